@@ -1,0 +1,45 @@
+/* What can be found wrong with a node. The order is that in which findings are named in a drain reason. */
+#pragma once
+
+#include <stdbool.h>
+
+enum code {
+	CODE_NARROW,
+	CODE_DOWN,
+	CODE_INIT,
+	CODE_SLOW,
+	CODE_ABSENT,
+	CODE_HUNG,
+	CODE_FLAP,
+	CODE_ERRORS,
+	CODE_VERBS,
+	CODE_PCIE,
+	CODE_NO_SM,
+	CODE_PHANTOM,
+	CODE_UNREADABLE,
+	CODE_COUNT,
+};
+
+/* In rising order. A node's verdict is its worst finding's severity, and a note is called `ok` there. */
+enum severity {
+	SEVERITY_OFF,
+	SEVERITY_NOTE,
+	SEVERITY_WARN,
+	SEVERITY_UNKNOWN,
+	SEVERITY_FAIL,
+};
+
+struct code_info {
+	const char *name;
+	enum severity severity; /* the default, which a rule may lower for a milder case */
+	bool never_fails;	/* Fail= refuses it */
+	const char *meaning;
+};
+
+extern const struct code_info code_table[CODE_COUNT];
+
+/* Returns the code of that name in any letter case, or -1. */
+int code_find(const char *name);
+
+const char *code_severity_name(enum severity severity);
+const char *code_verdict_name(enum severity severity);

@@ -1,0 +1,66 @@
+#include "model/hardware.h"
+
+#include <string.h>
+
+#include "util/macros.h"
+
+#define CONNECTX_7 0x15b31021
+
+/* Ranges of models; the first that fits counts. */
+static const struct generation {
+	uint32_t first, last;
+	const char *module;
+	enum family family;
+	bool fdr_or_later;
+} generations[] = {
+	{ 0x15b31002, 0x15b31002, "mlx4_ib", FAMILY_VERBS, false },  /* ConnectX-2's virtual function */
+	{ 0x15b31003, 0x15b31007, "mlx4_ib", FAMILY_VERBS, true },   /* ConnectX-3 */
+	{ 0x15b31011, 0x15b31027, "mlx5_ib", FAMILY_VERBS, true },   /* Connect-IB, and ConnectX-4 onwards */
+	{ 0x15b3a2d2, 0x15b3a2df, "mlx5_ib", FAMILY_VERBS, true },   /* BlueField */
+	{ 0x15b35a44, 0x15b36282, "ib_mthca", FAMILY_VERBS, false }, /* InfiniHost */
+	{ 0x15b36340, 0x15b3676e, "mlx4_ib", FAMILY_VERBS, false },  /* ConnectX and ConnectX-2 */
+	{ 0x10776220, 0x10776220, "ib_qib", FAMILY_TRUE_SCALE, false },
+	{ 0x10777220, 0x10777220, "ib_qib", FAMILY_TRUE_SCALE, false },
+	{ 0x10777322, 0x10777322, "ib_qib", FAMILY_TRUE_SCALE, false },
+	{ 0x1fc1000d, 0x1fc10010, "ib_qib", FAMILY_TRUE_SCALE, false },
+	{ 0x808624f0, 0x808624f1, "hfi1", FAMILY_OMNI_PATH, true },
+};
+
+static const struct generation *generation_of(uint32_t model)
+{
+	static const struct generation unknown;
+
+	for (size_t i = 0; i < ARRAY_SIZE(generations); i++)
+		if (model >= generations[i].first && model <= generations[i].last)
+			return &generations[i];
+	return &unknown;
+}
+
+enum family hardware_family(uint32_t model, const char *driver)
+{
+	if (strcmp(driver, "ib_qib") == 0 || strcmp(driver, "ib_ipath") == 0)
+		return FAMILY_TRUE_SCALE;
+	if (strcmp(driver, "hfi1") == 0)
+		return FAMILY_OMNI_PATH;
+	return generation_of(model)->family;
+}
+
+bool hardware_is_fdr_or_later(uint32_t model)
+{
+	return generation_of(model)->fdr_or_later;
+}
+
+const char *hardware_module(uint32_t model)
+{
+	return generation_of(model)->module;
+}
+
+bool hardware_may_manage_nvlink(uint32_t model)
+{
+	return model >= CONNECTX_7 && model <= 0x15b31027;
+}
+
+bool hardware_is_nvlink_board(const char *board)
+{
+	return strcmp(board, "MT_0000001121") == 0 /* B200 */ || strcmp(board, "NVD0000000079") == 0 /* B300 */;
+}

@@ -1,0 +1,26 @@
+/* What is known of adapter models. A model is the PCI vendor id and device id in one number. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/link.h"
+
+enum family {
+	FAMILY_VERBS,
+	FAMILY_TRUE_SCALE,
+	FAMILY_OMNI_PATH,
+};
+
+/* By driver or model, because /dev/ipath and installed libraries prove nothing: libpsm2-compat fakes both. */
+enum family hardware_family(uint32_t model, const char *driver);
+
+/* Whether the model reaches FDR or more. False for one that is not known. */
+bool hardware_is_fdr_or_later(uint32_t model);
+
+/* The kernel module that gives the model an RDMA device, or NULL if it is not known. */
+const char *hardware_module(uint32_t model);
+
+/* Whether a function of this model can be a GPU board's NVLink manager, and whether this board id says it is. */
+bool hardware_may_manage_nvlink(uint32_t model);
+bool hardware_is_nvlink_board(const char *board);

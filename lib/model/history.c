@@ -1,0 +1,104 @@
+#include "model/history.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+void history_clear(struct history *history)
+{
+	free(history->adapters);
+	*history = (struct history){ 0 };
+}
+
+struct adapter_memory *history_add(struct history *history)
+{
+	if (history->adapter_count == REMEMBERED_ADAPTERS)
+		return NULL;
+	struct adapter_memory *larger =
+		reallocarray(history->adapters, history->adapter_count + 1, sizeof(*larger));
+	if (!larger)
+		return NULL;
+	history->adapters = larger;
+	return memset(&larger[history->adapter_count++], 0, sizeof(*larger));
+}
+
+void history_remove(struct history *history, struct adapter_memory *memory)
+{
+	size_t after = (size_t)(history->adapters + --history->adapter_count - memory);
+
+	memmove(memory, memory + 1, after * sizeof(*memory));
+}
+
+const char *history_key(const struct adapter *adapter)
+{
+	return adapter->pci[0] ? adapter->pci : adapter->name;
+}
+
+struct adapter_memory *history_of_adapter(const struct history *history, const struct adapter *adapter)
+{
+	for (unsigned i = 0; i < history->adapter_count; i++) {
+		struct adapter_memory *memory = &history->adapters[i];
+
+		if (strcmp(memory->key, history_key(adapter)) == 0 && strcmp(memory->guid, adapter->guid) == 0 &&
+		    strcmp(memory->board, adapter->board) == 0 && memory->model == adapter->model)
+			return memory;
+	}
+	return NULL;
+}
+
+struct port_memory *history_of_port(const struct history *history, const struct snapshot *snapshot,
+				    const struct port *port)
+{
+	struct adapter_memory *memory = history_of_adapter(history, snapshot_adapter_of(snapshot, port));
+
+	return memory && port->number >= 1 && port->number <= REMEMBERED_PORTS ? &memory->ports[port->number - 1]
+									       : NULL;
+}
+
+unsigned history_forget(struct history *history, const char *name)
+{
+	unsigned forgotten = 0;
+
+	for (unsigned i = 0; i < history->adapter_count; i++) {
+		struct adapter_memory *adapter = &history->adapters[i];
+
+		for (unsigned number = 1; number <= REMEMBERED_PORTS; number++) {
+			struct port_memory *port = &adapter->ports[number - 1];
+			char port_name[NAME_SIZE];
+
+			text_format(port_name, sizeof(port_name), "%s:%u", adapter->name, number);
+			if (port->layer == LAYER_UNREAD ||
+			    (name && !snapshot_name_covers(name, port_name) && strcasecmp(name, adapter->key) != 0))
+				continue;
+			/* A port keeps its LID when its cable is pulled, so to forget is not enough. */
+			*port = (struct port_memory){
+				.layer = port->layer,
+				.is_down = port->is_down,
+				.retired = port->is_down,
+			};
+			forgotten++;
+		}
+	}
+	if (!name || snapshot_name_covers(history->stuck.adapter, name))
+		history->stuck = (struct stuck_read){ 0 };
+	return forgotten;
+}
+
+void history_forgive(struct history *history)
+{
+	for (unsigned i = 0; i < history->adapter_count; i++) {
+		for (unsigned number = 0; number < REMEMBERED_PORTS; number++) {
+			struct port_memory *port = &history->adapters[i].ports[number];
+
+			port->was_active = false;
+			port->best_mbps = port->last.at = 0;
+			port->loss_count = port->sample_count = 0;
+		}
+	}
+}
+
+bool history_is_stuck_on(const struct history *history, const struct adapter *adapter)
+{
+	return adapter->reading[0] && strcmp(history->stuck.adapter, adapter->name) == 0 &&
+	       strcmp(history->stuck.file, adapter->reading) == 0;
+}

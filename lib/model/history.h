@@ -1,0 +1,89 @@
+/* What a node remembers of its adapters. Its size is bounded, and all its times are on the node's lifetime. */
+#pragma once
+
+#include "model/lifetime.h"
+#include "model/snapshot.h"
+
+#define REMEMBERED_PORTS 16 /* of one adapter; the ports past these are representors */
+#define REMEMBERED_ADAPTERS (2 * MAX_ADAPTERS)
+#define REMEMBERED_LOSSES 5
+#define REMEMBERED_SAMPLES 14 /* an hour's, five minutes apart, and one before them */
+
+/* The link was lost `count` times between `after` and the next look at it. */
+struct loss {
+	int64_t after;
+	int64_t count;
+};
+
+struct sample {
+	int64_t at;
+	int64_t counters[COUNTER_COUNT];
+};
+
+struct port_memory {
+	enum layer layer; /* LAYER_UNREAD for a port that was never seen */
+	bool was_active;
+	bool is_down;	    /* at the last look */
+	bool retired;	    /* an admin accepted that it is down; lasts until it is next ACTIVE */
+	int64_t best_mbps;  /* the best rate of the past week */
+	int64_t best_at;    /* when it last had that rate */
+	struct sample last; /* the counters at the last look; `at` is 0 if there are none from this boot */
+	unsigned loss_count, sample_count;
+	struct loss losses[REMEMBERED_LOSSES];	   /* oldest first */
+	struct sample samples[REMEMBERED_SAMPLES]; /* oldest first, all since the link last came up */
+};
+
+struct adapter_memory {
+	char key[NAME_SIZE]; /* its PCI address, or a software device's name */
+	char name[NAME_SIZE];
+	char guid[GUID_SIZE];
+	char board[LABEL_SIZE];
+	uint32_t model;
+	bool is_nvlink, role_is_certain;
+	bool gone;
+	struct port_memory ports[REMEMBERED_PORTS]; /* port 1 first */
+};
+
+/* A read that outlasted the probe's deadline, with none succeeding since. `adapter` is empty if there is none. */
+struct stuck_read {
+	char adapter[NAME_SIZE];
+	char file[NAME_SIZE];
+	int64_t since;
+	int pid; /* of the probe that was abandoned */
+	bool infiniband;
+};
+
+struct history {
+	struct lifetime lifetime;
+	struct stuck_read stuck;
+	unsigned adapter_count;
+	struct adapter_memory *adapters;
+};
+
+/* Frees what it holds, and leaves it empty. */
+void history_clear(struct history *history);
+
+/* Adds an empty memory. Returns NULL if there is no room. Pointers to other memories become invalid. */
+struct adapter_memory *history_add(struct history *history);
+void history_remove(struct history *history, struct adapter_memory *memory);
+
+const char *history_key(const struct adapter *adapter);
+
+/* The memory of this very card at this address, or NULL. */
+struct adapter_memory *history_of_adapter(const struct history *history, const struct adapter *adapter);
+
+/* The memory of a port, or NULL. */
+struct port_memory *history_of_port(const struct history *history, const struct snapshot *snapshot,
+				    const struct port *port);
+
+/*
+ * Drops the past of the ports that a name or a PCI address covers (NULL for all), and accepts those that are down
+ * as unused. Returns how many there were.
+ */
+unsigned history_forget(struct history *history, const char *name);
+
+/* Drops all that a finding can rest on, as an admin's resume asks. */
+void history_forgive(struct history *history);
+
+/* Whether the read that the adapter hangs on is the remembered one. */
+bool history_is_stuck_on(const struct history *history, const struct adapter *adapter);

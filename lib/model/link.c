@@ -1,0 +1,69 @@
+#include "model/link.h"
+
+#include "util/macros.h"
+
+const struct counter_info link_counters[COUNTER_COUNT] = {
+	[COUNTER_LINK_DOWNED] = { "link_downed", "link losses", 255 },
+	[COUNTER_SYMBOL] = { "symbol_error", "symbol errors", 65535 },
+	[COUNTER_INTEGRITY] = { "local_link_integrity_errors", "integrity errors", 15 },
+	[COUNTER_OVERRUN] = { "excessive_buffer_overrun_errors", "overrun errors", 15 },
+	[COUNTER_RECOVERY] = { "link_error_recovery", "link recoveries", 255 },
+	[COUNTER_RECEIVE] = { "port_rcv_errors", "receive errors", 65535 },
+};
+
+const char *link_layer_name(enum layer layer)
+{
+	static const char *const names[] = { "?", "InfiniBand", "Ethernet", "Unknown" };
+
+	return names[layer];
+}
+
+const char *link_state_name(enum state state)
+{
+	static const char *const names[] = { "?", "DOWN", "INIT", "ARMED", "ACTIVE" };
+
+	return names[state];
+}
+
+const char *link_speed_name(enum speed speed)
+{
+	static const char *const names[] = { "?", "SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR", "NDR", "XDR" };
+
+	return names[speed];
+}
+
+const char *link_physical_name(unsigned physical)
+{
+	static const char *const names[] = {
+		"?", "Sleep", "Polling", "Disabled", "Training", "LinkUp", "ErrorRecovery", "Test", "?", "Offline",
+	};
+
+	return names[physical < ARRAY_SIZE(names) ? physical : 0];
+}
+
+struct phrase link_gbps(int64_t mbps)
+{
+	struct phrase phrase;
+
+	text_format(phrase.text, sizeof(phrase.text), "%g Gb/s", (double)mbps / 1000);
+	return phrase;
+}
+
+struct phrase link_rate_text(struct rate rate)
+{
+	struct phrase phrase;
+
+	text_format(phrase.text, sizeof(phrase.text), "%uX %s %s", rate.lanes, link_speed_name(rate.speed),
+		    link_gbps(rate.mbps).text);
+	return phrase;
+}
+
+bool link_endangers_fabric(struct rate rate)
+{
+	return rate.lanes == 1 && rate.speed == SPEED_SDR;
+}
+
+int64_t link_rise(int64_t before, int64_t after)
+{
+	return before != COUNTER_UNREAD && after > before ? after - before : 0;
+}

@@ -1,0 +1,82 @@
+/* The words and numbers that describe one link. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/text.h"
+
+enum layer {
+	LAYER_UNREAD,
+	LAYER_INFINIBAND, /* Omni-Path says this too */
+	LAYER_ETHERNET,
+	LAYER_OTHER, /* EFA */
+};
+
+/* Numbered as in sysfs and in PortInfo. */
+enum state {
+	STATE_UNREAD,
+	STATE_DOWN,
+	STATE_INIT,
+	STATE_ARMED,
+	STATE_ACTIVE,
+};
+
+enum speed {
+	SPEED_UNKNOWN,
+	SPEED_SDR,
+	SPEED_DDR,
+	SPEED_QDR,
+	SPEED_FDR10,
+	SPEED_FDR,
+	SPEED_EDR,
+	SPEED_HDR,
+	SPEED_NDR,
+	SPEED_XDR,
+};
+
+/* All zero when unread. */
+struct rate {
+	int64_t mbps;
+	unsigned lanes;
+	enum speed speed;
+};
+
+enum counter {
+	COUNTER_LINK_DOWNED,
+	COUNTER_SYMBOL,
+	COUNTER_INTEGRITY,
+	COUNTER_OVERRUN,
+	COUNTER_RECOVERY,
+	COUNTER_RECEIVE,
+	COUNTER_COUNT,
+};
+
+#define COUNTER_UNREAD (-1)
+
+struct counter_info {
+	const char *file; /* under counters/ in sysfs */
+	const char *noun; /* plural */
+	int64_t ceiling;  /* where it sticks */
+};
+
+extern const struct counter_info link_counters[COUNTER_COUNT];
+
+const char *link_layer_name(enum layer layer);
+const char *link_state_name(enum state state);
+const char *link_speed_name(enum speed speed);
+
+/* The name of a physical state as sysfs and PortInfo number them: "Polling", "Disabled", "LinkUp". */
+const char *link_physical_name(unsigned physical);
+
+/* "2.5 Gb/s" */
+struct phrase link_gbps(int64_t mbps);
+
+/* "1X SDR 2.5 Gb/s" */
+struct phrase link_rate_text(struct rate rate);
+
+/* One job across such a link and a good one can overload the subnet manager and stall the whole fabric. */
+bool link_endangers_fabric(struct rate rate);
+
+/* How far a counter rose between two readings: 0 if either is unread, or if it was reset. */
+int64_t link_rise(int64_t before, int64_t after);

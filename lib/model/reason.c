@@ -1,0 +1,81 @@
+#include "model/reason.h"
+
+#include <string.h>
+
+#include "util/macros.h"
+
+#define START "ib:"
+#define END " [ib-check]"
+
+static const char *const lift_notes[] = {
+	[LIFT_WHEN_MENDED] = "",
+	[LIFT_BY_HAND_ERRORS] = "; resume by hand, as an idle link shows no errors",
+	[LIFT_BY_HAND_REPEATED] = "; resume by hand, as this is the third drain in a day",
+};
+
+/* What slurmctld appends to a reason. Any other addition is an admin's, and makes the drain theirs. */
+static const char *const slurm_additions[] = {
+	" : reboot issued",  " : reboot complete",	 " : reboot timed out",
+	" : Not responding", " : ResumeTimeout reached", " : Node unexpectedly rebooted",
+};
+
+void reason_summarize(char summary[SUMMARY_SIZE], const struct finding *finding)
+{
+	text_format(summary, SUMMARY_SIZE, START "%s %s %s", code_table[finding->code].name,
+		    finding->subject[0] ? finding->subject : "node", finding->message);
+	if (finding->adapter && finding->adapter->firmware[0])
+		text_append(summary, SUMMARY_SIZE, "; fw %s", finding->adapter->firmware);
+}
+
+void reason_compose(char reason[REASON_SIZE], const char *summary, enum lift lift)
+{
+	text_format(reason, REASON_SIZE, "%.*s%s" END, SUMMARY_SIZE - 1, summary, lift_notes[lift]);
+}
+
+/* Takes a suffix off the first *length bytes of a text, if it is there. */
+static bool take_suffix(const char *text, size_t *length, const char *suffix)
+{
+	size_t size = strlen(suffix);
+
+	if (size > *length || memcmp(text + *length - size, suffix, size) != 0)
+		return false;
+	*length -= size;
+	return true;
+}
+
+static size_t length_without_additions(const char *text)
+{
+	size_t length = strlen(text), before;
+
+	do {
+		before = length;
+		for (size_t i = 0; i < ARRAY_SIZE(slurm_additions); i++)
+			take_suffix(text, &length, slurm_additions[i]);
+	} while (length != before);
+	return length;
+}
+
+bool reason_parse(const char *text, struct reason *reason)
+{
+	const char *code = text ? text_after(text, START) : NULL;
+	char name[NAME_SIZE];
+
+	if (!code)
+		return false;
+	size_t whole = length_without_additions(text), length = whole;
+	if (!take_suffix(text, &length, END))
+		return false;
+
+	*reason = (struct reason){ .appended = text[whole] != '\0' };
+	text_format(reason->text, sizeof(reason->text), "%.*s", (int)whole, text);
+	text_format(name, sizeof(name), "%.*s", (int)strcspn(code, " "), code);
+	reason->code = code_find(name);
+	for (enum lift lift = LIFT_BY_HAND_ERRORS; lift <= LIFT_BY_HAND_REPEATED; lift++)
+		if (take_suffix(text, &length, lift_notes[lift]))
+			reason->lift = lift;
+
+	/* By position, since a switch's name further on can say anything. */
+	const char *message = strchr(strchr(code, ' ') + 1, ' ');
+	reason->endangers_fabric = reason->code == CODE_NARROW && message && text_after(message, " is 1X SDR ");
+	return true;
+}

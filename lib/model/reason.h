@@ -1,0 +1,35 @@
+/*
+ * The drain reason: `ib:CODE PORT what was seen, what was expected; where [ib-check]`. It is also the only state
+ * that ib-check keeps in the controller, so all that one node must know of another's drain is read back from it.
+ */
+#pragma once
+
+#include "model/verdict.h"
+
+#define SUMMARY_SIZE 400
+#define REASON_SIZE 480
+
+/* Why a drain is left for an admin to lift. */
+enum lift {
+	LIFT_WHEN_MENDED,
+	LIFT_BY_HAND_ERRORS,
+	LIFT_BY_HAND_REPEATED,
+};
+
+/* What a reason of ours says. */
+struct reason {
+	char text[REASON_SIZE]; /* without what Slurm appended */
+	bool appended;		/* Slurm did append something */
+	int code;		/* -1 for one from a later release */
+	enum lift lift;
+	bool endangers_fabric;
+};
+
+/* Writes a finding as a reason without its end: the form in which users and logs get it. */
+void reason_summarize(char summary[SUMMARY_SIZE], const struct finding *finding);
+
+/* Makes a drain reason of a summary. */
+void reason_compose(char reason[REASON_SIZE], const char *summary, enum lift lift);
+
+/* Returns whether the text, which may be NULL, is a reason of ours, and if so fills in what it says. */
+bool reason_parse(const char *text, struct reason *reason);

@@ -1,0 +1,28 @@
+/* The node record: all that the plugin needs to know of a node, with the config already applied. */
+#pragma once
+
+#include "model/reason.h"
+#include "model/variable.h"
+
+#define NODE_NAME_SIZE 256
+
+struct record {
+	struct moment taken;
+	char node[NODE_NAME_SIZE];
+	enum severity severity;
+	bool usable;		    /* it has a port for MPI */
+	bool barred;		    /* we drained it for 1X SDR, so it takes no more multi-node steps */
+	bool true_scale;	    /* its transport is PSM */
+	char summary[SUMMARY_SIZE]; /* the worst finding, unless the node is ok */
+	char renamed[NAME_SIZE];    /* a PSM device that Open MPI will not find by its name */
+	struct variables variables;
+};
+
+/* Whether a strict job may run there. */
+bool record_suits_strict(const struct record *record);
+
+/* What is wrong with the node, in words for a user. */
+const char *record_complaint(const struct record *record);
+
+/* Frees what it holds, and leaves it as that of a node of which nothing is known. */
+void record_clear(struct record *record);

@@ -1,0 +1,36 @@
+#include "model/snapshot.h"
+
+#include <string.h>
+#include <strings.h>
+
+const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const struct port *port)
+{
+	return &snapshot->adapters[port->adapter];
+}
+
+bool snapshot_is_live(const struct port *port)
+{
+	return port->role == ROLE_JUDGED && port->state == STATE_ACTIVE;
+}
+
+bool snapshot_same_card(const struct adapter *one, const struct adapter *other)
+{
+	size_t slot = strcspn(one->pci, ".");
+
+	return one == other || (slot > 0 && strncmp(one->pci, other->pci, slot + 1) == 0);
+}
+
+bool snapshot_has_infiniband(const struct snapshot *snapshot, const struct adapter *adapter)
+{
+	for_each_port_of(port, snapshot, adapter)
+		if (port->role == ROLE_JUDGED && port->layer == LAYER_INFINIBAND)
+			return true;
+	return false;
+}
+
+bool snapshot_name_covers(const char *name, const char *port)
+{
+	size_t length = strlen(name);
+
+	return strncasecmp(name, port, length) == 0 && (port[length] == '\0' || port[length] == ':');
+}

@@ -1,0 +1,124 @@
+/* What the probe saw of a node, with no judgement. It holds no pointers, so a child can fill it in. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/hardware.h"
+#include "model/link.h"
+#include "util/clock.h"
+
+#define MAX_ADAPTERS 256
+#define MAX_PORTS 1024
+#define MAX_BARE_FUNCTIONS 256
+
+#define NAME_SIZE 72 /* the kernel's 63 bytes, a colon and a port number */
+#define LABEL_SIZE 72
+#define PCI_SIZE 20
+#define GUID_SIZE 24
+
+enum role {
+	ROLE_JUDGED,
+	ROLE_EXCLUDED, /* by Exclude=: only its state is read */
+	ROLE_NVLINK,   /* never read, since that floods the kernel log */
+	ROLE_IGNORED,  /* by Ignore=, or an smi device: never read */
+};
+
+enum verbs {
+	VERBS_USABLE,
+	VERBS_NO_DEVICE, /* no uverbs entry in sysfs */
+	VERBS_NO_NODE,	 /* an entry, but nothing in /dev/infiniband */
+};
+
+struct pcie_link {
+	unsigned mts; /* megatransfers a second */
+	unsigned lanes;
+};
+
+/* The first PCIe link above an adapter that runs below what both its ends support. */
+struct weak_hop {
+	unsigned number; /* 1 for the adapter's own link; 0 if there is none */
+	struct pcie_link actual, possible;
+};
+
+struct adapter {
+	char name[NAME_SIZE];
+	char pci[PCI_SIZE]; /* empty for a software device */
+	char guid[GUID_SIZE];
+	char driver[LABEL_SIZE];
+	char board[LABEL_SIZE];
+	char firmware[LABEL_SIZE];
+	uint32_t model;
+	enum family family;
+	enum role role;
+	bool role_is_certain; /* false if its product data, which only root may read, could yet change the role */
+	enum verbs verbs;
+	struct weak_hop weak_hop;
+	unsigned first_port, port_count;
+
+	/* The file being read, and since when. A name that is still here after the probe never answered. */
+	char reading[NAME_SIZE];
+	int64_t reading_since;
+};
+
+struct port {
+	char name[NAME_SIZE]; /* "mlx5_0:1" */
+	unsigned adapter;
+	unsigned number;
+	enum role role;
+	enum layer layer;
+	enum state state;
+	unsigned physical;		 /* read unless ACTIVE */
+	unsigned lid;			 /* read when DOWN; 0 if it has none of its own */
+	struct rate rate;		 /* read unless DOWN */
+	bool lacks_ip;			 /* ACTIVE Ethernet, with no GID but link-local ones */
+	int64_t counters[COUNTER_COUNT]; /* read on ACTIVE InfiniBand */
+};
+
+/* A PCI network function with no RDMA device, which is either an InfiniBand card or has no network device. */
+struct bare_function {
+	char pci[PCI_SIZE];
+	uint32_t model;
+	bool infiniband;
+	bool has_netdev;
+	bool passed_through; /* bound to vfio: a virtual machine has it, and it is no fault */
+};
+
+struct snapshot {
+	struct moment taken;
+	bool listed;	   /* every adapter and port is here, even if some could not be read */
+	bool abandoned;	   /* the probe ran into its deadline */
+	char trouble[160]; /* why the probe failed, where no adapter is to blame */
+
+	/* The counts stand before the arrays so that a small node touches few pages. */
+	unsigned adapter_count, port_count, bare_count;
+	struct adapter adapters[MAX_ADAPTERS]; /* in natural order, without the host's virtual functions */
+	struct port ports[MAX_PORTS];	       /* in natural order */
+	struct bare_function bare[MAX_BARE_FUNCTIONS];
+};
+
+#define for_each_adapter(each, snapshot)                                                                           \
+	for (const struct adapter *each = (snapshot)->adapters;                                                    \
+	     (each) < (snapshot)->adapters + (snapshot)->adapter_count; (each)++)
+
+#define for_each_port(each, snapshot)                                                                              \
+	for (const struct port *each = (snapshot)->ports; (each) < (snapshot)->ports + (snapshot)->port_count;     \
+	     (each)++)
+
+#define for_each_port_of(each, snapshot, owner)                                                                    \
+	for (const struct port *each = (snapshot)->ports + (owner)->first_port;                                    \
+	     (each) < (snapshot)->ports + (owner)->first_port + (owner)->port_count; (each)++)
+
+const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const struct port *port);
+
+/* Whether the port is judged and ACTIVE. */
+bool snapshot_is_live(const struct port *port);
+
+/* Whether two adapters are functions of one card. */
+bool snapshot_same_card(const struct adapter *one, const struct adapter *other);
+
+/* Whether the adapter has a judged InfiniBand port. */
+bool snapshot_has_infiniband(const struct snapshot *snapshot, const struct adapter *adapter);
+
+/* Whether a name as an admin writes it, "mlx5_0:1" or "mlx5_0" in any letter case, covers the port of that name. */
+bool snapshot_name_covers(const char *name, const char *port);

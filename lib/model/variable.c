@@ -1,0 +1,41 @@
+#include "model/variable.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const struct variable_info variable_table[VAR_COUNT] = {
+	[VAR_OPENIB_EXCLUDE] = { "OMPI_MCA_btl_openib_if_exclude", LIBRARY_OPEN_MPI, PURPOSE_PORTS },
+	[VAR_UCX_DEVICES] = { "UCX_NET_DEVICES", LIBRARY_UCX, PURPOSE_PORTS },
+	[VAR_NCCL_HCA] = { "NCCL_IB_HCA", LIBRARY_NCCL, PURPOSE_PORTS },
+	[VAR_OMPI_PML] = { "OMPI_MCA_pml", LIBRARY_OPEN_MPI, PURPOSE_TRANSPORT },
+	[VAR_OMPI_MTL] = { "OMPI_MCA_mtl", LIBRARY_OPEN_MPI, PURPOSE_TRANSPORT },
+	[VAR_OMPI_PSM_PRIORITY] = { "OMPI_MCA_mtl_psm_priority", LIBRARY_OPEN_MPI, PURPOSE_TRANSPORT },
+	[VAR_INTEL_PROVIDER] = { "I_MPI_TMI_PROVIDER", LIBRARY_INTEL_MPI, PURPOSE_TRANSPORT },
+	[VAR_OMPI_NO_TCP] = { "OMPI_MCA_btl_tcp_disable_family", LIBRARY_OPEN_MPI, PURPOSE_NO_TCP },
+	[VAR_UCX_TLS] = { "UCX_TLS", LIBRARY_UCX, PURPOSE_NO_TCP },
+	[VAR_NCCL_NET] = { "NCCL_NET", LIBRARY_NCCL, PURPOSE_NO_TCP },
+	[VAR_OMPI_TUNE_FILE] = { "OMPI_MCA_mca_base_envar_file_prefix", LIBRARY_OPEN_MPI, PURPOSE_CARRIER },
+	[VAR_UCX_CONFIG_FOLDER] = { "UCX_CONFIG_DIR", LIBRARY_UCX, PURPOSE_CARRIER },
+};
+
+int variable_find(const char *name)
+{
+	for (int variable = 0; variable < VAR_COUNT; variable++)
+		if (strcmp(name, variable_table[variable].name) == 0)
+			return variable;
+	return -1;
+}
+
+void variable_set(struct variables *variables, enum variable variable, const char *value)
+{
+	char *copy = value ? strdup(value) : NULL;
+
+	free(variables->values[variable]);
+	variables->values[variable] = copy;
+}
+
+void variable_clear_all(struct variables *variables)
+{
+	for (int variable = 0; variable < VAR_COUNT; variable++)
+		variable_set(variables, variable, NULL);
+}

@@ -1,0 +1,57 @@
+/* Every variable that ib-check may set in a job. */
+#pragma once
+
+#include <stdbool.h>
+
+enum variable {
+	VAR_OPENIB_EXCLUDE,
+	VAR_UCX_DEVICES,
+	VAR_NCCL_HCA,
+	VAR_OMPI_PML,
+	VAR_OMPI_MTL,
+	VAR_OMPI_PSM_PRIORITY,
+	VAR_INTEL_PROVIDER,
+	VAR_OMPI_NO_TCP,
+	VAR_UCX_TLS,
+	VAR_NCCL_NET,
+	VAR_OMPI_TUNE_FILE,
+	VAR_UCX_CONFIG_FOLDER,
+	VAR_COUNT,
+};
+
+enum library {
+	LIBRARY_OPEN_MPI,
+	LIBRARY_UCX,
+	LIBRARY_NCCL,
+	LIBRARY_INTEL_MPI,
+};
+
+enum purpose {
+	PURPOSE_PORTS,	   /* a list that holds for one node only */
+	PURPOSE_TRANSPORT, /* PSM or PSM2 */
+	PURPOSE_NO_TCP,	   /* for strict multi-node jobs */
+	PURPOSE_CARRIER,   /* the path behind which each node keeps its own list */
+};
+
+struct variable_info {
+	const char *name;
+	enum library library;
+	enum purpose purpose;
+};
+
+extern const struct variable_info variable_table[VAR_COUNT];
+
+/* Open MPI's files name a parameter without this. */
+#define OMPI_PREFIX "OMPI_MCA_"
+
+/* A value or NULL for each variable. It owns the values. */
+struct variables {
+	char *values[VAR_COUNT];
+};
+
+/* Returns the variable of that name, or -1. */
+int variable_find(const char *name);
+
+/* Stores a copy of the value, or unsets the variable if the value is NULL or memory has run out. */
+void variable_set(struct variables *variables, enum variable variable, const char *value);
+void variable_clear_all(struct variables *variables);

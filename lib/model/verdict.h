@@ -1,0 +1,53 @@
+/* What the rules made of a snapshot. */
+#pragma once
+
+#include "model/code.h"
+#include "model/snapshot.h"
+
+#define MAX_FINDINGS (4 * MAX_PORTS)
+#define MESSAGE_SIZE 200
+
+struct finding {
+	enum code code;
+	enum severity severity;
+	const struct adapter *adapter; /* NULL if it is about none that is there */
+	const struct port *port;       /* NULL if it is about a whole adapter */
+	enum layer layer;	       /* LAYER_INFINIBAND if it touches any such port */
+	bool fixed;		       /* a doubt or an aside, which Fail= and Warn= do not move */
+	char subject[NAME_SIZE];       /* a port, a device or a PCI address; empty for the whole node */
+	char message[MESSAGE_SIZE];    /* what was seen and what was expected; it reads on from the subject */
+};
+
+/* What a port is to a job. */
+enum use {
+	USE_NONE,    /* not ACTIVE or not known, so libraries skip it by themselves */
+	USE_GOOD,    /* carries the job's traffic */
+	USE_SPARE,   /* ACTIVE and harmless, but with no address to reach it by */
+	USE_FAILING, /* ACTIVE, with a failing finding */
+	USE_HARMFUL, /* ACTIVE, and never meant for jobs */
+};
+
+struct verdict {
+	enum severity severity; /* at least SEVERITY_NOTE */
+	enum use uses[MAX_PORTS];
+	unsigned finding_count;
+	struct finding findings[MAX_FINDINGS]; /* sorted by verdict_compare() */
+};
+
+#define for_each_finding(each, verdict)                                                                            \
+	for (const struct finding *each = (verdict)->findings;                                                     \
+	     (each) < (verdict)->findings + (verdict)->finding_count; (each)++)
+
+/* Orders findings for qsort(): the worst first, then by code, then in the natural order of their subjects. */
+int verdict_compare(const void *one, const void *other);
+
+/* Whether the finding is about this port, or about its whole adapter. */
+bool verdict_touches(const struct finding *finding, const struct snapshot *snapshot, const struct port *port);
+
+/* Whether there is a finding of that code and at least that severity. */
+bool verdict_has(const struct verdict *verdict, enum code code, enum severity severity);
+
+bool verdict_has_usable_port(const struct verdict *verdict, const struct snapshot *snapshot);
+
+/* Whether the node fails for a link at 1X SDR. */
+bool verdict_endangers_fabric(const struct verdict *verdict);

@@ -1,0 +1,31 @@
+/* Work that may never return. A sick adapter blocks a read for a minute, and not even SIGKILL ends it. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum child_end {
+	CHILD_DONE,
+	CHILD_FAILED,	 /* it could not start, or it crashed */
+	CHILD_ABANDONED, /* it was sent SIGKILL at the deadline, and may still be there */
+};
+
+/* Zeroed memory in which a child leaves its results. Returns NULL if there is none. */
+void *child_share(size_t size);
+void child_unshare(void *memory, size_t size);
+
+/*
+ * Runs work(context) in a child that holds no descriptor of ours but `keep` (-1 for none), because Slurm waits for
+ * every holder of its pipes. The child's id goes to *pid.
+ */
+enum child_end child_run(void (*work)(void *context), void *context, int keep, int64_t deadline, pid_t *pid);
+
+/* Closes every descriptor above stderr but these two, either of which may be -1. */
+void child_close_inherited(int keep, int keep_too);
+
+/* Sends SIGKILL to a child and collects it if it dies at once; one that is stuck in the kernel is left. */
+void child_abandon(pid_t pid);
+
+/* Waits until a pipe can be read or has no writer left. Returns -1 at the deadline. */
+int child_await(int pipe, int64_t deadline);

@@ -1,0 +1,35 @@
+#include "util/clock.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <time.h>
+
+#include "util/file.h"
+
+int64_t clock_uptime(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	return now.tv_sec * SECOND + now.tv_nsec / 1000000;
+}
+
+struct moment clock_moment(void)
+{
+	struct moment now = { .uptime = clock_uptime() };
+
+	file_read_value(AT_FDCWD, "/proc/sys/kernel/random/boot_id", now.boot, sizeof(now.boot));
+	return now;
+}
+
+void clock_sleep(int64_t ms)
+{
+	nanosleep(&(struct timespec){ .tv_sec = ms / SECOND, .tv_nsec = ms % SECOND * 1000000 }, NULL);
+}
+
+int64_t clock_between(const struct moment *earlier, const struct moment *later)
+{
+	if (strcmp(earlier->boot, later->boot) != 0 || later->uptime < earlier->uptime)
+		return -1;
+	return later->uptime - earlier->uptime;
+}

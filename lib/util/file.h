@@ -1,0 +1,43 @@
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "util/error.h"
+
+/* A path by value, for use as an argument: open(file_path(folder, name).text, ...). */
+struct path {
+	char text[PATH_MAX];
+};
+
+struct path file_path(const char *folder, const char *name);
+
+/*
+ * Reads a one-line file such as a sysfs attribute, with a single read(), and drops the newline.
+ * Returns -1 and leaves the buffer empty if the file is missing, fails or does not fit.
+ */
+int file_read_value(int folder, const char *name, char *buffer, size_t size);
+
+/*
+ * Returns a file's bytes, terminated, for the caller to free. Returns NULL with errno set; EFBIG is for a file past
+ * the limit, which is not read to its end.
+ */
+char *file_read(const char *path, size_t limit, size_t *length, struct error *error);
+
+/* Replaces a file atomically with one that anybody may read, making its folders if need be. */
+int file_replace(const char *path, const char *bytes, size_t length, struct error *error);
+
+/* Opens or makes a file for its owner alone, so that no user can hold a lock on it. Returns the descriptor. */
+int file_open_private(const char *path, struct error *error);
+
+/* Takes the exclusive lock on a descriptor, trying until the deadline. Closing it gives the lock up. */
+int file_lock(int fd, int64_t deadline);
+
+/* Whether the path lies in memory, so that a reboot empties it. */
+bool file_is_volatile(const char *path);
+
+/* Closes a descriptor unless it is -1. */
+void file_close(int fd);

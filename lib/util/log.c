@@ -1,0 +1,29 @@
+#include "util/log.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "util/text.h"
+
+static char subject[320];
+
+void log_open(const char *node, uint32_t job)
+{
+	text_format(subject, sizeof(subject), "node %s", node ? node : "?");
+	if (job)
+		text_append(subject, sizeof(subject), ", job %" PRIu32, job);
+	openlog("ib-check", LOG_PID, LOG_DAEMON);
+}
+
+void log_line(int priority, const char *format, ...)
+{
+	char raw[1024], line[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(raw, sizeof(raw), format, args);
+	va_end(args);
+	text_clean(line, sizeof(line), raw);
+	syslog(priority, "%s: %s", subject, line);
+}

@@ -1,0 +1,106 @@
+#include "util/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/child.h"
+#include "util/clock.h"
+#include "util/file.h"
+#include "util/macros.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+/* The worker's stdout is a pipe that carries requests for more time, and that closes when the worker ends. */
+#define LIFELINE STDOUT_FILENO
+
+/* Returns an errno value. */
+static int spawn(pid_t *pid, const char *const arguments[], char *const environment[], int lifeline, int complaints)
+{
+	const char *argv[5] = { WORKER_PATH };
+	posix_spawn_file_actions_t files;
+	posix_spawnattr_t attributes;
+	sigset_t all, none;
+
+	for (size_t i = 0; arguments[i] && i + 2 < ARRAY_SIZE(argv); i++)
+		argv[i + 1] = arguments[i];
+	posix_spawn_file_actions_init(&files);
+	posix_spawn_file_actions_adddup2(&files, lifeline, LIFELINE);
+	posix_spawn_file_actions_adddup2(&files, complaints, STDERR_FILENO);
+	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+
+	/* slurmstepd blocks signals, and in user_init its effective ids are the user's. */
+	sigfillset(&all);
+	sigemptyset(&none);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigdefault(&attributes, &all);
+	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setflags(&attributes,
+				 POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_RESETIDS);
+
+	int cause = posix_spawn(pid, WORKER_PATH, &files, &attributes, (char *const *)argv, environment);
+	posix_spawnattr_destroy(&attributes);
+	posix_spawn_file_actions_destroy(&files);
+	return cause;
+}
+
+static int await_end(int lifeline, int64_t deadline)
+{
+	for (int64_t more; child_await(lifeline, deadline) == 0; deadline += MIN(MAX(more, 0), HOUR))
+		if (read(lifeline, &more, sizeof(more)) != sizeof(more))
+			return 0;
+	return -1;
+}
+
+static int describe_end(int status, int complaints, struct error *error)
+{
+	char raw[256] = "", said[256] = "";
+
+	if (WIFSIGNALED(status))
+		return error_set(error, "the worker died: %s", strsignal(WTERMSIG(status)));
+	if (WEXITSTATUS(status) == 0)
+		return 0;
+	if (pread(complaints, raw, sizeof(raw) - 1, 0) > 0) {
+		char *line = raw + strspn(raw, "=\n");
+
+		line[strcspn(line, "\n")] = '\0';
+		text_clean(said, sizeof(said), line);
+	}
+	return error_set(error, "the worker failed with status %d: %s", WEXITSTATUS(status), said);
+}
+
+int worker_run(const char *const arguments[], char *const environment[], int64_t limit, struct error *error)
+{
+	int complaints = memfd_create("ib-check", MFD_CLOEXEC);
+	int ends[2] = { -1, -1 };
+	int result, status = 0;
+	pid_t pid = -1;
+
+	if (complaints >= 0 && pipe2(ends, O_CLOEXEC) == 0)
+		errno = spawn(&pid, arguments, environment, ends[1], complaints);
+	file_close(ends[1]);
+	if (errno) {
+		result = error_system(error, "start the worker", WORKER_PATH);
+	} else if (await_end(ends[0], clock_uptime() + limit) < 0) {
+		child_abandon(pid);
+		result = error_set(error, "the worker did not finish in time");
+	} else {
+		while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+			continue;
+		result = describe_end(status, complaints, error);
+	}
+	file_close(ends[0]);
+	file_close(complaints);
+	return result;
+}
+
+void worker_extend(int64_t ms)
+{
+	while (write(LIFELINE, &ms, sizeof(ms)) < 0 && errno == EINTR)
+		continue;
+}

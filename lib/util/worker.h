@@ -1,0 +1,30 @@
+/*
+ * How the launchers and the plugin, which link libc alone, start the worker, which links everything. Whatever
+ * befalls the worker (a missing library, a crash, a hang) thus befalls neither slurmd's prolog nor slurmstepd.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "util/clock.h"
+#include "util/error.h"
+
+/* The worker's tasks: its first argument. */
+#define WORKER_PROLOG "prolog"
+#define WORKER_HEALTH "health"
+#define WORKER_REFRESH "refresh"
+#define WORKER_END_STEP "end-step" /* followed by the step's id or name, and why it was refused */
+
+/* Without PrologFlags=Alloc, srun gives up on a prolog after 20 s. slurmd kills a health check after 60 s. */
+#define PROLOG_TIME_LIMIT (18 * SECOND)
+#define HEALTH_TIME_LIMIT (55 * SECOND)
+#define STEP_TIME_LIMIT (12 * SECOND)
+
+/*
+ * Runs the worker for at most `limit` with the given environment. `arguments` ends with NULL, and has at most three
+ * before it. Returns -1 if it did not end well, with the first line of its stderr in the error.
+ */
+int worker_run(const char *const arguments[], char *const environment[], int64_t limit, struct error *error);
+
+/* Called in the worker: asks the process that runs it for this much more time. */
+void worker_extend(int64_t ms);
