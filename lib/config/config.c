@@ -1,0 +1,181 @@
+#include "config/config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "config/hostlist.h"
+#include "config/keys.h"
+#include "config/lexer.h"
+#include "model/snapshot.h"
+#include "util/file.h"
+#include "util/paths.h"
+
+/* The pairs of one line, by key. */
+struct pairs {
+	const struct pair *of[KEY_COUNT];
+	unsigned line; /* where the trouble is, if there is any */
+};
+
+void config_init(struct config *config)
+{
+	*config = (struct config){
+		.steer = STEER_OPENIB | STEER_UCX | STEER_NCCL,
+		.cap = { .share = 10000, .least = 2 },
+		.timeout = 5 * SECOND,
+		.boot_wait = 30 * SECOND,
+		.resume_after = 10 * MINUTE,
+	};
+}
+
+void config_free(struct config *config)
+{
+	for (unsigned i = 0; i < config->expectation_count; i++)
+		free(config->expectations[i].name);
+	free(config->expectations);
+	keys_free_names(&config->exclude);
+	keys_free_names(&config->ignore);
+	free(config->cap.nodes);
+	free(config->metrics);
+	config_init(config);
+}
+
+static int unknown_key(const char *name, struct error *error)
+{
+	error_set(error, "unknown key \"%.40s\"; the keys are", name);
+	for (int key = 0; key < KEY_COUNT; key++)
+		text_append(error->text, sizeof(error->text), "%s %s", key ? "," : "", keys_table[key].name);
+	return -1;
+}
+
+static int sort_pairs(const struct lexer *lexer, struct pairs *pairs, struct error *error)
+{
+	for (const struct pair *pair = lexer->pairs; pair < lexer->pairs + lexer->pair_count; pair++) {
+		int key = keys_find(pair->key);
+
+		pairs->line = pair->line;
+		if (key < 0)
+			return unknown_key(pair->key, error);
+		if (pairs->of[key])
+			return error_set(error, "%s= stands twice on one line", keys_table[key].name);
+		pairs->of[key] = pair;
+	}
+	return 0;
+}
+
+static int bad_value(struct pairs *pairs, enum key key, const struct error *cause, struct error *error)
+{
+	pairs->line = pairs->of[key]->line;
+	return error_set(error, "%s=%.60s: %s%s", keys_table[key].name, pairs->of[key]->value,
+			 cause->text[0] ? "" : "expected ", cause->text[0] ? cause->text : keys_table[key].usage);
+}
+
+/* Returns whether the line is for this node, or -1. A line that names every node loses its NodeName=. */
+static int is_for_node(struct pairs *pairs, const char *node, struct error *error)
+{
+	const struct pair *nodes = pairs->of[KEY_NODE_NAME];
+	struct error cause;
+
+	if (!nodes || strcasecmp(nodes->value, "DEFAULT") == 0 || strcasecmp(nodes->value, "ALL") == 0) {
+		pairs->of[KEY_NODE_NAME] = NULL;
+		return 1;
+	}
+	struct hostlist *list = hostlist_parse(nodes->value, &cause);
+	if (!list)
+		return bad_value(pairs, KEY_NODE_NAME, &cause, error);
+	bool listed = hostlist_has(list, node);
+	hostlist_free(list);
+	return listed;
+}
+
+static int apply(struct config *config, struct pairs *pairs, struct error *error)
+{
+	struct config_line line = {
+		.config = config,
+		.nodes = pairs->of[KEY_NODE_NAME] ? pairs->of[KEY_NODE_NAME]->value : NULL,
+		.first_expectation = config->expectation_count,
+	};
+	struct error cause;
+
+	cause.text[0] = '\0';
+	for (int key = KEY_NODE_NAME + 1; key < KEY_COUNT; key++)
+		if (pairs->of[key] && keys_table[key].read(&line, pairs->of[key]->value, &cause) < 0)
+			return bad_value(pairs, key, &cause, error);
+	return 0;
+}
+
+static int parse_line(struct config *config, const struct lexer *lexer, struct pairs *pairs, const char *node,
+		      struct error *error)
+{
+	struct config trial;
+
+	int ours = sort_pairs(lexer, pairs, error) < 0 ? -1 : is_for_node(pairs, node, error);
+	if (ours < 0)
+		return -1;
+	config_init(&trial);
+	int result = apply(&trial, pairs, error);
+	config_free(&trial);
+	return result == 0 && ours ? apply(config, pairs, error) : result;
+}
+
+static int locate(const char *path, unsigned line, const struct error *cause, struct error *error)
+{
+	char clean[sizeof(cause->text)];
+
+	text_clean(clean, sizeof(clean), cause->text);
+	return error_set(error, "%s:%u: %s", path, line, clean);
+}
+
+int config_parse(struct config *config, char *text, size_t length, const char *path, const char *node,
+		 struct error *error)
+{
+	struct lexer lexer;
+	struct error cause;
+	int result = 0;
+
+	if (lexer_start(&lexer, text, length, &cause) < 0)
+		return locate(path, lexer.line, &cause, error);
+	while (!lexer_at_end(&lexer)) {
+		int outcome = lexer_read_line(&lexer, &cause);
+		struct pairs pairs = { .line = lexer.line };
+
+		if (outcome == 0 && lexer.pair_count > 0)
+			outcome = parse_line(config, &lexer, &pairs, node, &cause);
+		if (outcome < 0 && result == 0)
+			result = locate(path, pairs.line, &cause, error);
+	}
+	return result;
+}
+
+int config_load(struct config *config, const char *path, const char *node, struct error *error)
+{
+	const char *file = path ? path : CONFIG_PATH;
+	size_t length;
+	char *text = file_read(file, (size_t)CONFIG_MAX_MIB << 20, &length, error);
+
+	if (!text && errno == EFBIG)
+		return error_set(error, "%s:1: the file is larger than the limit of %d MiB", file, CONFIG_MAX_MIB);
+	if (!text)
+		return !path && errno == ENOENT ? 0 : -1;
+	int result = config_parse(config, text, length, file, node, error);
+	free(text);
+	return result;
+}
+
+bool config_names_cover(const struct names *names, const char *name)
+{
+	for (unsigned i = 0; i < names->count; i++)
+		if (snapshot_name_covers(names->items[i], name))
+			return true;
+	return false;
+}
+
+bool config_allows_layer(const struct config *config, enum layer layer)
+{
+	unsigned given = 1U << config->layer;
+
+	for (unsigned i = 0; i < config->expectation_count; i++)
+		given |= 1U << config->expectations[i].layer;
+	given &= ~(1U << LAYER_UNREAD);
+	return !given || layer == LAYER_UNREAD || given & 1U << layer;
+}

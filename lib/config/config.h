@@ -1,0 +1,85 @@
+/* ib-check.conf, as it applies to one node. */
+#pragma once
+
+#include <stddef.h>
+
+#include "model/code.h"
+#include "model/link.h"
+#include "util/error.h"
+
+#define CONFIG_MAX_MIB 16
+#define CONFIG_MAX_EXPECTATIONS 1024
+
+/* Names of devices or ports, as snapshot_name_covers() takes them. */
+struct names {
+	unsigned count;
+	char **items;
+};
+
+/* One Ports= line gives an expectation for its count, or one for each of its names. */
+struct expectation {
+	char *name; /* NULL for a count */
+	unsigned count;
+	int64_t least_mbps;
+	enum layer layer; /* LAYER_UNREAD for any */
+};
+
+enum steer_target {
+	STEER_OPENIB = 1 << 0,
+	STEER_UCX = 1 << 1,
+	STEER_NCCL = 1 << 2,
+};
+
+enum transport {
+	TRANSPORT_AUTO,
+	TRANSPORT_NONE,
+	TRANSPORT_PSM,
+	TRANSPORT_PSM2,
+};
+
+/* MaxDrained= */
+struct cap {
+	char *nodes;	/* the hostlist that it holds for; NULL for the whole cluster */
+	unsigned share; /* of those nodes, in thousandths of a percent */
+	unsigned least; /* the cap is the larger of the two */
+};
+
+struct config {
+	unsigned expectation_count;
+	struct expectation *expectations;
+	enum layer layer; /* from a LinkLayer= that stands without Ports= */
+	struct names exclude, ignore;
+	unsigned steer; /* enum steer_target bits */
+	enum transport transport;
+	struct {
+		bool moved;
+		enum severity to;
+	} codes[CODE_COUNT];
+	bool observe;
+	struct cap cap;
+	int64_t timeout, boot_wait, resume_after;
+	char *metrics; /* NULL for none */
+};
+
+/* Sets the defaults. */
+void config_init(struct config *config);
+void config_free(struct config *config);
+
+/*
+ * Lays a file over an initialised config; NULL stands for the site's file, which need not exist. All lines are
+ * checked, whichever nodes they are for. On failure the error is the first `FILE:LINE: cause`, and the config holds
+ * the lines that were good, so that a typo on one line does not undo an Ignore= on another.
+ */
+int config_load(struct config *config, const char *path, const char *node, struct error *error);
+
+/* The same for text in memory, which must be terminated and is overwritten. */
+int config_parse(struct config *config, char *text, size_t length, const char *path, const char *node,
+		 struct error *error);
+
+const char *config_transport_name(enum transport transport);
+
+/* Whether one of the names covers a port, or a whole device if given a device's name. */
+bool config_names_cover(const struct names *names, const char *name);
+
+/* Whether LinkLayer= leaves this layer to jobs, as it does when it is not given. */
+bool config_allows_layer(const struct config *config, enum layer layer);

@@ -1,0 +1,330 @@
+#include "config/keys.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "model/snapshot.h"
+#include "util/macros.h"
+
+#define LIST_SEPARATORS ", \t"
+
+typedef int item_reader(void *target, const char *item, struct error *error);
+
+/* Calls `read` for each item of a list. The list "none" has no items. */
+static int read_list(const char *list, item_reader *read, void *target, struct error *error)
+{
+	if (strcasecmp(list, "none") == 0)
+		return 0;
+	for (size_t length; *(list += strspn(list, LIST_SEPARATORS)); list += length) {
+		char item[NAME_SIZE];
+
+		length = strcspn(list, LIST_SEPARATORS);
+		if (!text_format(item, sizeof(item), "%.*s", (int)length, list) || read(target, item, error) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* Returns the value's place among the words, or -1. */
+static int read_word(const char *value, const char *const words[], size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (strcasecmp(value, words[i]) == 0)
+			return (int)i;
+	return -1;
+}
+
+/* A name starts with a letter, so that a mistyped count is refused, and not taken for a device that is missing. */
+static bool is_port_name(const char *name)
+{
+	const char *end = name;
+
+	while (isalnum((unsigned char)*end) || (*end && strchr("_.-", *end)))
+		end++;
+	return isalpha((unsigned char)*name) &&
+	       (!*end || (*end == ':' && end[1] != '0' && text_number(end + 1, 10) > 0));
+}
+
+static int replace_text(char **target, const char *value, struct error *error)
+{
+	free(*target);
+	*target = value ? strdup(value) : NULL;
+	return value && !*target ? error_set(error, "out of memory") : 0;
+}
+
+static int expect(struct config *config, const char *name, unsigned count, struct error *error)
+{
+	if (config->expectation_count == CONFIG_MAX_EXPECTATIONS)
+		return error_set(error, "one node can have at most %d counts and names", CONFIG_MAX_EXPECTATIONS);
+	struct expectation *larger =
+		reallocarray(config->expectations, config->expectation_count + 1, sizeof(*larger));
+	if (!larger)
+		return error_set(error, "out of memory");
+	config->expectations = larger;
+	larger[config->expectation_count] = (struct expectation){ .count = count };
+	return replace_text(&larger[config->expectation_count++].name, name, error);
+}
+
+static int expect_name(void *config, const char *name, struct error *error)
+{
+	return is_port_name(name) ? expect(config, name, 1, error) : -1;
+}
+
+static int read_ports(struct config_line *line, const char *value, struct error *error)
+{
+	int64_t count = strcasecmp(value, "none") == 0 ? 0 : text_number(value, 10);
+
+	if (count > MAX_PORTS)
+		return error_set(error, "a node can have at most %d ports", MAX_PORTS);
+	if (count >= 0)
+		return expect(line->config, NULL, (unsigned)count, error);
+	if (read_list(value, expect_name, line->config, error) < 0)
+		return -1;
+	return line->config->expectation_count > line->first_expectation ? 0 : -1;
+}
+
+static int read_rate(struct config_line *line, const char *value, struct error *error)
+{
+	const char *rest;
+	int64_t mbps = text_thousandths(value, &rest);
+
+	if (mbps <= 0 || *rest)
+		return -1;
+	if (line->config->expectation_count == line->first_expectation)
+		return error_set(error, "it needs Ports= on the same line, to say which ports it is for");
+	for (unsigned i = line->first_expectation; i < line->config->expectation_count; i++)
+		line->config->expectations[i].least_mbps = mbps;
+	return 0;
+}
+
+static int read_link_layer(struct config_line *line, const char *value, struct error *error)
+{
+	const char *const words[] = { link_layer_name(LAYER_INFINIBAND), link_layer_name(LAYER_ETHERNET) };
+	int word = read_word(value, words, ARRAY_SIZE(words));
+	enum layer layer = word == 0 ? LAYER_INFINIBAND : LAYER_ETHERNET;
+
+	if (word < 0)
+		return -1;
+	if (line->config->expectation_count == line->first_expectation)
+		line->config->layer = layer;
+	for (unsigned i = line->first_expectation; i < line->config->expectation_count; i++)
+		line->config->expectations[i].layer = layer;
+	return 0;
+}
+
+void keys_free_names(struct names *names)
+{
+	for (unsigned i = 0; i < names->count; i++)
+		free(names->items[i]);
+	free(names->items);
+	*names = (struct names){ 0 };
+}
+
+static int add_name(void *target, const char *name, struct error *error)
+{
+	struct names *names = target;
+
+	if (!is_port_name(name))
+		return -1;
+	if (names->count == MAX_PORTS)
+		return error_set(error, "a list can have at most %d names", MAX_PORTS);
+	char **larger = reallocarray(names->items, names->count + 1, sizeof(*larger));
+	if (!larger)
+		return error_set(error, "out of memory");
+	names->items = larger;
+	larger[names->count] = strdup(name);
+	if (!larger[names->count])
+		return error_set(error, "out of memory");
+	names->count++;
+	return 0;
+}
+
+static int read_exclude(struct config_line *line, const char *value, struct error *error)
+{
+	keys_free_names(&line->config->exclude);
+	return read_list(value, add_name, &line->config->exclude, error);
+}
+
+static int read_ignore(struct config_line *line, const char *value, struct error *error)
+{
+	keys_free_names(&line->config->ignore);
+	return read_list(value, add_name, &line->config->ignore, error);
+}
+
+static int add_steer_target(void *target, const char *item, struct error *error)
+{
+	static const char *const words[] = { "openib", "ucx", "nccl", "all" };
+	static const unsigned bits[] = { STEER_OPENIB, STEER_UCX, STEER_NCCL,
+					 STEER_OPENIB | STEER_UCX | STEER_NCCL };
+	int word = read_word(item, words, ARRAY_SIZE(words));
+
+	if (word < 0)
+		return -1;
+	*(unsigned *)target |= bits[word];
+	return 0;
+}
+
+static int read_steer(struct config_line *line, const char *value, struct error *error)
+{
+	line->config->steer = 0;
+	return read_list(value, add_steer_target, &line->config->steer, error);
+}
+
+static const char *const transport_names[] = { "auto", "none", "psm", "psm2" };
+
+const char *config_transport_name(enum transport transport)
+{
+	return transport_names[transport];
+}
+
+static int read_transport(struct config_line *line, const char *value, struct error *error)
+{
+	int word = read_word(value, transport_names, ARRAY_SIZE(transport_names));
+
+	if (word < 0)
+		return -1;
+	line->config->transport = (enum transport)word;
+	return 0;
+}
+
+static int add_code(void *target, const char *item, struct error *error)
+{
+	int code = code_find(item);
+
+	if (code >= 0) {
+		*(unsigned *)target |= 1U << code;
+		return 0;
+	}
+	error_set(error, "unknown code \"%s\"; the codes are", item);
+	for (code = 0; code < CODE_COUNT; code++)
+		text_append(error->text, sizeof(error->text), "%s %s", code ? "," : "", code_table[code].name);
+	return -1;
+}
+
+/* As with every key the last match wins, so the list takes the place of an earlier one for that severity. */
+static int move_codes(struct config_line *line, const char *value, enum severity to, struct error *error)
+{
+	unsigned listed = 0;
+
+	if (read_list(value, add_code, &listed, error) < 0)
+		return -1;
+	for (int code = 0; code < CODE_COUNT; code++) {
+		if (line->config->codes[code].to == to)
+			line->config->codes[code].moved = false;
+		if (!(listed & 1U << code))
+			continue;
+		if (to == SEVERITY_FAIL && code_table[code].never_fails)
+			return error_set(error, "%s cannot be made to fail, since it shows no fault in the node",
+					 code_table[code].name);
+		if (line->moved_codes & 1U << code)
+			return error_set(error, "the line gives %s two severities", code_table[code].name);
+		line->config->codes[code].moved = true;
+		line->config->codes[code].to = to;
+	}
+	line->moved_codes |= listed;
+	return 0;
+}
+
+static int read_fail(struct config_line *line, const char *value, struct error *error)
+{
+	return move_codes(line, value, SEVERITY_FAIL, error);
+}
+
+static int read_warn(struct config_line *line, const char *value, struct error *error)
+{
+	return move_codes(line, value, SEVERITY_WARN, error);
+}
+
+static int read_off(struct config_line *line, const char *value, struct error *error)
+{
+	return move_codes(line, value, SEVERITY_OFF, error);
+}
+
+static int read_action(struct config_line *line, const char *value, struct error *error)
+{
+	static const char *const words[] = { "drain", "observe" };
+	int word = read_word(value, words, ARRAY_SIZE(words));
+
+	line->config->observe = word != 0;
+	return word < 0 ? -1 : 0;
+}
+
+static int read_max_drained(struct config_line *line, const char *value, struct error *error)
+{
+	struct cap *cap = &line->config->cap;
+	const char *rest = "";
+	int64_t count = text_number(value, 10), share = text_thousandths(value, &rest);
+	bool is_share = strcmp(rest, "%") == 0;
+
+	if (is_share ? share > 100000 : count < 0 || count > INT32_MAX)
+		return -1;
+	cap->share = is_share ? (unsigned)share : 0;
+	cap->least = is_share ? share > 0 : (unsigned)count;
+	return replace_text(&cap->nodes, line->nodes, error);
+}
+
+static int read_duration(int64_t *target, const char *value, int64_t least, int64_t most)
+{
+	int64_t ms = text_duration(value);
+
+	if (ms < least || ms > most)
+		return -1;
+	*target = ms;
+	return 0;
+}
+
+static int read_timeout(struct config_line *line, const char *value, struct error *error)
+{
+	return read_duration(&line->config->timeout, value, 10, 2 * MINUTE);
+}
+
+static int read_boot_wait(struct config_line *line, const char *value, struct error *error)
+{
+	return read_duration(&line->config->boot_wait, value, 0, 5 * MINUTE);
+}
+
+static int read_resume_after(struct config_line *line, const char *value, struct error *error)
+{
+	return read_duration(&line->config->resume_after, value, 0, 365 * DAY);
+}
+
+static int read_metrics(struct config_line *line, const char *value, struct error *error)
+{
+	bool none = strcasecmp(value, "none") == 0;
+
+	return none || value[0] == '/' ? replace_text(&line->config->metrics, none ? NULL : value, error) : -1;
+}
+
+#define NAMES "devices or ports such as mlx5_0,mlx4_0:2, or none"
+#define CODES "codes such as slow,pcie, or none"
+
+const struct key_info keys_table[KEY_COUNT] = {
+	[KEY_NODE_NAME] = { "NodeName", "a hostlist such as gpu[01-64]", "every node", NULL },
+	[KEY_PORTS] = { "Ports", "a count, or ports such as mlx5_0:1,mlx5_1:1", "none", read_ports },
+	[KEY_RATE] = { "Rate", "a number of Gb/s such as 100 or 2.5", "none", read_rate },
+	[KEY_LINK_LAYER] = { "LinkLayer", "InfiniBand or Ethernet", "none", read_link_layer },
+	[KEY_EXCLUDE] = { "Exclude", NAMES, "none", read_exclude },
+	[KEY_IGNORE] = { "Ignore", NAMES, "none", read_ignore },
+	[KEY_STEER] = { "Steer", "some of openib,ucx,nccl, or all or none", "all", read_steer },
+	[KEY_TRANSPORT] = { "Transport", "auto, none, psm or psm2", "auto", read_transport },
+	[KEY_FAIL] = { "Fail", CODES, "none", read_fail },
+	[KEY_WARN] = { "Warn", CODES, "none", read_warn },
+	[KEY_OFF] = { "Off", CODES, "none", read_off },
+	[KEY_ACTION] = { "Action", "drain or observe", "drain", read_action },
+	[KEY_MAX_DRAINED] = { "MaxDrained", "a count, or a share such as 5%", "10% of the cluster, at least 2",
+			      read_max_drained },
+	[KEY_TIMEOUT] = { "Timeout", "a time from 10ms to 2m, such as 5s", "5s", read_timeout },
+	[KEY_BOOT_WAIT] = { "BootWait", "a time up to 5m, such as 30s", "30s", read_boot_wait },
+	[KEY_RESUME_AFTER] = { "ResumeAfter", "a time up to 365d, such as 10m", "10m", read_resume_after },
+	[KEY_METRICS] = { "Metrics", "an absolute path, or none", "none", read_metrics },
+};
+
+int keys_find(const char *name)
+{
+	for (int key = 0; key < KEY_COUNT; key++)
+		if (strcasecmp(name, keys_table[key].name) == 0)
+			return key;
+	return -1;
+}
