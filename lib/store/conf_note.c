@@ -1,0 +1,24 @@
+#include "store/conf_note.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "util/paths.h"
+
+#define NOTE_PATH RUN_FOLDER "/slurm-conf"
+
+void conf_note_save(const char *path)
+{
+	struct error ignored;
+
+	if (path && strcmp(path, conf_note_load().text) != 0)
+		file_replace(NOTE_PATH, path, strlen(path), &ignored);
+}
+
+struct path conf_note_load(void)
+{
+	struct path path;
+
+	file_read_value(AT_FDCWD, NOTE_PATH, path.text, sizeof(path.text));
+	return path;
+}

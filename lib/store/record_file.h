@@ -1,0 +1,15 @@
+/* The node record, and the files in which Open MPI and UCX find this node's port lists. */
+#pragma once
+
+#include "model/record.h"
+#include "store/format.h"
+#include "util/paths.h"
+
+#define TUNE_FILE RUN_FOLDER "/openmpi.tune"
+#define UCX_FOLDER RUN_FOLDER "/ucx"
+
+extern const struct format record_file_format;
+
+/* Replaces what the record holds. On failure it is left empty. */
+int record_file_load(struct record *record, struct error *error);
+int record_file_save(const struct record *record, struct error *error);
