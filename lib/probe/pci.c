@@ -1,0 +1,136 @@
+#include "probe/pci.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "probe/values.h"
+#include "util/file.h"
+#include "util/macros.h"
+
+#define FUNCTIONS_FOLDER "sys/bus/pci/devices"
+#define MAX_HOPS 8
+
+enum pci_class {
+	CLASS_ETHERNET = 0x0200,
+	CLASS_INFINIBAND = 0x0207,
+	CLASS_FABRIC = 0x0208,		  /* Omni-Path */
+	CLASS_OTHER_NETWORK = 0x0280,	  /* ConnectX-3, whose ports can be either */
+	CLASS_SERIAL_INFINIBAND = 0x0c06, /* True Scale and early Mellanox cards */
+};
+
+void pci_address(int folder, const char *link, char address[PCI_SIZE])
+{
+	int function = sysfs_open_folder(folder, link);
+	char path[32], name[NAME_SIZE];
+
+	/* By where the link leads, since in a copied tree it may read just "../..". */
+	text_format(path, sizeof(path), "/proc/self/fd/%d", function);
+	sysfs_link_name(AT_FDCWD, path, name, sizeof(name));
+	file_close(function);
+	text_copy(address, PCI_SIZE, values_is_pci_address(name) ? name : "");
+}
+
+uint32_t pci_model(int folder, const char *function)
+{
+	int64_t vendor = sysfs_hex(folder, file_path(function, "vendor").text);
+	int64_t device = sysfs_hex(folder, file_path(function, "device").text);
+
+	return vendor < 0 || device < 0 ? 0 : (uint32_t)(vendor & 0xffff) << 16 | (uint32_t)(device & 0xffff);
+}
+
+static bool is_passed_through(int functions, const char *address)
+{
+	static const char *const drivers[] = { "vfio", "pci-stub", "pciback", "uio" };
+	char driver[LABEL_SIZE];
+
+	sysfs_link_name(functions, file_path(address, "driver").text, driver, sizeof(driver));
+	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
+		if (strstr(driver, drivers[i]))
+			return true;
+	return false;
+}
+
+static bool has_adapter(const struct snapshot *snapshot, const char *address)
+{
+	for_each_adapter(adapter, snapshot)
+		if (strcmp(adapter->pci, address) == 0)
+			return true;
+	return false;
+}
+
+static void add_if_bare(int functions, const char *address, struct snapshot *snapshot)
+{
+	int64_t class = sysfs_hex(functions, file_path(address, "class").text) / 0x100;
+	bool infiniband = class == CLASS_INFINIBAND || class == CLASS_SERIAL_INFINIBAND;
+	bool either = class == CLASS_FABRIC || class == CLASS_OTHER_NETWORK;
+
+	/* A device that was moved to another namespace leaves its parent folder behind, empty. */
+	if ((!infiniband && !either && class != CLASS_ETHERNET) ||
+	    sysfs_exists(functions, file_path(address, "infiniband").text) ||
+	    sysfs_exists(functions, file_path(address, "physfn").text))
+		return;
+	struct bare_function bare = {
+		.model = pci_model(functions, address),
+		.has_netdev = sysfs_exists(functions, file_path(address, "net").text),
+		.passed_through = is_passed_through(functions, address),
+	};
+	bare.infiniband = infiniband || (either && !bare.has_netdev && hardware_module(bare.model));
+	text_copy(bare.pci, sizeof(bare.pci), address);
+	if (bare.infiniband || !bare.has_netdev)
+		snapshot->bare[snapshot->bare_count++] = bare;
+}
+
+void pci_list_bare(int root, struct snapshot *snapshot)
+{
+	struct dirent **entries;
+	int count = sysfs_list(root, FUNCTIONS_FOLDER, &entries);
+	int functions = sysfs_open_folder(root, FUNCTIONS_FOLDER);
+
+	for (int i = 0; i < count && snapshot->bare_count < MAX_BARE_FUNCTIONS; i++)
+		if (values_is_pci_address(entries[i]->d_name) && !has_adapter(snapshot, entries[i]->d_name))
+			add_if_bare(functions, entries[i]->d_name, snapshot);
+	file_close(functions);
+	sysfs_free_list(entries, count);
+}
+
+static struct pcie_link read_link(const struct device *device, const char *function, const char *which)
+{
+	struct attribute speed = sysfs_read(device, "%s/%s_link_speed", function, which);
+
+	if (speed.failed)
+		return (struct pcie_link){ 0 };
+	return values_pcie_link(speed.text, sysfs_read(device, "%s/%s_link_width", function, which).text);
+}
+
+static bool is_below(struct pcie_link link, struct pcie_link other)
+{
+	return link.mts < other.mts || link.lanes < other.lanes;
+}
+
+/*
+ * A link joins a function to the port that is its parent folder. That port's own parent is the root, or the
+ * upstream side of a switch, where the next link starts.
+ */
+void pci_find_weak_hop(const struct device *device)
+{
+	char function[128] = "device";
+
+	for (unsigned hop = 0; hop < MAX_HOPS; hop++) {
+		struct pcie_link actual = read_link(device, function, "current");
+
+		if (!actual.mts)
+			return;
+		struct pcie_link below = read_link(device, function, "max");
+		text_append(function, sizeof(function), "/..");
+		if (is_below(actual, below)) {
+			struct pcie_link above = read_link(device, function, "max");
+			struct pcie_link possible = { MIN(below.mts, above.mts), MIN(below.lanes, above.lanes) };
+
+			if (is_below(actual, possible)) {
+				device->adapter->weak_hop = (struct weak_hop){ hop + 1, actual, possible };
+				return;
+			}
+		}
+		text_append(function, sizeof(function), "/..");
+	}
+}

@@ -1,0 +1,105 @@
+#include "probe/probe.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+
+#include "probe/adapters.h"
+#include "probe/pci.h"
+#include "probe/ports.h"
+#include "probe/verbs.h"
+#include "util/child.h"
+
+#define THREAD_STACK ((size_t)256 << 10)
+
+struct work {
+	const struct probe_request *request;
+	struct snapshot *snapshot;
+};
+
+static void *read_device(void *device)
+{
+	ports_read(device);
+	pci_find_weak_hop(device);
+	return NULL;
+}
+
+/* Each adapter has a thread, since reads wait for its firmware, and so that a hung one hides no other. */
+static void read_devices(struct device *devices, unsigned count)
+{
+	pthread_t threads[MAX_ADAPTERS];
+	pthread_attr_t attributes;
+	unsigned started = 0;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, THREAD_STACK);
+	for (unsigned i = 0; i < count; i++) {
+		if (devices[i].adapter->role != ROLE_JUDGED)
+			continue;
+		if (i + 1 < count && pthread_create(&threads[started], &attributes, read_device, &devices[i]) == 0)
+			started++;
+		else
+			read_device(&devices[i]);
+	}
+	while (started > 0)
+		pthread_join(threads[--started], NULL);
+	pthread_attr_destroy(&attributes);
+}
+
+/* Runs in the child, which ends straight after, so nothing is closed. */
+static void fill(void *context)
+{
+	const struct work *work = context;
+	struct snapshot *snapshot = work->snapshot;
+	const char *path = work->request->root ? work->request->root : "/";
+	struct device devices[MAX_ADAPTERS];
+	struct error error;
+	int root = sysfs_open_folder(AT_FDCWD, path);
+
+	if (!sysfs_exists(root, "sys")) {
+		text_copy(snapshot->trouble, sizeof(snapshot->trouble), "there is no sys folder");
+		return;
+	}
+	if (adapters_list(root, work->request, snapshot, devices, &error) < 0) {
+		text_copy(snapshot->trouble, sizeof(snapshot->trouble), error.text);
+		return;
+	}
+	pci_list_bare(root, snapshot);
+	verbs_find_devices(root, snapshot);
+	snapshot->listed = true;
+	read_devices(devices, snapshot->adapter_count);
+}
+
+struct snapshot *probe_new_snapshot(void)
+{
+	return child_share(sizeof(struct snapshot));
+}
+
+void probe_free_snapshot(struct snapshot *snapshot)
+{
+	child_unshare(snapshot, sizeof(*snapshot));
+}
+
+/* A probe can run out of time on a busy node too, so only a read that took most of it is held against an adapter.
+ */
+static void blame_long_reads(struct snapshot *snapshot, int64_t latest_start)
+{
+	for (unsigned i = 0; i < snapshot->adapter_count; i++)
+		if (snapshot->adapters[i].reading_since > latest_start)
+			snapshot->adapters[i].reading[0] = '\0';
+}
+
+pid_t probe_run(const struct probe_request *request, struct snapshot *snapshot)
+{
+	struct work work = { request, snapshot };
+	pid_t pid = 0;
+
+	snapshot->taken = clock_moment();
+	enum child_end end = child_run(fill, &work, request->lock, request->deadline, &pid);
+	if (end == CHILD_DONE)
+		return pid;
+	snapshot->abandoned = end == CHILD_ABANDONED;
+	blame_long_reads(snapshot, snapshot->abandoned ? request->deadline - request->timeout / 2 : -1);
+	text_copy(snapshot->trouble, sizeof(snapshot->trouble),
+		  snapshot->abandoned ? "the probe ran out of time" : "the probe crashed or could not start");
+	return pid;
+}

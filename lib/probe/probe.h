@@ -1,0 +1,25 @@
+/* Reads a node's RDMA devices from sysfs. It never writes there: switching a port's type live has crashed nodes. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "config/config.h"
+#include "model/history.h"
+
+struct probe_request {
+	const char *root;	       /* holds sys and dev; NULL for this machine's own */
+	const struct config *config;   /* says what not to read */
+	const struct history *history; /* saves reading product data again */
+	int64_t timeout, deadline;     /* the wait for the lock may have used up part of the timeout */
+	int lock;		       /* a descriptor that the probe holds for as long as it lives, or -1 */
+};
+
+/* An empty snapshot that a probe can fill, or NULL. */
+struct snapshot *probe_new_snapshot(void);
+void probe_free_snapshot(struct snapshot *snapshot);
+
+/*
+ * Fills an empty snapshot in a child, which is abandoned at the deadline. Whatever happens, the snapshot holds what
+ * was learnt and says what was not. Returns the child's id.
+ */
+pid_t probe_run(const struct probe_request *request, struct snapshot *snapshot);

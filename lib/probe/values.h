@@ -1,0 +1,34 @@
+/* The spellings of sysfs values. Whatever is not understood comes back as unread, never as a guess. */
+#pragma once
+
+#include <stddef.h>
+
+#include "model/snapshot.h"
+
+/* "4: ACTIVE" */
+enum state values_state(const char *text);
+
+/* "5: LinkUp"; 0 if unread. */
+unsigned values_physical(const char *text);
+
+enum layer values_layer(const char *text);
+
+/* "100 Gb/sec (4X EDR)", or an old kernel's "10 Gb/sec (4X)". */
+struct rate values_rate(const char *text);
+
+/* "0x11"; 0 unless it is a unicast LID. */
+unsigned values_lid(const char *text);
+
+int64_t values_counter(const char *text);
+
+/* Whether a GID stands for an IP address: it is neither empty nor link-local. */
+bool values_gid_is_address(const char *text);
+
+/* "16.0 GT/s PCIe" and "16"; all zero unless both are understood. */
+struct pcie_link values_pcie_link(const char *speed, const char *width);
+
+/* "0000:3b:00.0" */
+bool values_is_pci_address(const char *text);
+
+/* Whether a PCI function's vital product data marks it as an NVLink manager. */
+bool values_vpd_manages_nvlink(const unsigned char *vpd, size_t length);
