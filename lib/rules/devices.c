@@ -1,0 +1,145 @@
+/* The rules on whole adapters: absent, hung, verbs and pcie. */
+#include <string.h>
+
+#include "rules/judging.h"
+
+#define HUNG_TO_FAIL MINUTE
+
+static void judge_hung(struct judging *judging, const struct adapter *adapter)
+{
+	const struct stuck_read *stuck = &judging->history->stuck;
+	bool remembered = history_is_stuck_on(judging->history, adapter);
+	int64_t span = remembered ? judging->history->lifetime.now - stuck->since : 0;
+	struct finding *finding;
+
+	if (span >= HUNG_TO_FAIL) {
+		finding = judging_adapter(judging, CODE_HUNG, adapter,
+					  "has not answered a read of %s for %s, expected an answer at once",
+					  adapter->reading, text_span(span).text);
+	} else {
+		finding = judging_adapter(judging, CODE_HUNG, adapter,
+					  "does not answer a read of %s, expected an answer at once",
+					  adapter->reading);
+		finding->severity = SEVERITY_UNKNOWN;
+		finding->fixed = true;
+	}
+	if (remembered && stuck->infiniband)
+		finding->layer = LAYER_INFINIBAND;
+}
+
+static void judge_verbs(struct judging *judging, const struct adapter *adapter)
+{
+	if (adapter->verbs == VERBS_NO_DEVICE)
+		judging_adapter(judging, CODE_VERBS, adapter,
+				"is ACTIVE but has no uverbs device, expected one; load ib_uverbs");
+	else if (adapter->verbs == VERBS_NO_NODE)
+		judging_adapter(judging, CODE_VERBS, adapter,
+				"is ACTIVE but has no uverbs node in /dev/infiniband, expected udev to make one");
+}
+
+static void judge_pcie(struct judging *judging, const struct adapter *adapter)
+{
+	const struct weak_hop *hop = &adapter->weak_hop;
+
+	if (hop->number)
+		judging_adapter(judging, CODE_PCIE, adapter, "has %s at %g GT/s x%u, expected %g GT/s x%u",
+				hop->number == 1 ? "its PCIe link" : "a PCIe switch above it",
+				hop->actual.mts / 1000.0, hop->actual.lanes, hop->possible.mts / 1000.0,
+				hop->possible.lanes);
+}
+
+static bool has_live_port(const struct snapshot *snapshot, const struct adapter *adapter)
+{
+	for_each_port_of(port, snapshot, adapter)
+		if (snapshot_is_live(port))
+			return true;
+	return false;
+}
+
+static bool name_is_in_use(const struct snapshot *snapshot, const char *name)
+{
+	for_each_adapter(adapter, snapshot)
+		if (strcmp(adapter->name, name) == 0)
+			return true;
+	return false;
+}
+
+/* The link layer that a gone adapter's ports were judged on, InfiniBand first; LAYER_UNREAD if none was. */
+static enum layer layer_in_use(const struct config *config, const struct adapter_memory *memory)
+{
+	enum layer layer = LAYER_UNREAD;
+
+	for (unsigned i = 0; i < REMEMBERED_PORTS && layer != LAYER_INFINIBAND; i++) {
+		char name[NAME_SIZE];
+
+		text_format(name, sizeof(name), "%s:%u", memory->name, i + 1);
+		if (memory->ports[i].was_active && !config_names_cover(&config->ignore, name) &&
+		    !config_names_cover(&config->exclude, name))
+			layer = memory->ports[i].layer;
+	}
+	return layer;
+}
+
+static void judge_gone(struct judging *judging, const struct adapter_memory *memory)
+{
+	enum layer layer = layer_in_use(judging->config, memory);
+
+	/* The kernel numbers adapters as it finds them, so after a reboot another may have the lost one's name. */
+	const char *subject = name_is_in_use(judging->snapshot, memory->name) ? memory->key : memory->name;
+
+	if (layer != LAYER_UNREAD)
+		judging_other(judging, CODE_ABSENT, subject, "is gone, expected %s at PCI %s as before",
+			      memory->name, memory->key)
+			->layer = layer;
+}
+
+static bool is_remembered(const struct history *history, const struct bare_function *bare)
+{
+	for (unsigned i = 0; i < history->adapter_count; i++)
+		if (strcmp(history->adapters[i].key, bare->pci) == 0)
+			return true;
+	return false;
+}
+
+static void judge_bare(struct judging *judging, const struct bare_function *bare)
+{
+	const struct snapshot *snapshot = judging->snapshot;
+	const char *module = hardware_module(bare->model);
+
+	if (bare->passed_through || is_remembered(judging->history, bare))
+		return;
+	if (snapshot->adapter_count == 0 && bare->infiniband)
+		judging_other(judging, CODE_ABSENT, bare->pci,
+			      "is an InfiniBand card with no RDMA device, expected one; load %s",
+			      module ? module : "its driver")
+			->severity = SEVERITY_WARN;
+	for_each_adapter(twin, snapshot) {
+		if (!bare->has_netdev && bare->model && twin->model == bare->model && twin->role == ROLE_JUDGED) {
+			judging_other(judging, CODE_ABSENT, bare->pci,
+				      "has no RDMA or network device, expected one like %s", twin->name)
+				->layer = bare->infiniband ? LAYER_INFINIBAND : LAYER_ETHERNET;
+			return;
+		}
+	}
+}
+
+void devices_judge(struct judging *judging)
+{
+	const struct snapshot *snapshot = judging->snapshot;
+
+	for_each_adapter(adapter, snapshot) {
+		if (adapter->reading[0])
+			judge_hung(judging, adapter);
+		if (has_live_port(snapshot, adapter)) {
+			judge_verbs(judging, adapter);
+			judge_pcie(judging, adapter);
+		}
+	}
+	if (!snapshot->listed)
+		return;
+	for (unsigned i = 0; i < judging->history->adapter_count; i++)
+		if (judging->history->adapters[i].gone)
+			judge_gone(judging, &judging->history->adapters[i]);
+	for (unsigned i = 0; i < snapshot->bare_count; i++)
+		judge_bare(judging, &snapshot->bare[i]);
+}

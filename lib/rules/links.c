@@ -1,0 +1,155 @@
+/* The rules on one port's link: narrow, down, init, slow, phantom, and unreadable. */
+#include <string.h>
+
+#include "rules/judging.h"
+
+/* What the node's judged InfiniBand ports add up to. A port that could not be read may be any of these. */
+struct infiniband {
+	bool any_active, any_up, any_was_up;
+};
+
+static bool was_in_use(const struct judging *judging, const struct port *port)
+{
+	const struct port_memory *memory = history_of_port(judging->history, judging->snapshot, port);
+
+	return memory ? !memory->retired && (memory->was_active || port->lid) : port->lid;
+}
+
+static struct infiniband survey(const struct judging *judging)
+{
+	struct infiniband all = { 0 };
+
+	for_each_port(port, judging->snapshot) {
+		if (port->role != ROLE_JUDGED || (port->layer != LAYER_INFINIBAND && port->layer != LAYER_UNREAD))
+			continue;
+		all.any_active |= port->state == STATE_ACTIVE || port->state == STATE_UNREAD;
+		all.any_up |= port->state != STATE_DOWN;
+		all.any_was_up |= was_in_use(judging, port);
+	}
+	return all;
+}
+
+static void judge_down(struct judging *judging, const struct port *port, struct infiniband all)
+{
+	const char *physical = link_physical_name(port->physical);
+
+	if (was_in_use(judging, port) && port->lid)
+		judging_port(judging, CODE_DOWN, port, "is DOWN (%s) but holds LID %u, expected ACTIVE", physical,
+			     port->lid);
+	else if (was_in_use(judging, port))
+		judging_port(judging, CODE_DOWN, port, "is DOWN (%s), expected ACTIVE as before", physical);
+	else if (port->layer == LAYER_INFINIBAND && !all.any_up && !all.any_was_up)
+		judging_port(judging, CODE_DOWN, port, "is DOWN (%s), expected at least one InfiniBand port up",
+			     physical)
+			->severity = SEVERITY_WARN;
+}
+
+static void judge_init(struct judging *judging, const struct port *port, struct infiniband all)
+{
+	struct finding *finding = judging_port(
+		judging, CODE_INIT, port, "is %s with its link up, expected a subnet manager to make it ACTIVE",
+		link_state_name(port->state));
+
+	if (all.any_active)
+		finding->severity = SEVERITY_WARN;
+}
+
+static void judge_narrow(struct judging *judging, const struct port *port)
+{
+	struct finding *finding =
+		judging_port(judging, CODE_NARROW, port, "is %s, expected 4X", link_rate_text(port->rate).text);
+
+	/* Omni-Path shows 2X and 3X as 1X, and one XDR lane is a way to cable a port. */
+	if (finding->adapter->family == FAMILY_OMNI_PATH || port->rate.speed == SPEED_XDR)
+		finding->severity = SEVERITY_WARN;
+}
+
+static const struct port *fastest_sibling(const struct snapshot *snapshot, const struct port *port)
+{
+	const char *board = snapshot_adapter_of(snapshot, port)->board;
+	const struct port *fastest = port;
+
+	for_each_port(other, snapshot)
+		if (other->rate.mbps > fastest->rate.mbps && snapshot_is_live(other) &&
+		    other->layer == port->layer && !other->lacks_ip && board[0] &&
+		    strcmp(snapshot_adapter_of(snapshot, other)->board, board) == 0)
+			fastest = other;
+	return fastest;
+}
+
+static void judge_slow(struct judging *judging, const struct port *port)
+{
+	const struct port_memory *memory = history_of_port(judging->history, judging->snapshot, port);
+	const struct port *sibling = fastest_sibling(judging->snapshot, port);
+	struct phrase rate = link_rate_text(port->rate);
+
+	if (sibling != port)
+		judging_port(judging, CODE_SLOW, port, "is %s, expected %s like %s", rate.text,
+			     link_gbps(sibling->rate.mbps).text, sibling->name);
+	else if (memory && memory->best_mbps > port->rate.mbps)
+		judging_port(judging, CODE_SLOW, port, "is %s, expected %s as in the past week", rate.text,
+			     link_gbps(memory->best_mbps).text);
+	else if (port->layer == LAYER_INFINIBAND && port->rate.speed == SPEED_SDR &&
+		 hardware_is_fdr_or_later(snapshot_adapter_of(judging->snapshot, port)->model))
+		judging_port(judging, CODE_SLOW, port, "is %s, expected more of a card that reaches FDR or beyond",
+			     rate.text);
+}
+
+static void judge_phantom(struct judging *judging, const struct port *port)
+{
+	const struct snapshot *snapshot = judging->snapshot;
+
+	for_each_port(other, snapshot) {
+		if (snapshot_is_live(other) && other->layer == LAYER_INFINIBAND &&
+		    snapshot_same_card(snapshot_adapter_of(snapshot, port), snapshot_adapter_of(snapshot, other))) {
+			/* It is the InfiniBand card's fault, so Warn=phantom is not capped as for an Ethernet port.
+			 */
+			judging_port(judging, CODE_PHANTOM, port,
+				     "is ACTIVE Ethernet with no IP address, expected InfiniBand like %s",
+				     other->name)
+				->layer = LAYER_INFINIBAND;
+			return;
+		}
+	}
+}
+
+static const char *unread_part(const struct port *port)
+{
+	if (port->layer == LAYER_UNREAD)
+		return "link layer";
+	if (port->state == STATE_UNREAD)
+		return "state";
+	return port->state == STATE_ACTIVE && !port->rate.mbps && !port->lacks_ip ? "rate" : NULL;
+}
+
+static void judge_link(struct judging *judging, const struct port *port, struct infiniband all)
+{
+	const char *unread = unread_part(port);
+	bool infiniband = port->layer == LAYER_INFINIBAND;
+
+	if (unread) {
+		/* Where the adapter hangs, that finding says it all. */
+		if (!snapshot_adapter_of(judging->snapshot, port)->reading[0])
+			judging_port(judging, CODE_UNREADABLE, port, "has no %s that could be read", unread);
+	} else if (port->state == STATE_DOWN) {
+		judge_down(judging, port, all);
+	} else if (port->state != STATE_ACTIVE) {
+		if (infiniband)
+			judge_init(judging, port, all);
+	} else if (port->lacks_ip) {
+		judge_phantom(judging, port);
+	} else if (infiniband && port->rate.lanes == 1) {
+		judge_narrow(judging, port);
+	} else {
+		judge_slow(judging, port);
+	}
+}
+
+void links_judge(struct judging *judging)
+{
+	struct infiniband all = survey(judging);
+
+	for_each_port(port, judging->snapshot)
+		if (port->role == ROLE_JUDGED)
+			judge_link(judging, port, all);
+}

@@ -1,0 +1,218 @@
+/* How the history follows a node through renames, repairs, reboots and counter resets. */
+#include <string.h>
+
+#include "rules/rules.h"
+#include "rules/tolerance.h"
+
+#define RATE_MEMORY (7 * DAY)
+
+static void remember_rate(struct port_memory *memory, int64_t mbps, int64_t now)
+{
+	if (mbps && (mbps >= memory->best_mbps || now - memory->best_at > RATE_MEMORY)) {
+		memory->best_mbps = mbps;
+		memory->best_at = now;
+	}
+}
+
+static void remember_losses(struct port_memory *memory, int64_t count, int64_t now)
+{
+	if (count > 0) {
+		if (memory->loss_count == REMEMBERED_LOSSES)
+			memmove(memory->losses, memory->losses + 1, --memory->loss_count * sizeof(struct loss));
+		memory->losses[memory->loss_count++] = (struct loss){ .after = memory->last.at, .count = count };
+	}
+	while (memory->loss_count > 0 && now - memory->losses[0].after > DAY)
+		memmove(memory->losses, memory->losses + 1, --memory->loss_count * sizeof(struct loss));
+}
+
+static bool was_reset(const struct sample *before, const struct sample *after)
+{
+	for (int counter = 0; counter < COUNTER_COUNT; counter++)
+		if (after->counters[counter] != COUNTER_UNREAD &&
+		    after->counters[counter] < before->counters[counter])
+			return true;
+	return false;
+}
+
+static void remember_counters(struct port_memory *memory, const struct port *port, int64_t now)
+{
+	struct sample sample = { .at = now };
+	int64_t losses = 0;
+
+	/* A look that read nothing must not break the chain of those that did. */
+	if (port->counters[COUNTER_LINK_DOWNED] == COUNTER_UNREAD &&
+	    port->counters[COUNTER_SYMBOL] == COUNTER_UNREAD)
+		return;
+	memcpy(sample.counters, port->counters, sizeof(sample.counters));
+	if (memory->last.at)
+		losses =
+			link_rise(memory->last.counters[COUNTER_LINK_DOWNED], sample.counters[COUNTER_LINK_DOWNED]);
+	remember_losses(memory, losses, now);
+
+	/* A cable that is pulled or a switch that reboots makes a burst of errors, which says nothing of the link.
+	 */
+	if (!memory->last.at || losses || was_reset(&memory->last, &sample))
+		memory->sample_count = 0;
+	memory->last = sample;
+
+	while (memory->sample_count == REMEMBERED_SAMPLES ||
+	       (memory->sample_count > 1 && now - memory->samples[1].at >= HOUR))
+		memmove(memory->samples, memory->samples + 1, --memory->sample_count * sizeof(sample));
+	if (memory->sample_count == 0 || now - memory->samples[memory->sample_count - 1].at >= SHORTEST_ERROR_SPAN)
+		memory->samples[memory->sample_count++] = sample;
+}
+
+static void remember_port(struct port_memory *memory, const struct port *port, int64_t now)
+{
+	if (port->role != ROLE_JUDGED) {
+		*memory = (struct port_memory){ 0 };
+		return;
+	}
+	if (port->layer == LAYER_UNREAD || port->state == STATE_UNREAD)
+		return;
+
+	/* A phantom port that was pinned to InfiniBand is now down for good, and never was in use. */
+	if (memory->layer != port->layer)
+		*memory = (struct port_memory){ .layer = port->layer };
+	memory->is_down = port->state == STATE_DOWN;
+	if (port->state != STATE_ACTIVE) {
+		memory->sample_count = 0;
+	} else if (!port->lacks_ip) {
+		memory->was_active = true;
+		memory->retired = false;
+		remember_rate(memory, port->rate.mbps, now);
+		remember_counters(memory, port, now);
+	}
+}
+
+static bool has_guid(const struct adapter *adapter)
+{
+	return adapter->guid[strspn(adapter->guid, "0:")] != '\0';
+}
+
+/*
+ * Finds the memory that an adapter takes over when none is exactly its own: itself at another address, as after a
+ * BIOS update; or else the card that it replaces, in the same slot or in another.
+ */
+static struct adapter_memory *find_predecessor(const struct history *history, const struct adapter *adapter,
+					       bool *is_itself)
+{
+	struct adapter_memory *replaced = NULL;
+
+	for (unsigned i = 0; i < history->adapter_count; i++) {
+		struct adapter_memory *memory = &history->adapters[i];
+
+		if (!memory->gone)
+			continue;
+		*is_itself = has_guid(adapter) && strcmp(memory->guid, adapter->guid) == 0 &&
+			     strcmp(memory->board, adapter->board) == 0 && memory->model == adapter->model;
+		if (*is_itself)
+			return memory;
+		if (strcmp(memory->key, history_key(adapter)) == 0 ||
+		    (!replaced && memory->model == adapter->model))
+			replaced = memory;
+	}
+	return replaced;
+}
+
+static void adopt(struct history *history, const struct adapter *adapter)
+{
+	bool is_itself = false;
+	struct adapter_memory *memory = find_predecessor(history, adapter, &is_itself);
+
+	if (!memory && !(memory = history_add(history)))
+		return;
+	if (!is_itself)
+		*memory = (struct adapter_memory){ .model = adapter->model };
+	memory->gone = false;
+	text_copy(memory->key, sizeof(memory->key), history_key(adapter));
+	text_copy(memory->guid, sizeof(memory->guid), adapter->guid);
+	text_copy(memory->board, sizeof(memory->board), adapter->board);
+}
+
+/* Software devices come and go at will, and a card that a virtual machine was given is not lost. */
+static bool is_missed(const struct adapter_memory *memory, const struct snapshot *snapshot)
+{
+	bool was_active = false;
+
+	for (unsigned i = 0; i < snapshot->bare_count; i++)
+		if (snapshot->bare[i].passed_through && strcmp(snapshot->bare[i].pci, memory->key) == 0)
+			return false;
+	for (unsigned i = 0; i < REMEMBERED_PORTS; i++)
+		was_active |= memory->ports[i].was_active;
+	return was_active && strcmp(memory->key, memory->name) != 0;
+}
+
+static void match_adapters(struct history *history, const struct snapshot *snapshot)
+{
+	for (unsigned i = 0; i < history->adapter_count; i++)
+		history->adapters[i].gone = true;
+	for_each_adapter(adapter, snapshot) {
+		struct adapter_memory *memory = history_of_adapter(history, adapter);
+
+		if (memory)
+			memory->gone = false;
+	}
+	for_each_adapter(adapter, snapshot)
+		if (!history_of_adapter(history, adapter))
+			adopt(history, adapter);
+	for (unsigned i = history->adapter_count; i > 0; i--)
+		if (history->adapters[i - 1].gone && !is_missed(&history->adapters[i - 1], snapshot))
+			history_remove(history, &history->adapters[i - 1]);
+}
+
+static void remember_adapter(struct history *history, const struct snapshot *snapshot,
+			     const struct adapter *adapter)
+{
+	struct adapter_memory *memory = history_of_adapter(history, adapter);
+
+	if (!memory)
+		return;
+	text_copy(memory->name, sizeof(memory->name), adapter->name);
+	memory->is_nvlink = adapter->role == ROLE_NVLINK;
+	memory->role_is_certain = adapter->role_is_certain;
+	for_each_port_of(port, snapshot, adapter)
+		if (port->number >= 1 && port->number <= REMEMBERED_PORTS)
+			remember_port(&memory->ports[port->number - 1], port, history->lifetime.now);
+}
+
+static void remember_stuck_read(struct history *history, const struct snapshot *snapshot)
+{
+	const struct adapter *hung = NULL;
+
+	for_each_adapter(adapter, snapshot) {
+		if (history_is_stuck_on(history, adapter))
+			return;
+		if (adapter->reading[0] && (!hung || snapshot_has_infiniband(snapshot, adapter)))
+			hung = adapter;
+	}
+	if (!snapshot->trouble[0])
+		history->stuck = (struct stuck_read){ 0 };
+	if (!hung)
+		return;
+	history->stuck.since = history->lifetime.now;
+	history->stuck.infiniband = snapshot_has_infiniband(snapshot, hung);
+	text_copy(history->stuck.adapter, sizeof(history->stuck.adapter), hung->name);
+	text_copy(history->stuck.file, sizeof(history->stuck.file), hung->reading);
+}
+
+/* A boot starts the counters afresh, and the link loss that it brings is nobody's fault. */
+static void start_boot(struct history *history)
+{
+	history->stuck = (struct stuck_read){ 0 };
+	for (unsigned i = 0; i < history->adapter_count; i++)
+		for (unsigned port = 0; port < REMEMBERED_PORTS; port++)
+			history->adapters[i].ports[port].last.at = 0;
+}
+
+void rules_remember(struct history *history, const struct snapshot *snapshot)
+{
+	if (lifetime_advance(&history->lifetime, &snapshot->taken))
+		start_boot(history);
+	remember_stuck_read(history, snapshot);
+	if (!snapshot->listed)
+		return;
+	match_adapters(history, snapshot);
+	for_each_adapter(adapter, snapshot)
+		remember_adapter(history, snapshot, adapter);
+}

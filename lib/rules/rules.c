@@ -1,0 +1,124 @@
+/* The order of judgement: the rules' defaults, then Fail=, Warn= and Off=, then Ports=. */
+#include "rules/rules.h"
+
+#include <stdlib.h>
+
+#include "rules/judging.h"
+#include "util/macros.h"
+
+/* An adapter that does not answer is never merely a warning: nothing is known of its ports. */
+static void lower(struct finding *finding, enum severity to)
+{
+	if (finding->severity > to)
+		finding->severity = finding->code == CODE_HUNG && to == SEVERITY_WARN ? SEVERITY_UNKNOWN : to;
+}
+
+static void move_severities(struct verdict *verdict, const struct config *config)
+{
+	unsigned kept = 0;
+
+	for (unsigned i = 0; i < verdict->finding_count; i++) {
+		struct finding finding = verdict->findings[i];
+		enum severity to = config->codes[finding.code].to;
+
+		if (config->codes[finding.code].moved && finding.severity != SEVERITY_UNKNOWN) {
+			if (finding.code == CODE_HUNG)
+				lower(&finding, MAX(to, SEVERITY_WARN));
+			else if (!finding.fixed || to == SEVERITY_OFF)
+				finding.severity = to;
+		}
+		if (finding.severity != SEVERITY_OFF)
+			verdict->findings[kept++] = finding;
+	}
+	verdict->finding_count = kept;
+}
+
+static bool touches_any(const struct finding *finding, const struct snapshot *snapshot, const bool ports[MAX_PORTS])
+{
+	for (unsigned i = 0; i < snapshot->port_count; i++)
+		if (ports[i] && verdict_touches(finding, snapshot, &snapshot->ports[i]))
+			return true;
+	return false;
+}
+
+/* An Ethernet port may be anything from a rail to an onboard NIC that nobody knows to be an RDMA device. */
+static void spare_other_layers(struct judging *judging, const bool needed[MAX_PORTS])
+{
+	bool beside_infiniband = false;
+
+	for_each_adapter(adapter, judging->snapshot)
+		beside_infiniband |= snapshot_has_infiniband(judging->snapshot, adapter);
+	for (unsigned i = 0; i < judging->verdict->finding_count; i++) {
+		struct finding *finding = &judging->verdict->findings[i];
+
+		if (finding->layer == LAYER_INFINIBAND || touches_any(finding, judging->snapshot, needed))
+			continue;
+		if (beside_infiniband && finding->layer != LAYER_UNREAD)
+			lower(finding, SEVERITY_NOTE);
+		else if (finding->severity == SEVERITY_FAIL)
+			lower(finding, SEVERITY_WARN);
+	}
+}
+
+static void spare_surplus(struct judging *judging, const bool needed[MAX_PORTS])
+{
+	for (unsigned i = 0; i < judging->verdict->finding_count; i++)
+		if (!touches_any(&judging->verdict->findings[i], judging->snapshot, needed))
+			lower(&judging->verdict->findings[i], SEVERITY_NOTE);
+}
+
+static enum use use_of(const struct judging *judging, const struct port *port)
+{
+	if (port->role == ROLE_NVLINK || (port->role == ROLE_EXCLUDED && port->state == STATE_ACTIVE))
+		return USE_HARMFUL;
+	if (!snapshot_is_live(port))
+		return USE_NONE;
+	if (!config_allows_layer(judging->config, port->layer))
+		return USE_HARMFUL;
+	for_each_finding(finding, judging->verdict)
+		if (finding->port == port && finding->code == CODE_PHANTOM)
+			return USE_HARMFUL;
+	const struct finding *worst = judging_worst_of(judging, port);
+	if (worst && worst->severity == SEVERITY_FAIL)
+		return USE_FAILING;
+	return port->lacks_ip ? USE_SPARE : USE_GOOD;
+}
+
+/* A hung adapter explains why the probe did not end; any other trouble leaves the whole node in doubt. */
+static void admit_trouble(struct judging *judging)
+{
+	const struct snapshot *snapshot = judging->snapshot;
+	bool explained =
+		verdict_has(judging->verdict, CODE_HUNG, snapshot->listed ? SEVERITY_NOTE : SEVERITY_UNKNOWN);
+
+	if (snapshot->trouble[0] && !explained)
+		judging_other(judging, CODE_UNREADABLE, "", "could not be checked: %s", snapshot->trouble);
+}
+
+void rules_judge(const struct snapshot *snapshot, const struct history *history, const struct config *config,
+		 struct verdict *verdict)
+{
+	struct judging judging = { snapshot, history, config, verdict };
+	bool needed[MAX_PORTS] = { false }, all_met = false;
+
+	verdict->finding_count = 0;
+	devices_judge(&judging);
+	if (snapshot->listed) {
+		links_judge(&judging);
+		counters_judge(&judging);
+	}
+	move_severities(verdict, config);
+	if (snapshot->listed && config->expectation_count > 0)
+		expect_judge(&judging, needed, &all_met);
+	spare_other_layers(&judging, needed);
+
+	/* A failing port is steered around even where it is surplus, so uses are settled before that is. */
+	for (unsigned i = 0; i < snapshot->port_count; i++)
+		verdict->uses[i] = snapshot->listed ? use_of(&judging, &snapshot->ports[i]) : USE_NONE;
+	if (all_met)
+		spare_surplus(&judging, needed);
+	admit_trouble(&judging);
+
+	qsort(verdict->findings, verdict->finding_count, sizeof(struct finding), verdict_compare);
+	verdict->severity = verdict->finding_count ? verdict->findings[0].severity : SEVERITY_NOTE;
+}
