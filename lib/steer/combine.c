@@ -1,0 +1,87 @@
+#include "steer/combine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/macros.h"
+#include "util/text.h"
+
+static bool is_set(const struct surroundings *surroundings, enum library library, const char *name)
+{
+	if (surroundings->environment && text_variable(surroundings->environment, name))
+		return true;
+	char *value = surroundings->find(surroundings->environment, library, name);
+	bool found = value != NULL;
+
+	free(value);
+	return found;
+}
+
+/* Beside any of these, even an empty one, an exclude list aborts MPI_Init or silently drops openib. */
+static bool has_rival_list(const struct surroundings *surroundings)
+{
+	static const char *const rivals[] = {
+		OMPI_PREFIX "btl_openib_if_include",
+		OMPI_PREFIX "btl_openib_ipaddr_include",
+		OMPI_PREFIX "btl_openib_ipaddr_exclude",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rivals); i++)
+		if (is_set(surroundings, LIBRARY_OPEN_MPI, rivals[i]))
+			return true;
+	return false;
+}
+
+static void merge(struct variables *variables, enum variable variable, const char *theirs)
+{
+	const char *ours = variables->values[variable];
+	size_t size = strlen(ours) + strlen(theirs) + 2;
+	char *merged = malloc(size);
+
+	if (merged)
+		text_copy(merged, size, ours);
+	for (size_t length; merged && *(theirs += strspn(theirs, ",")); theirs += length) {
+		length = strcspn(theirs, ",");
+		if (!text_list_has(merged + (*merged == '^'), theirs, length))
+			text_append(merged, size, ",%.*s", (int)length, theirs);
+	}
+	free(variables->values[variable]);
+	variables->values[variable] = merged;
+}
+
+static bool is_plain(const char *value)
+{
+	for (; *value; value++)
+		if (*value <= ' ' || *value > '~')
+			return false;
+	return true;
+}
+
+static void combine_with(struct variables *variables, enum variable variable, const char *theirs)
+{
+	const char *ours = variables->values[variable];
+	bool they_exclude = *theirs == '^' && variable != VAR_NCCL_HCA;
+
+	if (is_plain(theirs) && (variable == VAR_OPENIB_EXCLUDE || (they_exclude && *ours == '^')))
+		merge(variables, variable, theirs + they_exclude);
+	else if (variable_table[variable].purpose != PURPOSE_TRANSPORT || !they_exclude ||
+		 text_list_has(theirs + 1, ours, strlen(ours)))
+		variable_set(variables, variable, NULL);
+}
+
+void combine_variable(struct variables *variables, enum variable variable, const struct surroundings *surroundings)
+{
+	const struct variable_info *info = &variable_table[variable];
+
+	if (!variables->values[variable])
+		return;
+	if ((surroundings->environment && text_variable(surroundings->environment, info->name)) ||
+	    (variable == VAR_OPENIB_EXCLUDE && has_rival_list(surroundings))) {
+		variable_set(variables, variable, NULL);
+		return;
+	}
+	char *theirs = surroundings->find(surroundings->environment, info->library, info->name);
+	if (theirs)
+		combine_with(variables, variable, theirs);
+	free(theirs);
+}

@@ -1,0 +1,74 @@
+#include "steer/gate.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static char *line_for(struct gate *gate, enum topic topic)
+{
+	gate->topics |= 1U << topic;
+	return gate->lines[topic];
+}
+
+/* Returns why the node turns the step away, or NULL. A node that has been mended since the prolog turns none away.
+ */
+static const char *objection(const struct record *record, const struct ticket *ticket, const struct gate_step *step)
+{
+	if (step->mode == MODE_STRICT && !record_suits_strict(record))
+		return "--ib-check=strict refuses this node";
+	if (ticket->refused && !record_suits_strict(record))
+		return "the job cannot run on this node";
+	if (record->barred && step->multi_node_step)
+		return "this node is drained, and takes no multi-node step, which could stall the fabric";
+	return NULL;
+}
+
+/* What only the job can show. None of it is the node's fault, so none of it ever drains. */
+static void advise(const struct record *record, const struct gate_step *step, struct gate *gate)
+{
+	if (step->multi_node_job && record->usable && step->memlock < LEAST_MEMLOCK)
+		text_format(line_for(gate, TOPIC_MEMLOCK), GATE_LINE_SIZE,
+			    "the locked-memory limit is %" PRIu64
+			    " KiB, too low for RDMA; run \"ulimit -l unlimited\" "
+			    "before you submit, or ask for PropagateResourceLimitsExcept=MEMLOCK in slurm.conf",
+			    step->memlock >> 10);
+	if (record->true_scale && step->library_path && strstr(step->library_path, "psm2-compat"))
+		text_copy(line_for(gate, TOPIC_PSM_COMPAT), GATE_LINE_SIZE,
+			  "LD_LIBRARY_PATH has the psm2-compat folder, whose library drives Omni-Path, but this "
+			  "node has "
+			  "True Scale; take that folder out");
+	if (record->renamed[0])
+		text_format(
+			line_for(gate, TOPIC_RENAMED), GATE_LINE_SIZE,
+			"Open MPI will not find the %s device under the name %s; ask an admin to keep the kernel's "
+			"name (NAME_KERNEL in the udev rule for rdma_rename)",
+			record->true_scale ? "PSM" : "PSM2", record->renamed);
+}
+
+void gate_decide(const struct record *record, const struct ticket *ticket, const struct gate_step *step,
+		 struct gate *gate)
+{
+	const char *why = objection(record, ticket, step);
+
+	gate->topics = 0;
+	gate->refusal[0] = '\0';
+	if (why)
+		text_format(gate->refusal, sizeof(gate->refusal), "%s: %s", why, record_complaint(record));
+	if (step->mode == MODE_OFF)
+		return;
+	if (step->is_batch && ticket->moved[0])
+		text_format(line_for(gate, TOPIC_MOVED), GATE_LINE_SIZE, "this job was %s", ticket->moved);
+	if (why)
+		return;
+	if (record->severity > SEVERITY_NOTE)
+		text_format(line_for(gate, TOPIC_VERDICT), GATE_LINE_SIZE,
+			    "warning: %s; --ib-check=strict keeps a job off such nodes", record->summary);
+	advise(record, step, gate);
+
+	for (enum topic topic = TOPIC_MEMLOCK; step->mode == MODE_STRICT && topic <= TOPIC_PSM_COMPAT; topic++) {
+		if (gate->topics & 1U << topic && !gate->refusal[0]) {
+			text_format(gate->refusal, sizeof(gate->refusal), "--ib-check=strict refuses this step: %s",
+				    gate->lines[topic]);
+			gate->topics &= ~(1U << topic);
+		}
+	}
+}

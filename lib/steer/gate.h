@@ -1,0 +1,27 @@
+/* Whether a step may start on this node, and what its user should hear. */
+#pragma once
+
+#include "model/record.h"
+#include "model/ticket.h"
+
+/* The kernel's default since 5.16, with which small jobs do run. Nothing at or above it is called too low. */
+#define LEAST_MEMLOCK (UINT64_C(8) << 20)
+
+#define GATE_LINE_SIZE 720
+
+struct gate_step {
+	enum mode_kind mode;
+	bool is_batch;
+	bool multi_node_job, multi_node_step;
+	uint64_t memlock;	  /* the limit that its tasks will have, in bytes */
+	const char *library_path; /* LD_LIBRARY_PATH, or NULL */
+};
+
+struct gate {
+	char refusal[GATE_LINE_SIZE]; /* empty if the step may start */
+	uint32_t topics;	      /* a bit for each line there is to tell */
+	char lines[TOPIC_COUNT][GATE_LINE_SIZE];
+};
+
+void gate_decide(const struct record *record, const struct ticket *ticket, const struct gate_step *step,
+		 struct gate *gate);

@@ -1,0 +1,25 @@
+/* What one step of a job gets of its node's variables. */
+#pragma once
+
+#include "model/mode.h"
+#include "steer/combine.h"
+
+/* Lists our variables, each with a digest of its value, so that a value the user has since changed is theirs. */
+#define MARK_VARIABLE "IB_CHECK_SET"
+#define MARK_SIZE 640
+
+struct steer_job {
+	struct surroundings surroundings; /* its environment, with what it inherited of ours already dropped */
+	enum mode_kind mode;
+	bool multi_node;
+	bool launches; /* it is the batch or interactive step, from which mpirun would copy variables to all nodes
+			*/
+	const char *tune_file, *ucx_folder;
+};
+
+/* Whether this environment has the variable from an earlier step, and so perhaps from another node. */
+bool steer_job_inherits(char *const environment[], enum variable variable);
+
+/* Fills an empty `chosen`, and writes the value of MARK_VARIABLE for it; empty if nothing is chosen. */
+void steer_job_choose(const struct steer_job *job, const struct variables *node, struct variables *chosen,
+		      char mark[MARK_SIZE]);

@@ -1,0 +1,32 @@
+/* Which ports and which transport a node's jobs should be pointed at, and the variables that do it. */
+#pragma once
+
+#include "config/config.h"
+#include "model/record.h"
+#include "model/verdict.h"
+#include "steer/combine.h"
+
+#define PORT_LIST_SIZE 16384
+
+struct steering {
+	bool avoid[MAX_PORTS];
+	enum transport transport;	/* never TRANSPORT_AUTO */
+	const struct adapter *psm_card; /* the one whose transport it is, or NULL */
+};
+
+void steer_node_choose(const struct snapshot *snapshot, const struct verdict *verdict, const struct config *config,
+		       struct steering *steering);
+
+bool steer_node_avoids_any(const struct steering *steering, const struct snapshot *snapshot);
+
+struct steer_node {
+	const struct snapshot *snapshot;
+	const struct verdict *verdict;
+	const struct config *config;
+	const struct steering *steering;
+	const char *tcp_devices; /* those that an allow-list must keep; NULL if they are not known */
+	struct surroundings site;
+};
+
+/* Fills in the record's variables, and what it says of PSM. */
+void steer_node_record(const struct steer_node *node, struct record *record);
