@@ -1,0 +1,92 @@
+#include "policy/comment.h"
+
+#include <string.h>
+
+#include "policy/placement.h"
+#include "util/macros.h"
+
+#define OPENING "[ib-check: "
+#define LEAST_ROOM 160 /* for a note that is cut short, but still has its count, code and port */
+
+/* Returns the first note from here on and its length, or NULL. A note has no "]" but its last. */
+static const char *find_note(const char *from, size_t *length)
+{
+	const char *note = strstr(from, OPENING);
+	const char *close = note ? strchr(note, ']') : NULL;
+
+	*length = close ? (size_t)(close + 1 - note) : 0;
+	return close ? note : NULL;
+}
+
+static size_t users_length(const char *comment)
+{
+	size_t total = strlen(comment), length;
+
+	for (const char *note = comment; (note = find_note(note, &length)); note += length)
+		total -= length + (note > comment && note[-1] == ' ');
+	return total;
+}
+
+static bool has_room(const char *comment)
+{
+	return users_length(comment) + LEAST_ROOM < COMMENT_SIZE;
+}
+
+static bool drop_oldest_note(char *comment)
+{
+	size_t length;
+	const char *note = find_note(comment, &length);
+
+	if (!note)
+		return false;
+	size_t start = (size_t)(note - comment) - (note > comment && note[-1] == ' ');
+	memmove(comment + start, note + length, strlen(note + length) + 1);
+	return true;
+}
+
+bool comment_add(char comment[COMMENT_SIZE], const char *what, const char *node, unsigned move, const char *summary)
+{
+	char text[REASON_SIZE];
+
+	if (!has_room(comment))
+		return false;
+	text_format(text, sizeof(text), "%s %.64s", what, node);
+	if (move)
+		text_append(text, sizeof(text), " (%u of %d)", move, MOST_MOVES);
+	text_append(text, sizeof(text), ": %s", summary);
+	for (char *bracket = text; (bracket = strpbrk(bracket, "[]"));)
+		*bracket = *bracket == '[' ? '(' : ')';
+
+	size_t frame = strlen(" " OPENING "]") + 1;
+	while (strlen(comment) + frame + strlen(text) > COMMENT_SIZE && drop_oldest_note(comment))
+		continue;
+	text_append(comment, COMMENT_SIZE, "%s" OPENING "%.*s]", comment[0] ? " " : "",
+		    (int)(COMMENT_SIZE - strlen(comment) - frame), text);
+	return true;
+}
+
+unsigned comment_moves(const char *comment, unsigned restarts)
+{
+	unsigned most = 0;
+	size_t length;
+
+	if (!has_room(comment))
+		return restarts;
+	for (const char *note = comment; (note = find_note(note, &length)); note += length) {
+		const char *count = note + strlen(OPENING) + strcspn(note + strlen(OPENING), "(:]");
+
+		if (count[0] == '(' && count[1] >= '1' && count[1] <= '9')
+			most = MAX(most, (unsigned)(count[1] - '0'));
+	}
+	return most;
+}
+
+void comment_last_note(const char *comment, char note[REASON_SIZE])
+{
+	char raw[REASON_SIZE] = "";
+	size_t length;
+
+	for (const char *found = comment; found && (found = find_note(found, &length)); found += length)
+		text_format(raw, sizeof(raw), "%.*s", (int)(length - strlen(OPENING "]")), found + strlen(OPENING));
+	text_clean(note, REASON_SIZE, raw);
+}

@@ -1,0 +1,22 @@
+/*
+ * Our notes in a job's comment: `[ib-check: moved off n3 (1 of 3): ib:slow ...]`. The comment is the one thing that
+ * travels with a requeued job, so the notes also count its moves and carry the reason to its output.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "model/reason.h"
+
+#define COMMENT_SIZE 1025 /* slurmctld takes 1024 bytes */
+
+/* `move` is 0 for one that is not counted. Returns false, changing nothing, if the user's own text leaves no room.
+ */
+bool comment_add(char comment[COMMENT_SIZE], const char *what, const char *node, unsigned move,
+		 const char *summary);
+
+/* The counted moves so far. A comment with no room for notes cannot tell, so there every restart counts. */
+unsigned comment_moves(const char *comment, unsigned restarts);
+
+/* Gives the last note as clean text, or nothing. The comment is untrusted, and may be NULL. */
+void comment_last_note(const char *comment, char note[REASON_SIZE]);

@@ -1,0 +1,32 @@
+#include "slurm/cluster.h"
+
+#include "slurm/compat.h"
+#include "util/clock.h"
+#include "util/macros.h"
+
+void cluster_connect(void)
+{
+	static bool connected;
+
+	if (!connected)
+		slurm_init(NULL);
+	connected = true;
+}
+
+int cluster_load(struct cluster *cluster, struct error *error)
+{
+	slurm_conf_t *conf;
+
+	if (compat_result(slurm_load_ctl_conf(0, &conf), "load slurm.conf from the controller", error) < 0)
+		return -1;
+	cluster->holds_steps = (conf->prolog_flags & (PROLOG_FLAG_ALLOC | PROLOG_FLAG_NOHOLD)) == PROLOG_FLAG_ALLOC;
+	cluster->holds_script = cluster->holds_steps && conf->prolog_flags & PROLOG_FLAG_DEFER_BATCH;
+
+	/* No timeout is stored as the largest number. srun waits for a step's launch twice as long as for a
+	 * message. */
+	cluster->patience = COMPAT_PROLOG_TIMEOUT(conf) ? COMPAT_PROLOG_TIMEOUT(conf) * SECOND : DAY;
+	if (!cluster->holds_steps)
+		cluster->patience = MIN(cluster->patience, 2 * SECOND * conf->msg_timeout);
+	slurm_free_conf(conf);
+	return 0;
+}

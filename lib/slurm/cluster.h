@@ -1,0 +1,21 @@
+/* The connection to the controller, and the settings of slurm.conf that matter to us. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/error.h"
+
+struct cluster {
+	bool holds_steps;  /* PrologFlags=Alloc: srun and salloc wait for every node's prolog */
+	bool holds_script; /* and DeferBatch: so does a batch script */
+	int64_t patience;  /* how long a prolog may take before Slurm gives up on it or on its job */
+};
+
+/*
+ * Must precede every other call in this folder, and may be repeated. It finds slurm.conf as Slurm's own commands
+ * do, and like them it ends the process if there is none.
+ */
+void cluster_connect(void);
+
+int cluster_load(struct cluster *cluster, struct error *error);

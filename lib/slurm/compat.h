@@ -1,0 +1,82 @@
+/* Where Slurm's releases differ, as configure found. Only this folder includes it. */
+#pragma once
+
+#include <errno.h>
+#include <slurm/slurm.h>
+#include <slurm/slurm_errno.h>
+
+#include "autoconf.h"
+#include "util/error.h"
+
+#ifdef SLURM_STEP_ID_INITIALIZER
+static inline slurm_step_id_t compat_step(uint32_t job, uint32_t step)
+{
+	slurm_step_id_t id = SLURM_STEP_ID_INITIALIZER;
+
+	id.job_id = job;
+	id.step_id = step;
+	return id;
+}
+#endif
+
+/* A job, as slurm_load_job(), slurm_requeue() and slurm_notify_job() take it. */
+#ifdef SLURM_REQUEUE_TAKES_STEP_ID
+#define COMPAT_JOB(id) compat_step(id, NO_VAL)
+#else
+#define COMPAT_JOB(id) (id)
+#endif
+
+#ifdef HAVE_JOB_DESC_MSG_T_STEP_ID
+#define COMPAT_UPDATE_ID(update) ((update)->step_id.job_id)
+#else
+#define COMPAT_UPDATE_ID(update) ((update)->job_id)
+#endif
+
+#ifdef HAVE_SLURM_JOB_INFO_T_STEP_ID
+#define COMPAT_INFO_ID(info) ((info)->step_id.job_id)
+#else
+#define COMPAT_INFO_ID(info) ((info)->job_id)
+#endif
+
+#ifdef HAVE_SLURM_CONF_T_PROLOG_TIMEOUT
+#define COMPAT_PROLOG_TIMEOUT(conf) ((conf)->prolog_timeout)
+#else
+#define COMPAT_PROLOG_TIMEOUT(conf) ((conf)->prolog_epilog_timeout)
+#endif
+
+#if !HAVE_DECL_SLURM_FREE_CONF
+#define slurm_free_conf slurm_free_ctl_conf
+#endif
+
+static inline int compat_complete_job(uint32_t job, uint32_t status)
+{
+#ifdef SLURM_COMPLETE_TAKES_STEP_ID
+	slurm_step_id_t id = compat_step(job, NO_VAL);
+
+	return slurm_complete_job(&id, status);
+#else
+	return slurm_complete_job(job, status);
+#endif
+}
+
+static inline int compat_kill_step(uint32_t job, uint32_t step, uint16_t signal)
+{
+#if defined(SLURM_KILL_STEP_TAKES_STEP_ID)
+	slurm_step_id_t id = compat_step(job, step);
+
+	return slurm_kill_job_step(&id, signal, 0);
+#elif defined(SLURM_KILL_STEP_TAKES_FLAGS)
+	return slurm_kill_job_step(job, step, signal, 0);
+#else
+	return slurm_kill_job_step(job, step, signal);
+#endif
+}
+
+/* Turns a libslurm call's result into ours. Some releases return the error's number, others leave it in errno. */
+static inline int compat_result(int result, const char *action, struct error *error)
+{
+	if (result == SLURM_SUCCESS)
+		return 0;
+	errno = result > 0 ? result : errno;
+	return error_set(error, "cannot %s: %s", action, slurm_strerror(errno));
+}

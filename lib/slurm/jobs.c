@@ -1,0 +1,144 @@
+#include "slurm/jobs.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "slurm/cluster.h"
+#include "slurm/compat.h"
+#include "slurm/room.h"
+
+/* The answer for an array's or a heterogeneous job's first id holds all their parts. The caller frees *all. */
+static const slurm_job_info_t *load(uint32_t id, job_info_msg_t **all, struct error *error)
+{
+	*all = NULL;
+	if (compat_result(slurm_load_job(all, COMPAT_JOB(id), SHOW_ALL), "load the job", error) < 0)
+		return NULL;
+	for (uint32_t i = 0; i < (*all)->record_count; i++)
+		if (COMPAT_INFO_ID(&(*all)->job_array[i]) == id)
+			return &(*all)->job_array[i];
+	error_set(error, "the controller does not have the job");
+	return NULL;
+}
+
+static bool is_in_state(const slurm_job_info_t *info, enum job_states state)
+{
+	return (info->job_state & JOB_STATE_BASE) == state;
+}
+
+/*
+ * To ask whether a script has started would leave it free to start a moment later. So only a promise counts: this
+ * is the script's own node, or the controller is waiting for this prolog. For a heterogeneous job it waits for the
+ * first component's prologs alone.
+ */
+static bool is_held_back(const struct job *job, const slurm_job_info_t *info, const struct cluster *cluster)
+{
+	if (job->facts.on_batch_host)
+		return true;
+	if (info->state_reason != WAIT_PROLOG)
+		return false;
+	return job->facts.batch ? cluster->holds_script && job->id == job->leader : cluster->holds_steps;
+}
+
+static void describe(struct job *job, const slurm_job_info_t *info, const slurm_job_info_t *leader,
+		     const char *node, const struct cluster *cluster)
+{
+	text_copy(job->comment, sizeof(job->comment), leader->comment ? leader->comment : "");
+	job->facts = (struct job_facts){
+		.running = is_in_state(info, JOB_RUNNING),
+		.requeued = is_in_state(info, JOB_PENDING),
+		.batch = leader->batch_flag != 0,
+		.requeueable = leader->requeue && info->requeue,
+		.multi_node = info->num_nodes > 1 || info->het_job_id,
+		.on_batch_host = leader->batch_flag && info == leader && info->batch_host &&
+				 strcmp(info->batch_host, node) == 0,
+		.moves = comment_moves(job->comment, leader->restart_cnt),
+	};
+	job->facts.held_back = is_held_back(job, info, cluster);
+}
+
+int jobs_load(uint32_t id, const char *node, bool ask_avoidance, struct job *job, struct error *error)
+{
+	job_info_msg_t *own = NULL, *leading = NULL;
+	const slurm_job_info_t *info = NULL, *leader = NULL;
+	struct cluster cluster;
+	int avoids = 0;
+
+	if (cluster_load(&cluster, error) == 0)
+		info = load(id, &own, error);
+	if (info) {
+		job->id = id;
+		job->leader = info->het_job_id ? info->het_job_id : id;
+		leader = job->leader == id ? info : load(job->leader, &leading, error);
+	}
+	if (leader) {
+		describe(job, info, leader, node, &cluster);
+		if (ask_avoidance && job->facts.batch)
+			avoids = room_without(info, node, error);
+		job->facts.can_avoid_node = avoids > 0;
+	}
+	slurm_free_job_info_msg(own);
+	slurm_free_job_info_msg(leading);
+	return leader && avoids >= 0 ? 0 : -1;
+}
+
+static int update(uint32_t id, const char *comment, const char *exclusions, struct error *error)
+{
+	job_desc_msg_t message;
+
+	slurm_init_job_desc_msg(&message);
+	COMPAT_UPDATE_ID(&message) = id;
+	message.comment = (char *)comment;
+	message.exc_nodes = (char *)exclusions;
+	return compat_result(slurm_update_job(&message), "update the job", error);
+}
+
+int jobs_save_comment(const struct job *job, struct error *error)
+{
+	return update(job->leader, job->comment, NULL, error);
+}
+
+int jobs_requeue(const struct job *job, struct error *error)
+{
+	/* Without JOB_RUNNING, a job that was cancelled a moment ago would come back to life. */
+	int result = compat_result(slurm_requeue(COMPAT_JOB(job->leader), JOB_RUNNING), "requeue the job", error);
+
+	return result < 0 && errno == ESLURM_JOB_PENDING ? 0 : result;
+}
+
+/* The list replaces the old one, and other nodes may be adding to it, so it is loaded and judged afresh. */
+int jobs_exclude(const struct job *job, const char *node, struct error *error)
+{
+	job_info_msg_t *all;
+	const slurm_job_info_t *info = load(job->id, &all, error);
+	int result = !info ? -1 : is_in_state(info, JOB_PENDING) ? room_without(info, node, error) : 0;
+	char *merged = NULL;
+
+	if (result > 0) {
+		const char *old = info->exc_nodes ? info->exc_nodes : "";
+
+		if (asprintf(&merged, "%s%s%s", old, old[0] ? "," : "", node) < 0)
+			result = error_set(error, "out of memory");
+		else
+			result = update(job->id, NULL, merged, error);
+	}
+	free(merged);
+	slurm_free_job_info_msg(all);
+	return result;
+}
+
+int jobs_end(const struct job *job, const char *text, struct error *error)
+{
+	if (!job->facts.batch)
+		slurm_notify_job(COMPAT_JOB(job->leader), (char *)text);
+
+	/* A kill would leave it CANCELLED with exit code 0, as if its user had changed their mind. */
+	return compat_result(compat_complete_job(job->leader, W_EXITCODE(EXIT_FAILURE, 0)), "end the job", error);
+}
+
+int jobs_kill_step(uint32_t job, uint32_t step, struct error *error)
+{
+	return compat_result(compat_kill_step(job, step, SIGKILL), "kill the step", error);
+}

@@ -1,0 +1,30 @@
+/* Jobs, as the controller has them. Every id is a plain number, so that only one task of an array is touched. */
+#pragma once
+
+#include "policy/comment.h"
+#include "policy/placement.h"
+
+struct job {
+	uint32_t id;
+	uint32_t leader; /* of a heterogeneous job, which is moved and ended as a whole; else the same */
+	struct job_facts facts;
+	char comment[COMMENT_SIZE]; /* the leader's */
+};
+
+/* Loads a job as the prolog on this node must see it. Whether it can avoid the node is found only if asked. */
+int jobs_load(uint32_t id, const char *node, bool ask_avoidance, struct job *job, struct error *error);
+
+/* Stores the job's `comment`. */
+int jobs_save_comment(const struct job *job, struct error *error);
+
+/* Requeues the job if it is still running, and never holds it. */
+int jobs_requeue(const struct job *job, struct error *error);
+
+/* Adds the node to a requeued job's exclusions, if enough nodes remain. */
+int jobs_exclude(const struct job *job, const char *node, struct error *error);
+
+/* Ends the job as failed, after showing the text on the terminal of its srun or salloc. */
+int jobs_end(const struct job *job, const char *text, struct error *error);
+
+/* Kills a step on all its nodes. Fails once the step is gone. */
+int jobs_kill_step(uint32_t job, uint32_t step, struct error *error);
