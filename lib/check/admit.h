@@ -1,0 +1,15 @@
+/* The prolog's work: check the node for a job that is about to start, and see to the job if the node will not do.
+ */
+#pragma once
+
+#include "check/duty.h"
+#include "model/mode.h"
+
+struct arrival {
+	uint32_t job;
+	struct mode mode;
+	const char *comment; /* untrusted; may be NULL */
+};
+
+/* A failure leaves the job to run, or to be refused by the plugin if it is strict. */
+int admit_job(struct duty *duty, const struct arrival *arrival, struct error *error);

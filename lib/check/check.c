@@ -1,0 +1,211 @@
+#include "check/check.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "probe/probe.h"
+#include "probe/tcp.h"
+#include "rules/rules.h"
+#include "store/history_file.h"
+#include "store/settings.h"
+#include "util/file.h"
+#include "util/macros.h"
+
+static void name_node(struct check *check)
+{
+	char host[NODE_NAME_SIZE] = "";
+
+	if (!check->options.node && gethostname(host, sizeof(host) - 1) == 0)
+		host[strcspn(host, ".")] = '\0';
+	text_clean(check->node, sizeof(check->node), check->options.node ? check->options.node : host);
+}
+
+int check_open(struct check *check, const struct check_options *options, struct error *error)
+{
+	*check = (struct check){ .options = *options, .lock = -1 };
+	name_node(check);
+	config_init(&check->config);
+	int result = config_load(&check->config, options->config, check->node, error);
+	check->config.observe |= result < 0;
+	if (options->longest_timeout)
+		check->config.timeout = MIN(check->config.timeout, options->longest_timeout);
+	return result;
+}
+
+void check_release(struct check *check)
+{
+	file_close(check->lock);
+	check->lock = -1;
+}
+
+void check_close(struct check *check)
+{
+	check_release(check);
+	config_free(&check->config);
+	history_clear(&check->history);
+	probe_free_snapshot(check->snapshot);
+	free(check->verdict);
+}
+
+/* Returns whether the history may be written back. */
+static bool load_history(struct check *check, bool may_write)
+{
+	const char *folder = check->options.state_folder;
+	struct error error;
+
+	history_clear(&check->history);
+	enum load load = folder ? history_file_load(folder, &check->history, &error) : LOAD_MISSING;
+	if (load == LOAD_OK || load == LOAD_MISSING)
+		return may_write;
+	if (load == LOAD_DAMAGED && may_write)
+		history_file_set_aside(folder, &error);
+	check->options.complain(error.text);
+	return may_write && load == LOAD_DAMAGED;
+}
+
+/* Whether the probe that was last abandoned is still in its read. It holds the lock, so that none piles up behind.
+ */
+static bool is_still_stuck(struct check *check)
+{
+	const char *folder = check->options.state_folder;
+	struct moment now = clock_moment();
+	struct error ignored;
+
+	return folder && history_file_load(folder, &check->history, &ignored) == LOAD_OK &&
+	       check->history.stuck.pid && clock_between(&check->history.lifetime.read_at, &now) >= 0 &&
+	       kill(check->history.stuck.pid, 0) == 0;
+}
+
+enum turn {
+	TURN_OURS,
+	TURN_STUCK,
+	TURN_MISSED
+};
+
+/* A node that cannot make a lock, and a user who may not, probe without one. */
+static enum turn take_turn(struct check *check, int64_t deadline)
+{
+	struct error ignored;
+
+	check_release(check);
+	if (check->options.lock_folder)
+		check->lock = file_open_private(file_path(check->options.lock_folder, "probe.lock").text, &ignored);
+	if (check->lock < 0 || file_lock(check->lock, 0) == 0 || errno != EWOULDBLOCK)
+		return TURN_OURS;
+	bool stuck = is_still_stuck(check);
+	if (!stuck && file_lock(check->lock, deadline) == 0)
+		return TURN_OURS;
+	check_release(check);
+	return stuck || is_still_stuck(check) ? TURN_STUCK : TURN_MISSED;
+}
+
+/* Stands in for a probe that could not run, with the one thing that is known. */
+static void record_no_probe(struct check *check, enum turn turn)
+{
+	struct snapshot *snapshot = check->snapshot;
+
+	snapshot->taken = clock_moment();
+	text_copy(snapshot->trouble, sizeof(snapshot->trouble), "an earlier probe has not ended");
+	if (turn == TURN_STUCK) {
+		snapshot->adapter_count = 1;
+		text_copy(snapshot->adapters[0].name, NAME_SIZE, check->history.stuck.adapter);
+		text_copy(snapshot->adapters[0].reading, NAME_SIZE, check->history.stuck.file);
+	}
+	rules_remember(&check->history, snapshot);
+}
+
+static void probe_and_remember(struct check *check, int64_t deadline)
+{
+	bool may_write = load_history(check, check->options.remembers);
+	struct probe_request request = {
+		.root = check->options.root,
+		.config = &check->config,
+		.history = &check->history,
+		.timeout = check->config.timeout,
+		.deadline = deadline,
+		.lock = check->lock,
+	};
+	struct error error;
+
+	pid_t probe = probe_run(&request, check->snapshot);
+	rules_remember(&check->history, check->snapshot);
+	check->history.stuck.pid = check->snapshot->abandoned && check->history.stuck.adapter[0] ? probe : 0;
+	if (!may_write || history_file_save(check->options.state_folder, &check->history, &error) == 0)
+		return;
+
+	/* A history that cannot be written can be neither forgiven nor outlived, so nothing may rest on it. */
+	check->options.complain(error.text);
+	history_clear(&check->history);
+}
+
+int check_run(struct check *check, struct error *error)
+{
+	int64_t deadline = clock_uptime() + check->config.timeout;
+
+	probe_free_snapshot(check->snapshot);
+	check->snapshot = probe_new_snapshot();
+	if (!check->verdict)
+		check->verdict = malloc(sizeof(*check->verdict));
+	if (!check->snapshot || !check->verdict)
+		return error_set(error, "out of memory");
+
+	enum turn turn = take_turn(check, deadline);
+	check->queued = turn == TURN_MISSED;
+	if (turn == TURN_OURS)
+		probe_and_remember(check, deadline);
+	else
+		record_no_probe(check, turn);
+	rules_judge(check->snapshot, &check->history, &check->config, check->verdict);
+	steer_node_choose(check->snapshot, check->verdict, &check->config, &check->steering);
+	return 0;
+}
+
+struct report check_report(const struct check *check)
+{
+	return (struct report){ check->node, check->snapshot, check->verdict, &check->steering };
+}
+
+void check_record(const struct check *check, struct record *record)
+{
+	struct steer_node node = {
+		.snapshot = check->snapshot,
+		.verdict = check->verdict,
+		.config = &check->config,
+		.steering = &check->steering,
+		.site = { .find = settings_find },
+	};
+	char tcp_devices[PORT_LIST_SIZE / 2];
+
+	/* Dated by its end, so that a strict step can tell that its wait was not for an older one. */
+	record->taken = check->snapshot->taken;
+	record->taken.uptime = clock_uptime();
+	text_copy(record->node, sizeof(record->node), check->node);
+	record->severity = check->verdict->severity;
+	record->usable = verdict_has_usable_port(check->verdict, check->snapshot);
+	if (record->severity > SEVERITY_NOTE)
+		reason_summarize(record->summary, &check->verdict->findings[0]);
+	if (steer_node_avoids_any(&check->steering, check->snapshot) &&
+	    tcp_list_devices(tcp_devices, sizeof(tcp_devices)))
+		node.tcp_devices = tcp_devices;
+	steer_node_record(&node, record);
+}
+
+int check_change_history(struct check *check, int (*change)(struct history *history, const void *context),
+			 const void *context, struct error *error)
+{
+	const char *folder = check->options.state_folder;
+	int result = -1;
+
+	if (take_turn(check, clock_uptime() + check->config.timeout) != TURN_OURS)
+		return error_set(error, "a probe is stuck on this node, and holds its history");
+	enum load load = history_file_load(folder, &check->history, error);
+	if (load == LOAD_OK || load == LOAD_MISSING)
+		result = change(&check->history, context);
+	if (load == LOAD_OK && history_file_save(folder, &check->history, error) < 0)
+		result = -1;
+	check_release(check);
+	return result;
+}

@@ -1,0 +1,83 @@
+#include "check/duty.h"
+
+#include <stdlib.h>
+
+#include "slurm/cluster.h"
+#include "store/conf_note.h"
+#include "store/ledger_file.h"
+#include "store/record_file.h"
+#include "util/log.h"
+
+/* Whatever Timeout= says, a job's start must fit in what srun waits for. */
+#define LONGEST_TIMEOUT (10 * SECOND)
+
+void duty_complain(const char *text)
+{
+	log_line(LOG_ERR, "%s", text);
+}
+
+void duty_open(struct duty *duty, const char *node)
+{
+	struct check_options options = {
+		.node = node,
+		.state_folder = STATE_FOLDER,
+		.remembers = true,
+		.lock_folder = RUN_FOLDER,
+		.longest_timeout = LONGEST_TIMEOUT,
+		.complain = duty_complain,
+	};
+	struct error error;
+
+	duty->record = (struct record){ 0 };
+	if (check_open(&duty->check, &options, &error) < 0)
+		log_line(LOG_ERR, "only observing, as the config is bad: %s", error.text);
+}
+
+void duty_close(struct duty *duty)
+{
+	record_clear(&duty->record);
+	check_close(&duty->check);
+}
+
+static bool is_barred(const struct check *check)
+{
+	struct ledger ledger;
+
+	if (check->config.observe || !verdict_endangers_fabric(check->verdict))
+		return false;
+	ledger_file_load(&ledger);
+	return ledger.hold == HOLD_OURS || ledger.hold == HOLD_TAKEN;
+}
+
+void duty_publish(struct duty *duty)
+{
+	struct error error;
+
+	record_clear(&duty->record);
+	check_record(&duty->check, &duty->record);
+	duty->record.barred = is_barred(&duty->check);
+
+	/* The probe that this check queued behind will publish, and knows more. */
+	if (!duty->check.queued && record_file_save(&duty->record, &error) < 0)
+		duty_complain(error.text);
+}
+
+int duty_check(struct duty *duty, struct error *error)
+{
+	if (check_run(&duty->check, error) < 0)
+		return -1;
+	duty_publish(duty);
+	check_release(&duty->check);
+	return 0;
+}
+
+void duty_connect(void)
+{
+	const char *given = getenv("SLURM_CONF");
+	struct path noted = conf_note_load();
+
+	conf_note_save(given);
+	if (!given && noted.text[0])
+		setenv("SLURM_CONF", noted.text, 1);
+	cluster_connect();
+}

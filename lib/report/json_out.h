@@ -1,0 +1,23 @@
+/* Shorthands over json-c, in which what is not known is null. */
+#pragma once
+
+#include <json-c/json.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* A new object that has our schema number. */
+struct json_object *json_out_start(void);
+
+/* Prints the object on one line, and frees it. */
+void json_out_finish(struct json_object *object, FILE *out);
+
+/* Null for NULL or empty text. */
+void json_out_text(struct json_object *object, const char *key, const char *text);
+
+/* Null for 0. */
+void json_out_number(struct json_object *object, const char *key, int64_t number);
+void json_out_gbps(struct json_object *object, const char *key, int64_t mbps);
+
+/* Each adds an empty one, and returns it. */
+struct json_object *json_out_array(struct json_object *object, const char *key);
+struct json_object *json_out_item(struct json_object *array);

@@ -1,0 +1,63 @@
+#include "report/node_json.h"
+
+#include "report/json_out.h"
+
+static void add_finding(struct json_object *item, const struct finding *finding)
+{
+	json_out_text(item, "code", code_table[finding->code].name);
+	json_out_text(item, "severity", code_severity_name(finding->severity));
+	json_out_text(item, "port", finding->subject);
+	json_out_text(item, "message", finding->message);
+}
+
+static void add_port(struct json_object *item, const struct port *port, const struct adapter *adapter, enum use use)
+{
+	static const char *const roles[] = { "judged", "excluded", "nvlink", "ignored" };
+	static const char *const uses[] = { "none", "good", "spare", "failing", "harmful" };
+	struct phrase model = { "" };
+
+	if (adapter->model)
+		text_format(model.text, sizeof(model.text), "%04x:%04x", adapter->model >> 16,
+			    adapter->model & 0xffff);
+	json_out_text(item, "name", port->name);
+	json_out_text(item, "role", roles[port->role]);
+	json_out_text(item, "use", uses[use]);
+	json_out_text(item, "link_layer", port->layer ? link_layer_name(port->layer) : NULL);
+	json_out_text(item, "state", port->state ? link_state_name(port->state) : NULL);
+	json_out_gbps(item, "rate", port->rate.mbps);
+	json_out_number(item, "width", port->rate.lanes);
+	json_out_text(item, "speed", port->rate.speed ? link_speed_name(port->rate.speed) : NULL);
+	json_out_text(item, "pci", adapter->pci);
+	json_out_text(item, "model", model.text);
+	json_out_text(item, "board", adapter->board);
+	json_out_text(item, "firmware", adapter->firmware);
+}
+
+void node_json_print(const struct report *report, FILE *out)
+{
+	const struct snapshot *snapshot = report->snapshot;
+	enum transport transport = report->steering->transport;
+	struct json_object *root = json_out_start();
+	char reason[REASON_SIZE] = "";
+
+	if (report->verdict->severity == SEVERITY_FAIL)
+		report_reason(report->verdict, reason);
+	json_out_text(root, "node", report->node);
+	json_out_text(root, "verdict", code_verdict_name(report->verdict->severity));
+	json_out_text(root, "reason", reason);
+	struct json_object *exclude = json_out_array(root, "exclude");
+	json_out_text(root, "transport", transport == TRANSPORT_NONE ? NULL : config_transport_name(transport));
+	struct json_object *findings = json_out_array(root, "findings");
+	struct json_object *ports = json_out_array(root, "ports");
+
+	for_each_finding(finding, report->verdict)
+		add_finding(json_out_item(findings), finding);
+	for (unsigned i = 0; i < snapshot->port_count; i++) {
+		const struct port *port = &snapshot->ports[i];
+
+		add_port(json_out_item(ports), port, snapshot_adapter_of(snapshot, port), report->verdict->uses[i]);
+		if (report->steering->avoid[i])
+			json_object_array_add(exclude, json_object_new_string(port->name));
+	}
+	json_out_finish(root, out);
+}

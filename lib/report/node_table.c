@@ -1,0 +1,169 @@
+#include "report/node_table.h"
+
+#include <string.h>
+
+#include "util/macros.h"
+
+enum column {
+	COLUMN_PORT,
+	COLUMN_LAYER,
+	COLUMN_STATE,
+	COLUMN_RATE,
+	COLUMN_FIRMWARE,
+	COLUMN_COUNT
+};
+
+/* All but the finding, which comes last and takes what room it needs. */
+struct row {
+	char cells[COLUMN_COUNT][NAME_SIZE];
+};
+
+struct table {
+	const struct report *report;
+	const struct painter *painter;
+	int widths[COLUMN_COUNT];
+};
+
+static const struct row heading = { { "PORT", "LINK LAYER", "STATE", "RATE", "FIRMWARE" } };
+
+static struct row row_named(const char *name)
+{
+	struct row row = { { "", "-", "-", "-", "-" } };
+
+	text_copy(row.cells[COLUMN_PORT], NAME_SIZE, name[0] ? name : "node");
+	return row;
+}
+
+static struct row row_of(const struct snapshot *snapshot, const struct port *port)
+{
+	const char *firmware = snapshot_adapter_of(snapshot, port)->firmware;
+	struct row row = row_named(port->name);
+
+	if (port->role == ROLE_JUDGED || port->role == ROLE_EXCLUDED) {
+		text_copy(row.cells[COLUMN_LAYER], NAME_SIZE, link_layer_name(port->layer));
+		text_copy(row.cells[COLUMN_STATE], NAME_SIZE, link_state_name(port->state));
+	}
+	if (port->state == STATE_DOWN && port->physical)
+		text_append(row.cells[COLUMN_STATE], NAME_SIZE, "/%s", link_physical_name(port->physical));
+
+	/* Other link layers invent a width: 25 Gb/s Ethernet claims to be 1X EDR. */
+	if (port->rate.mbps)
+		text_copy(
+			row.cells[COLUMN_RATE], NAME_SIZE,
+			(port->layer == LAYER_INFINIBAND ? link_rate_text(port->rate) : link_gbps(port->rate.mbps))
+				.text);
+	if (firmware[0])
+		text_copy(row.cells[COLUMN_FIRMWARE], NAME_SIZE, firmware);
+	return row;
+}
+
+static void widen(struct table *table, struct row row)
+{
+	for (int column = 0; column < COLUMN_COUNT; column++)
+		table->widths[column] = MAX(table->widths[column], (int)strlen(row.cells[column]));
+}
+
+static void print_cells(const struct table *table, const struct row *row, const char *last)
+{
+	char line[sizeof(*row) + NAME_SIZE] = "";
+
+	for (int column = 0; column < COLUMN_COUNT; column++)
+		text_append(line, sizeof(line), "%-*s  ", table->widths[column], row->cells[column]);
+	text_append(line, sizeof(line), "%s", last);
+	if (row == &heading)
+		paint_bold(table->painter, line);
+	else
+		fputs(line, table->painter->out);
+}
+
+static void print_finding(const struct table *table, const struct row *row, const struct finding *finding)
+{
+	struct phrase label;
+
+	print_cells(table, row, "");
+	text_format(label.text, sizeof(label.text), "%s: %s", code_severity_name(finding->severity),
+		    code_table[finding->code].name);
+	paint_severity(table->painter, finding->severity, label.text);
+	fputc('\n', table->painter->out);
+}
+
+static void print_port(const struct table *table, const struct port *port)
+{
+	static const char *const roles[] = { "unused", "excluded", "NVLink management", "ignored" };
+	struct row row = row_of(table->report->snapshot, port);
+	bool any = false;
+
+	for_each_finding(finding, table->report->verdict) {
+		if (port->role != ROLE_JUDGED || !verdict_touches(finding, table->report->snapshot, port))
+			continue;
+		print_finding(table, any ? &(struct row){ 0 } : &row, finding);
+		any = true;
+	}
+	if (any)
+		return;
+	print_cells(table, &row, snapshot_is_live(port) ? "" : port->role || port->state ? roles[port->role] : "-");
+	if (snapshot_is_live(port))
+		paint_verdict(table->painter, SEVERITY_NOTE);
+	fputc('\n', table->painter->out);
+}
+
+static bool has_no_row(const struct finding *finding)
+{
+	return !finding->adapter || finding->adapter->port_count == 0;
+}
+
+static void print_rows(struct table *table)
+{
+	const struct report *report = table->report;
+
+	widen(table, heading);
+	for_each_port(port, report->snapshot)
+		widen(table, row_of(report->snapshot, port));
+	for_each_finding(finding, report->verdict)
+		widen(table, row_named(finding->subject));
+
+	print_cells(table, &heading, "FINDING");
+	fputc('\n', table->painter->out);
+	for_each_port(port, report->snapshot)
+		print_port(table, port);
+	for_each_finding(finding, report->verdict) {
+		struct row row = row_named(finding->subject);
+
+		if (has_no_row(finding))
+			print_finding(table, &row, finding);
+	}
+	fputc('\n', table->painter->out);
+}
+
+static void print_steering(const struct report *report, FILE *out)
+{
+	const char *lead = "  Jobs are steered around ";
+
+	for (unsigned i = 0; i < report->snapshot->port_count; i++) {
+		if (report->steering->avoid[i]) {
+			fprintf(out, "%s%s", lead, report->snapshot->ports[i].name);
+			lead = ", ";
+		}
+	}
+	if (steer_node_avoids_any(report->steering, report->snapshot))
+		fputs(".\n", out);
+	if (report->steering->transport != TRANSPORT_NONE)
+		fprintf(out, "  Jobs are steered to the %s transport.\n",
+			config_transport_name(report->steering->transport));
+}
+
+void node_table_print(const struct report *report, const struct painter *painter)
+{
+	struct table table = { .report = report, .painter = painter };
+	bool has_rows = report->snapshot->port_count > 0 || report->verdict->finding_count > 0;
+
+	if (has_rows)
+		print_rows(&table);
+	fprintf(painter->out, "%s: ", report->node);
+	paint_verdict(painter, report->verdict->severity);
+	fputs(has_rows ? "\n" : " (no RDMA adapter)\n", painter->out);
+	for_each_finding(finding, report->verdict)
+		fprintf(painter->out, "  %s: %s %s\n", code_table[finding->code].name,
+			finding->subject[0] ? finding->subject : "node", finding->message);
+	print_steering(report, painter->out);
+}
