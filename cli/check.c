@@ -1,0 +1,32 @@
+#include "command.h"
+#include "report/node_json.h"
+#include "report/node_table.h"
+
+static int print(const struct check *check, const struct arguments *arguments)
+{
+	struct report report = check_report(check);
+	struct painter painter = paint_for(stdout);
+
+	if (arguments->options[OPTION_JSON])
+		node_json_print(&report, stdout);
+	else
+		node_table_print(&report, &painter);
+	return report_exit_status(check->verdict->severity);
+}
+
+static int run(const struct arguments *arguments)
+{
+	return command_with_check(arguments, print);
+}
+
+const struct command check_command = {
+	.name = "check",
+	.summary = "check this node's RDMA ports (the default)",
+	.details = "Checks this node's RDMA ports, and changes nothing in Slurm.\n"
+		   "Exit status: 0 ok, 1 warn, 2 fail, 3 unknown or misuse.\n",
+	.examples = "  ib-check\n"
+		    "  srun -N4 ib-check --json\n"
+		    "  ib-check --config new.conf --node gpu07\n",
+	.options = TAKES(JSON) | TAKES_NODE_OPTIONS,
+	.run = run,
+};

@@ -1,0 +1,82 @@
+#include "command.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "store/record_file.h"
+#include "util/file.h"
+
+int command_fail(const char *format, ...)
+{
+	char raw[1024], line[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(raw, sizeof(raw), format, args);
+	va_end(args);
+	text_clean(line, sizeof(line), raw);
+	fprintf(stderr, "ib-check: %s\n", line);
+	return EXIT_MISUSE;
+}
+
+static void complain(const char *text)
+{
+	command_fail("%s", text);
+}
+
+/* Slurm's name for a node need not be its host name. In a job Slurm gives it, and otherwise the record has it. */
+static const char *node_name(const struct arguments *arguments, struct record *record)
+{
+	struct error ignored;
+
+	if (arguments->options[OPTION_NODE] || arguments->options[OPTION_ROOT])
+		return arguments->options[OPTION_NODE];
+	if (getenv("SLURMD_NODENAME"))
+		return getenv("SLURMD_NODENAME");
+	return record_file_load(record, &ignored) == 0 ? record->node : NULL;
+}
+
+int command_open_check(const struct arguments *arguments, struct check *check)
+{
+	const char *root = arguments->options[OPTION_ROOT], *state = arguments->options[OPTION_STATE_DIR];
+	struct record record = { 0 };
+	struct error error;
+
+	/* A copied tree has nothing to do with this node's history, nor with its probes. */
+	struct check_options options = {
+		.node = node_name(arguments, &record),
+		.config = arguments->options[OPTION_CONFIG],
+		.root = root,
+		.state_folder = state || root ? state : STATE_FOLDER,
+		.remembers = state != NULL,
+		.lock_folder = root ? state : RUN_FOLDER,
+		.complain = complain,
+	};
+	int result = check_open(check, &options, &error);
+	record_clear(&record);
+
+	if (result < 0)
+		fprintf(stderr, "%s\n", error.text);
+	else if (root && access(file_path(root, "sys").text, F_OK) < 0)
+		result = command_fail("--root: \"%s\" has no sys folder", root);
+	if (result != 0)
+		check_close(check);
+	return result == 0 ? 0 : EXIT_MISUSE;
+}
+
+int command_with_check(const struct arguments *arguments,
+		       int (*use)(const struct check *check, const struct arguments *arguments))
+{
+	struct check check;
+	struct error error;
+
+	if (command_open_check(arguments, &check) != 0)
+		return EXIT_MISUSE;
+	int result = check_run(&check, &error);
+	check_release(&check);
+	int status = result < 0 ? command_fail("%s", error.text) : use(&check, arguments);
+	check_close(&check);
+	return status;
+}

@@ -1,0 +1,45 @@
+/* What the subcommands share: their description, the options, and the way to end with a complaint. */
+#pragma once
+
+#include "check/check.h"
+
+#define EXIT_MISUSE 3
+
+enum option_id {
+	OPTION_JSON,
+	OPTION_ROOT,
+	OPTION_CONFIG,
+	OPTION_NODE,
+	OPTION_STATE_DIR,
+	OPTION_COUNT,
+};
+
+#define TAKES(name) (1U << OPTION_##name)
+#define TAKES_NODE_OPTIONS (TAKES(ROOT) | TAKES(CONFIG) | TAKES(NODE) | TAKES(STATE_DIR))
+
+struct arguments {
+	const char *options[OPTION_COUNT]; /* NULL if not given; empty for one that takes no value */
+	const char *operand;		   /* or NULL */
+};
+
+struct command {
+	const char *name;
+	const char *operand; /* the name of its one optional operand, or NULL */
+	const char *summary;
+	const char *details; /* lines for --help */
+	const char *examples;
+	unsigned options; /* TAKES() bits */
+	int (*run)(const struct arguments *arguments);
+};
+
+extern const struct command check_command, env_command, forget_command;
+
+/* Prints "ib-check: " and the text on stderr, and returns EXIT_MISUSE. */
+int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Opens the check that the node options describe. Returns 0, or else complains and leaves nothing to close. */
+int command_open_check(const struct arguments *arguments, struct check *check);
+
+/* Opens and runs it, passes it to `use`, and returns that function's exit status. */
+int command_with_check(const struct arguments *arguments,
+		       int (*use)(const struct check *check, const struct arguments *arguments));

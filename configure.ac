@@ -1,0 +1,25 @@
+AC_PREREQ([2.69])
+AC_INIT([ib-check], [0.1.0])
+AC_CONFIG_SRCDIR([spank/plugin.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([autoconf.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static pic-only])
+
+# Autoconf 2.69 has no --runstatedir.
+AS_IF([test -z "$runstatedir"], [AC_SUBST([runstatedir], ['${localstatedir}/run'])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+IB_CHECK_SLURM
+IB_CHECK_LIBRARY([JSON], [json-c], [json_object_new_double_s], [json-c/json.h], [libjson-c-dev], [json-c-devel])
+IB_CHECK_STOP_IF_MISSING
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

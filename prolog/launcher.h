@@ -1,0 +1,10 @@
+/*
+ * Slurm drains a node whose prolog ends in any way but with status 0. So the programs that it runs link libc alone,
+ * leave all work to the worker, and have no other way to end.
+ */
+#pragma once
+
+#include <stdint.h>
+
+/* Runs one of the worker's tasks, logs any failure, and returns 0. */
+int launcher_run(const char *task, int64_t limit);

@@ -1,0 +1,8 @@
+/* For Prolog= in slurm.conf. */
+#include "launcher.h"
+#include "util/worker.h"
+
+int main(void)
+{
+	return launcher_run(WORKER_PROLOG, PROLOG_TIME_LIMIT);
+}

@@ -1,0 +1,96 @@
+/* The program behind the launchers and the plugin; see util/worker.h. It is not for people to run. */
+#include "util/worker.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "check/admit.h"
+#include "check/tend.h"
+#include "slurm/jobs.h"
+#include "util/child.h"
+#include "util/log.h"
+
+/* The refusal must reach srun before the kill does. */
+#define PAUSE_BEFORE_KILL 300
+#define MOST_KILLS 30
+
+/* 0 for anything but a number. */
+static uint32_t id_of(const char *text)
+{
+	int64_t id = text ? text_number(text, 10) : 0;
+
+	return id > 0 && id <= UINT32_MAX ? (uint32_t)id : 0;
+}
+
+static int run_prolog(struct duty *duty, struct error *error)
+{
+	struct arrival arrival = { .job = id_of(getenv("SLURM_JOB_ID")), .comment = getenv("SLURM_JOB_COMMENT") };
+	const char *option = getenv("SPANK_" MODE_VARIABLE);
+
+	if (option && mode_parse(option, &arrival.mode, error) < 0)
+		log_line(LOG_NOTICE, "ignored the job's option: %s", error->text);
+	if (!arrival.job)
+		return error_set(error, "SLURM_JOB_ID is not set; this program is for Prolog= in slurm.conf");
+	return admit_job(duty, &arrival, error);
+}
+
+static int run_health(struct duty *duty, struct error *error)
+{
+	enum fate fate;
+
+	return duty_check(duty, error) < 0 ? -1 : tend_node(duty, true, &fate, error);
+}
+
+static int run_duty(const char *node, int (*task)(struct duty *duty, struct error *error))
+{
+	struct error error;
+	struct duty duty;
+
+	duty_open(&duty, node);
+	if (task(&duty, &error) < 0)
+		log_line(LOG_ERR, "took no further action: %s", error.text);
+	duty_close(&duty);
+	return EXIT_SUCCESS;
+}
+
+/*
+ * A step that is refused on one node would run on, or wait for ever, on the others. One kill misses the nodes where
+ * it has yet to start, so the kill is repeated until the step is gone, by a process that the step does not wait
+ * for.
+ */
+static int end_step(uint32_t job, const char *step, const char *why)
+{
+	struct error error;
+
+	log_line(LOG_NOTICE, "refused step %s: %s", step, why);
+	if (text_number(step, 10) < 0)
+		return EXIT_SUCCESS;
+	if (daemon(0, 0) < 0)
+		return EXIT_FAILURE;
+	duty_connect();
+	clock_sleep(PAUSE_BEFORE_KILL);
+	for (int kills = 0; kills < MOST_KILLS && jobs_kill_step(job, id_of(step), &error) == 0; kills++)
+		clock_sleep(SECOND);
+	return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+	const char *node = getenv("SLURMD_NODENAME"), *task = argc > 1 ? argv[1] : "";
+	uint32_t job = id_of(getenv("SLURM_JOB_ID"));
+
+	child_close_inherited(-1, -1);
+	log_open(node, job);
+	if (strcmp(task, WORKER_PROLOG) == 0)
+		return run_duty(node, run_prolog);
+	if (strcmp(task, WORKER_HEALTH) == 0)
+		return run_duty(node, run_health);
+	if (strcmp(task, WORKER_REFRESH) == 0)
+		return run_duty(node, duty_check);
+	if (strcmp(task, WORKER_END_STEP) == 0 && argc == 4)
+		return end_step(job, argv[2], argv[3]);
+	fputs("This program is run by ib-check's prolog, health check and plugin. See ib-check(1).\n", stderr);
+	return EXIT_FAILURE;
+}

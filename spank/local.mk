@@ -1,0 +1,11 @@
+plugin_LTLIBRARIES = spank/spank_ib_check.la
+spank_spank_ib_check_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -Wl,--version-script=$(srcdir)/spank/exports.map
+spank_spank_ib_check_la_LIBADD = lib/libbase.la
+EXTRA_spank_spank_ib_check_la_DEPENDENCIES = spank/exports.map
+spank_spank_ib_check_la_SOURCES = \
+	spank/option.c spank/option.h \
+	spank/plugin.c \
+	spank/shape.c spank/shape.h \
+	spank/step.c spank/step.h
+
+EXTRA_DIST += spank/exports.map

@@ -1,0 +1,75 @@
+#include "option.h"
+
+#include <strings.h>
+
+#include "util/text.h"
+
+#define DEFAULT_ARGUMENT "default="
+#define INHERITED_VARIABLE "SLURM_SPANK_" MODE_VARIABLE
+
+static struct mode site_default, given;
+static bool is_given;
+
+/* On a node the value may be forged, and a refusal there would only be logged. */
+static int take_option(int id, const char *value, int remote)
+{
+	struct mode mode = site_default;
+	struct error error;
+
+	if (mode_parse(value, &mode, &error) == 0) {
+		given = mode;
+		is_given = true;
+	} else if (!remote) {
+		slurm_error("--ib-check: %s", error.text);
+		return -1;
+	}
+	return 0;
+}
+
+void option_register(spank_t spank, int argc, char **argv)
+{
+	static struct spank_option option = {
+		.name = "ib-check",
+		.arginfo = "MODE[,verbose]",
+		.usage = "auto: steer MPI around bad RDMA ports; strict: also run only on nodes with sound links, "
+			 "and "
+			 "never over TCP; off: leave the job's environment alone",
+		.has_arg = 1,
+		.cb = take_option,
+	};
+	size_t length = sizeof(DEFAULT_ARGUMENT) - 1;
+	struct error error;
+
+	for (int i = 0; i < argc; i++) {
+		if (strncasecmp(argv[i], DEFAULT_ARGUMENT, length) != 0)
+			slurm_error("ib-check: plugstack.conf: unknown argument \"%s\"; expected default=MODE",
+				    argv[i]);
+		else if (mode_parse(argv[i] + length, &site_default, &error) < 0)
+			slurm_error("ib-check: plugstack.conf: %s", error.text);
+	}
+	spank_option_register(spank, &option);
+}
+
+/* The default does not overwrite what an inner srun has inherited from its job. */
+void option_send(spank_t spank)
+{
+	if (is_given || site_default.kind != MODE_AUTO)
+		spank_job_control_setenv(spank, MODE_VARIABLE, mode_name(is_given ? given : site_default),
+					 is_given);
+}
+
+struct mode option_receive(spank_t spank, char *const environment[], const char *prologs)
+{
+	const char *inherited = text_variable(environment, INHERITED_VARIABLE);
+	struct mode mode = site_default;
+	struct error ignored;
+
+	if (is_given)
+		return given;
+
+	/* With --export=NONE, 22.05 shows the option to the prolog alone. Put it back for the script's own steps.
+	 */
+	if (mode_parse(inherited, &mode, &ignored) < 0 && mode_parse(prologs, &mode, &ignored) == 0)
+		spank_setenv(spank, INHERITED_VARIABLE, prologs, 1);
+	return mode;
+}

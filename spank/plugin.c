@@ -1,0 +1,48 @@
+/*
+ * The SPANK hooks. Each returns success whatever happens, because Slurm answers most failures with a drain. There
+ * is no job_prolog hook: a crash in one drains too, and with PrologFlags=RunInJob it is never called.
+ */
+#include <slurm/spank.h>
+#include <stdlib.h>
+
+#include "option.h"
+#include "step.h"
+#include "store/conf_note.h"
+
+SPANK_PLUGIN(ibcheck, 1)
+
+/* Newer headers declare these, and older ones do not. */
+// NOLINTNEXTLINE(readability-redundant-declaration)
+extern spank_f slurm_spank_init, slurm_spank_init_post_opt, slurm_spank_user_init, slurm_spank_task_init;
+
+int slurm_spank_init(spank_t spank, int argc, char **argv)
+{
+	if (spank_context() == S_CTX_SLURMD)
+		conf_note_save(getenv("SLURM_CONF"));
+	else if (spank_context() != S_CTX_JOB_SCRIPT)
+		option_register(spank, argc, argv);
+	return ESPANK_SUCCESS;
+}
+
+int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
+{
+	if (spank_context() == S_CTX_REMOTE)
+		step_prepare(spank);
+	else
+		option_send(spank);
+	return ESPANK_SUCCESS;
+}
+
+int slurm_spank_user_init(spank_t spank, int argc, char **argv)
+{
+	step_start(spank);
+	return ESPANK_SUCCESS;
+}
+
+/* The one way to refuse that drains nothing, works under `optional`, and ends non-zero on every release. */
+int slurm_spank_task_init(spank_t spank, int argc, char **argv)
+{
+	if (step_is_refused())
+		_Exit(EXIT_FAILURE);
+	return ESPANK_SUCCESS;
+}

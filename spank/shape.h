@@ -1,0 +1,22 @@
+/* What a step's environment and Slurm say about it. All of it is the user's to forge, and it affects only them. */
+#pragma once
+
+#include <slurm/spank.h>
+#include <stdbool.h>
+
+#include "steer/gate.h"
+
+enum step_kind {
+	KIND_TASKS, /* srun's */
+	KIND_BATCH,
+	KIND_INTERACTIVE,
+	KIND_EXTERN,
+};
+
+enum step_kind shape_kind(uint32_t step);
+
+/* The step's environment. Any change to it makes the result invalid. */
+char *const *shape_environment(spank_t spank);
+
+/* Fills in all but the mode. */
+void shape_describe(spank_t spank, enum step_kind kind, struct gate_step *step);

@@ -1,0 +1,183 @@
+#include "step.h"
+
+#include <inttypes.h>
+
+#include "option.h"
+#include "shape.h"
+#include "steer/job.h"
+#include "store/record_file.h"
+#include "store/settings.h"
+#include "store/ticket_file.h"
+#include "util/file.h"
+#include "util/worker.h"
+
+#define RECORD_LIFE MINUTE
+
+static struct {
+	bool prepared, refused;
+	uint32_t job, id;
+	enum step_kind kind;
+	struct mode mode;
+	struct record record;
+	struct ticket ticket;
+	int tickets; /* opened as root, for use after the user's ids have been taken */
+} step;
+
+/* The worker runs as root, so nothing in its environment comes from the job: not even the node's name. */
+static int run_worker(const char *const arguments[], struct error *error)
+{
+	char job[32], node[NODE_NAME_SIZE + 32];
+	char *environment[] = { job, step.record.node[0] ? node : NULL, NULL };
+
+	text_format(job, sizeof(job), "SLURM_JOB_ID=%" PRIu32, step.job);
+	text_format(node, sizeof(node), "SLURMD_NODENAME=%s", step.record.node);
+	return worker_run(arguments, environment, STEP_TIME_LIMIT, error);
+}
+
+static void forget_node(const char *why)
+{
+	char node[NODE_NAME_SIZE];
+
+	text_copy(node, sizeof(node), step.record.node);
+	record_clear(&step.record);
+	text_copy(step.record.node, sizeof(step.record.node), node);
+	text_format(step.record.summary, sizeof(step.record.summary), "ib:%s node could not be checked: %s",
+		    code_table[CODE_UNREADABLE].name, why);
+}
+
+/* A step that may be refused is judged on a check of its own, so that a node that has been mended lets it run. */
+static void load_record(void)
+{
+	struct moment start = clock_moment();
+	struct error error;
+
+	int64_t age = record_file_load(&step.record, &error) < 0 ? -1 : clock_between(&step.record.taken, &start);
+	if (age >= 0 && age <= RECORD_LIFE && step.mode.kind != MODE_STRICT && !step.record.barred)
+		return;
+	if (run_worker((const char *const[]){ WORKER_REFRESH, NULL }, &error) < 0 ||
+	    record_file_load(&step.record, &error) < 0)
+		forget_node(error.text);
+	else if (clock_between(&start, &step.record.taken) < 0)
+		forget_node("its record could not be renewed");
+}
+
+void step_prepare(spank_t spank)
+{
+	struct error ignored; /* without a ticket, a message is merely told again */
+
+	if (spank_get_item(spank, S_JOB_ID, &step.job) != ESPANK_SUCCESS ||
+	    spank_get_item(spank, S_JOB_STEPID, &step.id) != ESPANK_SUCCESS)
+		return;
+	step.kind = shape_kind(step.id);
+	if (step.kind == KIND_EXTERN)
+		return;
+	step.tickets = ticket_file_open(&ignored);
+	ticket_file_load(step.tickets, step.job, &step.ticket);
+
+	/* What the prolog saw for any other step may have been an earlier srun's own option. */
+	step.mode =
+		option_receive(spank, shape_environment(spank), step.kind == KIND_BATCH ? step.ticket.mode : "");
+	load_record();
+	step.prepared = true;
+}
+
+static void tell(const char *text)
+{
+	slurm_spank_log("ib-check: %s: %s", step.record.node[0] ? step.record.node : "this node", text);
+}
+
+static void drop_inherited(spank_t spank)
+{
+	if (!text_variable(shape_environment(spank), MARK_VARIABLE))
+		return;
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		if (steer_job_inherits(shape_environment(spank), variable))
+			spank_unsetenv(spank, variable_table[variable].name);
+	spank_unsetenv(spank, MARK_VARIABLE);
+}
+
+static void steer(spank_t spank, bool multi_node, struct variables *chosen)
+{
+	char mark[MARK_SIZE];
+
+	drop_inherited(spank);
+	struct steer_job job = {
+		.surroundings = { shape_environment(spank), settings_find },
+		.mode = step.mode.kind,
+		.multi_node = multi_node,
+		.launches = step.kind != KIND_TASKS,
+		.tune_file = TUNE_FILE,
+		.ucx_folder = UCX_FOLDER,
+	};
+	steer_job_choose(&job, &step.record.variables, chosen, mark);
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		if (chosen->values[variable])
+			spank_setenv(spank, variable_table[variable].name, chosen->values[variable], 1);
+	if (mark[0])
+		spank_setenv(spank, MARK_VARIABLE, mark, 1);
+}
+
+static void tell_settings(const struct variables *chosen)
+{
+	char line[4096];
+	const char *lead = "; set ";
+
+	text_format(line, sizeof(line), "verdict %s, mode %s", code_verdict_name(step.record.severity),
+		    mode_name((struct mode){ .kind = step.mode.kind }));
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		if (chosen->values[variable]) {
+			text_append(line, sizeof(line), "%s%s=%s", lead, variable_table[variable].name,
+				    chosen->values[variable]);
+			lead = " ";
+		}
+	}
+	text_append(line, sizeof(line), "%s", lead[0] == ';' ? "; nothing set" : "");
+	tell(line);
+}
+
+static void refuse(const char *why)
+{
+	struct phrase name;
+	struct error error;
+
+	/* A script's step has one node, and its job ends with it. */
+	if (step.kind == KIND_TASKS)
+		text_format(name.text, sizeof(name.text), "%" PRIu32, step.id);
+	else
+		text_copy(name.text, sizeof(name.text), step.kind == KIND_BATCH ? "batch" : "interactive");
+	step.refused = true;
+	tell(why);
+	if (run_worker((const char *const[]){ WORKER_END_STEP, name.text, why, NULL }, &error) < 0)
+		slurm_error("ib-check: the step may run on elsewhere, as %s", error.text);
+}
+
+void step_start(spank_t spank)
+{
+	struct gate_step shape = { .mode = step.mode.kind };
+	struct variables chosen = { 0 };
+	struct gate gate;
+
+	if (!step.prepared)
+		return;
+	shape_describe(spank, step.kind, &shape);
+	gate_decide(&step.record, &step.ticket, &shape, &gate);
+	steer(spank, shape.multi_node_job, &chosen);
+
+	uint32_t wanted = gate.topics | (uint32_t)step.mode.verbose << TOPIC_SETTINGS;
+	uint32_t untold = ticket_file_claim(step.tickets, step.job, wanted & ~step.ticket.told);
+	file_close(step.tickets);
+	for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
+		if (untold & gate.topics & 1U << topic)
+			tell(gate.lines[topic]);
+	if (untold & 1U << TOPIC_SETTINGS)
+		tell_settings(&chosen);
+	if (gate.refusal[0])
+		refuse(gate.refusal);
+	variable_clear_all(&chosen);
+	record_clear(&step.record);
+}
+
+bool step_is_refused(void)
+{
+	return step.refused;
+}

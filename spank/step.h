@@ -1,0 +1,13 @@
+/* The plugin's work in slurmstepd, which serves one step on one node. */
+#pragma once
+
+#include <slurm/spank.h>
+#include <stdbool.h>
+
+/* As root: gets the node's record and the job's ticket. */
+void step_prepare(spank_t spank);
+
+/* With the user's rights: sets the variables, tells the user, and decides whether the tasks may start. */
+void step_start(spank_t spank);
+
+bool step_is_refused(void);

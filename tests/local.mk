@@ -1,0 +1,13 @@
+# `make check` runs what needs neither root nor a daemon. tests/run runs the rest.
+check_PROGRAMS =
+TESTS = $(check_PROGRAMS)
+LDADD = tests/unit/libfixture.la lib/libibcheck.la -lcmocka
+
+check_LTLIBRARIES = tests/unit/libfixture.la
+tests_unit_libfixture_la_SOURCES = tests/unit/fixture.c tests/unit/fixture.h
+
+check-local: cli/ib-check
+	IB_CHECK=$(abs_builddir)/cli/ib-check BUILT=$(abs_builddir) bats --tap --print-output-on-failure $(srcdir)/tests/cli
+
+AM_DEFAULT_SOURCE_EXT = .c
+EXTRA_DIST += .gitignore tests/cli tests/cluster tests/demo tests/lab tests/lint tests/node tests/other-slurm tests/run
