@@ -23,6 +23,10 @@ include spank/local.mk
 include prolog/local.mk
 include cli/local.mk
 include tests/local.mk
+include steering.mk
+include fabric.mk
+include admin.mk
+include packaging.mk
 
 # Nothing links against what is installed, so libtool's descriptions of it are of no use. Without them, libtool
 # cannot uninstall.

@@ -52,6 +52,7 @@ int command_open_check(const struct arguments *arguments, struct check *check)
 		.state_folder = state || root ? state : STATE_FOLDER,
 		.remembers = state != NULL,
 		.lock_folder = root ? state : RUN_FOLDER,
+		.depth = arguments->options[OPTION_DEEP] ? DEPTH_DEEP : DEPTH_LOOK,
 		.complain = complain,
 	};
 	int result = check_open(check, &options, &error);

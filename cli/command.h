@@ -7,6 +7,10 @@
 
 enum option_id {
 	OPTION_JSON,
+	OPTION_DEEP,
+	OPTION_DOT,
+	OPTION_WATCH,
+	OPTION_DRAIN,
 	OPTION_ROOT,
 	OPTION_CONFIG,
 	OPTION_NODE,
@@ -32,7 +36,8 @@ struct command {
 	int (*run)(const struct arguments *arguments);
 };
 
-extern const struct command check_command, env_command, forget_command;
+extern const struct command check_command, explain_command, env_command, forget_command, init_command,
+	doctor_command, drained_command, fabric_command;
 
 /* Prints "ib-check: " and the text on stderr, and returns EXIT_MISUSE. */
 int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -9,9 +9,8 @@
 
 /* The first is the default. */
 static const struct command *const commands[] = {
-	&check_command,
-	&env_command,
-	&forget_command,
+	&check_command, &explain_command, &env_command,	    &forget_command,
+	&init_command,	&doctor_command,  &drained_command, &fabric_command,
 };
 
 static const struct command *find_command(const char *name)

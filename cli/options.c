@@ -11,6 +11,10 @@ static const struct {
 	const char *name, *value, *meaning;
 } table[OPTION_COUNT] = {
 	[OPTION_JSON] = { "json", NULL, "print one line of JSON" },
+	[OPTION_DEEP] = { "deep", NULL, "also ask the fabric, and send a message through each adapter" },
+	[OPTION_DOT] = { "dot", NULL, "print a Graphviz picture, with the bad links in red" },
+	[OPTION_WATCH] = { "watch", "TIME", "read the counters again after TIME, such as 5m, and report rises" },
+	[OPTION_DRAIN] = { "drain", NULL, "drain the hosts at fault" },
 	[OPTION_ROOT] = { "root", "DIR", "take devices from DIR/sys and DIR/dev alone" },
 	[OPTION_CONFIG] = { "config", "FILE", "read FILE in place of " CONFIG_PATH },
 	[OPTION_NODE] = { "node", "NAME", "apply the config as for this node" },

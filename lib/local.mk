@@ -42,7 +42,7 @@ lib_libbase_la_SOURCES = \
 
 pkglib_LTLIBRARIES = lib/libibcheck.la
 lib_libibcheck_la_LDFLAGS = $(AM_LDFLAGS) -avoid-version -Wl,-Bsymbolic-functions -pthread
-lib_libibcheck_la_LIBADD = lib/libbase.la $(SLURM_LIBS) $(JSON_LIBS)
+lib_libibcheck_la_LIBADD = lib/libbase.la $(SLURM_LIBS) $(JSON_LIBS) $(RDMA_LIBS)
 lib_libibcheck_la_SOURCES = \
 	lib/config/config.c lib/config/config.h \
 	lib/config/hostlist.c lib/config/hostlist.h \
@@ -77,6 +77,7 @@ lib_libibcheck_la_SOURCES = \
 	lib/slurm/nodes.c lib/slurm/nodes.h \
 	lib/slurm/room.c lib/slurm/room.h \
 	lib/report/json_out.c lib/report/json_out.h \
+	lib/report/metrics.c lib/report/metrics.h \
 	lib/report/node_json.c lib/report/node_json.h \
 	lib/report/node_table.c lib/report/node_table.h \
 	lib/report/paint.c lib/report/paint.h \

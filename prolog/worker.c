@@ -43,12 +43,12 @@ static int run_health(struct duty *duty, struct error *error)
 	return duty_check(duty, error) < 0 ? -1 : tend_node(duty, true, &fate, error);
 }
 
-static int run_duty(const char *node, int (*task)(struct duty *duty, struct error *error))
+static int run_duty(const char *node, enum depth depth, int (*task)(struct duty *duty, struct error *error))
 {
 	struct error error;
 	struct duty duty;
 
-	duty_open(&duty, node);
+	duty_open(&duty, node, depth);
 	if (task(&duty, &error) < 0)
 		log_line(LOG_ERR, "took no further action: %s", error.text);
 	duty_close(&duty);
@@ -84,11 +84,11 @@ int main(int argc, char **argv)
 	child_close_inherited(-1, -1);
 	log_open(node, job);
 	if (strcmp(task, WORKER_PROLOG) == 0)
-		return run_duty(node, run_prolog);
+		return run_duty(node, DEPTH_JOB, run_prolog);
 	if (strcmp(task, WORKER_HEALTH) == 0)
-		return run_duty(node, run_health);
+		return run_duty(node, DEPTH_HEALTH, run_health);
 	if (strcmp(task, WORKER_REFRESH) == 0)
-		return run_duty(node, duty_check);
+		return run_duty(node, DEPTH_LOOK, duty_check);
 	if (strcmp(task, WORKER_END_STEP) == 0 && argc == 4)
 		return end_step(job, argv[2], argv[3]);
 	fputs("This program is run by ib-check's prolog, health check and plugin. See ib-check(1).\n", stderr);

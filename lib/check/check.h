@@ -6,7 +6,16 @@
 #include "model/record.h"
 #include "report/report.h"
 
+/* How far a check goes beyond sysfs. */
+enum depth {
+	DEPTH_LOOK,   /* sends no MAD */
+	DEPTH_JOB,    /* asks for the far end of a link that fails */
+	DEPTH_HEALTH, /* also asks the subnet manager and the switch */
+	DEPTH_DEEP,   /* also sends a message through each adapter */
+};
+
 struct check_options {
+	enum depth depth;
 	const char *node;	  /* NULL for this host's name */
 	const char *config;	  /* NULL for the site's file */
 	const char *root;	  /* NULL for this machine's devices */

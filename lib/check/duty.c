@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "report/metrics.h"
 #include "slurm/cluster.h"
 #include "store/conf_note.h"
 #include "store/ledger_file.h"
@@ -16,9 +17,10 @@ void duty_complain(const char *text)
 	log_line(LOG_ERR, "%s", text);
 }
 
-void duty_open(struct duty *duty, const char *node)
+void duty_open(struct duty *duty, const char *node, enum depth depth)
 {
 	struct check_options options = {
+		.depth = depth,
 		.node = node,
 		.state_folder = STATE_FOLDER,
 		.remembers = true,
@@ -62,11 +64,21 @@ void duty_publish(struct duty *duty)
 		duty_complain(error.text);
 }
 
+static void publish_metrics(const struct check *check)
+{
+	struct report report = check_report(check);
+	struct error error;
+
+	if (check->config.metrics && !check->queued && metrics_save(&report, check->config.metrics, &error) < 0)
+		duty_complain(error.text);
+}
+
 int duty_check(struct duty *duty, struct error *error)
 {
 	if (check_run(&duty->check, error) < 0)
 		return -1;
 	duty_publish(duty);
+	publish_metrics(&duty->check);
 	check_release(&duty->check);
 	return 0;
 }

@@ -9,7 +9,7 @@ struct duty {
 };
 
 /* `node` may be NULL. A bad config is logged, and the duty then only observes. */
-void duty_open(struct duty *duty, const char *node);
+void duty_open(struct duty *duty, const char *node, enum depth depth);
 void duty_close(struct duty *duty);
 
 /* Runs the check, and publishes the node record for the plugin. */
