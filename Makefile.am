@@ -13,7 +13,7 @@ plugindir = $(libdir)/slurm
 substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && sed -e 's|@VERSION[@]|$(VERSION)|g' -e 's|@bindir[@]|$(bindir)|g' \
 	-e 's|@sysconfdir[@]|$(sysconfdir)|g' -e 's|@localstatedir[@]|$(localstatedir)|g' \
 	-e 's|@runstatedir[@]|$(runstatedir)|g' -e 's|@pkglibexecdir[@]|$(pkglibexecdir)|g' \
-	-e 's|@plugindir[@]|$(plugindir)|g' $(srcdir)/$@.in >$@
+	-e 's|@plugindir[@]|$(plugindir)|g' -e 's|@docdir[@]|$(docdir)|g' $(srcdir)/$@.in >$@
 
 EXTRA_DIST = .ci/run .clang-format .clang-tidy .flake8
 CLEANFILES =
@@ -34,5 +34,9 @@ install-data-hook:
 	rm -f '$(DESTDIR)$(plugindir)/spank_ib_check.la'
 install-exec-hook:
 	rm -f '$(DESTDIR)$(pkglibdir)/libibcheck.la'
-uninstall-hook:
+uninstall-hook: packaging/after-removal
 	rm -f '$(DESTDIR)$(plugindir)/spank_ib_check.so' '$(DESTDIR)$(pkglibdir)/libibcheck.so'
+	for folder in '$(pkglibdir)' '$(pkglibexecdir)' '$(docdir)/docs' '$(docdir)/examples' '$(docdir)'; do \
+		rmdir '$(DESTDIR)'"$$folder" 2>/dev/null || true; \
+	done
+	test -n '$(DESTDIR)' || $(SHELL) packaging/after-removal
