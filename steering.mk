@@ -1,0 +1,1 @@
+check_PROGRAMS += tests/unit/gate_test tests/unit/steer_test

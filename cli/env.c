@@ -4,6 +4,7 @@
 
 #include "command.h"
 #include "steer/job.h"
+#include "store/record_file.h"
 #include "store/settings.h"
 
 static void print_export(const char *name, const char *value)
@@ -17,31 +18,67 @@ static void print_export(const char *name, const char *value)
 	puts("'");
 }
 
-static void drop(const char *name)
+/* Changes our own environment too, so that it is the one that the shell will have. */
+static void restore(const char *name, const char *value)
 {
-	printf("unset %s\n", name);
-	unsetenv(name);
+	if (value) {
+		print_export(name, value);
+		setenv(name, value, 1);
+	} else {
+		printf("unset %s\n", name);
+		unsetenv(name);
+	}
 }
 
 static void drop_inherited(void)
 {
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (steer_job_inherits(environ, variable))
-			drop(variable_table[variable].name);
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		if (!steer_job_inherits(environ, variable))
+			continue;
+		char *theirs = steer_job_users_part(environ, variable);
+		restore(variable_table[variable].name, theirs);
+		free(theirs);
+	}
 	if (getenv(MARK_VARIABLE))
-		drop(MARK_VARIABLE);
+		restore(MARK_VARIABLE, NULL);
+}
+
+static bool inherits_any(enum purpose purpose)
+{
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		if (variable_table[variable].purpose == purpose && steer_job_inherits(environ, variable))
+			return true;
+	return false;
+}
+
+/* Run in a job, it must neither lift strict's ban on TCP nor give mpirun a list to copy to the other nodes. */
+static struct steer_job describe_shell(void)
+{
+	const char *nodes = getenv("SLURM_JOB_NUM_NODES");
+	bool is_script = nodes && text_number(nodes, 10) > 1 && !getenv("SLURM_STEP_ID");
+	bool launches = is_script || inherits_any(PURPOSE_CARRIER), strict = inherits_any(PURPOSE_NO_TCP);
+
+	return (struct steer_job){
+		.surroundings.find = settings_find,
+		.mode = strict ? MODE_STRICT : MODE_AUTO,
+		.multi_node = launches || strict,
+		.launches = launches,
+		.tune_file = TUNE_FILE,
+		.ucx_folder = UCX_FOLDER,
+	};
 }
 
 static int print(const struct check *check, const struct arguments *arguments)
 {
+	struct steer_job job = describe_shell();
 	struct variables chosen = { 0 };
 	struct record record = { 0 };
 	char mark[MARK_SIZE];
 
 	check_record(check, &record);
 	drop_inherited();
-	steer_job_choose(&(struct steer_job){ .surroundings = { environ, settings_find } }, &record.variables,
-			 &chosen, mark);
+	job.surroundings.environment = environ;
+	steer_job_choose(&job, &record.variables, &chosen, mark);
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
 		if (chosen.values[variable])
 			print_export(variable_table[variable].name, chosen.values[variable]);

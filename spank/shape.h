@@ -18,5 +18,15 @@ enum step_kind shape_kind(uint32_t step);
 /* The step's environment. Any change to it makes the result invalid. */
 char *const *shape_environment(spank_t spank);
 
+/* The step's command line and, if it runs a script, that script's lines without its comments. For the caller to
+ * free. */
+char *shape_command(spank_t spank);
+
+/* Whether the step is one in which mpirun is run, rather than a job's ranks. */
+bool shape_launches(spank_t spank, enum step_kind kind);
+
+/* Whether the step is Open MPI's daemon, whose output mpirun throws away. */
+bool shape_is_mpi_daemon(spank_t spank);
+
 /* Fills in all but the mode. */
 void shape_describe(spank_t spank, enum step_kind kind, struct gate_step *step);

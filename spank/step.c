@@ -1,6 +1,7 @@
 #include "step.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "option.h"
 #include "shape.h"
@@ -90,26 +91,35 @@ static void drop_inherited(spank_t spank)
 {
 	if (!text_variable(shape_environment(spank), MARK_VARIABLE))
 		return;
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (steer_job_inherits(shape_environment(spank), variable))
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		if (!steer_job_inherits(shape_environment(spank), variable))
+			continue;
+		char *theirs = steer_job_users_part(shape_environment(spank), variable);
+		if (theirs)
+			spank_setenv(spank, variable_table[variable].name, theirs, 1);
+		else
 			spank_unsetenv(spank, variable_table[variable].name);
+		free(theirs);
+	}
 	spank_unsetenv(spank, MARK_VARIABLE);
 }
 
 static void steer(spank_t spank, bool multi_node, struct variables *chosen)
 {
+	char *command = step.record.variables.values[VAR_OPENIB_EXCLUDE] ? shape_command(spank) : NULL;
 	char mark[MARK_SIZE];
 
 	drop_inherited(spank);
 	struct steer_job job = {
-		.surroundings = { shape_environment(spank), settings_find },
+		.surroundings = { shape_environment(spank), command, settings_find },
 		.mode = step.mode.kind,
 		.multi_node = multi_node,
-		.launches = step.kind != KIND_TASKS,
+		.launches = shape_launches(spank, step.kind),
 		.tune_file = TUNE_FILE,
 		.ucx_folder = UCX_FOLDER,
 	};
 	steer_job_choose(&job, &step.record.variables, chosen, mark);
+	free(command);
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
 		if (chosen->values[variable])
 			spank_setenv(spank, variable_table[variable].name, chosen->values[variable], 1);
@@ -164,7 +174,11 @@ void step_start(spank_t spank)
 	steer(spank, shape.multi_node_job, &chosen);
 
 	uint32_t wanted = gate.topics | (uint32_t)step.mode.verbose << TOPIC_SETTINGS;
-	uint32_t untold = ticket_file_claim(step.tickets, step.job, wanted & ~step.ticket.told);
+	uint32_t untold = wanted & ~step.ticket.told;
+
+	/* What nobody hears has not been told. */
+	if (!shape_is_mpi_daemon(spank))
+		untold = ticket_file_claim(step.tickets, step.job, untold);
 	file_close(step.tickets);
 	for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
 		if (untold & gate.topics & 1U << topic)

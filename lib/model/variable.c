@@ -16,6 +16,7 @@ const struct variable_info variable_table[VAR_COUNT] = {
 	[VAR_NCCL_NET] = { "NCCL_NET", LIBRARY_NCCL, PURPOSE_NO_TCP },
 	[VAR_OMPI_TUNE_FILE] = { "OMPI_MCA_mca_base_envar_file_prefix", LIBRARY_OPEN_MPI, PURPOSE_CARRIER },
 	[VAR_UCX_CONFIG_FOLDER] = { "UCX_CONFIG_DIR", LIBRARY_UCX, PURPOSE_CARRIER },
+	[VAR_UCX_WARN_UNUSED] = { "UCX_WARN_UNUSED_ENV_VARS", LIBRARY_UCX, PURPOSE_CARRIER },
 };
 
 int variable_find(const char *name)

@@ -16,6 +16,7 @@ enum variable {
 	VAR_NCCL_NET,
 	VAR_OMPI_TUNE_FILE,
 	VAR_UCX_CONFIG_FOLDER,
+	VAR_UCX_WARN_UNUSED,
 	VAR_COUNT,
 };
 
@@ -30,7 +31,7 @@ enum purpose {
 	PURPOSE_PORTS,	   /* a list that holds for one node only */
 	PURPOSE_TRANSPORT, /* PSM or PSM2 */
 	PURPOSE_NO_TCP,	   /* for strict multi-node jobs */
-	PURPOSE_CARRIER,   /* the path behind which each node keeps its own list */
+	PURPOSE_CARRIER,   /* the path behind which each node keeps its own list, and what goes with it */
 };
 
 struct variable_info {
@@ -43,6 +44,12 @@ extern const struct variable_info variable_table[VAR_COUNT];
 
 /* Open MPI's files name a parameter without this. */
 #define OMPI_PREFIX "OMPI_MCA_"
+
+/* What a library's own files say of a variable. */
+struct setting {
+	char *value; /* NULL if they say nothing; for the receiver to free */
+	bool final;  /* it overrides the environment, and the library warns of a variable that tries */
+};
 
 /* A value or NULL for each variable. It owns the values. */
 struct variables {

@@ -19,8 +19,7 @@ static bool is_reachable(const struct ifaddrs *interface)
 	       (address->sin6_family == AF_INET6 && !IN6_IS_ADDR_LINKLOCAL(&address->sin6_addr));
 }
 
-/* UCX takes its names from sysfs, so it knows no alias, and newer releases skip bridges. It warns if given either.
- */
+/* UCX takes its names from sysfs, so knows no alias, and newer releases skip bridges. It warns if given either. */
 static bool is_known_to_ucx(const char *name)
 {
 	struct path folder = file_path("/sys/class/net", name);

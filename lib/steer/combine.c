@@ -6,11 +6,20 @@
 #include "util/macros.h"
 #include "util/text.h"
 
-static bool is_set(const struct surroundings *surroundings, enum library library, const char *name)
+static struct setting find(const struct surroundings *surroundings, enum variable variable)
 {
-	if (surroundings->environment && text_variable(surroundings->environment, name))
+	const struct variable_info *info = &variable_table[variable];
+
+	return surroundings->find(surroundings->environment, info->library, info->name);
+}
+
+/* A command that names the parameter will set it once it runs, with an export or with --mca. */
+static bool has_parameter(const struct surroundings *surroundings, const char *name)
+{
+	if ((surroundings->environment && text_variable(surroundings->environment, name)) ||
+	    (surroundings->command && strstr(surroundings->command, text_after(name, OMPI_PREFIX))))
 		return true;
-	char *value = surroundings->find(surroundings->environment, library, name);
+	char *value = surroundings->find(surroundings->environment, LIBRARY_OPEN_MPI, name).value;
 	bool found = value != NULL;
 
 	free(value);
@@ -27,7 +36,7 @@ static bool has_rival_list(const struct surroundings *surroundings)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rivals); i++)
-		if (is_set(surroundings, LIBRARY_OPEN_MPI, rivals[i]))
+		if (has_parameter(surroundings, rivals[i]))
 			return true;
 	return false;
 }
@@ -57,6 +66,7 @@ static bool is_plain(const char *value)
 	return true;
 }
 
+/* Lists of what to leave out add up. A chosen transport stands beside such a list, unless it is on it. */
 static void combine_with(struct variables *variables, enum variable variable, const char *theirs)
 {
 	const char *ours = variables->values[variable];
@@ -71,17 +81,28 @@ static void combine_with(struct variables *variables, enum variable variable, co
 
 void combine_variable(struct variables *variables, enum variable variable, const struct surroundings *surroundings)
 {
-	const struct variable_info *info = &variable_table[variable];
-
 	if (!variables->values[variable])
 		return;
-	if ((surroundings->environment && text_variable(surroundings->environment, info->name)) ||
+	if ((surroundings->environment &&
+	     text_variable(surroundings->environment, variable_table[variable].name)) ||
 	    (variable == VAR_OPENIB_EXCLUDE && has_rival_list(surroundings))) {
 		variable_set(variables, variable, NULL);
 		return;
 	}
-	char *theirs = surroundings->find(surroundings->environment, info->library, info->name);
-	if (theirs)
-		combine_with(variables, variable, theirs);
-	free(theirs);
+	struct setting theirs = find(surroundings, variable);
+	if (theirs.final)
+		variable_set(variables, variable, NULL);
+	else if (theirs.value)
+		combine_with(variables, variable, theirs.value);
+	free(theirs.value);
+}
+
+void combine_forced(struct variables *variables, enum variable variable, const struct surroundings *surroundings)
+{
+	if (!variables->values[variable])
+		return;
+	struct setting theirs = find(surroundings, variable);
+	if (theirs.final)
+		variable_set(variables, variable, NULL);
+	free(theirs.value);
 }

@@ -9,8 +9,7 @@ static char *line_for(struct gate *gate, enum topic topic)
 	return gate->lines[topic];
 }
 
-/* Returns why the node turns the step away, or NULL. A node that has been mended since the prolog turns none away.
- */
+/* Returns why the node turns the step away, or NULL. One that was mended since the prolog turns none away. */
 static const char *objection(const struct record *record, const struct ticket *ticket, const struct gate_step *step)
 {
 	if (step->mode == MODE_STRICT && !record_suits_strict(record))
@@ -26,16 +25,16 @@ static const char *objection(const struct record *record, const struct ticket *t
 static void advise(const struct record *record, const struct gate_step *step, struct gate *gate)
 {
 	if (step->multi_node_job && record->usable && step->memlock < LEAST_MEMLOCK)
-		text_format(line_for(gate, TOPIC_MEMLOCK), GATE_LINE_SIZE,
-			    "the locked-memory limit is %" PRIu64
-			    " KiB, too low for RDMA; run \"ulimit -l unlimited\" "
-			    "before you submit, or ask for PropagateResourceLimitsExcept=MEMLOCK in slurm.conf",
-			    step->memlock >> 10);
+		text_format(
+			line_for(gate, TOPIC_MEMLOCK), GATE_LINE_SIZE,
+			"the locked-memory limit is %" PRIu64
+			" KiB, too low for RDMA; run \"ulimit -l unlimited\" before you submit, or ask for "
+			"PropagateResourceLimitsExcept=MEMLOCK in slurm.conf and LimitMEMLOCK=infinity for slurmd",
+			step->memlock >> 10);
 	if (record->true_scale && step->library_path && strstr(step->library_path, "psm2-compat"))
 		text_copy(line_for(gate, TOPIC_PSM_COMPAT), GATE_LINE_SIZE,
 			  "LD_LIBRARY_PATH has the psm2-compat folder, whose library drives Omni-Path, but this "
-			  "node has "
-			  "True Scale; take that folder out");
+			  "node has True Scale; take that folder out");
 	if (record->renamed[0])
 		text_format(
 			line_for(gate, TOPIC_RENAMED), GATE_LINE_SIZE,

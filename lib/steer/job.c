@@ -1,6 +1,8 @@
 #include "steer/job.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "util/text.h"
@@ -34,15 +36,63 @@ bool steer_job_inherits(char *const environment[], enum variable variable)
 	return text_list_has(marks, mark.text, strlen(mark.text));
 }
 
-/* The node's file can stand in for a list only if the job's own settings left that list as it was. */
-static void use_carrier(const struct steer_job *job, const struct variables *node, struct variables *chosen,
-			enum variable list, enum variable carrier, const char *path)
+char *steer_job_users_part(char *const environment[], enum variable variable)
 {
-	if (chosen->values[list] && strcmp(chosen->values[list], node->values[list]) == 0) {
-		variable_set(chosen, carrier, path);
-		combine_variable(chosen, carrier, &job->surroundings);
-	}
+	const char *value = text_variable(environment, variable_table[variable].name);
+	const char *ours = value && variable == VAR_OMPI_TUNE_FILE ? strrchr(value, ',') : NULL;
+
+	return ours ? strndup(value, (size_t)(ours - value)) : NULL;
+}
+
+static void choose(const struct steer_job *job, const struct variables *node, struct variables *chosen,
+		   enum variable variable)
+{
+	bool bans_tcp = variable_table[variable].purpose == PURPOSE_NO_TCP;
+
+	if (bans_tcp && (job->mode != MODE_STRICT || !job->multi_node))
+		return;
+	variable_set(chosen, variable, node->values[variable]);
+
+	/* The others met the site's files when the record was made; these are too rarely needed for that. */
+	if (bans_tcp)
+		combine_variable(chosen, variable, &(struct surroundings){ .find = job->surroundings.find });
+	combine_variable(chosen, variable, &job->surroundings);
+}
+
+/* Unsets a list. Returns whether the node's file can stand in for it, which it cannot if the job had added to it.
+ */
+static bool withdraw(const struct variables *node, struct variables *chosen, enum variable list)
+{
+	bool same = chosen->values[list] && strcmp(chosen->values[list], node->values[list]) == 0;
+
 	variable_set(chosen, list, NULL);
+	return same;
+}
+
+/* Open MPI takes several tune files, of which the first wins. */
+static void add_tune_file(const struct steer_job *job, struct variables *chosen)
+{
+	const char *theirs = text_variable(job->surroundings.environment, variable_table[VAR_OMPI_TUNE_FILE].name);
+	char *both;
+
+	if (!theirs) {
+		variable_set(chosen, VAR_OMPI_TUNE_FILE, job->tune_file);
+	} else if (*theirs && !text_list_has(theirs, job->tune_file, strlen(job->tune_file)) &&
+		   asprintf(&both, "%s,%s", theirs, job->tune_file) >= 0) {
+		variable_set(chosen, VAR_OMPI_TUNE_FILE, both);
+		free(both);
+	}
+}
+
+static void add_ucx_folder(const struct steer_job *job, struct variables *chosen)
+{
+	if (text_variable(job->surroundings.environment, variable_table[VAR_UCX_CONFIG_FOLDER].name))
+		return;
+	variable_set(chosen, VAR_UCX_CONFIG_FOLDER, job->ucx_folder);
+
+	/* UCX 1.13 reads the folder, and then has every rank warn on stdout that its variable is unused. */
+	variable_set(chosen, VAR_UCX_WARN_UNUSED, "n");
+	combine_variable(chosen, VAR_UCX_WARN_UNUSED, &job->surroundings);
 }
 
 void steer_job_choose(const struct steer_job *job, const struct variables *node, struct variables *chosen,
@@ -51,25 +101,19 @@ void steer_job_choose(const struct steer_job *job, const struct variables *node,
 	mark[0] = '\0';
 	if (job->mode == MODE_OFF)
 		return;
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
-		bool bans_tcp = variable_table[variable].purpose == PURPOSE_NO_TCP;
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		choose(job, node, chosen, variable);
 
-		if (bans_tcp && (job->mode != MODE_STRICT || !job->multi_node))
-			continue;
-		variable_set(chosen, variable, node->values[variable]);
-
-		/* The others met the site's files when the record was made; these are too rarely needed for that.
-		 */
-		if (bans_tcp)
-			combine_variable(chosen, variable,
-					 &(struct surroundings){ .find = job->surroundings.find });
-		combine_variable(chosen, variable, &job->surroundings);
-	}
+	/* pml=cm aborts where the job's own choice of MTL leaves it none. */
+	if (!chosen->values[VAR_OMPI_MTL])
+		variable_set(chosen, VAR_OMPI_PML, NULL);
 
 	/* A list copied from here to every rank could exclude another node's only good port. */
 	if (job->multi_node && job->launches) {
-		use_carrier(job, node, chosen, VAR_OPENIB_EXCLUDE, VAR_OMPI_TUNE_FILE, job->tune_file);
-		use_carrier(job, node, chosen, VAR_UCX_DEVICES, VAR_UCX_CONFIG_FOLDER, job->ucx_folder);
+		if (withdraw(node, chosen, VAR_OPENIB_EXCLUDE))
+			add_tune_file(job, chosen);
+		if (withdraw(node, chosen, VAR_UCX_DEVICES))
+			add_ucx_folder(job, chosen);
 		variable_set(chosen, VAR_NCCL_HCA, NULL);
 	}
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)

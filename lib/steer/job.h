@@ -12,13 +12,15 @@ struct steer_job {
 	struct surroundings surroundings; /* its environment, with what it inherited of ours already dropped */
 	enum mode_kind mode;
 	bool multi_node;
-	bool launches; /* it is the batch or interactive step, from which mpirun would copy variables to all nodes
-			*/
+	bool launches; /* mpirun may run in it, and would copy its variables to all nodes */
 	const char *tune_file, *ucx_folder;
 };
 
 /* Whether this environment has the variable from an earlier step, and so perhaps from another node. */
 bool steer_job_inherits(char *const environment[], enum variable variable);
+
+/* Of an inherited variable, the part that was the user's before we added to it. For the caller to free, or NULL. */
+char *steer_job_users_part(char *const environment[], enum variable variable);
 
 /* Fills an empty `chosen`, and writes the value of MARK_VARIABLE for it; empty if nothing is chosen. */
 void steer_job_choose(const struct steer_job *job, const struct variables *node, struct variables *chosen,

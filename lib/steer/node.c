@@ -157,10 +157,14 @@ void steer_node_record(const struct steer_node *node, struct record *record)
 	set_port_lists(node, &record->variables);
 	set_transport(node, &record->variables);
 	set_tcp_ban(node, &record->variables);
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (variable_table[variable].purpose == PURPOSE_PORTS ||
-		    (variable_table[variable].purpose == PURPOSE_TRANSPORT && !forced))
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		enum purpose purpose = variable_table[variable].purpose;
+
+		if (purpose == PURPOSE_TRANSPORT && forced)
+			combine_forced(&record->variables, variable, &node->site);
+		else if (purpose != PURPOSE_NO_TCP)
 			combine_variable(&record->variables, variable, &node->site);
+	}
 
 	record->true_scale = card && card->family == FAMILY_TRUE_SCALE;
 	if (card && node->steering->transport != TRANSPORT_NONE && !open_mpi_finds(node->snapshot, card->family))

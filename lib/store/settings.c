@@ -12,56 +12,89 @@
 #define FILE_LIMIT (1 << 20)
 #define BLANKS " \t\r"
 
-/* In each table, a later file overrides an earlier one. */
+#define PARAMS "openmpi-mca-params.conf"
+#define OVERRIDES "openmpi-mca-params-override.conf"
+
+/* In each table, and in each list of paths, the first file that has a value wins. */
 static const struct {
 	enum library library;
 	const char *pattern;
 } site_files[] = {
-	{ LIBRARY_OPEN_MPI, "{/usr/local/etc,/etc,/etc/openmpi*}/openmpi-mca-params{,-override}.conf" },
-	{ LIBRARY_UCX, "{/usr/local/etc,/etc}/ucx/ucx.conf" },
+	{ LIBRARY_OPEN_MPI, "{/etc/openmpi*,/etc,/usr/local/etc}/{" OVERRIDES "," PARAMS "}" },
+	{ LIBRARY_UCX, "{/etc,/usr/local/etc}/ucx/ucx.conf" },
 	{ LIBRARY_NCCL, "/etc/{n,r}ccl.conf" },
 };
 
 static const struct {
 	enum library library;
-	const char *variable; /* a list of paths, or NULL for the working folder */
+	const char *variable;	/* NULL for the working folder */
+	const char *separators; /* between its paths */
 	const char *suffix;
 } job_files[] = {
-	{ LIBRARY_OPEN_MPI, "PATH", "/../etc/openmpi-mca-params.conf" },
-	{ LIBRARY_OPEN_MPI, "OPAL_PREFIX", "/etc/openmpi-mca-params.conf" },
-	{ LIBRARY_OPEN_MPI, "OPAL_SYSCONFDIR", "/openmpi-mca-params.conf" },
-	{ LIBRARY_OPEN_MPI, "HOME", "/.openmpi/mca-params.conf" },
-	{ LIBRARY_OPEN_MPI, "OMPI_MCA_mca_param_files", "" },
-	{ LIBRARY_OPEN_MPI, "OMPI_MCA_mca_base_param_files", "" },
-	{ LIBRARY_OPEN_MPI, "OMPI_MCA_mca_base_param_file_prefix", "" },
-	{ LIBRARY_OPEN_MPI, "OMPI_MCA_mca_base_envar_file_prefix", "" },
-	{ LIBRARY_UCX, "PATH", "/../etc/ucx/ucx.conf" },
-	{ LIBRARY_UCX, "HOME", "/ucx.conf" },
-	{ LIBRARY_UCX, "UCX_CONFIG_DIR", "/ucx.conf" },
-	{ LIBRARY_UCX, NULL, "/ucx.conf" },
-	{ LIBRARY_NCCL, "HOME", "/.nccl.conf" },
-	{ LIBRARY_NCCL, "HOME", "/.rccl.conf" },
-	{ LIBRARY_NCCL, "NCCL_CONF_FILE", "" },
+	{ LIBRARY_OPEN_MPI, "OPAL_SYSCONFDIR", "", "/" OVERRIDES },
+	{ LIBRARY_OPEN_MPI, "OPAL_PREFIX", "", "/etc/" OVERRIDES },
+	{ LIBRARY_OPEN_MPI, "PATH", ":", "/../etc/" OVERRIDES },
+	{ LIBRARY_OPEN_MPI, "OMPI_MCA_mca_base_envar_file_prefix", ",", "" },
+	{ LIBRARY_OPEN_MPI, "OMPI_MCA_mca_base_param_file_prefix", ":,", "" },
+	{ LIBRARY_OPEN_MPI, "OMPI_MCA_mca_base_param_files", ":,", "" },
+	{ LIBRARY_OPEN_MPI, "OMPI_MCA_mca_param_files", ":,", "" },
+	{ LIBRARY_OPEN_MPI, "HOME", "", "/.openmpi/mca-params.conf" },
+	{ LIBRARY_OPEN_MPI, "OPAL_SYSCONFDIR", "", "/" PARAMS },
+	{ LIBRARY_OPEN_MPI, "OPAL_PREFIX", "", "/etc/" PARAMS },
+	{ LIBRARY_OPEN_MPI, "PATH", ":", "/../etc/" PARAMS },
+	{ LIBRARY_UCX, NULL, "", "/ucx.conf" },
+	{ LIBRARY_UCX, "UCX_CONFIG_DIR", "", "/ucx.conf" },
+	{ LIBRARY_UCX, "HOME", "", "/ucx.conf" },
+	{ LIBRARY_UCX, "LD_LIBRARY_PATH", ":", "/../etc/ucx/ucx.conf" },
+	{ LIBRARY_UCX, "PATH", ":", "/../etc/ucx/ucx.conf" },
+	{ LIBRARY_NCCL, "NCCL_CONF_FILE", "", "" },
+	{ LIBRARY_NCCL, "HOME", "", "/.nccl.conf" },
+	{ LIBRARY_NCCL, "HOME", "", "/.rccl.conf" },
 };
 
 struct search {
-	const char *key;
-	char *value;
+	const char *name;
+	struct setting found;
 };
 
-/* One reading serves "key = value", "KEY=value" and a tune file's "--mca key value". */
+/* Returns what follows the variable's name, with or without Open MPI's prefix, or NULL if the text has another. */
+static const char *after_name(const struct search *search, const char *text)
+{
+	const char *parameter = text_after(search->name, OMPI_PREFIX);
+	const char *rest = text_after(text, search->name);
+
+	if (!rest && parameter)
+		rest = text_after(text, parameter);
+	return rest && strchr(BLANKS "=", *rest) ? rest + strspn(rest, BLANKS "=") : NULL;
+}
+
+static void take(struct search *search, const char *value, const char *ends)
+{
+	bool quoted = *value == '"' || *value == '\'';
+	size_t length = strcspn(value + quoted, quoted ? "\"'" : ends);
+
+	value += quoted;
+	while (length > 0 && strchr(BLANKS, value[length - 1]))
+		length--;
+	free(search->found.value);
+	search->found.value = strndup(value, length);
+}
+
+/* A line is "name = value", or a tune file's row of "--mca name value" and "-x NAME=value". */
 static void search_line(struct search *search, char *line)
 {
 	line[strcspn(line, "#")] = '\0';
-	for (size_t length; *(line += strspn(line, BLANKS "=")); line += length) {
-		length = strcspn(line, BLANKS "=");
-		if (length != strlen(search->key) || strncmp(line, search->key, length) != 0)
-			continue;
-		const char *value = line + length + strspn(line + length, BLANKS);
-		value += *value == '=';
-		value += strspn(value, BLANKS "\"'");
-		free(search->value);
-		search->value = strndup(value, strcspn(value, BLANKS "\"'"));
+	line += strspn(line, BLANKS);
+	const char *value = after_name(search, line);
+
+	if (value)
+		take(search, value, "");
+	for (const char *option = *line == '-' ? line : NULL; option; option = strchr(option, '-')) {
+		option += strcspn(option, BLANKS);
+		option += strspn(option, BLANKS);
+		value = after_name(search, option);
+		if (value)
+			take(search, value, BLANKS);
 	}
 }
 
@@ -71,12 +104,13 @@ static void search_file(struct search *search, const char *path)
 	struct stat status;
 	size_t length;
 
-	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+	if (search->found.value || stat(path, &status) < 0 || !S_ISREG(status.st_mode))
 		return;
 	char *text = file_read(path, FILE_LIMIT, &length, &ignored);
 	for (char *rest = text; rest;)
 		search_line(search, strsep(&rest, "\n"));
 	free(text);
+	search->found.final = search->found.value && strcmp(basename(path), OVERRIDES) == 0;
 }
 
 static void search_pattern(struct search *search, const char *pattern)
@@ -89,21 +123,20 @@ static void search_pattern(struct search *search, const char *pattern)
 	globfree(&found);
 }
 
-static void search_list(struct search *search, const char *list, const char *suffix)
+static void search_list(struct search *search, const char *list, const char *separators, const char *suffix)
 {
-	for (size_t length; list && *(list += strspn(list, ":,")); list += length) {
+	for (size_t length; list && *(list += strspn(list, separators)); list += length) {
 		struct path path;
 
-		length = strcspn(list, ":,");
+		length = strcspn(list, separators);
 		if (text_format(path.text, sizeof(path.text), "%.*s%s", (int)length, list, suffix))
 			search_file(search, path.text);
 	}
 }
 
-char *settings_find(char *const environment[], enum library library, const char *name)
+struct setting settings_find(char *const environment[], enum library library, const char *name)
 {
-	const char *parameter = text_after(name, OMPI_PREFIX);
-	struct search search = { .key = parameter ? parameter : name };
+	struct search search = { .name = name };
 
 	for (size_t i = 0; !environment && i < ARRAY_SIZE(site_files); i++)
 		if (site_files[i].library == library)
@@ -112,6 +145,6 @@ char *settings_find(char *const environment[], enum library library, const char 
 		if (job_files[i].library == library)
 			search_list(&search,
 				    job_files[i].variable ? text_variable(environment, job_files[i].variable) : ".",
-				    job_files[i].suffix);
-	return search.value;
+				    job_files[i].separators, job_files[i].suffix);
+	return search.found;
 }

@@ -7,8 +7,7 @@
 #include "model/variable.h"
 
 /*
- * Returns the value that a library's files give a variable, for the caller to free, or NULL. With no environment
- * the site's files are read. With a job's, the files that it leads to are, so call that with the user's rights
- * only.
+ * With no environment the site's files are read. With a job's, the files that it and the working folder lead to
+ * are, so call that with the user's rights only.
  */
-char *settings_find(char *const environment[], enum library library, const char *name);
+struct setting settings_find(char *const environment[], enum library library, const char *name);

@@ -1,0 +1,105 @@
+# ib-check env, and with it the reading of the user's own files.
+load suite
+
+# shell SCRIPT [VARIABLE=VALUE]...: runs a script in a bare POSIX shell, in which `steer` applies the exports.
+shell() {
+	# shellcheck disable=SC2016
+	env -i -C "$BATS_TEST_TMPDIR" PATH="$PATH" HOME="$BATS_TEST_TMPDIR/home" "${@:2}" sh -ec \
+		'steer() { eval "$("$0" env --root root --config ib-check.conf --node n1)"; }; '"$1" "$IB_CHECK"
+}
+
+# after VARIABLE [VARIABLE=VALUE]...: its value once the exports are applied, or "unset".
+after() {
+	shell "steer; printenv $1 || echo unset" "${@:2}"
+}
+
+write() {
+	mkdir -p "$(dirname "$BATS_TEST_TMPDIR/$1")"
+	printf '%s\n' "${@:2}" >"$BATS_TEST_TMPDIR/$1"
+}
+
+EXCLUDE=OMPI_MCA_btl_openib_if_exclude
+TUNE=OMPI_MCA_mca_base_envar_file_prefix
+
+@test "env prints nothing on a healthy node" {
+	node one-rail
+	run -0 "$IB_CHECK" env --root "$ROOT" --config "$CONFIG"
+	[[ -z $output ]]
+}
+
+@test "env steers a shell around the phantom port" {
+	node phantom-port
+	prints mlx4_0:2 after $EXCLUDE
+	prints ^=mlx4_0:2 after NCCL_IB_HCA
+	[[ $(after UCX_NET_DEVICES), == mlx4_0:1,* ]]
+}
+
+@test "env leaves the user's variables alone" {
+	node phantom-port
+	prints mine after $EXCLUDE $EXCLUDE=mine
+	prints unset after $EXCLUDE OMPI_MCA_btl_openib_if_include=
+}
+
+@test "env takes back its earlier exports, but not one that the user has changed" {
+	node phantom-port
+	run -0 shell "steer; NCCL_IB_HCA=mine; echo Steer=none >ib-check.conf; steer; env | grep -E '^(OMPI|UCX|NCCL|IB)_'"
+	[[ $output == NCCL_IB_HCA=mine ]]
+}
+
+@test "env in a multi-node script gives paths, after the user's own tune file, however often it runs" {
+	node phantom-port
+	prints unset after $EXCLUDE SLURM_JOB_NUM_NODES=2
+	run -0 shell "steer; steer; printenv $TUNE" SLURM_JOB_NUM_NODES=2 "$TUNE=it's \$mine"
+	[[ $output == "it's \$mine,/"*/openmpi.tune && $output != *,*,* ]]
+	prints mlx4_0:2 after $EXCLUDE SLURM_JOB_NUM_NODES=2 SLURM_STEP_ID=0
+}
+
+@test "a params file is read however it is spaced, and the last line wins" {
+	node phantom-port
+	local line
+	for line in "btl_openib_if_exclude=a,b" $'\tbtl_openib_if_exclude =  a,b \r' 'btl_openib_if_exclude = "a,b" # c' \
+		"--mca btl self -mca btl_openib_if_exclude a,b -x A=1" "-x $EXCLUDE=a,b"; do
+		write home/.openmpi/mca-params.conf "btl_openib_if_exclude = earlier" "$line"
+		prints mlx4_0:2,a,b after $EXCLUDE
+	done
+}
+
+@test "comments and longer names are not settings" {
+	node phantom-port
+	write home/.openmpi/mca-params.conf "# btl_openib_if_include = a" "// btl_openib_if_include = a" \
+		"btl_openib_if_include_not = a" "other = btl_openib_if_include"
+	write home/ucx.conf "; UCX_NET_DEVICES=a"
+	prints mlx4_0:2 after $EXCLUDE
+	[[ $(after UCX_NET_DEVICES) == mlx4_0:1* ]]
+}
+
+@test "a list that could be misread is left as it is" {
+	node phantom-port
+	write home/.openmpi/mca-params.conf "btl_openib_if_exclude = a, b"
+	prints unset after $EXCLUDE
+}
+
+@test "the first Open MPI in PATH has the say, and its override file the last word" {
+	node phantom-port
+	local path=PATH=one/bin:two/bin:$PATH
+	mkdir -p "$BATS_TEST_TMPDIR"/{one,two}/bin
+	write one/etc/openmpi-mca-params.conf "btl_openib_if_exclude = one"
+	write two/etc/openmpi-mca-params.conf "btl_openib_if_exclude = two"
+	prints mlx4_0:2,one after $EXCLUDE "$path"
+	write one/etc/openmpi-mca-params-override.conf "btl_openib_if_exclude = final"
+	prints unset after $EXCLUDE "$path"
+}
+
+@test "the user's ucx.conf and nccl.conf stay in force, even under a name with a comma" {
+	node phantom-port
+	write a,b/ucx.conf UCX_NET_DEVICES=all
+	write home/.nccl.conf NCCL_IB_HCA=mlx4_0
+	prints unset after UCX_NET_DEVICES UCX_CONFIG_DIR=a,b
+	prints unset after NCCL_IB_HCA
+}
+
+@test "a pipe in place of a file is not waited for" {
+	node phantom-port
+	mkfifo "$BATS_TEST_TMPDIR/pipe"
+	prints ^=mlx4_0:2 after NCCL_IB_HCA NCCL_CONF_FILE=pipe
+}

@@ -1,0 +1,144 @@
+/* Which steps a node turns away, and what their users hear. */
+#include "steer/gate.h"
+
+#include "fixture.h"
+
+#define TOLD(topic) (1U << (topic))
+
+static const struct record healthy = { .severity = SEVERITY_NOTE, .usable = true };
+static const struct record doubtful = { .severity = SEVERITY_WARN, .usable = true, .summary = "ib:slow mlx5_0:1" };
+static const struct record true_scale = { .severity = SEVERITY_NOTE, .usable = true, .true_scale = true };
+static const struct record no_adapter = { .severity = SEVERITY_NOTE };
+static const struct ticket no_ticket;
+
+static struct gate_step two_nodes(enum mode_kind mode)
+{
+	return (struct gate_step){
+		.mode = mode, .multi_node_job = true, .multi_node_step = true, .memlock = UINT64_MAX
+	};
+}
+
+static const struct gate *decide(const struct record *record, const struct ticket *ticket, struct gate_step step)
+{
+	static struct gate gate;
+
+	gate_decide(record, ticket, &step, &gate);
+	return &gate;
+}
+
+static void assert_runs(const struct gate *gate, uint32_t topics)
+{
+	assert_string_equal(gate->refusal, "");
+	assert_int_equal(gate->topics, topics);
+}
+
+static void a_healthy_node_says_nothing(void **state)
+{
+	assert_runs(decide(&healthy, &no_ticket, two_nodes(MODE_AUTO)), 0);
+	assert_runs(decide(&healthy, &no_ticket, two_nodes(MODE_STRICT)), 0);
+	assert_runs(decide(&no_adapter, &no_ticket, two_nodes(MODE_AUTO)), 0);
+}
+
+static void a_doubtful_node_warns_auto_refuses_strict_and_leaves_off_alone(void **state)
+{
+	const struct gate *gate = decide(&doubtful, &no_ticket, two_nodes(MODE_AUTO));
+
+	assert_runs(gate, TOLD(TOPIC_VERDICT));
+	assert_has(gate->lines[TOPIC_VERDICT], doubtful.summary);
+	assert_has(decide(&doubtful, &no_ticket, two_nodes(MODE_STRICT))->refusal, doubtful.summary);
+	assert_runs(decide(&doubtful, &no_ticket, two_nodes(MODE_OFF)), 0);
+}
+
+static void strict_needs_a_port(void **state)
+{
+	assert_has(decide(&no_adapter, &no_ticket, two_nodes(MODE_STRICT))->refusal, "no usable RDMA port");
+}
+
+static void the_prologs_refusal_holds_until_the_node_is_mended(void **state)
+{
+	const struct ticket refused = { .refused = true };
+
+	assert_has(decide(&doubtful, &refused, two_nodes(MODE_OFF))->refusal, "cannot run on this node");
+	assert_runs(decide(&healthy, &refused, two_nodes(MODE_AUTO)), 0);
+}
+
+static void a_barred_node_refuses_multi_node_steps_only(void **state)
+{
+	const struct record barred = { .severity = SEVERITY_FAIL, .barred = true, .summary = "ib:narrow" };
+	struct gate_step step = two_nodes(MODE_OFF);
+
+	assert_has(decide(&barred, &no_ticket, step)->refusal, "takes no multi-node step");
+	step.multi_node_step = false;
+	assert_runs(decide(&barred, &no_ticket, step), 0);
+}
+
+static void only_the_script_hears_why_its_job_was_moved(void **state)
+{
+	const struct ticket moved = { .moved = "moved off n2" };
+	struct gate_step step = two_nodes(MODE_AUTO);
+
+	assert_runs(decide(&healthy, &moved, step), 0);
+	step.is_batch = true;
+	assert_has(decide(&healthy, &moved, step)->lines[TOPIC_MOVED], "moved off n2");
+}
+
+static void locked_memory_matters_only_to_a_multi_node_job_with_rdma(void **state)
+{
+	struct gate_step step = two_nodes(MODE_AUTO);
+
+	step.memlock = LEAST_MEMLOCK;
+	assert_runs(decide(&healthy, &no_ticket, step), 0);
+	step.memlock--;
+	assert_runs(decide(&healthy, &no_ticket, step), TOLD(TOPIC_MEMLOCK));
+	assert_runs(decide(&no_adapter, &no_ticket, step), 0);
+	step.multi_node_job = step.multi_node_step = false;
+	assert_runs(decide(&healthy, &no_ticket, step), 0);
+}
+
+static void the_compat_folder_matters_only_on_true_scale(void **state)
+{
+	struct gate_step step = two_nodes(MODE_AUTO);
+
+	step.library_path = "/opt/lib:/usr/lib64/psm2-compat/";
+	assert_runs(decide(&true_scale, &no_ticket, step), TOLD(TOPIC_PSM_COMPAT));
+	assert_runs(decide(&healthy, &no_ticket, step), 0);
+}
+
+static void strict_refuses_either_mistake_and_tells_each_once(void **state)
+{
+	struct gate_step step = two_nodes(MODE_STRICT);
+
+	step.library_path = "/usr/lib64/psm2-compat";
+	assert_has(decide(&true_scale, &no_ticket, step)->refusal, "psm2-compat");
+	step.memlock = 64 << 10;
+	const struct gate *gate = decide(&true_scale, &no_ticket, step);
+	assert_has(gate->refusal, "limit is 64 KiB");
+	assert_int_equal(gate->topics, TOLD(TOPIC_PSM_COMPAT));
+}
+
+static void a_renamed_device_is_told_but_refuses_nothing(void **state)
+{
+	const struct record renamed = { .severity = SEVERITY_NOTE, .usable = true, .renamed = "opap3s0" };
+	const struct gate *gate = decide(&renamed, &no_ticket, two_nodes(MODE_STRICT));
+
+	assert_runs(gate, TOLD(TOPIC_RENAMED));
+	assert_has(gate->lines[TOPIC_RENAMED], "PSM2 device under the name opap3s0");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_healthy_node_says_nothing),
+		cmocka_unit_test(a_doubtful_node_warns_auto_refuses_strict_and_leaves_off_alone),
+		cmocka_unit_test(strict_needs_a_port),
+		cmocka_unit_test(the_prologs_refusal_holds_until_the_node_is_mended),
+		cmocka_unit_test(a_barred_node_refuses_multi_node_steps_only),
+		cmocka_unit_test(only_the_script_hears_why_its_job_was_moved),
+		cmocka_unit_test(locked_memory_matters_only_to_a_multi_node_job_with_rdma),
+		cmocka_unit_test(the_compat_folder_matters_only_on_true_scale),
+		cmocka_unit_test(strict_refuses_either_mistake_and_tells_each_once),
+		cmocka_unit_test(a_renamed_device_is_told_but_refuses_nothing),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,277 @@
+/* The variables that a node offers, and those that a step is given. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fixture.h"
+#include "steer/job.h"
+
+#define LIST(...) ((char *const[]){ __VA_ARGS__, NULL })
+
+#define EXCLUDE "OMPI_MCA_btl_openib_if_exclude="
+#define INCLUDE "OMPI_MCA_btl_openib_if_include="
+#define TUNE "OMPI_MCA_mca_base_envar_file_prefix="
+
+/* What the files say, in the form of an environment. */
+static struct files {
+	char *const *site, *const *user;
+	bool final;
+} files;
+
+static struct record record;
+static struct variables chosen;
+static char mark[MARK_SIZE];
+
+static struct setting find(char *const environment[], enum library library, const char *name)
+{
+	char *const *lines = environment ? files.user : files.site;
+	const char *value = lines ? text_variable(lines, name) : NULL;
+
+	return (struct setting){ value ? strdup(value) : NULL, value && files.final };
+}
+
+static int teardown(void **state)
+{
+	files = (struct files){ 0 };
+	record_clear(&record);
+	variable_clear_all(&chosen);
+	return node_teardown(state);
+}
+
+#define STEER_TEST(function) cmocka_unit_test_setup_teardown(function, node_setup, teardown)
+
+/* Checks the node and starts a step on it. Returns that step's variables, on one line. */
+static const char *steer(struct node *node, struct steer_job job)
+{
+	static char *const empty[] = { NULL };
+	static char line[4096];
+
+	node_check(node, MINUTE);
+	record_clear(&record);
+	steer_node_record(
+		&(struct steer_node){
+			&node->snapshot, &node->verdict, &node->config, &node->steering, "eth0", { .find = find } },
+		&record);
+	if (!job.surroundings.environment)
+		job.surroundings.environment = empty;
+	job.surroundings.find = find;
+	job.tune_file = "/tune";
+	job.ucx_folder = "/ucx";
+	variable_clear_all(&chosen);
+	steer_job_choose(&job, &record.variables, &chosen, mark);
+	line[0] = '\0';
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		if (chosen.values[variable])
+			text_append(line, sizeof(line), "%s%s=%s", line[0] ? " " : "",
+				    variable_table[variable].name, chosen.values[variable]);
+	return line;
+}
+
+static const struct steer_job task = { .mode = MODE_AUTO };
+static const struct steer_job script = { .mode = MODE_AUTO, .multi_node = true, .launches = true };
+static const struct steer_job strict = { .mode = MODE_STRICT, .multi_node = true };
+
+static struct steer_job with(struct steer_job job, char *const environment[])
+{
+	job.surroundings.environment = environment;
+	return job;
+}
+
+/* One variable of such a step, or "unset". */
+static const char *value(struct node *node, struct steer_job job, enum variable variable)
+{
+	steer(node, job);
+	return chosen.values[variable] ? chosen.values[variable] : "unset";
+}
+
+static void add_phantom_card(struct node *node)
+{
+	node_add(node);
+	struct port *port = node_add_port(node);
+	port->layer = LAYER_ETHERNET;
+	port->lacks_ip = true;
+}
+
+static void add_psm_card(struct node *node, enum family family, const char *name)
+{
+	struct port *port = node_add(node);
+
+	node_adapter(node, port)->family = family;
+	text_copy(node_adapter(node, port)->name, NAME_SIZE, name);
+	text_format(port->name, sizeof(port->name), "%s:1", name);
+}
+
+static void a_port_that_libraries_skip_needs_no_list(void **state)
+{
+	node_add(*state);
+	node_add_port(*state)->state = STATE_DOWN;
+	assert_string_equal(steer(*state, task), "");
+	assert_string_equal(steer(*state, script), "");
+	assert_string_equal(mark, "");
+}
+
+static void a_phantom_port_is_kept_from_every_library_unless_off(void **state)
+{
+	add_phantom_card(*state);
+	assert_string_equal(steer(*state, task),
+			    EXCLUDE "mlx5_0:2 UCX_NET_DEVICES=mlx5_0:1,eth0 NCCL_IB_HCA=^=mlx5_0:2");
+	assert_string_equal(steer(*state, (struct steer_job){ .mode = MODE_OFF }), "");
+}
+
+static void nccl_keeps_a_rail_that_merely_fails(void **state)
+{
+	node_add(*state);
+	node_add(*state)->rate = rate_of(1, SPEED_NDR);
+	assert_string_equal(steer(*state, task), EXCLUDE "mlx5_1:1 UCX_NET_DEVICES=mlx5_0:1,eth0");
+}
+
+static void no_list_takes_the_last_port(void **state)
+{
+	node_add(*state)->rate = rate_of(1, SPEED_NDR);
+	assert_string_equal(steer(*state, task), "");
+	node_configure(*state, "Exclude=mlx5_0:1");
+	assert_string_equal(steer(*state, task), "");
+}
+
+static void no_list_names_a_device_that_it_cannot_spell_or_that_verbs_lacks(void **state)
+{
+	node_add(*state);
+	node_adapter(*state, node_add(*state))->verbs = VERBS_NO_DEVICE;
+	node_configure(*state, "Exclude=mlx5_1:1");
+	assert_string_equal(value(*state, task, VAR_OPENIB_EXCLUDE), "unset");
+	add_psm_card(*state, FAMILY_VERBS, "a,b");
+	assert_string_equal(value(*state, task, VAR_UCX_DEVICES), "unset");
+}
+
+static void the_transport_follows_the_card(void **state)
+{
+	add_psm_card(*state, FAMILY_TRUE_SCALE, "qib0");
+	assert_string_equal(steer(*state, task), "OMPI_MCA_mtl=^psm2,ofi I_MPI_TMI_PROVIDER=psm");
+	assert_true(record.true_scale);
+	assert_string_equal(record.renamed, "");
+	add_psm_card(*state, FAMILY_OMNI_PATH, "opap3s0");
+	assert_string_equal(steer(*state, task), "OMPI_MCA_mtl_psm_priority=0 I_MPI_TMI_PROVIDER=psm2");
+	assert_string_equal(record.renamed, "opap3s0");
+	node_configure(*state, "Transport=none");
+	assert_string_equal(steer(*state, task), "");
+}
+
+static void a_forced_transport_yields_to_the_user_and_the_override_file_only(void **state)
+{
+	node_configure(*state, "Transport=psm");
+	files.site = LIST("OMPI_MCA_mtl=ofi");
+	assert_string_equal(steer(*state, task), "OMPI_MCA_pml=cm OMPI_MCA_mtl=psm I_MPI_TMI_PROVIDER=psm");
+	assert_string_equal(steer(*state, with(task, LIST("OMPI_MCA_mtl=^psm"))), "I_MPI_TMI_PROVIDER=psm");
+	files.user = LIST("OMPI_MCA_mtl=^ofi");
+	assert_string_equal(value(*state, task, VAR_OMPI_MTL), "psm");
+	files.user = LIST("OMPI_MCA_mtl=^ofi,psm");
+	assert_string_equal(steer(*state, task), "I_MPI_TMI_PROVIDER=psm");
+	files.user = NULL;
+	files.final = true;
+	assert_string_equal(steer(*state, task), "I_MPI_TMI_PROVIDER=psm");
+}
+
+static void only_a_strict_job_on_several_nodes_loses_tcp(void **state)
+{
+	struct port *port = node_add(*state);
+
+	assert_string_equal(steer(*state, strict), "OMPI_MCA_btl_tcp_disable_family=4 UCX_TLS=^tcp NCCL_NET=IB");
+	assert_string_equal(steer(*state, (struct steer_job){ .mode = MODE_STRICT }), "");
+	port->layer = LAYER_OTHER;
+	assert_string_equal(value(*state, strict, VAR_NCCL_NET), "unset");
+}
+
+static void lists_of_what_to_leave_out_add_up(void **state)
+{
+	add_phantom_card(*state);
+	files.site = LIST(EXCLUDE "mlx5_9,mlx5_0:2", "UCX_TLS=^gdr_copy");
+	files.user = LIST(EXCLUDE "mlx5_8");
+	assert_string_equal(value(*state, task, VAR_OPENIB_EXCLUDE), "mlx5_0:2,mlx5_9,mlx5_8");
+	assert_string_equal(value(*state, strict, VAR_UCX_TLS), "^tcp,gdr_copy");
+}
+
+static void any_other_choice_of_theirs_stands(void **state)
+{
+	char *const *theirs = LIST(EXCLUDE "a, b", "UCX_NET_DEVICES=all", "NCCL_IB_HCA=^mlx5_3");
+
+	add_phantom_card(*state);
+	assert_string_equal(steer(*state, with(task, theirs)), "");
+	files = (struct files){ .site = theirs };
+	assert_string_equal(steer(*state, task), "");
+	files = (struct files){ .user = theirs };
+	assert_string_equal(steer(*state, script), "");
+	files = (struct files){ .site = LIST(EXCLUDE "mlx5_9"), .final = true };
+	assert_string_equal(value(*state, task, VAR_OPENIB_EXCLUDE), "unset");
+}
+
+static void no_exclude_list_stands_beside_an_include_list(void **state)
+{
+	struct steer_job job = script;
+
+	add_phantom_card(*state);
+	assert_string_equal(value(*state, with(task, LIST(INCLUDE)), VAR_OPENIB_EXCLUDE), "unset");
+	job.surroundings.command = "mpirun --mca btl_openib_if_include mlx5_0:1 a.out";
+	assert_string_equal(value(*state, job, VAR_OMPI_TUNE_FILE), "unset");
+	files.site = LIST("OMPI_MCA_btl_openib_ipaddr_include=192.0.2.0/24");
+	assert_string_equal(value(*state, task, VAR_OPENIB_EXCLUDE), "unset");
+}
+
+static void a_launcher_gets_paths_and_no_list(void **state)
+{
+	add_phantom_card(*state);
+	assert_string_equal(steer(*state, script), TUNE "/tune UCX_CONFIG_DIR=/ucx UCX_WARN_UNUSED_ENV_VARS=n");
+	assert_string_equal(steer(*state, with(script, LIST(TUNE "a,b", "UCX_CONFIG_DIR=c"))), TUNE "a,b,/tune");
+	assert_string_equal(value(*state, with(script, LIST(TUNE "/tune,a")), VAR_OMPI_TUNE_FILE), "unset");
+
+	/* The node's file would hide the user's list. */
+	files.user = LIST(EXCLUDE "mlx5_8");
+	assert_string_equal(value(*state, script, VAR_OMPI_TUNE_FILE), "unset");
+}
+
+static void a_later_step_knows_our_values_from_the_users(void **state)
+{
+	char marks[2 * MARK_SIZE];
+
+	add_phantom_card(*state);
+	steer(*state, with(script, LIST(TUNE "a,b")));
+	text_format(marks, sizeof(marks), MARK_VARIABLE "=%s", mark);
+	char *const *later = LIST(marks, TUNE "a,b,/tune", "UCX_CONFIG_DIR=/changed", "UCX_TLS=^tcp");
+	assert_true(steer_job_inherits(later, VAR_OMPI_TUNE_FILE));
+	assert_false(steer_job_inherits(later, VAR_UCX_CONFIG_FOLDER));
+	assert_false(steer_job_inherits(later, VAR_UCX_TLS));
+
+	char *theirs = steer_job_users_part(later, VAR_OMPI_TUNE_FILE);
+	assert_string_equal(theirs, "a,b");
+	free(theirs);
+	assert_null(steer_job_users_part(LIST(EXCLUDE "a,b"), VAR_OPENIB_EXCLUDE));
+}
+
+static void the_mark_has_room_for_every_variable(void **state)
+{
+	size_t size = 0;
+
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		size += strlen(variable_table[variable].name) + strlen(":01234567,");
+	assert_true(size <= MARK_SIZE);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		STEER_TEST(a_port_that_libraries_skip_needs_no_list),
+		STEER_TEST(a_phantom_port_is_kept_from_every_library_unless_off),
+		STEER_TEST(nccl_keeps_a_rail_that_merely_fails),
+		STEER_TEST(no_list_takes_the_last_port),
+		STEER_TEST(no_list_names_a_device_that_it_cannot_spell_or_that_verbs_lacks),
+		STEER_TEST(the_transport_follows_the_card),
+		STEER_TEST(a_forced_transport_yields_to_the_user_and_the_override_file_only),
+		STEER_TEST(only_a_strict_job_on_several_nodes_loses_tcp),
+		STEER_TEST(lists_of_what_to_leave_out_add_up),
+		STEER_TEST(any_other_choice_of_theirs_stands),
+		STEER_TEST(no_exclude_list_stands_beside_an_include_list),
+		STEER_TEST(a_launcher_gets_paths_and_no_list),
+		STEER_TEST(a_later_step_knows_our_values_from_the_users),
+		STEER_TEST(the_mark_has_room_for_every_variable),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
