@@ -38,11 +38,10 @@ static const char *node_name(const struct arguments *arguments, struct record *r
 	return record_file_load(record, &ignored) == 0 ? record->node : NULL;
 }
 
-int command_open_check(const struct arguments *arguments, struct check *check)
+int command_load_check(const struct arguments *arguments, struct check *check, struct error *error)
 {
 	const char *root = arguments->options[OPTION_ROOT], *state = arguments->options[OPTION_STATE_DIR];
 	struct record record = { 0 };
-	struct error error;
 
 	/* A copied tree has nothing to do with this node's history, nor with its probes. */
 	struct check_options options = {
@@ -55,8 +54,17 @@ int command_open_check(const struct arguments *arguments, struct check *check)
 		.depth = arguments->options[OPTION_DEEP] ? DEPTH_DEEP : DEPTH_LOOK,
 		.complain = complain,
 	};
-	int result = check_open(check, &options, &error);
+	int result = check_open(check, &options, error);
+
 	record_clear(&record);
+	return result;
+}
+
+int command_open_check(const struct arguments *arguments, struct check *check)
+{
+	const char *root = arguments->options[OPTION_ROOT];
+	struct error error;
+	int result = command_load_check(arguments, check, &error);
 
 	if (result < 0)
 		fprintf(stderr, "%s\n", error.text);

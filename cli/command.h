@@ -30,7 +30,8 @@ struct command {
 	const char *name;
 	const char *operand; /* the name of its one optional operand, or NULL */
 	const char *summary;
-	const char *details; /* lines for --help */
+	const char *details;	      /* lines for --help */
+	void (*print_operands)(void); /* for --help, where they are a fixed set; or NULL */
 	const char *examples;
 	unsigned options; /* TAKES() bits */
 	int (*run)(const struct arguments *arguments);
@@ -42,7 +43,10 @@ extern const struct command check_command, explain_command, env_command, forget_
 /* Prints "ib-check: " and the text on stderr, and returns EXIT_MISUSE. */
 int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Opens the check that the node options describe. Returns 0, or else complains and leaves nothing to close. */
+/* check_open(), for the check that the node options describe. */
+int command_load_check(const struct arguments *arguments, struct check *check, struct error *error);
+
+/* The same, but it returns 0, or else complains and leaves nothing to close. */
 int command_open_check(const struct arguments *arguments, struct check *check);
 
 /* Opens and runs it, passes it to `use`, and returns that function's exit status. */

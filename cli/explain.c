@@ -1,10 +1,101 @@
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "admin/advice.h"
 #include "command.h"
+
+#define BLANKS " \t\r\n"
+
+static int refuse(const char *name)
+{
+	char codes[256] = "";
+
+	for (int code = 0; code < CODE_COUNT; code++)
+		text_append(codes, sizeof(codes), "%s%s", code ? ", " : "", code_table[code].name);
+	return command_fail("unknown code \"%s\"; the codes are %s", name, codes);
+}
+
+/* Takes "narrow", or as much of a drain reason as was pasted. */
+static int explain_code(const char *operand)
+{
+	struct painter painter = paint_for(stdout);
+	char text[REASON_SIZE], *rest = text;
+
+	text_copy(text, sizeof(text), operand + strspn(operand, BLANKS));
+	if (strncasecmp(rest, "ib:", strlen("ib:")) == 0)
+		rest += strlen("ib:");
+	const char *name = strsep(&rest, BLANKS ":"), *subject = strsep(&rest, BLANKS);
+	int code = code_find(name);
+
+	if (code < 0)
+		return refuse(name);
+
+	/* `sinfo -R` cuts a reason short, so a subject with nothing after it may be part of another's name. */
+	struct culprit culprit = advice_culprit(rest ? subject : "", NULL);
+	advice_print(code, &culprit, &painter);
+	return EXIT_SUCCESS;
+}
+
+static void explain_findings(const struct verdict *verdict, const struct finding *worst,
+			     const struct painter *painter)
+{
+	struct culprit culprit = advice_culprit(worst->subject, worst->adapter ? worst->adapter->pci : NULL);
+
+	putchar('\n');
+	for_each_finding(finding, verdict) {
+		if (finding->code != worst->code)
+			continue;
+		paint_severity(painter, finding->severity, code_severity_name(finding->severity));
+		printf(": %s %s\n", finding->subject[0] ? finding->subject : "node", finding->message);
+	}
+	advice_print(worst->code, &culprit, painter);
+}
+
+static int explain_node(const struct check *check, const struct arguments *arguments)
+{
+	struct painter painter = paint_for(stdout);
+	bool explained[CODE_COUNT] = { false };
+
+	printf("%s: ", check->node);
+	paint_verdict(&painter, check->verdict->severity);
+	putchar('\n');
+	if (check->verdict->finding_count == 0) {
+		puts("\nThere is no finding to explain. \"ib-check explain CODE\" explains any of these:");
+		advice_print_codes(&painter);
+	}
+	for_each_finding(finding, check->verdict) {
+		if (!explained[finding->code])
+			explain_findings(check->verdict, finding, &painter);
+		explained[finding->code] = true;
+	}
+	return EXIT_SUCCESS;
+}
+
+static void print_codes(void)
+{
+	struct painter painter = paint_for(stdout);
+
+	puts("Codes:");
+	advice_print_codes(&painter);
+	putchar('\n');
+}
 
 static int run(const struct arguments *arguments)
 {
-	return command_fail("explain is not built yet");
+	return arguments->operand ? explain_code(arguments->operand) : command_with_check(arguments, explain_node);
 }
 
 const struct command explain_command = {
-	.name = "explain", .summary = "", .details = "", .examples = "", .run = run
+	.name = "explain",
+	.operand = "CODE",
+	.summary = "give a finding's likely causes, what to run next, and the cure",
+	.details = "Gives the likely causes of a finding, the commands to run next, and the cure. CODE may be a\n"
+		   "whole drain reason. With none, checks this node and explains what it finds.\n",
+	.print_operands = print_codes,
+	.examples = "  ib-check explain\n"
+		    "  ib-check explain narrow\n"
+		    "  ib-check explain \"$(sinfo -h -n n1 -o %E)\"\n",
+	.options = TAKES(DEEP) | TAKES_NODE_OPTIONS,
+	.run = run,
 };

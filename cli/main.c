@@ -33,9 +33,13 @@ static void print_help(const struct command *command, bool named)
 			printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
 		putchar('\n');
 	}
+	if (command->print_operands)
+		command->print_operands();
 	puts("Options:");
 	options_print(command);
 	printf("\nExamples:\n%s", command->examples);
+	if (!named)
+		puts("\nNew here? \"ib-check doctor\" says what to set up. Each command has its own --help.");
 }
 
 static int dispatch(int argc, char **argv)

@@ -7,68 +7,209 @@ const struct code_info code_table[CODE_COUNT] = {
 		.name = "narrow",
 		.severity = SEVERITY_FAIL,
 		.meaning = "An InfiniBand link is ACTIVE on a single lane.",
+		.causes =
+			"Old firmware on a new card: NDR cards have come up at 1X SDR and claimed no higher "
+			"speed.\n"
+			"A damaged or badly seated cable, or a bad switch port.\n",
+		.next =
+			"ibstat DEVICE PORT # the rate and the firmware; compare them with a good node's\n"
+			"ibportstate -C DEVICE -P PORT -D 0 PORT query # the widths and speeds that the card "
+			"claims\n",
+		.cure =
+			"Keep multi-node jobs off the node: one job across a 1X SDR link and a good one can "
+			"overload the subnet manager and stall the fabric. If the card claims less than it "
+			"was sold for, update its firmware and reboot; a new cable and ibportstate will not "
+			"help. Otherwise reseat the cable, then replace it.",
 	},
 	[CODE_DOWN] = {
 		.name = "down",
 		.severity = SEVERITY_FAIL,
 		.meaning = "A port that was in use, or that the config expects, has no link.",
+		.causes =
+			"Polling: the cable is loose or broken, or the switch or its port is off.\n"
+			"Disabled: somebody or the firmware shut the port, as for heat or a cable that it "
+			"does not support.\n"
+			"The cable was removed on purpose.\n",
+		.next =
+			"ibstat DEVICE PORT # Polling or Disabled\n"
+			"dmesg -T | grep -iE 'mlx|hfi|qib' # cable, power and heat events\n"
+			"ib-check drained # do other nodes share the fault?\n",
+		.cure =
+			"If a switch's nodes went down together, see to the switch. Otherwise reseat the "
+			"cable, then replace it. If the port is meant to be unused, run \"ib-check forget "
+			"DEVICE:PORT\" and lower any Ports= line.",
 	},
 	[CODE_INIT] = {
 		.name = "init",
 		.severity = SEVERITY_FAIL,
 		.meaning = "The link is up, but no subnet manager has brought it to ACTIVE.",
+		.causes =
+			"No subnet manager is running. Ports that were ACTIVE stay so, and only those that "
+			"bounced show it.\n"
+			"The subnet manager is overloaded, or cannot reach this part of the fabric.\n"
+			"The port is cabled to a switch or a host outside the fabric.\n",
+		.next =
+			"ib-check --deep # does a subnet manager answer, and what is at the far end?\n"
+			"systemctl status opensm # on the subnet manager's host\n",
+		.cure =
+			"Start or restart the subnet manager, and read its log. The port then becomes ACTIVE "
+			"by itself.",
 	},
 	[CODE_SLOW] = {
 		.name = "slow",
 		.severity = SEVERITY_WARN,
 		.meaning = "A link is slower than its card, its siblings, its past week or the config call for.",
+		.causes =
+			"The link trained down over a poor or badly seated cable.\n"
+			"The cable or the switch port is of an older generation, or the port is split.\n"
+			"The card's firmware is old.\n",
+		.next =
+			"ibportstate -C DEVICE -P PORT -D 0 PORT query # supported, enabled and active speeds\n"
+			"ib-check --deep # the switch port at the far end\n",
+		.cure =
+			"Reseat the cable, then replace it, and compare the firmware with a good node's. If "
+			"the rate is intended, run \"ib-check forget DEVICE:PORT\" and give the port a Ports= "
+			"line with its own Rate=.",
 	},
 	[CODE_ABSENT] = {
 		.name = "absent",
 		.severity = SEVERITY_FAIL,
 		.meaning = "An adapter is gone or has no driver, or the node has too few ports.",
+		.causes =
+			"The card has left the PCI bus, from heat, power or bad seating.\n"
+			"The driver failed on the card, or its module is not loaded, as after a kernel "
+			"update.\n"
+			"The card was removed on purpose, or a Ports= line is meant for other nodes.\n",
+		.next =
+			"lspci -k | grep -iA3 -E 'infiniband|mellanox|omni-path' # is it on the bus, and with "
+			"a driver?\n"
+			"dmesg -T | grep -iE 'mlx|hfi|qib|AER' # why the driver gave up\n",
+		.cure =
+			"Load the module that the finding names. If the card is off the bus, cut the node's "
+			"power, then reseat or replace the card. If it was removed on purpose, run \"ib-check "
+			"forget\" and lower any Ports= line.",
 	},
 	[CODE_HUNG] = {
 		.name = "hung",
 		.severity = SEVERITY_FAIL,
 		.meaning = "An adapter does not answer.",
+		.causes =
+			"The card's firmware has crashed, so that each command waits for its timeout.\n"
+			"The card is being reset or flashed, or has had a PCIe error.\n",
+		.next =
+			"dmesg -T | grep -iE 'timeout|health|AER' # not ibstat, which would hang too\n",
+		.cure =
+			"Reboot the node, and cut its power if that is not enough. If it happens again, "
+			"update the firmware, then replace the card.",
 	},
 	[CODE_FLAP] = {
 		.name = "flap",
 		.severity = SEVERITY_FAIL,
 		.meaning = "A link was lost 3 times in an hour, or 5 times in a day.",
+		.causes =
+			"A loose, bent or dirty cable, or a transceiver that overheats.\n"
+			"Work on the switch or the cabling.\n",
+		.next =
+			"perfquery -C DEVICE -P PORT # LinkDownedCounter\n"
+			"ib-check drained # a switch that restarts takes all its nodes with it\n",
+		.cure =
+			"Clean and reseat the cable, then replace it. After the repair, resume the node or "
+			"run \"ib-check forget DEVICE:PORT\", so that the old losses no longer count.",
 	},
 	[CODE_ERRORS] = {
 		.name = "errors",
 		.severity = SEVERITY_FAIL,
 		.meaning = "A link's error counters are rising.",
+		.causes =
+			"A dirty, bent or failing cable or transceiver.\n"
+			"A bad port on the card or the switch.\n",
+		.next =
+			"perfquery -C DEVICE -P PORT # the counters; there is no need to clear them\n"
+			"ib-check fabric --watch 5m # which links' counters rise, at either end\n",
+		.cure =
+			"Clean and reseat the cable, then replace it, then try another switch port. An idle "
+			"link shows no errors, so this drain is never lifted for you: resume the node after "
+			"the repair.",
 	},
 	[CODE_VERBS] = {
 		.name = "verbs",
 		.severity = SEVERITY_WARN,
 		.meaning = "The link works, but programs cannot open the adapter.",
+		.causes =
+			"The user-space provider for this card is not installed, as in a trimmed node image.\n"
+			"The module ib_uverbs is not loaded, or udev made nothing in /dev/infiniband.\n",
+		.next =
+			"ibv_devinfo -d DEVICE # fails as MPI would\n"
+			"ls -l /dev/infiniband /etc/libibverbs.d\n",
+		.cure =
+			"Install ibverbs-providers (Debian, Ubuntu) or libibverbs (RPM systems), and run "
+			"\"modprobe ib_uverbs\". Until then MPI fails obscurely or falls back to TCP in "
+			"silence; --ib-check=strict forbids the fallback.",
 	},
 	[CODE_PCIE] = {
 		.name = "pcie",
 		.severity = SEVERITY_WARN,
 		.meaning = "A PCIe link above the adapter runs below what both its ends support.",
+		.causes =
+			"The card or its riser is badly seated or dirty.\n"
+			"A BIOS setting limits or splits the slot.\n",
+		.next =
+			"lspci -vv -s ADDRESS | grep -E 'LnkCap|LnkSta' # what the card can do, and what it "
+			"does\n"
+			"lspci -tv # the hops above it\n",
+		.cure =
+			"Cut the node's power, so that the link trains again. If it stays slow, reseat the "
+			"card and the riser, and check the BIOS.",
 	},
 	[CODE_NO_SM] = {
 		.name = "no-sm",
 		.severity = SEVERITY_WARN,
 		.never_fails = true,
 		.meaning = "The subnet manager does not answer.",
+		.causes =
+			"The subnet manager has died or hangs. Ports stay ACTIVE, but a link that bounces "
+			"will not come back.\n"
+			"It is overloaded, as by a job across a 1X SDR link.\n"
+			"A standby is taking over, which can last most of a minute.\n",
+		.next =
+			"sminfo -C DEVICE -P PORT # ask it again\n"
+			"ib-check fabric # look for narrow links\n",
+		.cure =
+			"Restart the subnet manager, and run a standby on another host. This node is not at "
+			"fault, and is never drained for it.",
 	},
 	[CODE_PHANTOM] = {
 		.name = "phantom",
 		.severity = SEVERITY_NOTE,
 		.meaning = "An Ethernet port on an InfiniBand card is ACTIVE, but has no IP address.",
+		.causes =
+			"A driver upgrade made the uncabled port of a dual-protocol card an Ethernet port. "
+			"Open MPI warns or dies on it.\n"
+			"The port is meant for Ethernet, but has not been given its address.\n",
+		.next =
+			"ibstat DEVICE # the link layer of each port\n"
+			"ib-check env # what jobs get, to keep them off it\n",
+		.cure =
+			"Jobs are steered around it, so nothing is urgent. Pin both ports to InfiniBand, with "
+			"\"mstconfig -d ADDRESS set LINK_TYPE_P1=IB LINK_TYPE_P2=IB\" or mlx4_core's "
+			"port_type_array=1,1, and reboot. Never switch a port's type on a running node: that "
+			"has crashed nodes.",
 	},
 	[CODE_UNREADABLE] = {
 		.name = "unreadable",
 		.severity = SEVERITY_UNKNOWN,
 		.never_fails = true,
 		.meaning = "The probe could not read what it needs to judge a port.",
+		.causes =
+			"The driver is loading, or has marked the card as dead.\n"
+			"The probe ran into Timeout=, or waited in vain for an earlier one.\n",
+		.next =
+			"ib-check # once more, as this often passes\n"
+			"dmesg -T | tail -n 50\n",
+		.cure =
+			"Nothing is drained for it, and only strict jobs avoid the node. If it lasts, reboot "
+			"the node. Raise Timeout= if the node is merely slow, or put a device that jobs never "
+			"use under Ignore=.",
 	},
 };
 

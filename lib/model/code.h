@@ -34,6 +34,12 @@ struct code_info {
 	enum severity severity; /* the default, which a rule may lower for a milder case */
 	bool never_fails;	/* Fail= refuses it */
 	const char *meaning;
+
+	/* For `explain` and the manual. DEVICE, PORT and ADDRESS stand for the adapter, its port and its PCI
+	 * address. */
+	const char *causes; /* a line for each, the likeliest first */
+	const char *next;   /* a line for each shell command, with a comment */
+	const char *cure;
 };
 
 extern const struct code_info code_table[CODE_COUNT];

@@ -44,6 +44,42 @@ static inline slurm_step_id_t compat_step(uint32_t job, uint32_t step)
 #define COMPAT_PROLOG_TIMEOUT(conf) ((conf)->prolog_epilog_timeout)
 #endif
 
+#ifdef HAVE_SLURM_CONF_T_PROLOG_TIMEOUT
+#define COMPAT_PROLOG_TIMEOUT_KEY "PrologTimeout"
+#else
+#define COMPAT_PROLOG_TIMEOUT_KEY "PrologEpilogTimeout"
+#endif
+
+#ifdef HAVE_SLURM_CONF_T_PROLOG_CNT
+#define COMPAT_SEVERAL_PROLOGS true
+#define COMPAT_PROLOGS(conf) ((conf)->prolog)
+#define COMPAT_PROLOG_COUNT(conf) ((conf)->prolog_cnt)
+#else
+#define COMPAT_SEVERAL_PROLOGS false
+#define COMPAT_PROLOGS(conf) (&(conf)->prolog)
+#define COMPAT_PROLOG_COUNT(conf) ((conf)->prolog ? 1U : 0U)
+#endif
+
+#ifdef HAVE_SLURM_CONF_T_HEALTH_CHECK_TIMEOUT
+#define COMPAT_HEALTH_TIMEOUT(conf) ((conf)->health_check_timeout)
+#else
+#define COMPAT_HEALTH_TIMEOUT(conf) 0
+#endif
+
+/* Flags that an older release never sets. */
+#ifndef PROLOG_FLAG_FORCE_REQUEUE_ON_FAIL
+#define PROLOG_FLAG_FORCE_REQUEUE_ON_FAIL 0
+#endif
+#ifndef PROLOG_FLAG_RUN_IN_JOB
+#define PROLOG_FLAG_RUN_IN_JOB 0
+#endif
+#ifndef HEALTH_CHECK_START_ONLY
+#define HEALTH_CHECK_START_ONLY 0
+#endif
+#ifndef HEALTH_CHECK_REBOOT_ONLY
+#define HEALTH_CHECK_REBOOT_ONLY 0
+#endif
+
 #if !HAVE_DECL_SLURM_FREE_CONF
 #define slurm_free_conf slurm_free_ctl_conf
 #endif
