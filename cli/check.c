@@ -25,8 +25,9 @@ const struct command check_command = {
 	.details = "Checks this node's RDMA ports, and changes nothing in Slurm.\n"
 		   "Exit status: 0 ok, 1 warn, 2 fail, 3 unknown or misuse.\n",
 	.examples = "  ib-check\n"
+		    "  sudo ib-check --deep\n"
 		    "  srun -N4 ib-check --json\n"
 		    "  ib-check --config new.conf --node gpu07\n",
-	.options = TAKES(JSON) | TAKES_NODE_OPTIONS,
+	.options = TAKES(JSON) | TAKES(DEEP) | TAKES_NODE_OPTIONS,
 	.run = run,
 };

@@ -6,7 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "check/inquiry.h"
 #include "probe/probe.h"
+#include "probe/providers.h"
 #include "probe/tcp.h"
 #include "rules/rules.h"
 #include "store/history_file.h"
@@ -117,7 +119,18 @@ static void record_no_probe(struct check *check, enum turn turn)
 	rules_remember(&check->history, snapshot);
 }
 
-static void probe_and_remember(struct check *check, int64_t deadline)
+/* This machine's libibverbs knows nothing of a copied tree. Loading every provider is too slow for each job start.
+ */
+static void check_providers(struct check *check, int64_t deadline)
+{
+	if (check->options.root || check->snapshot->trouble[0])
+		return;
+	int64_t stamp = providers_stamp(check->snapshot);
+	if (check->options.depth != DEPTH_JOB || stamp != check->history.providers_stamp)
+		check->history.providers_stamp = providers_find(check->snapshot, deadline) ? stamp : 0;
+}
+
+static void probe_and_remember(struct check *check, const struct inquiry *inquiry, int64_t deadline)
 {
 	bool may_write = load_history(check, check->options.remembers);
 	struct probe_request request = {
@@ -131,7 +144,10 @@ static void probe_and_remember(struct check *check, int64_t deadline)
 	struct error error;
 
 	pid_t probe = probe_run(&request, check->snapshot);
+	if (inquiry)
+		inquiry_apply(inquiry, check->snapshot);
 	rules_remember(&check->history, check->snapshot);
+	check_providers(check, deadline);
 	check->history.stuck.pid = check->snapshot->abandoned && check->history.stuck.adapter[0] ? probe : 0;
 	if (!may_write || history_file_save(check->options.state_folder, &check->history, &error) == 0)
 		return;
@@ -141,7 +157,7 @@ static void probe_and_remember(struct check *check, int64_t deadline)
 	history_clear(&check->history);
 }
 
-int check_run(struct check *check, struct error *error)
+static int look(struct check *check, const struct inquiry *inquiry, struct error *error)
 {
 	int64_t deadline = clock_uptime() + check->config.timeout;
 
@@ -155,12 +171,33 @@ int check_run(struct check *check, struct error *error)
 	enum turn turn = take_turn(check, deadline);
 	check->queued = turn == TURN_MISSED;
 	if (turn == TURN_OURS)
-		probe_and_remember(check, deadline);
+		probe_and_remember(check, inquiry, deadline);
 	else
 		record_no_probe(check, turn);
+	rules_recall(&check->history, &check->config, check->snapshot);
 	rules_judge(check->snapshot, &check->history, &check->config, check->verdict);
 	steer_node_choose(check->snapshot, check->verdict, &check->config, &check->steering);
 	return 0;
+}
+
+/*
+ * A subnet manager is waited for over seconds, in which no job start may be kept from its own probe. So the fabric
+ * is asked between two looks: the first says which ports to ask, and the second takes in the answers.
+ */
+int check_run(struct check *check, struct error *error)
+{
+	bool thorough = check->options.depth >= DEPTH_HEALTH;
+
+	if (look(check, NULL, error) < 0)
+		return -1;
+	struct inquiry *inquiry = inquiry_plan(check);
+	if (!inquiry)
+		return 0;
+	if (thorough)
+		check_release(check);
+	int result = inquiry_run(inquiry, check) || thorough ? look(check, inquiry, error) : 0;
+	inquiry_free(inquiry);
+	return result;
 }
 
 struct report check_report(const struct check *check)

@@ -36,8 +36,9 @@ struct check {
 	struct snapshot *snapshot;
 	struct verdict *verdict;
 	struct steering steering;
-	int lock;    /* held from check_run() until check_release(), or -1 */
-	bool queued; /* it gave up waiting for another probe, and so knows nothing */
+	int64_t asking_time; /* spent on MADs in all its runs */
+	int lock;	     /* held from check_run() until check_release(), or -1 */
+	bool queued;	     /* it gave up waiting for another probe, and so knows nothing */
 };
 
 /* Loads the config. If that fails the check can still be run, on the good lines, and its config only observes. */

@@ -21,6 +21,7 @@ void config_init(struct config *config)
 {
 	*config = (struct config){
 		.steer = STEER_OPENIB | STEER_UCX | STEER_NCCL,
+		.mads = true,
 		.cap = { .share = 10000, .least = 2 },
 		.timeout = 5 * SECOND,
 		.boot_wait = 30 * SECOND,

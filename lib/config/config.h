@@ -56,6 +56,7 @@ struct config {
 		enum severity to;
 	} codes[CODE_COUNT];
 	bool observe;
+	bool mads; /* the fabric may be asked */
 	struct cap cap;
 	int64_t timeout, boot_wait, resume_after;
 	char *metrics; /* NULL for none */

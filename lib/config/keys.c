@@ -297,6 +297,15 @@ static int read_metrics(struct config_line *line, const char *value, struct erro
 	return none || value[0] == '/' ? replace_text(&line->config->metrics, none ? NULL : value, error) : -1;
 }
 
+static int read_mads(struct config_line *line, const char *value, struct error *error)
+{
+	static const char *const words[] = { "yes", "no" };
+	int word = read_word(value, words, ARRAY_SIZE(words));
+
+	line->config->mads = word == 0;
+	return word < 0 ? -1 : 0;
+}
+
 #define NAMES "devices or ports such as mlx5_0,mlx4_0:2, or none"
 #define CODES "codes such as slow,pcie, or none"
 
@@ -319,6 +328,7 @@ const struct key_info keys_table[KEY_COUNT] = {
 	[KEY_BOOT_WAIT] = { "BootWait", "a time up to 5m, such as 30s", "30s", read_boot_wait },
 	[KEY_RESUME_AFTER] = { "ResumeAfter", "a time up to 365d, such as 10m", "10m", read_resume_after },
 	[KEY_METRICS] = { "Metrics", "an absolute path, or none", "none", read_metrics },
+	[KEY_MADS] = { "Mads", "yes or no", "yes", read_mads },
 };
 
 int keys_find(const char *name)

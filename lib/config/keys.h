@@ -21,6 +21,7 @@ enum key {
 	KEY_BOOT_WAIT,
 	KEY_RESUME_AFTER,
 	KEY_METRICS,
+	KEY_MADS,
 	KEY_COUNT,
 };
 

@@ -55,6 +55,29 @@ const char *hardware_module(uint32_t model)
 	return generation_of(model)->module;
 }
 
+/* Cisco's usNIC has none, and is used through libfabric. */
+bool hardware_needs_provider(const char *driver)
+{
+	return strcmp(driver, "enic") != 0;
+}
+
+const char *hardware_provider(const char *driver, const char *device)
+{
+	static const struct {
+		const char *start, *provider;
+	} providers[] = {
+		{ "mlx5", "mlx5" },	    { "mlx4", "mlx4" },	   { "ib_mthca", "mthca" }, { "hfi1", "hfi1verbs" },
+		{ "efa", "efa" },	    { "bnxt", "bnxt_re" }, { "ice", "irdma" },	    { "i40e", "irdma" },
+		{ "qede", "qedr" },	    { "cxgb4", "cxgb4" },  { "rxe", "rxe" },	    { "siw", "siw" },
+		{ "ib_qib", "ipathverbs" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(providers); i++)
+		if (text_after(driver[0] ? driver : device, providers[i].start))
+			return providers[i].provider;
+	return NULL;
+}
+
 bool hardware_may_manage_nvlink(uint32_t model)
 {
 	return model >= CONNECTX_7 && model <= 0x15b31027;

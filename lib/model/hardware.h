@@ -21,6 +21,13 @@ bool hardware_is_fdr_or_later(uint32_t model);
 /* The kernel module that gives the model an RDMA device, or NULL if it is not known. */
 const char *hardware_module(uint32_t model);
 
+/* Whether programs need a provider of libibverbs to use the adapter. */
+bool hardware_needs_provider(const char *driver);
+
+/* That provider's name, such as "mlx5", or NULL if it is not known. A software device has only its name to go by.
+ */
+const char *hardware_provider(const char *driver, const char *device);
+
 /* Whether a function of this model can be a GPU board's NVLink manager, and whether this board id says it is. */
 bool hardware_may_manage_nvlink(uint32_t model);
 bool hardware_is_nvlink_board(const char *board);

@@ -93,6 +93,7 @@ void history_forgive(struct history *history)
 			port->was_active = false;
 			port->best_mbps = port->last.at = 0;
 			port->loss_count = port->sample_count = 0;
+			port->link = (struct link_memory){ 0 };
 		}
 	}
 }

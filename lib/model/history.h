@@ -20,6 +20,17 @@ struct sample {
 	int64_t counters[COUNTER_COUNT];
 };
 
+/* What the fabric said of a link since it last came up, so that a check that sends no MAD agrees with one that did.
+ */
+struct link_memory {
+	unsigned agreed_lanes;
+	int64_t manager_silent_at; /* when the subnet manager last failed to answer; 0 if it has answered since */
+	unsigned manager_lid;
+	struct sample last; /* the switch port's counters */
+	unsigned sample_count;
+	struct sample samples[REMEMBERED_SAMPLES];
+};
+
 struct port_memory {
 	enum layer layer; /* LAYER_UNREAD for a port that was never seen */
 	bool was_active;
@@ -31,6 +42,8 @@ struct port_memory {
 	unsigned loss_count, sample_count;
 	struct loss losses[REMEMBERED_LOSSES];	   /* oldest first */
 	struct sample samples[REMEMBERED_SAMPLES]; /* oldest first, all since the link last came up */
+	struct far_end far_end;			   /* outlasts the link, to name the cable of a dead one */
+	struct link_memory link;
 };
 
 struct adapter_memory {
@@ -56,6 +69,7 @@ struct stuck_read {
 struct history {
 	struct lifetime lifetime;
 	struct stuck_read stuck;
+	int64_t providers_stamp; /* of the state in which libibverbs last listed every adapter; 0 for none */
 	unsigned adapter_count;
 	struct adapter_memory *adapters;
 };

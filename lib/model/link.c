@@ -41,6 +41,13 @@ const char *link_physical_name(unsigned physical)
 	return names[physical < ARRAY_SIZE(names) ? physical : 0];
 }
 
+struct rate link_rate(unsigned lanes, enum speed speed)
+{
+	static const int64_t lane_mbps[] = { 0, 2500, 5000, 10000, 10000, 14000, 25000, 50000, 100000, 200000 };
+
+	return lanes && speed ? (struct rate){ lanes * lane_mbps[speed], lanes, speed } : (struct rate){ 0 };
+}
+
 struct phrase link_gbps(int64_t mbps)
 {
 	struct phrase phrase;

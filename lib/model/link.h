@@ -69,6 +69,9 @@ const char *link_speed_name(enum speed speed);
 /* The name of a physical state as sysfs and PortInfo number them: "Polling", "Disabled", "LinkUp". */
 const char *link_physical_name(unsigned physical);
 
+/* The rate of a link of that width and speed; all zero if either is unknown. */
+struct rate link_rate(unsigned lanes, enum speed speed);
+
 /* "2.5 Gb/s" */
 struct phrase link_gbps(int64_t mbps);
 

@@ -19,10 +19,19 @@ static const char *const slurm_additions[] = {
 	" : Not responding", " : ResumeTimeout reached", " : Node unexpectedly rebooted",
 };
 
+void reason_summarize_parts(char summary[SUMMARY_SIZE], enum code code, const char *subject, const char *message,
+			    const struct far_end *far_end)
+{
+	text_format(summary, SUMMARY_SIZE, START "%s %s %s", code_table[code].name, subject[0] ? subject : "node",
+		    message);
+	if (far_end && far_end->port)
+		text_append(summary, SUMMARY_SIZE, "; switch %s port %u", far_end->name, far_end->port);
+}
+
 void reason_summarize(char summary[SUMMARY_SIZE], const struct finding *finding)
 {
-	text_format(summary, SUMMARY_SIZE, START "%s %s %s", code_table[finding->code].name,
-		    finding->subject[0] ? finding->subject : "node", finding->message);
+	reason_summarize_parts(summary, finding->code, finding->subject, finding->message,
+			       finding->port ? &finding->port->answers.far_end : NULL);
 	if (finding->adapter && finding->adapter->firmware[0])
 		text_append(summary, SUMMARY_SIZE, "; fw %s", finding->adapter->firmware);
 }

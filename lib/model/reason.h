@@ -28,6 +28,10 @@ struct reason {
 /* Writes a finding as a reason without its end: the form in which users and logs get it. */
 void reason_summarize(char summary[SUMMARY_SIZE], const struct finding *finding);
 
+/* The same from a finding's parts. The subject is one word; `far_end` may be NULL. */
+void reason_summarize_parts(char summary[SUMMARY_SIZE], enum code code, const char *subject, const char *message,
+			    const struct far_end *far_end);
+
 /* Makes a drain reason of a summary. */
 void reason_compose(char reason[REASON_SIZE], const char *summary, enum lift lift);
 

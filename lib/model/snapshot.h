@@ -26,9 +26,13 @@ enum role {
 
 enum verbs {
 	VERBS_USABLE,
-	VERBS_NO_DEVICE, /* no uverbs entry in sysfs */
-	VERBS_NO_NODE,	 /* an entry, but nothing in /dev/infiniband */
+	VERBS_NO_DEVICE,      /* no uverbs entry in sysfs */
+	VERBS_NO_NODE,	      /* an entry, but nothing in /dev/infiniband */
+	VERBS_NO_DRIVER_FILE, /* libibverbs does not list it, and is not told to load its provider */
+	VERBS_NO_PROVIDER,    /* libibverbs does not list it for any other reason */
 };
+
+#define PROVIDER_CONFIG_FOLDER "/etc/libibverbs.d"
 
 struct pcie_link {
 	unsigned mts; /* megatransfers a second */
@@ -61,6 +65,32 @@ struct adapter {
 	int64_t reading_since;
 };
 
+/* The switch port at the other end of a cable. */
+struct far_end {
+	char name[LABEL_SIZE]; /* has no semicolon, which parts a drain reason */
+	unsigned port;	       /* 0 if it is not known */
+};
+
+enum trial {
+	TRIAL_UNTRIED,
+	TRIAL_PASSED,
+	TRIAL_FAILED,
+};
+
+/* What sysfs cannot tell of a port. All zero where nothing was asked. */
+struct answers {
+	int error;  /* the errno for which the far end could not be asked */
+	bool heard; /* it answered just now, whether or not it is a switch */
+	struct far_end far_end;
+	unsigned agreed_lanes; /* the widest that both ends have enabled */
+	bool has_counters;
+	int64_t counters[COUNTER_COUNT]; /* the switch port's */
+	enum trial manager;		 /* whether the subnet manager answers */
+	unsigned manager_lid;		 /* 0 if the port knows of none */
+	enum trial loopback;
+	char loopback_trouble[LABEL_SIZE]; /* "cannot register memory (cause)" */
+};
+
 struct port {
 	char name[NAME_SIZE]; /* "mlx5_0:1" */
 	unsigned adapter;
@@ -73,6 +103,7 @@ struct port {
 	struct rate rate;		 /* read unless DOWN */
 	bool lacks_ip;			 /* ACTIVE Ethernet, with no GID but link-local ones */
 	int64_t counters[COUNTER_COUNT]; /* read on ACTIVE InfiniBand */
+	struct answers answers;
 };
 
 /* A PCI network function with no RDMA device, which is either an InfiniBand card or has no network device. */

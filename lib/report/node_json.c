@@ -10,6 +10,28 @@ static void add_finding(struct json_object *item, const struct finding *finding)
 	json_out_text(item, "message", finding->message);
 }
 
+static const char *trial_name(enum trial trial)
+{
+	static const char *const names[] = { NULL, "ok", "failed" };
+
+	return names[trial];
+}
+
+static void add_answers(struct json_object *item, const struct answers *answers)
+{
+	struct json_object *counters = answers->has_counters ? json_object_new_object() : NULL;
+
+	for (int counter = 0; counters && counter < COUNTER_COUNT; counter++)
+		json_object_object_add(counters, link_counters[counter].file,
+				       json_object_new_int64(answers->counters[counter]));
+	json_out_text(item, "switch", answers->far_end.name);
+	json_out_number(item, "switch_port", answers->far_end.port);
+	json_object_object_add(item, "switch_counters", counters);
+	json_out_number(item, "enabled_width", answers->agreed_lanes);
+	json_out_text(item, "sm", trial_name(answers->manager));
+	json_out_text(item, "loopback", trial_name(answers->loopback));
+}
+
 static void add_port(struct json_object *item, const struct port *port, const struct adapter *adapter, enum use use)
 {
 	static const char *const roles[] = { "judged", "excluded", "nvlink", "ignored" };
@@ -31,6 +53,7 @@ static void add_port(struct json_object *item, const struct port *port, const st
 	json_out_text(item, "model", model.text);
 	json_out_text(item, "board", adapter->board);
 	json_out_text(item, "firmware", adapter->firmware);
+	add_answers(item, &port->answers);
 }
 
 void node_json_print(const struct report *report, FILE *out)

@@ -135,6 +135,24 @@ static void print_rows(struct table *table)
 	fputc('\n', table->painter->out);
 }
 
+static void print_answers(const struct port *port, FILE *out)
+{
+	const struct answers *answers = &port->answers;
+	char line[2 * MESSAGE_SIZE] = "";
+
+	if (answers->far_end.port)
+		text_append(line, sizeof(line), "; %s switch %s port %u", answers->heard ? "on" : "last seen on",
+			    answers->far_end.name, answers->far_end.port);
+	if (answers->error)
+		text_append(line, sizeof(line), "; the fabric could not be asked (%s)", strerror(answers->error));
+	if (answers->manager == TRIAL_PASSED)
+		text_append(line, sizeof(line), "; the subnet manager answers");
+	if (answers->loopback == TRIAL_PASSED)
+		text_append(line, sizeof(line), "; a loopback message arrived");
+	if (line[0])
+		fprintf(out, "  %s:%s.\n", port->name, line + 1);
+}
+
 static void print_steering(const struct report *report, FILE *out)
 {
 	const char *lead = "  Jobs are steered around ";
@@ -165,5 +183,7 @@ void node_table_print(const struct report *report, const struct painter *painter
 	for_each_finding(finding, report->verdict)
 		fprintf(painter->out, "  %s: %s %s\n", code_table[finding->code].name,
 			finding->subject[0] ? finding->subject : "node", finding->message);
+	for_each_port(port, report->snapshot)
+		print_answers(port, painter->out);
 	print_steering(report, painter->out);
 }

@@ -1,72 +1,58 @@
 /* The rules on a port's counters: flap and errors. Only rises count, so nothing ever needs clearing. */
-#include <inttypes.h>
-
 #include "rules/judging.h"
 #include "rules/tolerance.h"
 #include "util/macros.h"
 
 static void judge_flap(struct judging *judging, const struct port *port, const struct port_memory *memory)
 {
-	static const struct {
-		int64_t span, losses;
-		const char *words;
-	} limits[] = { { HOUR, 3, "an hour" }, { DAY, REMEMBERED_LOSSES, "a day" } };
+	static const int64_t spans[] = { HOUR, DAY };
+	char message[MESSAGE_SIZE];
 
-	for (size_t i = 0; i < ARRAY_SIZE(limits); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(spans); i++) {
 		int64_t losses = 0;
 
 		/* Losses that may have come before the span are left out. */
 		for (unsigned j = 0; j < memory->loss_count; j++)
-			if (memory->losses[j].after >= judging->history->lifetime.now - limits[i].span)
+			if (memory->losses[j].after >= judging->history->lifetime.now - spans[i])
 				losses += memory->losses[j].count;
-		if (losses >= limits[i].losses) {
-			judging_port(judging, CODE_FLAP, port,
-				     "lost its link %" PRId64 " times in %s, expected under %" PRId64, losses,
-				     limits[i].words, limits[i].losses);
+		if (judging_rule(judging, CODE_FLAP, port, tolerance_judge_losses(losses, spans[i], message),
+				 message))
 			return;
-		}
 	}
 }
 
 static void judge_errors(struct judging *judging, const struct port *port, const struct port_memory *memory)
 {
-	enum severity worst = SEVERITY_OFF;
-	char message[MESSAGE_SIZE], worst_message[MESSAGE_SIZE];
+	const struct link_memory *link = &memory->link;
+	int64_t now = judging->history->lifetime.now;
+	struct rise rise = { .mbps = port->rate.mbps,
+			     .family = snapshot_adapter_of(judging->snapshot, port)->family };
+	struct excess worst = { SEVERITY_OFF, "" };
 
-	for (const struct sample *sample = memory->samples; sample < memory->samples + memory->sample_count;
-	     sample++) {
-		for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-			struct rise rise = {
-				.counter = counter,
-				.count = link_rise(sample->counters[counter], port->counters[counter]),
-				.span = judging->history->lifetime.now - sample->at,
-				.mbps = port->rate.mbps,
-				.family = snapshot_adapter_of(judging->snapshot, port)->family,
-			};
-			enum severity severity = tolerance_judge(&rise, message);
-
-			if (severity > worst) {
-				worst = severity;
-				text_copy(worst_message, sizeof(worst_message), message);
-			}
-		}
+	for (unsigned i = 0; i < memory->sample_count; i++) {
+		rise.span = now - memory->samples[i].at;
+		tolerance_weigh(rise, memory->samples[i].counters, port->counters, &worst);
 	}
-	if (worst != SEVERITY_OFF)
-		judging_port(judging, CODE_ERRORS, port, "%s", worst_message)->severity = worst;
+
+	/* Each end counts what it receives, so a fault in this adapter's transmitter shows at the switch alone. */
+	rise.at_switch = true;
+	for (unsigned i = 0; judging->config->mads && now - link->last.at <= ANSWER_LIFE && i < link->sample_count;
+	     i++) {
+		rise.span = link->last.at - link->samples[i].at;
+		tolerance_weigh(rise, link->samples[i].counters, link->last.counters, &worst);
+	}
+	judging_rule(judging, CODE_ERRORS, port, worst.severity, worst.message);
 }
 
 static void note_saturation(struct judging *judging, const struct port *port)
 {
-	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-		if (port->counters[counter] != link_counters[counter].ceiling)
-			continue;
-		struct finding *finding = judging_port(
-			judging, CODE_ERRORS, port, "has %s stuck at %" PRId64 ", so new %s go unseen; clear it",
-			link_counters[counter].file, port->counters[counter], link_counters[counter].noun);
-		finding->severity = SEVERITY_NOTE;
-		finding->fixed = true;
-		return;
-	}
+	char message[MESSAGE_SIZE];
+	enum severity severity = tolerance_judge_ceilings(port->counters, false, message);
+
+	if (severity == SEVERITY_OFF && port->answers.has_counters)
+		severity = tolerance_judge_ceilings(port->answers.counters, true, message);
+	if (severity != SEVERITY_OFF)
+		judging_rule(judging, CODE_ERRORS, port, severity, message)->fixed = true;
 }
 
 void counters_judge(struct judging *judging)

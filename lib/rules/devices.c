@@ -27,6 +27,21 @@ static void judge_hung(struct judging *judging, const struct adapter *adapter)
 		finding->layer = LAYER_INFINIBAND;
 }
 
+static void judge_provider(struct judging *judging, const struct adapter *adapter)
+{
+	const char *provider = hardware_provider(adapter->driver, adapter->name);
+	char missing[MESSAGE_SIZE] = "a provider library for it";
+
+	if (provider && adapter->verbs == VERBS_NO_DRIVER_FILE)
+		text_format(missing, sizeof(missing), PROVIDER_CONFIG_FOLDER "/%s.driver", provider);
+	else if (provider)
+		text_format(missing, sizeof(missing), "its provider lib%s-rdmav*.so", provider);
+	judging_adapter(judging, CODE_VERBS, adapter,
+			"is ACTIVE but libibverbs does not list it, expected %s; install ibverbs-providers "
+			"(libibverbs on RHEL)",
+			missing);
+}
+
 static void judge_verbs(struct judging *judging, const struct adapter *adapter)
 {
 	if (adapter->verbs == VERBS_NO_DEVICE)
@@ -35,6 +50,8 @@ static void judge_verbs(struct judging *judging, const struct adapter *adapter)
 	else if (adapter->verbs == VERBS_NO_NODE)
 		judging_adapter(judging, CODE_VERBS, adapter,
 				"is ACTIVE but has no uverbs node in /dev/infiniband, expected udev to make one");
+	else if (adapter->verbs != VERBS_USABLE)
+		judge_provider(judging, adapter);
 }
 
 static void judge_pcie(struct judging *judging, const struct adapter *adapter)

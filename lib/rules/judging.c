@@ -37,6 +37,16 @@ struct finding *judging_port(struct judging *judging, enum code code, const stru
 	return finding;
 }
 
+struct finding *judging_rule(struct judging *judging, enum code code, const struct port *port,
+			     enum severity severity, const char *message)
+{
+	if (severity == SEVERITY_OFF)
+		return NULL;
+	struct finding *finding = judging_port(judging, code, port, "%s", message);
+	finding->severity = severity;
+	return finding;
+}
+
 struct finding *judging_adapter(struct judging *judging, enum code code, const struct adapter *adapter,
 				const char *format, ...)
 {

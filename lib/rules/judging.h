@@ -10,6 +10,9 @@ struct judging {
 	struct verdict *verdict;
 };
 
+/* How long what the fabric said holds, if it is not asked again. */
+#define ANSWER_LIFE HOUR
+
 #define FINDING_FORMAT __attribute__((format(printf, 4, 5)))
 
 /* Each adds a finding at its code's default severity, and returns it for the rule to adjust. */
@@ -17,6 +20,10 @@ struct finding *judging_port(struct judging *judging, enum code code, const stru
 			     ...) FINDING_FORMAT;
 struct finding *judging_adapter(struct judging *judging, enum code code, const struct adapter *adapter,
 				const char *format, ...) FINDING_FORMAT;
+
+/* Adds what a rule that the sweep shares has found of a port. Returns NULL, adding nothing, for SEVERITY_OFF. */
+struct finding *judging_rule(struct judging *judging, enum code code, const struct port *port,
+			     enum severity severity, const char *message);
 
 /* For what is not in the snapshot; an empty subject is the node. It is taken to concern InfiniBand. */
 struct finding *judging_other(struct judging *judging, enum code code, const char *subject, const char *format,
@@ -29,6 +36,7 @@ struct finding *judging_worst_of(const struct judging *judging, const struct por
 void links_judge(struct judging *judging);
 void devices_judge(struct judging *judging);
 void counters_judge(struct judging *judging);
+void answers_judge(struct judging *judging);
 
 /* Holds the ports to the Ports= lines, adding a failure for a shortfall, and says which ports the lines need. */
 void expect_judge(struct judging *judging, bool needed[MAX_PORTS], bool *all_met);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "rules/judging.h"
+#include "rules/soundness.h"
 
 /* What the node's judged InfiniBand ports add up to. A port that could not be read may be any of these. */
 struct infiniband {
@@ -46,22 +47,19 @@ static void judge_down(struct judging *judging, const struct port *port, struct 
 
 static void judge_init(struct judging *judging, const struct port *port, struct infiniband all)
 {
-	struct finding *finding = judging_port(
-		judging, CODE_INIT, port, "is %s with its link up, expected a subnet manager to make it ACTIVE",
-		link_state_name(port->state));
+	char message[MESSAGE_SIZE];
 
-	if (all.any_active)
-		finding->severity = SEVERITY_WARN;
+	judging_rule(judging, CODE_INIT, port, soundness_judge_init(port->state, all.any_active, message), message);
 }
 
-static void judge_narrow(struct judging *judging, const struct port *port)
+static bool judge_narrow(struct judging *judging, const struct port *port)
 {
-	struct finding *finding =
-		judging_port(judging, CODE_NARROW, port, "is %s, expected 4X", link_rate_text(port->rate).text);
+	enum family family = snapshot_adapter_of(judging->snapshot, port)->family;
+	char message[MESSAGE_SIZE];
 
-	/* Omni-Path shows 2X and 3X as 1X, and one XDR lane is a way to cable a port. */
-	if (finding->adapter->family == FAMILY_OMNI_PATH || port->rate.speed == SPEED_XDR)
-		finding->severity = SEVERITY_WARN;
+	return judging_rule(judging, CODE_NARROW, port,
+			    soundness_judge_width(port->rate, port->answers.agreed_lanes, family, message),
+			    message);
 }
 
 static const struct port *fastest_sibling(const struct snapshot *snapshot, const struct port *port)
@@ -81,7 +79,9 @@ static void judge_slow(struct judging *judging, const struct port *port)
 {
 	const struct port_memory *memory = history_of_port(judging->history, judging->snapshot, port);
 	const struct port *sibling = fastest_sibling(judging->snapshot, port);
+	uint32_t model = snapshot_adapter_of(judging->snapshot, port)->model;
 	struct phrase rate = link_rate_text(port->rate);
+	char message[MESSAGE_SIZE];
 
 	if (sibling != port)
 		judging_port(judging, CODE_SLOW, port, "is %s, expected %s like %s", rate.text,
@@ -89,10 +89,8 @@ static void judge_slow(struct judging *judging, const struct port *port)
 	else if (memory && memory->best_mbps > port->rate.mbps)
 		judging_port(judging, CODE_SLOW, port, "is %s, expected %s as in the past week", rate.text,
 			     link_gbps(memory->best_mbps).text);
-	else if (port->layer == LAYER_INFINIBAND && port->rate.speed == SPEED_SDR &&
-		 hardware_is_fdr_or_later(snapshot_adapter_of(judging->snapshot, port)->model))
-		judging_port(judging, CODE_SLOW, port, "is %s, expected more of a card that reaches FDR or beyond",
-			     rate.text);
+	else if (port->layer == LAYER_INFINIBAND)
+		judging_rule(judging, CODE_SLOW, port, soundness_judge_speed(port->rate, model, message), message);
 }
 
 static void judge_phantom(struct judging *judging, const struct port *port)
@@ -138,9 +136,7 @@ static void judge_link(struct judging *judging, const struct port *port, struct 
 			judge_init(judging, port, all);
 	} else if (port->lacks_ip) {
 		judge_phantom(judging, port);
-	} else if (infiniband && port->rate.lanes == 1) {
-		judge_narrow(judging, port);
-	} else {
+	} else if (!infiniband || !judge_narrow(judging, port)) {
 		judge_slow(judging, port);
 	}
 }

@@ -25,13 +25,12 @@ static void remember_losses(struct port_memory *memory, int64_t count, int64_t n
 		memmove(memory->losses, memory->losses + 1, --memory->loss_count * sizeof(struct loss));
 }
 
-static bool was_reset(const struct sample *before, const struct sample *after)
+static void add_sample(struct sample *samples, unsigned *count, const struct sample *sample)
 {
-	for (int counter = 0; counter < COUNTER_COUNT; counter++)
-		if (after->counters[counter] != COUNTER_UNREAD &&
-		    after->counters[counter] < before->counters[counter])
-			return true;
-	return false;
+	while (*count == REMEMBERED_SAMPLES || (*count > 1 && sample->at - samples[1].at >= HOUR))
+		memmove(samples, samples + 1, --*count * sizeof(*sample));
+	if (*count == 0 || sample->at - samples[*count - 1].at >= SHORTEST_ERROR_SPAN)
+		samples[(*count)++] = *sample;
 }
 
 static void remember_counters(struct port_memory *memory, const struct port *port, int64_t now)
@@ -49,17 +48,41 @@ static void remember_counters(struct port_memory *memory, const struct port *por
 			link_rise(memory->last.counters[COUNTER_LINK_DOWNED], sample.counters[COUNTER_LINK_DOWNED]);
 	remember_losses(memory, losses, now);
 
-	/* A cable that is pulled or a switch that reboots makes a burst of errors, which says nothing of the link.
-	 */
-	if (!memory->last.at || losses || was_reset(&memory->last, &sample))
+	if (!memory->last.at || !tolerance_is_unbroken(memory->last.counters, sample.counters))
 		memory->sample_count = 0;
+	if (losses)
+		memory->link = (struct link_memory){ 0 };
 	memory->last = sample;
+	add_sample(memory->samples, &memory->sample_count, &sample);
+}
 
-	while (memory->sample_count == REMEMBERED_SAMPLES ||
-	       (memory->sample_count > 1 && now - memory->samples[1].at >= HOUR))
-		memmove(memory->samples, memory->samples + 1, --memory->sample_count * sizeof(sample));
-	if (memory->sample_count == 0 || now - memory->samples[memory->sample_count - 1].at >= SHORTEST_ERROR_SPAN)
-		memory->samples[memory->sample_count++] = sample;
+static void remember_switch_counters(struct link_memory *link, const struct answers *answers, int64_t now)
+{
+	struct sample sample = { .at = now };
+
+	memcpy(sample.counters, answers->counters, sizeof(sample.counters));
+	if (!tolerance_is_unbroken(link->last.counters, sample.counters))
+		link->sample_count = 0;
+	link->last = sample;
+	add_sample(link->samples, &link->sample_count, &sample);
+}
+
+static void remember_answers(struct port_memory *memory, const struct answers *answers, int64_t now)
+{
+	if (!answers->heard)
+		return;
+	if (answers->far_end.port != memory->far_end.port ||
+	    strcmp(answers->far_end.name, memory->far_end.name) != 0)
+		memory->link = (struct link_memory){ 0 };
+	memory->far_end = answers->far_end;
+	if (answers->agreed_lanes)
+		memory->link.agreed_lanes = answers->agreed_lanes;
+	if (answers->manager != TRIAL_UNTRIED) {
+		memory->link.manager_silent_at = answers->manager == TRIAL_FAILED ? now : 0;
+		memory->link.manager_lid = answers->manager_lid;
+	}
+	if (answers->has_counters)
+		remember_switch_counters(&memory->link, answers, now);
 }
 
 static void remember_port(struct port_memory *memory, const struct port *port, int64_t now)
@@ -75,6 +98,8 @@ static void remember_port(struct port_memory *memory, const struct port *port, i
 	if (memory->layer != port->layer)
 		*memory = (struct port_memory){ .layer = port->layer };
 	memory->is_down = port->state == STATE_DOWN;
+	if (memory->is_down)
+		memory->link = (struct link_memory){ 0 };
 	if (port->state != STATE_ACTIVE) {
 		memory->sample_count = 0;
 	} else if (!port->lacks_ip) {
@@ -83,6 +108,11 @@ static void remember_port(struct port_memory *memory, const struct port *port, i
 		remember_rate(memory, port->rate.mbps, now);
 		remember_counters(memory, port, now);
 	}
+	remember_answers(memory, &port->answers, now);
+
+	/* Only a subnet manager can make a port ACTIVE, and it gives the port its own LID as it does. */
+	if (port->state == STATE_ACTIVE && !memory->link.manager_lid)
+		memory->link.manager_silent_at = 0;
 }
 
 static bool has_guid(const struct adapter *adapter)
@@ -200,9 +230,13 @@ static void remember_stuck_read(struct history *history, const struct snapshot *
 static void start_boot(struct history *history)
 {
 	history->stuck = (struct stuck_read){ 0 };
-	for (unsigned i = 0; i < history->adapter_count; i++)
-		for (unsigned port = 0; port < REMEMBERED_PORTS; port++)
+	history->providers_stamp = 0;
+	for (unsigned i = 0; i < history->adapter_count; i++) {
+		for (unsigned port = 0; port < REMEMBERED_PORTS; port++) {
 			history->adapters[i].ports[port].last.at = 0;
+			history->adapters[i].ports[port].link = (struct link_memory){ 0 };
+		}
+	}
 }
 
 void rules_remember(struct history *history, const struct snapshot *snapshot)

@@ -106,6 +106,7 @@ void rules_judge(const struct snapshot *snapshot, const struct history *history,
 	if (snapshot->listed) {
 		links_judge(&judging);
 		counters_judge(&judging);
+		answers_judge(&judging);
 	}
 	move_severities(verdict, config);
 	if (snapshot->listed && config->expectation_count > 0)

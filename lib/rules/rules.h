@@ -8,6 +8,9 @@
 /* Takes a snapshot into the history. */
 void rules_remember(struct history *history, const struct snapshot *snapshot);
 
+/* Gives a snapshot that the history has taken in the answers that still hold, where it has none of its own. */
+void rules_recall(const struct history *history, const struct config *config, struct snapshot *snapshot);
+
 /* Judges a snapshot that the history has taken in. The verdict points into the snapshot. */
 void rules_judge(const struct snapshot *snapshot, const struct history *history, const struct config *config,
 		 struct verdict *verdict);

@@ -15,7 +15,30 @@ struct rise {
 	int64_t span;
 	int64_t mbps;
 	enum family family;
+	bool at_switch; /* it was counted at the far end */
 };
 
 /* Returns SEVERITY_OFF for a rise that is within the limit; otherwise it also writes what was seen and expected. */
 enum severity tolerance_judge(const struct rise *rise, char message[MESSAGE_SIZE]);
+
+/* The same for link losses, all of which came within a span. */
+enum severity tolerance_judge_losses(int64_t losses, int64_t span, char message[MESSAGE_SIZE]);
+
+/* The same for one reading, in which a counter that can rise no further is worth a note. */
+enum severity tolerance_judge_ceilings(const int64_t counters[COUNTER_COUNT], bool at_switch,
+				       char message[MESSAGE_SIZE]);
+
+/*
+ * Whether the rises between two readings say anything of the link. They do not after a reset, nor after a loss:
+ * a cable that is pulled or a switch that reboots makes a burst of errors.
+ */
+bool tolerance_is_unbroken(const int64_t before[COUNTER_COUNT], const int64_t after[COUNTER_COUNT]);
+
+struct excess {
+	enum severity severity;
+	char message[MESSAGE_SIZE];
+};
+
+/* Judges each counter's rise between two readings, on the link and over the span of `rise`, and keeps the worst. */
+void tolerance_weigh(struct rise rise, const int64_t before[COUNTER_COUNT], const int64_t after[COUNTER_COUNT],
+		     struct excess *worst);

@@ -35,6 +35,41 @@ static void read_sample(struct fields *fields, struct sample *sample)
 		sample->counters[counter] = format_number(fields, COUNTER_UNREAD, UINT32_MAX);
 }
 
+static void write_fabric(FILE *out, const struct port_memory *port)
+{
+	const struct link_memory *link = &port->link;
+
+	if (port->far_end.port)
+		fprintf(out, "switch\t%s\t%u\n", port->far_end.name, port->far_end.port);
+	if (link->agreed_lanes || link->manager_silent_at)
+		fprintf(out, "link\t%u\t%" PRId64 "\t%u\n", link->agreed_lanes, link->manager_silent_at,
+			link->manager_lid);
+	if (link->last.at)
+		write_sample(out, "switch-last", &link->last);
+	for (unsigned i = 0; i < link->sample_count; i++)
+		write_sample(out, "switch-sample", &link->samples[i]);
+}
+
+static void read_fabric(const char *tag, struct fields *fields, struct port_memory *port)
+{
+	struct link_memory *link = &port->link;
+
+	if (strcmp(tag, "switch") == 0) {
+		format_text(fields, port->far_end.name, sizeof(port->far_end.name));
+		port->far_end.port = (unsigned)format_number(fields, 1, UINT8_MAX);
+	} else if (strcmp(tag, "link") == 0) {
+		link->agreed_lanes = (unsigned)format_number(fields, 0, UINT8_MAX);
+		link->manager_silent_at = format_amount(fields);
+		link->manager_lid = (unsigned)format_number(fields, 0, UINT16_MAX);
+	} else if (strcmp(tag, "switch-last") == 0) {
+		read_sample(fields, &link->last);
+	} else if (strcmp(tag, "switch-sample") == 0 && link->sample_count < REMEMBERED_SAMPLES) {
+		read_sample(fields, &link->samples[link->sample_count++]);
+	} else {
+		fields->bad = true;
+	}
+}
+
 static void write_port(FILE *out, unsigned number, const struct port_memory *port)
 {
 	fprintf(out, "port\t%u\t%d\t%d\t%d\t%d\t%" PRId64 "\t%" PRId64 "\n", number, port->layer, port->was_active,
@@ -45,6 +80,7 @@ static void write_port(FILE *out, unsigned number, const struct port_memory *por
 		fprintf(out, "loss\t%" PRId64 "\t%" PRId64 "\n", port->losses[i].after, port->losses[i].count);
 	for (unsigned i = 0; i < port->sample_count; i++)
 		write_sample(out, "sample", &port->samples[i]);
+	write_fabric(out, port);
 }
 
 static void read_port(struct fields *fields, struct adapter_memory *adapter)
@@ -69,7 +105,7 @@ static void read_port_detail(const char *tag, struct fields *fields, struct port
 		port->losses[port->loss_count].after = format_amount(fields);
 		port->losses[port->loss_count++].count = format_amount(fields);
 	} else {
-		fields->bad = true;
+		read_fabric(tag, fields, port);
 	}
 }
 
@@ -117,6 +153,8 @@ static void write_history(const void *object, FILE *out)
 	if (stuck->adapter[0])
 		fprintf(out, "stuck\t%s\t%s\t%" PRId64 "\t%d\t%d\n", stuck->adapter, stuck->file, stuck->since,
 			stuck->pid, stuck->infiniband);
+	if (history->providers_stamp)
+		fprintf(out, "providers\t%" PRId64 "\n", history->providers_stamp);
 	for (unsigned i = 0; i < history->adapter_count; i++)
 		write_adapter(out, &history->adapters[i]);
 }
@@ -130,6 +168,8 @@ static void read_line(void *object, const char *tag, struct fields *fields)
 		format_read_lifetime(fields, &history->lifetime);
 	else if (strcmp(tag, "stuck") == 0)
 		read_stuck(fields, &history->stuck);
+	else if (strcmp(tag, "providers") == 0)
+		history->providers_stamp = format_number(fields, 0, INT64_MAX);
 	else if (strcmp(tag, "adapter") == 0)
 		read_adapter(fields, history_add(history));
 	else if (strcmp(tag, "port") == 0 && history->adapter_count > 0)

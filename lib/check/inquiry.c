@@ -1,0 +1,162 @@
+#include "check/inquiry.h"
+
+#include <string.h>
+
+#include "fabric/neighbour.h"
+#include "probe/errand.h"
+#include "probe/loopback.h"
+#include "util/child.h"
+
+#define JOB_TIME 180 /* for all of a job's start; with the time to end a child, within 200 ms */
+#define THOROUGH_TIME (10 * SECOND)
+#define LOOPBACK_TIME (20 * SECOND)
+
+static const struct patience hurried = { 50, 2 }, unhurried = { 250, 3 };
+
+/* As sminfo does, since a manager that is working out routes is slow to answer. */
+static const struct patience for_manager = { 1000, 3 };
+
+struct subject {
+	char port[NAME_SIZE];
+	enum state state;
+	bool ask_fabric, loop_back;
+	struct question question;
+	struct answers answers;
+};
+
+struct inquiry {
+	const char *root;
+	unsigned count;
+	struct subject subjects[MAX_PORTS];
+};
+
+static bool is_failing(const struct check *check, const struct port *port)
+{
+	for_each_finding(finding, check->verdict)
+		if (finding->port == port && finding->severity == SEVERITY_FAIL)
+			return true;
+	return false;
+}
+
+/* A job asks after a manager that was silent, so that the warning ends with the silence and not a health check
+ * later. */
+static bool doubts_manager(const struct check *check, const struct port *port)
+{
+	for_each_finding(finding, check->verdict)
+		if (finding->port == port && finding->code == CODE_NO_SM && finding->severity >= SEVERITY_WARN)
+			return true;
+	return false;
+}
+
+static bool wants_fabric(const struct check *check, const struct port *port)
+{
+	enum depth depth = check->options.depth;
+
+	if (!check->config.mads || !neighbour_is_askable(check->snapshot, port) ||
+	    (check->options.root && depth != DEPTH_DEEP))
+		return false;
+	if (depth == DEPTH_JOB)
+		return check->asking_time < JOB_TIME && (is_failing(check, port) || doubts_manager(check, port));
+	return depth >= DEPTH_HEALTH;
+}
+
+static bool wants_loopback(const struct check *check, const struct port *port)
+{
+	return check->options.depth == DEPTH_DEEP && !check->options.root && snapshot_is_live(port) &&
+	       !port->lacks_ip && snapshot_adapter_of(check->snapshot, port)->verbs == VERBS_USABLE;
+}
+
+static void plan_port(const struct check *check, const struct port *port, struct subject *subject)
+{
+	bool thorough = check->options.depth >= DEPTH_HEALTH;
+
+	text_copy(subject->port, sizeof(subject->port), port->name);
+	subject->state = port->state;
+	subject->ask_fabric = wants_fabric(check, port);
+	subject->loop_back = wants_loopback(check, port);
+	subject->question = (struct question){
+		.port = port->number,
+		.manager = thorough || doubts_manager(check, port),
+		.counters = thorough,
+		.patience = thorough ? unhurried : hurried,
+		.manager_patience = thorough ? for_manager : hurried,
+	};
+	text_copy(subject->question.device, NAME_SIZE, snapshot_adapter_of(check->snapshot, port)->name);
+}
+
+struct inquiry *inquiry_plan(const struct check *check)
+{
+	struct inquiry *inquiry = NULL;
+
+	/* An adapter that has not answered the probe would hold up one more process. */
+	if (check->snapshot->trouble[0])
+		return NULL;
+	for_each_port(port, check->snapshot) {
+		if (!wants_fabric(check, port) && !wants_loopback(check, port))
+			continue;
+		if (!inquiry && !(inquiry = child_share(sizeof(*inquiry))))
+			return NULL;
+		inquiry->root = check->options.root;
+		plan_port(check, port, &inquiry->subjects[inquiry->count++]);
+	}
+	return inquiry;
+}
+
+void inquiry_free(struct inquiry *inquiry)
+{
+	child_unshare(inquiry, sizeof(*inquiry));
+}
+
+static void ask_fabric(void *context)
+{
+	struct inquiry *inquiry = context;
+	bool waited = false;
+
+	for (struct subject *subject = inquiry->subjects; subject < inquiry->subjects + inquiry->count; subject++) {
+		struct question *question = &subject->question;
+
+		if (!subject->ask_fabric ||
+		    neighbour_is_multi_plane(inquiry->root, question->device, question->port))
+			continue;
+
+		/* Rails mostly share a manager, and eight full waits for it would outlast the health check. */
+		if (waited)
+			question->manager_patience = question->patience;
+		neighbour_ask(question, &subject->answers);
+		waited |= subject->answers.manager == TRIAL_FAILED && subject->answers.manager_lid;
+	}
+}
+
+static void loop_back(void *context)
+{
+	struct inquiry *inquiry = context;
+
+	for (struct subject *subject = inquiry->subjects; subject < inquiry->subjects + inquiry->count; subject++)
+		if (subject->loop_back)
+			loopback_try(subject->question.device, subject->question.port, &subject->answers);
+}
+
+bool inquiry_run(struct inquiry *inquiry, struct check *check)
+{
+	int64_t start = clock_uptime();
+	bool heard = false;
+
+	errand_run(ask_fabric, inquiry,
+		   start + (check->options.depth == DEPTH_JOB ? JOB_TIME - check->asking_time : THOROUGH_TIME));
+	check->asking_time += clock_uptime() - start;
+	if (check->options.depth == DEPTH_DEEP)
+		errand_run(loop_back, inquiry, clock_uptime() + LOOPBACK_TIME);
+	for (unsigned i = 0; i < inquiry->count; i++)
+		heard |= inquiry->subjects[i].answers.heard;
+	return heard;
+}
+
+/* Answers from before a port changed its state are about a link that is no more. */
+void inquiry_apply(const struct inquiry *inquiry, struct snapshot *snapshot)
+{
+	for (const struct subject *subject = inquiry->subjects; subject < inquiry->subjects + inquiry->count;
+	     subject++)
+		for (struct port *port = snapshot->ports; port < snapshot->ports + snapshot->port_count; port++)
+			if (port->state == subject->state && strcmp(port->name, subject->port) == 0)
+				port->answers = subject->answers;
+}

@@ -1,0 +1,48 @@
+/* What the attributes in an answer mean. Each is 64 bytes from another machine, and may hold anything. */
+#pragma once
+
+#include "model/snapshot.h"
+
+enum node_kind {
+	NODE_ADAPTER,
+	NODE_SWITCH,
+	NODE_OTHER, /* a router, or the adapter inside a switch that does its reductions */
+};
+
+struct node_info {
+	uint64_t guid;
+	enum node_kind kind;
+	uint32_t model; /* as on the PCI bus; 0 for a maker whose models are not known */
+	unsigned port_count;
+	unsigned entry; /* the port by which the query came in */
+};
+
+/* A switch states these once, on its port 0. */
+struct abilities {
+	bool extended_speeds, xdr;
+};
+
+struct port_info {
+	enum state state;
+	struct rate rate;	   /* all zero when DOWN */
+	unsigned widths;	   /* a mask of those that are enabled and supported */
+	unsigned lid, manager_lid; /* 0 for none */
+	bool runs_manager;
+};
+
+struct node_info decode_node(uint8_t *answer);
+struct abilities decode_abilities(uint8_t *answer);
+struct port_info decode_port(uint8_t *answer, struct abilities abilities);
+void decode_counters(uint8_t *answer, int64_t counters[COUNTER_COUNT]);
+
+/* The widest that is in both ends' masks, or 0. */
+unsigned decode_agreed_lanes(unsigned widths, unsigned other_widths);
+
+/*
+ * Makes a name of a node description, which may be NULL: clean text without a semicolon. One that would not tell
+ * the node from others gives way to its GUID, and false is returned.
+ */
+bool decode_name(const uint8_t *answer, uint64_t guid, char name[LABEL_SIZE]);
+
+/* Whether the description is that of the adapter inside a switch. */
+bool decode_is_aggregation_node(const uint8_t *answer);

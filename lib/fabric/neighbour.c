@@ -1,0 +1,123 @@
+#include "fabric/neighbour.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "fabric/decode.h"
+#include "util/file.h"
+
+#define IS_SM_DISABLED 0x400
+
+struct asking {
+	const struct question *question;
+	struct mads mads;
+	ib_dr_path_t one_hop;
+	struct query query;
+};
+
+/* Omni-Path calls itself InfiniBand, but has datagrams of its own. */
+bool neighbour_is_askable(const struct snapshot *snapshot, const struct port *port)
+{
+	return port->role == ROLE_JUDGED && port->layer == LAYER_INFINIBAND && port->state > STATE_DOWN &&
+	       snapshot_adapter_of(snapshot, port)->family != FAMILY_OMNI_PATH;
+}
+
+bool neighbour_is_multi_plane(const char *root, const char *device, unsigned port)
+{
+	struct path path;
+	char text[32];
+
+	text_format(path.text, sizeof(path.text), "%s/sys/class/infiniband/%s/ports/%u/cap_mask", root ? root : "",
+		    device, port);
+	file_read_value(AT_FDCWD, path.text, text, sizeof(text));
+	int64_t mask = text_number(text, 16);
+	return mask >= 0 && mask & IS_SM_DISABLED;
+}
+
+/* Where the manager has died, its host's kernel refuses the query in its stead. */
+enum trial neighbour_ask_manager(struct mads *mads, unsigned lid, struct patience patience)
+{
+	struct query query = mads_manager(lid);
+
+	if (lid)
+		mads_ask(mads, &query, 1, patience);
+	return query.outcome == OUTCOME_ANSWERED || query.outcome == OUTCOME_BUSY ? TRIAL_PASSED : TRIAL_FAILED;
+}
+
+/* Returns the answer, which lasts until the next query, or NULL. */
+static uint8_t *ask(struct asking *asking, struct query query)
+{
+	asking->query = query;
+	mads_ask(&asking->mads, &asking->query, 1, asking->question->patience);
+	return asking->query.outcome == OUTCOME_ANSWERED ? asking->query.answer : NULL;
+}
+
+static bool ask_port(struct asking *asking, const ib_dr_path_t *path, unsigned port, struct port_info *info)
+{
+	uint8_t *answer = ask(asking, mads_directed(path, IB_ATTR_PORT_INFO, port));
+
+	if (answer)
+		*info = decode_port(answer, (struct abilities){ 0 });
+	return answer;
+}
+
+static void ask_counters(struct asking *asking, struct answers *answers)
+{
+	struct port_info management;
+
+	if (!ask_port(asking, &asking->one_hop, 0, &management) || !management.lid)
+		return;
+	uint8_t *answer = ask(asking, mads_counters(management.lid, answers->far_end.port));
+	if (answer)
+		decode_counters(answer, answers->counters);
+	answers->has_counters = answer;
+}
+
+/*
+ * Under an M_Key every query meets silence and sends the manager a trap, so the first silence ends the asking.
+ * Returns whether all was answered, for only then does the manager's silence mean anything.
+ */
+static bool ask_far_end(struct asking *asking, struct port_info *own, struct answers *answers)
+{
+	struct port_info far;
+	uint8_t *answer;
+
+	if (!ask_port(asking, &(ib_dr_path_t){ 0 }, asking->question->port, own) ||
+	    !(answer = ask(asking, mads_directed(&asking->one_hop, IB_ATTR_NODE_INFO, 0))))
+		return false;
+	struct node_info node = decode_node(answer);
+
+	if (node.kind == NODE_SWITCH && node.entry) {
+		if (!(answer = ask(asking, mads_directed(&asking->one_hop, IB_ATTR_NODE_DESC, 0))))
+			return false;
+		decode_name(answer, node.guid, answers->far_end.name);
+		answers->far_end.port = node.entry;
+	}
+	answers->heard = true;
+	if (!ask_port(asking, &asking->one_hop, node.entry, &far))
+		return false;
+	answers->agreed_lanes = decode_agreed_lanes(own->widths, far.widths);
+	return true;
+}
+
+void neighbour_ask(const struct question *question, struct answers *answers)
+{
+	struct asking asking = { .question = question,
+				 .one_hop = { .cnt = 1, .p = { 0, (uint8_t)question->port } } };
+	struct port_info own;
+
+	answers->error = mads_open(&asking.mads, question->device, question->port);
+	if (answers->error)
+		return;
+	if (ask_far_end(&asking, &own, answers)) {
+		if (question->counters && answers->far_end.port && own.state == STATE_ACTIVE)
+			ask_counters(&asking, answers);
+		answers->manager_lid = own.manager_lid;
+		if (question->manager)
+			answers->manager =
+				neighbour_ask_manager(&asking.mads, own.manager_lid, question->manager_patience);
+	} else {
+		answers->error = asking.query.outcome == OUTCOME_SILENT ? ETIMEDOUT : ECONNREFUSED;
+	}
+	mads_close(&asking.mads);
+}

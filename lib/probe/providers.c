@@ -1,0 +1,118 @@
+#include "probe/providers.h"
+
+#include <dlfcn.h>
+#include <infiniband/verbs.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "probe/errand.h"
+#include "util/child.h"
+#include "util/file.h"
+
+#define FNV_START UINT64_C(0xcbf29ce484222325)
+#define FNV_PRIME UINT64_C(0x100000001b3)
+
+struct listing {
+	const struct snapshot *snapshot;
+	bool whole;
+	bool has[MAX_ADAPTERS];
+};
+
+static bool should_be_listed(const struct snapshot *snapshot, const struct adapter *adapter)
+{
+	if (adapter->verbs != VERBS_USABLE || !hardware_needs_provider(adapter->driver))
+		return false;
+	for_each_port_of(port, snapshot, adapter)
+		if (snapshot_is_live(port))
+			return true;
+	return false;
+}
+
+static void list(void *context)
+{
+	struct listing *listing = context;
+	struct ibv_device **devices = ibv_get_device_list(NULL);
+	char name[NAME_SIZE];
+
+	if (!devices)
+		return;
+	for (struct ibv_device **device = devices; *device; device++) {
+		text_clean(name, sizeof(name), ibv_get_device_name(*device));
+		for (unsigned i = 0; i < listing->snapshot->adapter_count; i++)
+			listing->has[i] |= strcmp(listing->snapshot->adapters[i].name, name) == 0;
+	}
+	ibv_free_device_list(devices);
+	listing->whole = true;
+}
+
+static enum verbs what_is_missing(const struct adapter *adapter)
+{
+	const char *provider = hardware_provider(adapter->driver, adapter->name);
+	struct path file;
+
+	if (!provider)
+		return VERBS_NO_PROVIDER;
+	text_format(file.text, sizeof(file.text), PROVIDER_CONFIG_FOLDER "/%s.driver", provider);
+	return access(file.text, F_OK) == 0 ? VERBS_NO_PROVIDER : VERBS_NO_DRIVER_FILE;
+}
+
+bool providers_find(struct snapshot *snapshot, int64_t deadline)
+{
+	bool any = false;
+
+	for_each_adapter(adapter, snapshot)
+		any |= should_be_listed(snapshot, adapter);
+	struct listing *listing = any ? child_share(sizeof(*listing)) : NULL;
+	if (!listing)
+		return !any;
+	listing->snapshot = snapshot;
+	bool answered = errand_run(list, listing, deadline) && listing->whole, all_listed = answered;
+
+	for (unsigned i = 0; answered && i < snapshot->adapter_count; i++) {
+		if (!listing->has[i] && should_be_listed(snapshot, &snapshot->adapters[i])) {
+			snapshot->adapters[i].verbs = what_is_missing(&snapshot->adapters[i]);
+			all_listed = false;
+		}
+	}
+	child_unshare(listing, sizeof(*listing));
+	return all_listed;
+}
+
+static void stir(uint64_t *hash, const void *bytes, size_t size)
+{
+	for (const unsigned char *byte = bytes; size > 0; size--)
+		*hash = (*hash ^ *byte++) * FNV_PRIME;
+}
+
+static void stir_folder(uint64_t *hash, const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) < 0)
+		return;
+	stir(hash, &status.st_ino, sizeof(status.st_ino));
+	stir(hash, &status.st_ctim, sizeof(status.st_ctim));
+}
+
+int64_t providers_stamp(const struct snapshot *snapshot)
+{
+	uint64_t hash = FNV_START;
+	struct path library;
+	Dl_info found;
+
+	/* Providers stand in a folder beside libibverbs, and some are links to libraries in its own. */
+	if (dladdr((void *)ibv_get_device_name, &found) &&
+	    text_copy(library.text, sizeof(library.text), found.dli_fname)) {
+		const char *folder = dirname(library.text);
+
+		stir_folder(&hash, folder);
+		stir_folder(&hash, file_path(folder, "libibverbs").text);
+	}
+	stir_folder(&hash, PROVIDER_CONFIG_FOLDER);
+	for_each_adapter(adapter, snapshot)
+		if (should_be_listed(snapshot, adapter))
+			stir(&hash, adapter->name, strlen(adapter->name) + 1);
+	return (int64_t)(hash >> 1 | 1);
+}
