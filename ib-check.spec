@@ -53,5 +53,6 @@ and slurm.conf name it.
 %dir %{_libdir}/slurm
 %{_libdir}/slurm/spank_ib_check.so
 %{_libexecdir}/ib-check/
+%{_datadir}/bash-completion/
 %{_docdir}/%{name}/
 %{_mandir}/man*/*

@@ -50,6 +50,14 @@ start_with_deb() {
 	does_the_main_job
 }
 
+@test "doctor misses the lines after an installation, and is content with the examples" {
+	start_bare_cluster
+	install_deb
+	run -2 on n1 ib-check doctor
+	add_lines
+	on n1 ib-check doctor
+}
+
 @test "removing the package with its lines in place breaks no running, queued or new job" {
 	start_with_deb
 	running=$(submit -N3 'touch started; until [ -e go ]; do sleep 0.2; done; srun true')
