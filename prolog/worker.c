@@ -17,7 +17,7 @@
 #define MOST_KILLS 30
 
 /* 0 for anything but a number. */
-static uint32_t id_of(const char *text)
+static uint32_t number_in(const char *text)
 {
 	int64_t id = text ? text_number(text, 10) : 0;
 
@@ -26,7 +26,11 @@ static uint32_t id_of(const char *text)
 
 static int run_prolog(struct duty *duty, struct error *error)
 {
-	struct arrival arrival = { .job = id_of(getenv("SLURM_JOB_ID")), .comment = getenv("SLURM_JOB_COMMENT") };
+	struct arrival arrival = {
+		.job = number_in(getenv("SLURM_JOB_ID")),
+		.nodes = number_in(getenv("SLURM_JOB_NUM_NODES")),
+		.comment = getenv("SLURM_JOB_COMMENT"),
+	};
 	const char *option = getenv("SPANK_" MODE_VARIABLE);
 
 	if (option && mode_parse(option, &arrival.mode, error) < 0)
@@ -71,7 +75,7 @@ static int end_step(uint32_t job, const char *step, const char *why)
 		return EXIT_FAILURE;
 	duty_connect();
 	clock_sleep(PAUSE_BEFORE_KILL);
-	for (int kills = 0; kills < MOST_KILLS && jobs_kill_step(job, id_of(step), &error) == 0; kills++)
+	for (int kills = 0; kills < MOST_KILLS && jobs_kill_step(job, number_in(step), &error) == 0; kills++)
 		clock_sleep(SECOND);
 	return EXIT_SUCCESS;
 }
@@ -79,7 +83,7 @@ static int end_step(uint32_t job, const char *step, const char *why)
 int main(int argc, char **argv)
 {
 	const char *node = getenv("SLURMD_NODENAME"), *task = argc > 1 ? argv[1] : "";
-	uint32_t job = id_of(getenv("SLURM_JOB_ID"));
+	uint32_t job = number_in(getenv("SLURM_JOB_ID"));
 
 	child_close_inherited(-1, -1);
 	log_open(node, job);

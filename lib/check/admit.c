@@ -113,10 +113,10 @@ static int place(struct duty *duty, const struct arrival *arrival, enum fate fat
 		[PLACE_END] = "ended the job",
 		[PLACE_REFUSE] = "will refuse the job's steps",
 	};
-	struct job job;
+	struct job job = { .id = arrival->job, .size.nodes = arrival->nodes };
 
 	duty_connect();
-	if (jobs_load(arrival->job, duty->check.node, fate != FATE_DRAINED, &job, error) < 0)
+	if (jobs_load(&job, duty->check.node, fate != FATE_DRAINED, error) < 0)
 		return -1;
 	enum placement placement = placement_decide(arrival->mode.kind, &duty->record, fate, &job.facts);
 	if (carry_out(placement, &job, duty, error) < 0)

@@ -7,6 +7,7 @@
 
 struct arrival {
 	uint32_t job;
+	uint32_t nodes; /* 0 if slurmd did not say */
 	struct mode mode;
 	const char *comment; /* untrusted; may be NULL */
 };

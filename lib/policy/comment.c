@@ -78,7 +78,9 @@ unsigned comment_moves(const char *comment, unsigned restarts)
 		if (count[0] == '(' && count[1] >= '1' && count[1] <= '9')
 			most = MAX(most, (unsigned)(count[1] - '0'));
 	}
-	return most;
+
+	/* Another node may have noted this very move, and not yet have made it. */
+	return MIN(most, restarts);
 }
 
 void comment_last_note(const char *comment, char note[REASON_SIZE])

@@ -10,6 +10,9 @@
 #include "slurm/compat.h"
 #include "slurm/room.h"
 
+#define EXCLUSION_TRIES 8
+#define EXCLUSION_PAUSE 100
+
 /* The answer for an array's or a heterogeneous job's first id holds all their parts. The caller frees *all. */
 static const slurm_job_info_t *load(uint32_t id, job_info_msg_t **all, struct error *error)
 {
@@ -46,12 +49,14 @@ static void describe(struct job *job, const slurm_job_info_t *info, const slurm_
 		     const char *node, const struct cluster *cluster)
 {
 	text_copy(job->comment, sizeof(job->comment), leader->comment ? leader->comment : "");
+	if (is_in_state(info, JOB_RUNNING))
+		job->size = (struct job_size){ info->num_nodes, info->num_cpus };
 	job->facts = (struct job_facts){
 		.running = is_in_state(info, JOB_RUNNING),
 		.requeued = is_in_state(info, JOB_PENDING),
 		.batch = leader->batch_flag != 0,
 		.requeueable = leader->requeue && info->requeue,
-		.multi_node = info->num_nodes > 1 || info->het_job_id,
+		.multi_node = job->size.nodes > 1 || info->het_job_id,
 		.on_batch_host = leader->batch_flag && info == leader && info->batch_host &&
 				 strcmp(info->batch_host, node) == 0,
 		.moves = comment_moves(job->comment, leader->restart_cnt),
@@ -59,7 +64,7 @@ static void describe(struct job *job, const slurm_job_info_t *info, const slurm_
 	job->facts.held_back = is_held_back(job, info, cluster);
 }
 
-int jobs_load(uint32_t id, const char *node, bool ask_avoidance, struct job *job, struct error *error)
+int jobs_load(struct job *job, const char *node, bool ask_avoidance, struct error *error)
 {
 	job_info_msg_t *own = NULL, *leading = NULL;
 	const slurm_job_info_t *info = NULL, *leader = NULL;
@@ -67,16 +72,15 @@ int jobs_load(uint32_t id, const char *node, bool ask_avoidance, struct job *job
 	int avoids = 0;
 
 	if (cluster_load(&cluster, error) == 0)
-		info = load(id, &own, error);
+		info = load(job->id, &own, error);
 	if (info) {
-		job->id = id;
-		job->leader = info->het_job_id ? info->het_job_id : id;
-		leader = job->leader == id ? info : load(job->leader, &leading, error);
+		job->leader = info->het_job_id ? info->het_job_id : job->id;
+		leader = job->leader == job->id ? info : load(job->leader, &leading, error);
 	}
 	if (leader) {
 		describe(job, info, leader, node, &cluster);
 		if (ask_avoidance && job->facts.batch)
-			avoids = room_without(info, node, error);
+			avoids = room_without(info, job->size, node, error);
 		job->facts.can_avoid_node = avoids > 0;
 	}
 	slurm_free_job_info_msg(own);
@@ -108,25 +112,38 @@ int jobs_requeue(const struct job *job, struct error *error)
 	return result < 0 && errno == ESLURM_JOB_PENDING ? 0 : result;
 }
 
-/* The list replaces the old one, and other nodes may be adding to it, so it is loaded and judged afresh. */
-int jobs_exclude(const struct job *job, const char *node, struct error *error)
+/* Returns 1 if it changed the list, 0 if that was not needed or not safe, or -1. */
+static int add_exclusion(const struct job *job, const char *node, struct error *error)
 {
 	job_info_msg_t *all;
 	const slurm_job_info_t *info = load(job->id, &all, error);
-	int result = !info ? -1 : is_in_state(info, JOB_PENDING) ? room_without(info, node, error) : 0;
-	char *merged = NULL;
+	int result = info ? 0 : -1;
+	char *merged;
 
+	if (info && is_in_state(info, JOB_PENDING) && !room_lists(info->exc_nodes, node))
+		result = room_without(info, job->size, node, error);
 	if (result > 0) {
 		const char *old = info->exc_nodes ? info->exc_nodes : "";
 
-		if (asprintf(&merged, "%s%s%s", old, old[0] ? "," : "", node) < 0)
+		if (asprintf(&merged, "%s%s%s", old, old[0] ? "," : "", node) < 0) {
 			result = error_set(error, "out of memory");
-		else
-			result = update(job->id, NULL, merged, error);
+		} else {
+			result = update(job->id, NULL, merged, error) < 0 ? -1 : 1;
+			free(merged);
+		}
 	}
-	free(merged);
 	slurm_free_job_info_msg(all);
 	return result;
+}
+
+/* A list replaces the old one, so another node that adds itself at the same moment can take this one out again. */
+int jobs_exclude(const struct job *job, const char *node, struct error *error)
+{
+	int result = 0;
+
+	for (int tries = 0; tries < EXCLUSION_TRIES && (result = add_exclusion(job, node, error)) > 0; tries++)
+		clock_sleep(EXCLUSION_PAUSE + clock_uptime() % EXCLUSION_PAUSE);
+	return result < 0 ? -1 : 0;
 }
 
 int jobs_end(const struct job *job, const char *text, struct error *error)
@@ -138,7 +155,18 @@ int jobs_end(const struct job *job, const char *text, struct error *error)
 	return compat_result(compat_complete_job(job->leader, W_EXITCODE(EXIT_FAILURE, 0)), "end the job", error);
 }
 
+/* A step may span any of a heterogeneous job's components, and has the same id in each. */
 int jobs_kill_step(uint32_t job, uint32_t step, struct error *error)
 {
-	return compat_result(compat_kill_step(job, step, SIGKILL), "kill the step", error);
+	job_info_msg_t *own, *all = NULL;
+	const slurm_job_info_t *info = load(job, &own, error);
+	int result = compat_result(compat_kill_step(job, step, SIGKILL), "kill the step", error);
+
+	if (info && info->het_job_id && load(info->het_job_id, &all, error))
+		for (uint32_t i = 0; i < all->record_count; i++)
+			if (compat_kill_step(COMPAT_INFO_ID(&all->job_array[i]), step, SIGKILL) == SLURM_SUCCESS)
+				result = 0;
+	slurm_free_job_info_msg(own);
+	slurm_free_job_info_msg(all);
+	return result;
 }

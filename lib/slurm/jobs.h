@@ -4,15 +4,25 @@
 #include "policy/comment.h"
 #include "policy/placement.h"
 
+/* What a job was given; 0 for what is not known. Of a requeued job the controller counts only what it still holds.
+ */
+struct job_size {
+	uint32_t nodes, cpus;
+};
+
 struct job {
 	uint32_t id;
 	uint32_t leader; /* of a heterogeneous job, which is moved and ended as a whole; else the same */
+	struct job_size size;
 	struct job_facts facts;
 	char comment[COMMENT_SIZE]; /* the leader's */
 };
 
-/* Loads a job as the prolog on this node must see it. Whether it can avoid the node is found only if asked. */
-int jobs_load(uint32_t id, const char *node, bool ask_avoidance, struct job *job, struct error *error);
+/*
+ * Fills in a job, as the prolog on this node must see it, from its `id` and what is known of its `size`. Whether it
+ * can avoid the node is found only if asked.
+ */
+int jobs_load(struct job *job, const char *node, bool ask_avoidance, struct error *error);
 
 /* Stores the job's `comment`. */
 int jobs_save_comment(const struct job *job, struct error *error);

@@ -7,6 +7,7 @@
 
 struct search {
 	const slurm_job_info_t *job;
+	struct job_size size;
 	const node_info_t *model; /* the node to be left, which is known to suit the job */
 	void *excluded;		  /* hostlists */
 	void *reserved;
@@ -41,7 +42,7 @@ static bool has_features(const struct search *search, const node_info_t *node)
 static bool has_resources(const struct search *search, const node_info_t *node)
 {
 	const slurm_job_info_t *job = search->job;
-	uint32_t cpus = MIN(search->model->cpus, job->num_cpus);
+	uint32_t cpus = search->size.cpus ? MIN(search->model->cpus, search->size.cpus) : search->model->cpus;
 	uint64_t memory =
 		job->pn_min_memory & MEM_PER_CPU ? (job->pn_min_memory & ~MEM_PER_CPU) * cpus : job->pn_min_memory;
 	bool wants_gres = job->tres_per_job || job->tres_per_node || job->tres_per_socket || job->tres_per_task;
@@ -68,7 +69,7 @@ static bool enough_remain(struct search *search, const node_info_msg_t *nodes, c
 			search->model = &nodes->node_array[i];
 	for (uint32_t i = 0; search->model && i < nodes->record_count; i++)
 		count += can_stand_in(search, &nodes->node_array[i]);
-	return count >= MAX(search->job->num_nodes, 1);
+	return count >= search->size.nodes;
 }
 
 static int load_reservation(const char *name, void *hosts, struct error *error)
@@ -84,25 +85,26 @@ static int load_reservation(const char *name, void *hosts, struct error *error)
 	return 0;
 }
 
-static bool is_required(const slurm_job_info_t *job, const char *node)
+bool room_lists(const char *hostlist, const char *node)
 {
-	void *required = slurm_hostlist_create(job->req_nodes);
-	bool found = slurm_hostlist_find(required, node) >= 0;
+	void *hosts = slurm_hostlist_create(hostlist);
+	bool found = slurm_hostlist_find(hosts, node) >= 0;
 
-	slurm_hostlist_destroy(required);
+	slurm_hostlist_destroy(hosts);
 	return found;
 }
 
-int room_without(const slurm_job_info_t *job, const char *node, struct error *error)
+int room_without(const slurm_job_info_t *job, struct job_size size, const char *node, struct error *error)
 {
 	partition_info_msg_t *partitions = NULL;
 	node_info_msg_t *nodes = NULL;
 	int result = -1;
 
-	if (job->contiguous || is_required(job, node))
+	if (!size.nodes || job->contiguous || room_lists(job->req_nodes, node))
 		return 0;
 	struct search search = {
 		.job = job,
+		.size = size,
 		.excluded = slurm_hostlist_create(job->exc_nodes),
 		.reserved = job->resv_name ? slurm_hostlist_create(NULL) : NULL,
 	};

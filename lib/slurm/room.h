@@ -2,6 +2,10 @@
 #pragma once
 
 #include "slurm/compat.h"
+#include "slurm/jobs.h"
 
 /* Returns whether enough suitable nodes remain, drained ones included, or -1. When in doubt it says no. */
-int room_without(const slurm_job_info_t *job, const char *node, struct error *error);
+int room_without(const slurm_job_info_t *job, struct job_size size, const char *node, struct error *error);
+
+/* Whether one of a job's hostlists, which may be NULL, has the node. */
+bool room_lists(const char *hostlist, const char *node);
