@@ -20,3 +20,31 @@ teardown() {
 	stop_cluster
 	return "$status"
 }
+
+NARROW='ib:narrow ibp66s0:1 is 1X SDR 2.5 Gb/s, expected 4X; fw 28.40.1000'
+WEAK_PCIE='ib:pcie mlx5_0 has its PCIe link at 32 GT/s x8, expected 32 GT/s x16'
+export NARROW WEAK_PCIE
+
+# Whether the job's output has a line that is just this.
+printed() {
+	grep -qxF "$2" "$LAB/home/$1.out" 2>/dev/null
+}
+
+# Makes the cluster's Prolog a script that runs this shell code, and then ours.
+before_prolog() {
+	put /etc/slurm/prolog '#!/bin/sh' 'PATH=/usr/bin' "$1" "exec $PROGRAMS/prolog"
+	admin chmod +x /etc/slurm/prolog
+}
+
+# Shell code that waits for the test to make a file.
+until_file() {
+	echo "until [ -e $LAB/home/$1 ]; do sleep 0.1; done"
+}
+
+none_held() {
+	! admin squeue -h -t pending -o '%Q %r' | grep -E '^0 |[Hh]eld|BadConstraints'
+}
+
+slurm_is_at_least() {
+	[[ $(printf '%s\n' "$1" "$(slurmd -V)" | sed 's/.* //' | sort -V | head -n 1) == "$1" ]]
+}

@@ -104,8 +104,13 @@ logged() {
 	grep -qE "$1" "$LAB/syslog"
 }
 
-# How many calls the controller has had of the kinds that ib-check makes about nodes and settings.
+# How many calls the controller has had of the kinds that ib-check makes. sinfo and squeue make them too.
 controller_calls() {
-	admin sdiag | awk '/REQUEST_(NODE_INFO|BUILD_INFO|UPDATE_|JOB_REQUEUE|PARTITION_INFO)/ {
+	admin sdiag | awk '/REQUEST_(NODE_INFO|JOB_INFO|BUILD_INFO|UPDATE_|JOB_REQUEUE|PARTITION_INFO)/ {
 		sub(/.*count:/, ""); calls += $1 } END { print calls + 0 }'
+}
+
+# How many of ib-check's processes are alive in the cluster.
+workers() {
+	admin pgrep -c -f "^$PROGRAMS/" || true
 }

@@ -1,0 +1,12 @@
+load suite
+
+@test "the demo runs, and the README shows what it prints" {
+	[[ -z ${PRELOAD:-} ]] || skip "the demo has a build of its own, without sanitizers"
+	# In a folder of its own, as other tests are using the usual one.
+	BUILD=$BATS_TEST_TMPDIR run -0 "$BATS_TEST_DIRNAME/../demo"
+	[[ $output == *"ib:narrow ibp66s0:1  root"* ]]
+	shown=$(sed -n '/^```console/,/^```$/{/^```/d;p}' "$BATS_TEST_DIRNAME/../../README.md")
+	[[ $shown == *sinfo* ]]
+	undated() { sed -E 's/[0-9-]{10}T[0-9:]{8}/TIME/'; }
+	run -1 grep -vxFf <(undated <<<"$output") <(undated <<<"$shown")
+}

@@ -1,0 +1,87 @@
+# Many nodes fail at once, or many jobs start at once.
+load suite
+
+@test "32 nodes of one job fail at once: MaxDrained holds, and all return by themselves" {
+	start_cluster one-rail*32
+	configure MaxDrained=3 ResumeAfter=0
+	nodes=(n{1..32})
+	for node in "${nodes[@]}"; do lose_link "$node"; done
+	id=$(submit -N32 'srun true')
+	await prints 1 job RestartCnt "$id"
+	await_state PENDING "$id"
+	await prints 0 workers
+	count=$(drained | wc -w)
+	((count >= 1 && count <= 3))
+
+	for _ in 1 2; do health "${nodes[@]}"; done
+	for node in "${nodes[@]}"; do health "$node"; done
+	prints 3 wc -w < <(drained)
+	none_held
+
+	for node in "${nodes[@]}"; do mend_link "$node"; done
+	health "${nodes[@]}"
+	prints "" drained
+	await_state COMPLETED "$id"
+	prints 1 job RestartCnt "$id"
+}
+
+@test "past MaxDrained a multi-node job is moved three times at most, and then runs, warned" {
+	start_cluster phantom-port-hides-dead-link*10
+	configure MaxDrained=0
+	wide=$(submit -N2 'echo ran')
+	await_state COMPLETED "$wide"
+	prints 3 job RestartCnt "$wide"
+	grep -q 'warning: ib:down mlx4_0:1' "$LAB/home/$wide.out"
+	alone=$(submit 'echo ran')
+	await_state COMPLETED "$alone"
+	prints 0 job RestartCnt "$alone"
+	prints "" drained
+	logged "job $wide: did not drain the node, as MaxDrained is reached: ib:down"
+}
+
+@test "a strict job that lands on several nodes that warn excludes them all, but never too many" {
+	start_cluster pcie-trained-down*6 one-rail*6
+	id=$(submit -N6 --ib-check=strict 'srun true')
+	await_state COMPLETED "$id"
+	prints 'n[7-12]' job NodeList "$id"
+	id=$(submit -N9 --ib-check=strict 'srun true')
+	await_state FAILED "$id"
+	prints "" drained
+}
+
+@test "each MaxDrained holds among its own line's nodes, and 1X SDR is exempt" {
+	start_cluster no-subnet-manager*6 narrow-link*2
+	configure 'NodeName=n[1-3] MaxDrained=1' 'NodeName=n[4-8] MaxDrained=40%'
+	for node in n{1..8}; do health "$node" && health "$node"; done
+	prints "n1 n4 n5 n7 n8" drained
+}
+
+@test "health gives back the latest drains when there are too many" {
+	start_cluster no-subnet-manager*4
+	configure MaxDrained=4
+	for node in n{1..4}; do health "$node" && health "$node"; done
+	configure MaxDrained=2
+	health n{1..4}
+	prints "n1 n2" drained
+}
+
+@test "50 jobs that start together on one node leave the history whole and no process behind" {
+	CPUS=50 start_cluster eight-rails
+	id=$(submit --array=1-50 --hold 'srun --ib-check=strict true')
+	admin scontrol release "$id"
+	await_state COMPLETED "$id"
+	prints "" cat "$LAB/syslog" "$LAB"/home/*.out
+	prints 0 workers
+	prints history ls "$LAB/n1/state"
+	write_tree card-left-the-bus "$LAB/n1"
+	run -2 on n1 ib-check
+	[[ $output == *"mlx5_7 is gone"* ]]
+}
+
+@test "jobs that start together on a faulty node drain it once" {
+	CPUS=20 start_cluster narrow-link one-rail
+	id=$(submit --array=1-20 true)
+	await_state COMPLETED "$id"
+	prints 1 grep -c 'drained the node' "$LAB/syslog"
+	prints "$NARROW [ib-check]" reason_of n1
+}

@@ -1,0 +1,135 @@
+# Our own failure drains nothing, and stops no job but a strict one.
+# shellcheck disable=SC2016,SC2034
+load suite
+
+jobs_run_and_nothing_drains() {
+	id=$(submit -N2 'srun hostname')
+	await_state COMPLETED "$id"
+	prints 0 job RestartCnt "$id"
+	printed "$id" n1
+	health n1 && health n1
+	prints "" admin sinfo -h -R
+}
+
+strict_job_is_refused() {
+	run ! user srun -w n1 --ib-check=strict true
+	[[ $output == *"$1"* ]]
+	prints "" admin sinfo -h -R
+}
+
+replace_worker() {
+	BREAKS_WORKER=1
+	put "$PROGRAMS/worker" '#!/bin/sh' "$1"
+	admin chmod +x "$PROGRAMS/worker"
+}
+
+@test "a read that never returns" {
+	start_cluster one-rail*2
+	configure Timeout=1s
+	hang_port "$LAB/n1" mlx5_0:1
+	jobs_run_and_nothing_drains
+	grep -q 'warning: ib:hung mlx5_0 does not answer a read of ports/1/state' "$LAB/home/$id.out"
+	strict_job_is_refused ib:hung
+	await prints 0 workers
+}
+
+@test "a read that not even SIGKILL ends: no probe piles up, and only a minute of it drains" {
+	start_cluster one-rail*2
+	configure Timeout=1s ResumeAfter=0
+	state=/sys/class/infiniband/mlx5_0/ports/1/state
+	on n1 setsid -f "$LAB_TOOLS/stuck_file.py" "$state" "$LAB/server" >/dev/null 2>&1 3>&- 4>&-
+	await test -s "$LAB/server"
+	jobs_run_and_nothing_drains
+	strict_job_is_refused ib:hung
+	await prints 1 admin pgrep -c -x worker
+
+	for later in 70 80; do on n1 "$LAB_TOOLS/later" "$later" env SLURMD_NODENAME=n1 "$PROGRAMS/health"; done
+	[[ $(reason_of n1) == "ib:hung mlx5_0 has not answered a read of ports/1/state for "* ]]
+
+	admin kill "$(cat "$LAB/server")"
+	on n1 umount -l "$state"
+	await prints 0 admin pgrep -c -x worker
+	health n1
+	prints "" drained
+}
+
+@test "a worker that crashes" {
+	start_cluster narrow-link one-rail
+	replace_worker 'kill -SEGV $$'
+	jobs_run_and_nothing_drains
+	logged "job $id: gave up, as the worker died: Segmentation fault"
+	strict_job_is_refused "could not be checked: the worker died"
+}
+
+@test "a worker that hangs" {
+	FLAGS='' start_cluster narrow-link
+	replace_worker 'exec /bin/sleep 1000'
+	id=$(submit hostname)
+	await_state COMPLETED "$id"
+	logged "job $id: gave up, as the worker did not finish in time"
+	prints "" admin sinfo -h -R
+}
+
+@test "libibcheck is missing" {
+	start_cluster narrow-link one-rail
+	BREAKS_WORKER=1
+	admin rm /usr/lib/ib-check/libibcheck.so
+	jobs_run_and_nothing_drains
+	logged "gave up, .*libibcheck.so: cannot open shared object file"
+	strict_job_is_refused libibcheck.so
+}
+
+@test "libslurm is missing" {
+	start_cluster narrow-link one-rail
+	BREAKS_WORKER=1
+	admin sh -c 'rm /usr/lib/*/libslurm.so.*'
+	jobs_run_and_nothing_drains
+	logged "gave up, .*libslurm.so.[0-9]+: cannot open shared object file"
+}
+
+@test "a bad config is logged with its line, and then nothing is drained" {
+	start_cluster narrow-link one-rail
+	configure Ports=2 'Rate=fast'
+	jobs_run_and_nothing_drains
+	logged "only observing, as the config is bad: /etc/slurm/ib-check.conf:2: Rate=fast"
+}
+
+@test "a full state folder" {
+	start_cluster card-left-the-bus one-rail
+	on n1 mount -t tmpfs -o size=16k state /var/lib/ib-check
+	run ! on n1 sh -c 'cat /dev/zero >/var/lib/ib-check/filler'
+	jobs_run_and_nothing_drains
+	logged 'cannot write "/var/lib/ib-check/history": No space left on device'
+	prints filler on n1 ls /var/lib/ib-check
+}
+
+@test "a read-only state folder: its stale history drains nothing, and a real fault still comes and goes" {
+	start_cluster eight-rails one-rail
+	configure ResumeAfter=0
+	health n1
+	on n1 mount -o remount,bind,ro /var/lib/ib-check
+	write_tree card-left-the-bus "$LAB/n1"
+	jobs_run_and_nothing_drains
+	logged 'Read-only file system'
+
+	lose_link n1 && health n1 && health n1
+	prints n1 drained
+	mend_link n1 && health n1
+	prints "" drained
+}
+
+@test "a read-only run folder" {
+	start_cluster narrow-link one-rail
+	on n1 mount -o remount,bind,ro /run/ib-check
+	jobs_run_and_nothing_drains
+	strict_job_is_refused "could not be checked"
+}
+
+@test "a controller that is away" {
+	PROLOG=/etc/slurm/prolog start_cluster narrow-link one-rail
+	admin sh -c 'sed "s/^ClusterName.*/&\nSlurmctldPort=6999\nMessageTimeout=2/" /etc/slurm/slurm.conf >/etc/slurm/away.conf'
+	before_prolog 'export SLURM_CONF=/etc/slurm/away.conf'
+	jobs_run_and_nothing_drains
+	logged "job $id: took no further action: cannot load the node: Unable to contact slurm controller"
+	strict_job_is_refused "$NARROW"
+}

@@ -1,0 +1,72 @@
+# What a job finds in its environment. tests/mpi shows that the libraries obey it.
+# shellcheck disable=SC2016
+load suite
+
+ours() {
+	grep -E '^(OMPI_|UCX_|NCCL_|I_MPI_|IB_CHECK)' | sort
+}
+
+@test "srun and sbatch jobs are steered around the phantom port" {
+	start_cluster phantom-port
+	run -0 user srun printenv OMPI_MCA_btl_openib_if_exclude
+	[[ $output == mlx4_0:2 ]]
+	id=$(submit 'printenv OMPI_MCA_btl_openib_if_exclude')
+	await_state COMPLETED "$id"
+	prints mlx4_0:2 output_of "$id"
+	prints "" drained
+}
+
+@test "True Scale and Omni-Path nodes get their transport" {
+	start_cluster true-scale omni-path
+	run -0 user srun -w n1 printenv OMPI_MCA_mtl I_MPI_TMI_PROVIDER
+	[[ $output == $'^psm2,ofi\npsm' ]]
+	run -0 user srun -w n2 printenv OMPI_MCA_mtl_psm_priority I_MPI_TMI_PROVIDER
+	[[ $output == $'0\npsm2' ]]
+}
+
+@test "a healthy node's job gets nothing, sees nothing, and costs the controller no call" {
+	start_cluster eight-rails no-adapter
+	calls=$(controller_calls)
+	id=$(submit -N2 'env >batch.env; srun env >step.env; touch ended')
+	await test -e "$LAB/home/ended"
+	prints "$calls" controller_calls
+	await_state COMPLETED "$id"
+	prints "" output_of "$id"
+	prints "" ours <"$LAB/home/batch.env"
+	prints "" ours <"$LAB/home/step.env"
+	prints "" cat "$LAB/syslog"
+}
+
+@test "the user's own value is kept, also one that the script sets later" {
+	start_cluster phantom-port
+	run -0 user env OMPI_MCA_btl_openib_if_exclude=mine srun printenv OMPI_MCA_btl_openib_if_exclude
+	[[ $output == mine ]]
+	id=$(submit 'OMPI_MCA_btl_openib_if_exclude=later srun printenv OMPI_MCA_btl_openib_if_exclude')
+	await_state COMPLETED "$id"
+	prints later output_of "$id"
+}
+
+@test "no step inherits another node's values" {
+	start_cluster true-scale one-rail phantom-port
+	id=$(submit -N3 'srun sh -c "env >\$SLURMD_NODENAME.env"; srun -N1 -n1 -w n3 srun -N1 -n1 --overlap -w n2 env >inner.env')
+	await_state COMPLETED "$id"
+	grep -qx 'I_MPI_TMI_PROVIDER=psm' "$LAB/home/n1.env"
+	prints "" ours <"$LAB/home/n2.env"
+	grep -qx 'OMPI_MCA_btl_openib_if_exclude=mlx4_0:2' "$LAB/home/n3.env"
+	run -1 grep I_MPI "$LAB/home/n3.env"
+	grep -qx SLURMD_NODENAME=n2 "$LAB/home/inner.env"
+	prints "" ours <"$LAB/home/inner.env"
+}
+
+@test "the plugin steers by itself where no prolog has run" {
+	PROLOG=/bin/true start_cluster phantom-port
+	run -0 user srun printenv OMPI_MCA_btl_openib_if_exclude
+	[[ $output == mlx4_0:2 ]]
+}
+
+@test "a job cannot pose as another node to get that node's config" {
+	PROLOG=/bin/true start_cluster phantom-port
+	configure 'NodeName=other Ports=4 Steer=none'
+	run -0 user env SLURMD_NODENAME=other srun --ib-check=strict printenv OMPI_MCA_btl_openib_if_exclude
+	[[ $output == mlx4_0:2 ]]
+}
