@@ -105,11 +105,16 @@ static bool is_prompt(struct command_line line)
 	return runs_one_of(line, SHELLS);
 }
 
-bool shape_launches(spank_t spank, enum step_kind kind)
+bool shape_launches(spank_t spank, enum step_kind kind, const char *command)
 {
 	struct command_line line = command_line(spank);
+	uint32_t tasks = 0;
 
-	return kind != KIND_TASKS || runs_one_of(line, MPI_LAUNCHERS) || is_prompt(line);
+	if (kind != KIND_TASKS || runs_one_of(line, MPI_LAUNCHERS) || is_prompt(line))
+		return true;
+	spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &tasks);
+	return tasks == 1 && command && !shape_is_mpi_daemon(spank) &&
+	       (strstr(command, "mpirun") || strstr(command, "mpiexec"));
 }
 
 bool shape_is_mpi_daemon(spank_t spank)

@@ -22,8 +22,8 @@ char *const *shape_environment(spank_t spank);
  * free. */
 char *shape_command(spank_t spank);
 
-/* Whether the step is one in which mpirun is run, rather than a job's ranks. */
-bool shape_launches(spank_t spank, enum step_kind kind);
+/* Whether the step is one in which mpirun is run, rather than a job's ranks. `command` may be NULL. */
+bool shape_launches(spank_t spank, enum step_kind kind, const char *command);
 
 /* Whether the step is Open MPI's daemon, whose output mpirun throws away. */
 bool shape_is_mpi_daemon(spank_t spank);

@@ -104,9 +104,17 @@ static void drop_inherited(spank_t spank)
 	spank_unsetenv(spank, MARK_VARIABLE);
 }
 
+static bool has_port_list(void)
+{
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		if (variable_table[variable].purpose == PURPOSE_PORTS && step.record.variables.values[variable])
+			return true;
+	return false;
+}
+
 static void steer(spank_t spank, bool multi_node, struct variables *chosen)
 {
-	char *command = step.record.variables.values[VAR_OPENIB_EXCLUDE] ? shape_command(spank) : NULL;
+	char *command = has_port_list() ? shape_command(spank) : NULL;
 	char mark[MARK_SIZE];
 
 	drop_inherited(spank);
@@ -114,7 +122,7 @@ static void steer(spank_t spank, bool multi_node, struct variables *chosen)
 		.surroundings = { shape_environment(spank), command, settings_find },
 		.mode = step.mode.kind,
 		.multi_node = multi_node,
-		.launches = shape_launches(spank, step.kind),
+		.launches = shape_launches(spank, step.kind, command),
 		.tune_file = TUNE_FILE,
 		.ucx_folder = UCX_FOLDER,
 	};

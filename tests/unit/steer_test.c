@@ -234,7 +234,7 @@ static void a_later_step_knows_our_values_from_the_users(void **state)
 	add_phantom_card(*state);
 	steer(*state, with(script, LIST(TUNE "a,b")));
 	text_format(marks, sizeof(marks), MARK_VARIABLE "=%s", mark);
-	char *const *later = LIST(marks, TUNE "a,b,/tune", "UCX_CONFIG_DIR=/changed", "UCX_TLS=^tcp");
+	char *const *later = LIST(marks, (TUNE "a,b,/tune"), "UCX_CONFIG_DIR=/changed", "UCX_TLS=^tcp");
 	assert_true(steer_job_inherits(later, VAR_OMPI_TUNE_FILE));
 	assert_false(steer_job_inherits(later, VAR_UCX_CONFIG_FOLDER));
 	assert_false(steer_job_inherits(later, VAR_UCX_TLS));
