@@ -5,6 +5,16 @@ lib_libibcheck_la_SOURCES += \
 	lib/fabric/decode.c lib/fabric/decode.h \
 	lib/fabric/mads.c lib/fabric/mads.h \
 	lib/fabric/neighbour.c lib/fabric/neighbour.h \
+	lib/fabric/subnet.c lib/fabric/subnet.h \
+	lib/fabric/sweep.c lib/fabric/sweep.h \
 	lib/rules/answers.c \
+	lib/rules/hosts.c lib/rules/hosts.h \
 	lib/rules/soundness.c lib/rules/soundness.h \
-	lib/check/inquiry.c lib/check/inquiry.h
+	lib/rules/triage.c lib/rules/triage.h \
+	lib/report/fabric_dot.c lib/report/fabric_dot.h \
+	lib/report/fabric_json.c lib/report/fabric_json.h \
+	lib/report/fabric_table.c lib/report/fabric_table.h \
+	lib/report/fabric_tally.c lib/report/fabric_tally.h \
+	lib/check/cordon.c lib/check/cordon.h \
+	lib/check/inquiry.c lib/check/inquiry.h \
+	lib/check/survey.c lib/check/survey.h

@@ -1,10 +1,91 @@
+#include <unistd.h>
+
+#include "check/cordon.h"
 #include "command.h"
+#include "report/fabric_dot.h"
+#include "report/fabric_json.h"
+#include "report/fabric_table.h"
+#include "util/macros.h"
+
+/* A terminal gets one line that counts down, and a log gets a line a minute. */
+static void wait_until(int64_t end, const struct subnet *subnet)
+{
+	bool terminal = isatty(STDERR_FILENO);
+
+	for (int64_t left; (left = end - clock_uptime()) > 0; clock_sleep(MIN(left, terminal ? SECOND : MINUTE))) {
+		int seconds = (int)((left + SECOND - 1) / SECOND);
+
+		fprintf(stderr, "Watching the counters of %u nodes: %d:%02d left%s", subnet->node_count,
+			seconds / 60, seconds % 60, terminal ? " \r" : "\n");
+	}
+	if (terminal)
+		fputs("\033[K", stderr);
+}
+
+static int watch(struct survey *survey, int64_t span, struct error *error)
+{
+	survey_start_watch(survey);
+	wait_until(survey->before->taken + span, survey->before);
+	return survey_run(survey, error);
+}
+
+static int print(const struct triage *triage, const struct arguments *arguments, struct error *error)
+{
+	struct painter painter = paint_for(stdout);
+
+	if (arguments->options[OPTION_DOT])
+		return fabric_dot_print(triage, stdout, error);
+	if (arguments->options[OPTION_JSON])
+		fabric_json_print(triage, stdout);
+	else
+		fabric_table_print(triage, &painter);
+	return 0;
+}
+
+static int64_t watch_span(const struct arguments *arguments)
+{
+	return arguments->options[OPTION_WATCH] ? text_duration(arguments->options[OPTION_WATCH]) : 0;
+}
+
+static int sweep(const struct check *check, const struct arguments *arguments)
+{
+	bool drains = arguments->options[OPTION_DRAIN];
+	int64_t span = watch_span(arguments);
+	struct survey survey;
+	struct error error;
+
+	if (survey_open(&survey, check, arguments->operand, &error) < 0)
+		return command_fail("%s", error.text);
+	bool failed = (drains && cordon_connect(&error) < 0) || survey_run(&survey, &error) < 0 ||
+		      (span && watch(&survey, span, &error) < 0) || (drains && cordon_hosts(&survey, &error) < 0) ||
+		      print(&survey.triage, arguments, &error) < 0;
+	int status = failed ? command_fail("%s", error.text) : report_exit_status(survey.triage.severity);
+	survey_close(&survey);
+	return status;
+}
 
 static int run(const struct arguments *arguments)
 {
-	return command_fail("fabric is not built yet");
+	int64_t span = watch_span(arguments);
+
+	if (arguments->options[OPTION_WATCH] && (span < SECOND || span > DAY))
+		return command_fail("--watch: expected a time from 1s to 1d, such as 5m, not \"%.40s\"",
+				    arguments->options[OPTION_WATCH]);
+	if (arguments->options[OPTION_JSON] && arguments->options[OPTION_DOT])
+		return command_fail("choose one of --json and --dot");
+	return command_with_check(arguments, sweep);
 }
 
 const struct command fabric_command = {
-	.name = "fabric", .summary = "", .details = "", .examples = "", .run = run
+	.name = "fabric",
+	.operand = "PORT",
+	.summary = "sweep the subnet for bad links, rising counters and a missing subnet manager",
+	.details = "Sweeps the InfiniBand subnet of PORT, or of this node's first ACTIVE port, and prints\n"
+		   "a line for each bad link. It needs root, and changes and clears nothing in the fabric.\n"
+		   "Exit status: 0 ok, 1 warn, 2 fail, 3 unknown or misuse.\n",
+	.examples = "  ib-check fabric\n"
+		    "  ib-check fabric mlx5_4:1 --watch 5m\n"
+		    "  ib-check fabric --dot | dot -Tsvg >fabric.svg\n",
+	.options = TAKES(JSON) | TAKES(DOT) | TAKES(WATCH) | TAKES(DRAIN) | TAKES(CONFIG) | TAKES(NODE),
+	.run = run,
 };

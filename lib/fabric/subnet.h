@@ -1,0 +1,64 @@
+/* What one sweep saw of a subnet, with no judgement. It lies in shared memory, where a child can fill it in. */
+#pragma once
+
+#include "fabric/decode.h"
+
+#define SUBNET_MAX_NODES 65536 /* a subnet has 49,151 LIDs */
+#define SUBNET_MAX_PORTS 524288
+#define SUBNET_BUCKET_BITS 16
+
+struct subnet_port {
+	struct subnet_node *node;
+	unsigned number;
+	struct port_info info;	  /* STATE_UNREAD if it did not answer, or is on another subnet */
+	struct subnet_port *peer; /* NULL if there is no link, or nothing usable answered across it */
+	bool leads_to_twin;	  /* what answered has the GUID and the port number of another */
+	bool has_counters;
+	int64_t counters[COUNTER_COUNT];
+};
+
+struct subnet_node {
+	struct node_info info;
+	char name[LABEL_SIZE];
+
+	/* An adapter describes itself as "HOST DEVICE". Each is empty unless that word looks like a name. */
+	char host[LABEL_SIZE], device[LABEL_SIZE];
+
+	struct subnet_port *ports;	      /* by number, from 0 */
+	const struct subnet_port *reached_by; /* the last step of the way to it; NULL for our own node */
+	struct subnet_node *sibling;	      /* a ring of the adapters that name the same host */
+	struct subnet_node *next_in_bucket;
+};
+
+struct subnet {
+	int64_t taken;
+	char trouble[160]; /* why the sweep failed; the rest then means nothing */
+	char local_port[NAME_SIZE];
+	enum trial manager;
+	unsigned manager_lid;
+	unsigned host_count; /* an adapter that names no host counts as one */
+	unsigned node_count, port_count;
+	struct subnet_node *buckets[1 << SUBNET_BUCKET_BITS];
+	struct subnet_node nodes[SUBNET_MAX_NODES]; /* our own first, then outwards */
+	struct subnet_port ports[SUBNET_MAX_PORTS];
+};
+
+/* An empty subnet, or NULL. Only what gets filled takes up memory. */
+struct subnet *subnet_new(void);
+void subnet_free(struct subnet *subnet);
+
+/* Returns NULL, with the trouble set, if there is no room. */
+struct subnet_node *subnet_add(struct subnet *subnet, struct node_info info, const struct subnet_port *reached_by);
+struct subnet_node *subnet_find(const struct subnet *subnet, uint64_t guid);
+
+/* Names a node after its description, which may be NULL. */
+void subnet_describe(struct subnet_node *node, const uint8_t *description);
+
+/* Joins siblings and counts hosts, once all nodes have their names. */
+void subnet_group_hosts(struct subnet *subnet);
+
+/* The same port in another sweep, which may be NULL, or NULL. */
+const struct subnet_port *subnet_counterpart(const struct subnet *other, const struct subnet_port *port);
+
+/* Whether a link is told from this end: each is from exactly one, and from a switch's if it has one. */
+bool subnet_stands_for_link(const struct subnet_port *port);

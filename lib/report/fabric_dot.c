@@ -1,0 +1,140 @@
+#include "report/fabric_dot.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "report/fabric_tally.h"
+
+/* Past this many, sound hosts are drawn as one box for each switch, lest they hide the bad ones. */
+#define MOST_DRAWN_ADAPTERS 48
+
+#define ID "n%016" PRIx64
+
+struct picture {
+	const struct subnet *subnet;
+	FILE *out;
+	bool crowded;
+	bool *is_bad; /* for each of the subnet's ports */
+};
+
+/* Graphviz gives a meaning to backslashes and to HTML's entities in a label. */
+static void print_text(const char *text, FILE *out)
+{
+	for (; *text; text++) {
+		if (*text == '"' || *text == '\\')
+			fputc('\\', out);
+		fputc(*text, out);
+		if (*text == '&')
+			fputs("amp;", out);
+	}
+}
+
+static void print_node(const struct subnet_node *node, bool bad, FILE *out)
+{
+	const char *look = bad ? ", color=red, fillcolor=mistyrose" : "";
+
+	fprintf(out, "\t" ID " [label=\"", node->info.guid);
+	print_text(node->name, out);
+	fprintf(out, "\"%s];\n",
+		node->info.kind == NODE_SWITCH ? ", style=filled, fillcolor=lightsteelblue1" : look);
+}
+
+static void print_fault(const struct fault *fault, FILE *out)
+{
+	const struct subnet_port *port = fault->port, *peer = fault->peer;
+	char peer_id[NAME_SIZE];
+
+	if (peer) {
+		text_format(peer_id, sizeof(peer_id), ID, peer->node->info.guid);
+		print_node(peer->node, true, out);
+	} else {
+		text_format(peer_id, sizeof(peer_id), ID "_%u", port->node->info.guid, port->number);
+		fprintf(out, "\t%s [label=\"?\", color=red, fillcolor=mistyrose];\n", peer_id);
+	}
+	fprintf(out, "\t" ID " -- %s [color=red, fontcolor=red, penwidth=2%s, label=\"port %u",
+		port->node->info.guid, peer_id, fault->severity == SEVERITY_FAIL ? "" : ", style=dashed",
+		port->number);
+	if (peer && peer->node->info.kind == NODE_SWITCH)
+		fprintf(out, " to %u", peer->number);
+	fprintf(out, ": %s", code_table[fault->code].name);
+	if (fault->code == CODE_NARROW || fault->code == CODE_SLOW)
+		fprintf(out, ", %uX %s", fault->rate.lanes, link_speed_name(fault->rate.speed));
+	fputs("\"];\n", out);
+}
+
+static bool is_sound(const struct picture *picture, const struct subnet_port *port)
+{
+	return port->peer && subnet_stands_for_link(port) && !picture->is_bad[port - picture->subnet->ports];
+}
+
+/* The sound cables between two nodes are one line. Returns their count, or 0 for all but the first. */
+static unsigned bundle_size(const struct picture *picture, const struct subnet_port *port)
+{
+	const struct subnet_node *node = port->node;
+	unsigned count = 0;
+
+	for (const struct subnet_port *other = node->ports; other <= node->ports + node->info.port_count; other++) {
+		if (!is_sound(picture, other) || other->peer->node != port->peer->node)
+			continue;
+		if (other < port)
+			return 0;
+		count++;
+	}
+	return count;
+}
+
+static void print_sound_links(const struct picture *picture, const struct subnet_node *node)
+{
+	unsigned hidden = 0;
+
+	for (const struct subnet_port *port = node->ports; port <= node->ports + node->info.port_count; port++) {
+		if (!is_sound(picture, port))
+			continue;
+		if (picture->crowded && port->peer->node->info.kind != NODE_SWITCH) {
+			hidden++;
+			continue;
+		}
+		unsigned cables = bundle_size(picture, port);
+		if (cables > 0)
+			fprintf(picture->out, "\t" ID " -- " ID, node->info.guid, port->peer->node->info.guid);
+		if (cables > 0)
+			fprintf(picture->out, cables > 1 ? " [label=\"%u cables\"];\n" : ";\n", cables);
+	}
+	if (hidden)
+		fprintf(picture->out, "\t" ID " -- " ID "_rest;\n\t" ID "_rest [label=\"%u sound\"];\n",
+			node->info.guid, node->info.guid, node->info.guid, hidden);
+}
+
+int fabric_dot_print(const struct triage *triage, FILE *out, struct error *error)
+{
+	const struct subnet *subnet = triage->subnet;
+	struct tally tally = fabric_tally(triage);
+	struct picture picture = { subnet, out, tally.adapters > MOST_DRAWN_ADAPTERS,
+				   calloc(subnet->port_count, sizeof(bool)) };
+
+	if (!picture.is_bad)
+		return error_set(error, "out of memory");
+	fputs("graph fabric {\n\tgraph [rankdir=LR, nodesep=0.15, fontname=Helvetica, labelloc=t, label=\"subnet "
+	      "of ",
+	      out);
+	print_text(subnet->local_port, out);
+	fprintf(out, ": %s%s\"];\n", code_verdict_name(triage->severity),
+		subnet->manager == TRIAL_PASSED ? "" : ", no subnet manager");
+	fputs("\tnode [shape=box, style=\"filled,rounded\", fillcolor=white, height=0.3, fontname=Helvetica, "
+	      "fontsize=11];\n"
+	      "\tedge [color=gray60, fontcolor=gray40, fontname=Helvetica, fontsize=10];\n",
+	      out);
+
+	for (unsigned i = 0; i < subnet->node_count; i++)
+		if (!picture.crowded || subnet->nodes[i].info.kind == NODE_SWITCH)
+			print_node(&subnet->nodes[i], false, out);
+	for (size_t i = 0; i < tally.bad_links; i++) {
+		picture.is_bad[triage->faults[i].port - subnet->ports] = true;
+		print_fault(&triage->faults[i], out);
+	}
+	for (unsigned i = 0; i < subnet->node_count; i++)
+		print_sound_links(&picture, &subnet->nodes[i]);
+	fputs("}\n", out);
+	free(picture.is_bad);
+	return 0;
+}

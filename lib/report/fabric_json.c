@@ -1,0 +1,100 @@
+#include "report/fabric_json.h"
+
+#include <inttypes.h>
+
+#include "report/fabric_tally.h"
+#include "report/json_out.h"
+
+static void add_count(struct json_object *object, const char *key, int64_t count)
+{
+	json_object_object_add(object, key, json_object_new_int64(count));
+}
+
+static struct json_object *add_object(struct json_object *object, const char *key)
+{
+	struct json_object *inner = json_object_new_object();
+
+	json_object_object_add(object, key, inner);
+	return inner;
+}
+
+/* Adds KEY, KEY_guid and KEY_port. */
+static void add_end(struct json_object *item, const char *key, const struct subnet_port *port)
+{
+	struct phrase longer, guid = { "" };
+
+	if (port)
+		text_format(guid.text, sizeof(guid.text), "0x%016" PRIx64, port->node->info.guid);
+	json_out_text(item, key, port ? port->node->name : NULL);
+	text_format(longer.text, sizeof(longer.text), "%s_guid", key);
+	json_out_text(item, longer.text, guid.text);
+	text_format(longer.text, sizeof(longer.text), "%s_port", key);
+	json_out_number(item, longer.text, port ? port->number : 0);
+}
+
+static void add_fault(struct json_object *item, const struct fault *fault)
+{
+	json_out_text(item, "code", code_table[fault->code].name);
+	json_out_text(item, "severity", code_severity_name(fault->severity));
+	json_out_text(item, "message", fault->message);
+	json_out_text(item, "host", triage_host(fault));
+	add_end(item, "node", fault->peer);
+	add_end(item, "switch", fault->port);
+	json_out_text(item, "state", fault->state ? link_state_name(fault->state) : NULL);
+	json_out_gbps(item, "rate", fault->rate.mbps);
+	json_out_number(item, "width", fault->rate.lanes);
+	json_out_text(item, "speed", fault->rate.speed ? link_speed_name(fault->rate.speed) : NULL);
+	json_out_text(item, "drain", fault->deed);
+}
+
+static void add_counters(struct json_object *item, const struct triage *triage, const struct subnet_port *port)
+{
+	int64_t rises[COUNTER_COUNT];
+
+	add_end(item, "node", port);
+	add_end(item, "peer", port->peer);
+	struct json_object *totals = add_object(item, "totals"), *rose = add_object(item, "rose");
+
+	fabric_tally_rises(triage, port, rises);
+	for (int counter = 0; counter < COUNTER_COUNT; counter++) {
+		if (port->counters[counter])
+			add_count(totals, link_counters[counter].file, port->counters[counter]);
+		if (rises[counter])
+			add_count(rose, link_counters[counter].file, rises[counter]);
+	}
+}
+
+static void add_manager(struct json_object *item, const struct subnet *subnet, const struct tally *tally)
+{
+	json_object_object_add(item, "answers", json_object_new_boolean(subnet->manager == TRIAL_PASSED));
+	json_out_number(item, "lid", subnet->manager_lid);
+	json_out_text(item, "node", tally->manager ? tally->manager->name : NULL);
+	add_count(item, "others", tally->standbys);
+}
+
+void fabric_json_print(const struct triage *triage, FILE *out)
+{
+	const struct subnet *subnet = triage->subnet;
+	struct tally tally = fabric_tally(triage);
+	struct json_object *root = json_out_start();
+
+	json_out_text(root, "port", subnet->local_port);
+	json_out_text(root, "verdict", code_verdict_name(triage->severity));
+	add_manager(add_object(root, "sm"), subnet, &tally);
+	add_count(root, "hosts", subnet->host_count);
+	add_count(root, "adapters", tally.adapters);
+	add_count(root, "switches", tally.switches);
+	add_count(root, "links", tally.links);
+	add_count(root, "empty_ports", tally.empty_ports);
+	add_count(root, "unread_ports", tally.active_ports - tally.read_ports);
+	json_out_number(root, "watched_ms", tally.watched);
+	struct json_object *findings = json_out_array(root, "findings");
+	struct json_object *counters = json_out_array(root, "counters");
+
+	for (size_t i = 0; i < triage->fault_count; i++)
+		add_fault(json_out_item(findings), &triage->faults[i]);
+	for (unsigned i = 0; i < subnet->port_count; i++)
+		if (fabric_tally_has_errors(&subnet->ports[i]))
+			add_counters(json_out_item(counters), triage, &subnet->ports[i]);
+	json_out_finish(root, out);
+}

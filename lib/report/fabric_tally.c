@@ -1,0 +1,52 @@
+#include "report/fabric_tally.h"
+
+bool fabric_tally_has_errors(const struct subnet_port *port)
+{
+	for (int counter = 0; counter < COUNTER_COUNT; counter++)
+		if (port->counters[counter] > 0)
+			return true;
+	return false;
+}
+
+bool fabric_tally_rises(const struct triage *triage, const struct subnet_port *port, int64_t rises[COUNTER_COUNT])
+{
+	const struct subnet_port *before = subnet_counterpart(triage->before, port);
+	bool comparable = before && before->has_counters && port->has_counters, any = false;
+
+	for (int counter = 0; counter < COUNTER_COUNT; counter++) {
+		rises[counter] = comparable ? link_rise(before->counters[counter], port->counters[counter]) : 0;
+		any |= rises[counter] > 0;
+	}
+	return any;
+}
+
+static void count_port(struct tally *tally, const struct subnet *subnet, const struct subnet_port *port)
+{
+	if (subnet->manager_lid && port->info.lid == subnet->manager_lid)
+		tally->manager = port->node;
+	else
+		tally->standbys += port->info.runs_manager;
+	if (port->number == 0)
+		return;
+	tally->links += subnet_stands_for_link(port);
+	tally->empty_ports += port->info.state == STATE_DOWN && port->node->info.kind == NODE_SWITCH;
+	tally->active_ports += port->info.state == STATE_ACTIVE;
+	tally->read_ports += port->has_counters;
+	tally->ports_with_errors += fabric_tally_has_errors(port);
+}
+
+struct tally fabric_tally(const struct triage *triage)
+{
+	const struct subnet *subnet = triage->subnet;
+	struct tally tally = { .watched = triage->before ? subnet->taken - triage->before->taken : 0 };
+
+	for (unsigned i = 0; i < subnet->node_count; i++) {
+		tally.adapters += subnet->nodes[i].info.kind == NODE_ADAPTER;
+		tally.switches += subnet->nodes[i].info.kind == NODE_SWITCH;
+	}
+	for (unsigned i = 0; i < subnet->port_count; i++)
+		count_port(&tally, subnet, &subnet->ports[i]);
+	for (size_t i = 0; i < triage->fault_count; i++)
+		tally.bad_links += triage->faults[i].severity > SEVERITY_NOTE;
+	return tally;
+}
