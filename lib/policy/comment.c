@@ -8,14 +8,15 @@
 #define OPENING "[ib-check: "
 #define LEAST_ROOM 160 /* for a note that is cut short, but still has its count, code and port */
 
-/* Returns the first note from here on and its length, or NULL. A note has no "]" but its last. */
+/* Returns the first note from here on and its length, or NULL. One that was left open must not swallow the next. */
 static const char *find_note(const char *from, size_t *length)
 {
-	const char *note = strstr(from, OPENING);
-	const char *close = note ? strchr(note, ']') : NULL;
-
-	*length = close ? (size_t)(close + 1 - note) : 0;
-	return close ? note : NULL;
+	for (const char *note = from; (note = strstr(note, OPENING)); note++) {
+		*length = strcspn(note + 1, "[]") + 2;
+		if (note[*length - 1] == ']')
+			return note;
+	}
+	return NULL;
 }
 
 static size_t users_length(const char *comment)

@@ -56,19 +56,28 @@ enum load format_load(const struct format *format, const char *path, void *objec
 	return load;
 }
 
-int format_save(const struct format *format, const char *path, const void *object, struct error *error)
+char *format_render(const struct format *format, const void *object, size_t *length)
 {
 	char *text = NULL;
-	size_t length;
-	FILE *out = open_memstream(&text, &length);
+	FILE *out = open_memstream(&text, length);
 
 	if (!out)
-		return error_system(error, "write", path);
+		return NULL;
 	fprintf(out, MAGIC "%s %u\n", format->name, format->version);
 	format->write(object, out);
 	fputs(LAST_LINE "\n", out);
-	int result =
-		fclose(out) == 0 ? file_replace(path, text, length, error) : error_system(error, "write", path);
+	if (fclose(out) == 0)
+		return text;
+	free(text);
+	return NULL;
+}
+
+int format_save(const struct format *format, const char *path, const void *object, struct error *error)
+{
+	size_t length;
+	char *text = format_render(format, object, &length);
+	int result = text ? file_replace(path, text, length, error) : error_system(error, "write", path);
+
 	free(text);
 	return result;
 }

@@ -41,6 +41,9 @@ enum load format_load(const struct format *format, const char *path, void *objec
 /* The text must be terminated, and is overwritten. */
 enum load format_parse(const struct format *format, char *text, size_t length, void *object, struct error *error);
 
+/* Returns the text for the caller to free, or NULL. */
+char *format_render(const struct format *format, const void *object, size_t *length);
+
 int format_save(const struct format *format, const char *path, const void *object, struct error *error);
 
 const char *format_field(struct fields *fields);

@@ -259,18 +259,6 @@ static void only_the_same_read_stuck_for_a_minute_fails(void **state)
 	assert_string_equal(node_check(node, HOUR), "unknown hung mlx5_0");
 }
 
-static char *text_of(const struct history *history, size_t *length)
-{
-	char *text;
-	FILE *out = open_memstream(&text, length);
-
-	fputs("ib-check history 1\n", out);
-	history_file_format.write(history, out);
-	fputs("end\n", out);
-	fclose(out);
-	return text;
-}
-
 static void a_year_of_trouble_stays_small_and_reads_back_the_same(void **state)
 {
 	struct node *node = *state;
@@ -282,10 +270,10 @@ static void a_year_of_trouble_stays_small_and_reads_back_the_same(void **state)
 	known_port(node);
 	for (int64_t passed = 0; passed < 365 * DAY; passed += 3 * MINUTE)
 		count(node, dice_one_in(40) ? COUNTER_LINK_DOWNED : COUNTER_RECEIVE, 1, 3 * MINUTE);
-	char *text = text_of(&node->history, &length), *parsed = strdup(text);
+	char *text = format_render(&history_file_format, &node->history, &length), *parsed = strdup(text);
 	assert_in_range(length, 100, 1500);
 	assert_int_equal(format_parse(&history_file_format, parsed, length, &copy, &error), LOAD_OK);
-	char *again = text_of(&copy, &again_length);
+	char *again = format_render(&history_file_format, &copy, &again_length);
 	assert_string_equal(again, text);
 
 	for (size_t cut = 0; cut < length; cut++) {

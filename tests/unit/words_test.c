@@ -116,7 +116,7 @@ static void notes_never_cost_the_user_their_comment(void **state)
 
 static void moves_are_counted_once_and_even_with_no_room_for_notes(void **state)
 {
-	char comment[COMMENT_SIZE] = "";
+	char comment[COMMENT_SIZE] = "pasted [ib-check: moved off n7: ib:d";
 
 	comment_add(comment, "moved off", "n1", 1, "ib:slow");
 	assert_int_equal(comment_moves(comment, 0), 0);

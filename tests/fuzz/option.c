@@ -1,0 +1,40 @@
+/* What a user can write: the job option and the job's comment. And what an admin can: a drain reason. */
+#include "fuzz.h"
+#include "model/mode.h"
+#include "policy/comment.h"
+
+static void try_mode(const char *text)
+{
+	struct mode mode = { 0 }, again = { 0 };
+	struct error error;
+
+	if (mode_parse(text, &mode, &error) < 0)
+		fuzz_require_clean(error.text);
+	fuzz_require(mode_parse(mode_name(mode), &again, &error) == 0);
+	fuzz_require(again.kind == mode.kind && again.verbose == mode.verbose);
+}
+
+/* Whatever the comment holds, a move that is made is counted, or the job could be moved for ever. */
+static void try_comment(const char *text)
+{
+	char comment[COMMENT_SIZE], note[REASON_SIZE];
+
+	comment_last_note(text, note);
+	fuzz_require_clean(note);
+	text_copy(comment, sizeof(comment), text);
+	comment_add(comment, "moved off", "n1", 2, "ib:slow mlx5_0:1 is 4X HDR 200 Gb/s, expected 400 Gb/s");
+	fuzz_require(comment_moves(comment, 2) == 2);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *text = fuzz_text(data, size);
+	struct reason reason;
+
+	try_mode(text);
+	try_comment(text);
+	if (reason_parse(text, &reason))
+		fuzz_require(text_after(text, "ib:") && text_after(text, reason.text));
+	free(text);
+	return 0;
+}
