@@ -1,0 +1,78 @@
+# For `promtool test rules`. Each series has a value a minute.
+rule_files: [../../etc/alerts.yml]
+tests:
+  - name: a healthy node with a note
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_findings{instance="n1",code="phantom",severity="note"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n1",verdict="fail"}', values: 0+0x45 }
+      - { series: 'ib_check_last_run_timestamp_seconds{instance="n1"}', values: 0+60x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples: []
+
+  - name: one failing node
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_findings{instance="n1",code="narrow",severity="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n1",verdict="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n2",verdict="fail"}', values: 0+0x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples:
+          - { labels: '{alertname="RdmaPortFailing"}', value: 1 }
+
+  - name: a warning
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_findings{instance="n1",code="pcie",severity="warn"}', values: 1+0x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples:
+          - { labels: '{alertname="RdmaPortDegraded"}', value: 1 }
+
+  - name: one node without a subnet manager
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_findings{instance="n1",code="no-sm",severity="warn"}', values: 1+0x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples: []
+
+  - name: two such nodes
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_findings{instance="n1",code="no-sm",severity="warn"}', values: 1+0x45 }
+      - { series: 'ib_check_findings{instance="n2",code="no-sm",severity="warn"}', values: 1+0x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples:
+          - { labels: '{alertname="SubnetManagerSilent"}', value: 1 }
+
+  - name: three nodes of four failing
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_verdict{instance="n1",verdict="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n2",verdict="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n3",verdict="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n4",verdict="fail"}', values: 0+0x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples:
+          - { labels: '{alertname="RdmaManyNodesFailing"}', value: 1 }
+
+  - name: checks that have stopped
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_last_run_timestamp_seconds{instance="n1"}', values: 0+0x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples:
+          - { labels: '{alertname="IbCheckStale"}', value: 1 }

@@ -1,0 +1,202 @@
+# ib-check init, on the JSON of imaginary nodes.
+# shellcheck disable=SC2016
+load suite
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	touch empty.conf new.conf
+}
+
+# tree CASE: prints the folder of that case, which the tests of this file share.
+tree() {
+	local folder=$BATS_FILE_TMPDIR/$1
+	flock "$folder.lock" sh -c '[ -e "$3" ] || python3 "$1/mktree.py" "$1/cases.toml" "$2" "$3"' sh "$LAB_TOOLS" "$1" "$folder"
+	echo "$folder"
+}
+
+# json CASE NODE...: a line for each node.
+json() {
+	{ "$IB_CHECK" --json --root "$(tree "$1")" --config empty.conf || true; } |
+		jq -c '.node = $ARGS.positional[]' --args "${@:2}"
+}
+
+# verdict CASE NODE: under new.conf.
+verdict() {
+	"$IB_CHECK" --json --root "$(tree "$1")" --config new.conf --node "$2" | grep -oP '"verdict":"\K\w+'
+}
+
+# Runs init on standard input into new.conf, and prints its lines without the link layer, separated by semicolons.
+lines_of() {
+	"$IB_CHECK" init >new.conf && sed -n 's/ LinkLayer=.*//; s/^NodeName=//p' new.conf | paste -sd';'
+}
+
+expect_lines() {
+	[[ $(lines_of) == "$1" ]] || { cat new.conf && return 1; }
+}
+
+healthy_cases() {
+	sed -n '/^# Faulty/q; s/^\[\(.*\)\]$/\1/p' "$LAB_TOOLS/cases.toml" | while read -r each; do
+		[[ $(verdict "$each" n1) != ok ]] || echo "$each"
+	done
+}
+
+@test "init's lines pass each healthy case, alone and among all the others, and fail it without its cards" {
+	local each count=0 cases
+	mapfile -t cases < <(healthy_cases)
+	((${#cases[@]} >= 14))
+	for each in "${cases[@]}"; do
+		"$IB_CHECK" init --root "$(tree "$each")" --config empty.conf --node n1 >new.conf
+		[[ $(verdict "$each" n1) == ok ]]
+		[[ $each == no-adapter || $(verdict no-adapter n1) == fail ]]
+		json "$each" "n$((++count))" >>all.json
+	done
+	"$IB_CHECK" init <all.json >new.conf
+	for count in "${!cases[@]}"; do [[ $(verdict "${cases[count]}" "n$((count + 1))") == ok ]]; done
+}
+
+@test "a node that has lost a card or runs slow stays in its group, is named, and fails" {
+	{ json eight-rails gpu0{1,2} && json card-left-the-bus gpu03 && json one-rail cpu1 && json a-generation-slow cpu2; } |
+		expect_lines 'gpu[01-03] Ports=8 Rate=400;cpu[1-2] Ports=1 Rate=400'
+	grep -q '^#   gpu03: WILL FAIL, with 7 InfiniBand ports at 400 Gb/s' new.conf
+	grep -q '^#   cpu2: WILL FAIL, with 1 InfiniBand port at 200 Gb/s' new.conf
+	[[ $(verdict card-left-the-bus gpu03) == fail && $(verdict a-generation-slow cpu2) == fail ]]
+}
+
+@test "faulty nodes never lower the expectation, however many they are" {
+	{ json one-rail n1 && json narrow-link n{2..9}; } | expect_lines 'n[1-9] Ports=1 Rate=400'
+	grep -qF '#   n[2-9]: verdict fail (narrow)' new.conf
+	{ json card-left-the-bus n{1..9} && json one-narrow-rail-of-eight n10; } | expect_lines 'n10 Ports=8 Rate=400;n[1-9] Ports=7 Rate=400'
+	json two-rails-in-init n1 | expect_lines 'n1 Ports=8 Rate=200'
+	json rail-lost-its-cable n1 | expect_lines 'n1 Ports=4 Rate=400'
+	json driver-failed-on-one-card n1 | expect_lines 'n1 Ports=3 Rate=400;n1 Ports=1'
+	json narrow-link n1 | expect_lines 'n1 Ports=1'
+}
+
+@test "a node whose adapter hangs stays in its group, and alone sets no expectation" {
+	write_tree eight-rails hung
+	hang_port hung mlx5_2:1
+	echo Timeout=1s >short.conf
+	"$IB_CHECK" --json --root hung --config short.conf --node n2 >hung.json || true
+	{ json eight-rails n1 && cat hung.json; } | expect_lines 'n[1-2] Ports=8 Rate=400'
+	expect_lines '' <hung.json
+	grep -q 'could not be checked' new.conf
+}
+
+@test "a node with no adapter has lost its only card among many that have one, and is otherwise its own kind" {
+	{ json one-rail n{1..5} && json no-adapter n6 login1; } | expect_lines 'n[1-6] Ports=1 Rate=400'
+	grep -q 'nothing is expected of login1' new.conf
+	{ json one-rail n{1..3} && json no-adapter n4; } | expect_lines 'n[1-3] Ports=1 Rate=400'
+	{ json eight-rails n{1..9} && json no-adapter n10; } | expect_lines 'n[1-9] Ports=8 Rate=400'
+}
+
+@test "other kinds of node get their own lines, even under the same name" {
+	{ json eight-rails n{1..20} && json one-rail n21; } | expect_lines 'n[1-20] Ports=8 Rate=400;n21 Ports=1 Rate=400'
+	{ json one-rail n{1..20} && json true-scale n21; } | expect_lines 'n[1-20] Ports=1 Rate=400;n21 Ports=1 Rate=40'
+	{ json one-rail n{1..20} && json a-generation-slow old1; } | expect_lines 'n[1-20] Ports=1 Rate=400;old1 Ports=1 Rate=200'
+	{ json one-rail n{1..20} && json a-generation-slow n{21..30}; } |
+		expect_lines 'n[1-20] Ports=1 Rate=400;n[21-30] Ports=1 Rate=200'
+	grep -qF '#   n[21-30]: less than the similar n' new.conf
+}
+
+@test "one node with a card more does not fail the rest" {
+	{ json card-left-the-bus n{1..3} && json eight-rails n4; } | expect_lines 'n4 Ports=8 Rate=400;n[1-3] Ports=7 Rate=400'
+}
+
+@test "InfiniBand storage ports get a line, so that their loss is not a mere note; Ethernet beside rails gets none" {
+	json nvlink-management-and-storage n1 | expect_lines 'n1 Ports=8 Rate=400;n1 Ports=2 Rate=200'
+	[[ $(verdict eight-rails n1) == fail ]]
+	json rails-beside-storage-ethernet n1 | expect_lines 'n1 Ports=8 Rate=400'
+	grep -q '^#   n1: also Ethernet' new.conf
+}
+
+@test "RoCE rails are expected beside an InfiniBand storage port" {
+	json eight-rails n1 | jq -c '.ports[1:][].link_layer = "Ethernet"' | "$IB_CHECK" init >new.conf
+	grep -qx 'NodeName=n1 Ports=7 Rate=400 LinkLayer=Ethernet' new.conf
+	grep -qx 'NodeName=n1 Ports=1 Rate=400 LinkLayer=InfiniBand' new.conf
+}
+
+@test "odd boards and firmware are named, and stay text" {
+	{
+		json one-rail n{1..3}
+		json one-rail n4 n5 | jq -c '.ports[0].firmware = "1.0\nAction=observe \\"'
+		json one-rail n6 | jq -c '.ports[0].board = "OEM_7"'
+	} | expect_lines 'n[1-6] Ports=1 Rate=400'
+	grep -qF '#   n[4-5]: firmware 1.0\x0aAction' new.conf
+	grep -qF '#   n6: board OEM_7' new.conf
+	[[ $(verdict no-adapter n1) == fail ]]
+}
+
+@test "labels, stray lines, CRLF, repeats and pretty-printing change nothing" {
+	{ json eight-rails n{1..3} && json card-left-the-bus n4; } >clean.json
+	"$IB_CHECK" init <clean.json >clean.conf
+	same() { "$IB_CHECK" init | diff - clean.conf; }
+	sed 's/$/\r\n\r/; 2i srun: error: n4: task {3}: Exited with exit code 2' clean.json | same
+	awk '{ print "host" NR ": " $0 }' clean.json | same
+	{ json no-adapter n2 && cat clean.json clean.json; } | same
+	jq . clean.json | same
+	jq -sc . clean.json | same
+	head -c -1 clean.json | same
+}
+
+# shuffle [-l]: cuts lines into srun's pieces, and deals them out in turn.
+shuffle() {
+	awk -v label="${1:-}" '{ line[NR] = $0 "\n" } END {
+		for (at = 1; at < 9000; at += 1024)
+			for (i = NR; i > 0; i--) {
+				piece = substr(line[i], at, 1024)
+				if (label && piece != "") { sub(/\n$/, "", piece); piece = sprintf("%3d: %s\n", i, piece) }
+				printf "%s", piece
+			}
+	}'
+}
+
+@test "lines that srun has cut and mixed are put together by their labels, or by their ports' node names" {
+	{
+		json eight-rails n1 n22 && json card-left-the-bus n3 && json nvlink-management-and-storage n4
+		# Padding moves the cut through every place in a line's end.
+		json one-rail n | jq -c 'range(400; 500) as $size | .node = "m\($size)" | .reason = "x" * $size | .ports += .ports'
+	} | jq -c '.ports[].node = .node' >clean.json
+	(($(awk 'length >= 1020 && length < 1050' clean.json | wc -l) == 30))
+	"$IB_CHECK" init <clean.json >clean.conf
+	shuffle -l <clean.json | "$IB_CHECK" init | diff - clean.conf
+	shuffle <clean.json | "$IB_CHECK" init | diff - clean.conf
+}
+
+@test "mixed lines that nothing tells apart are refused" {
+	{ json eight-rails n1 && json card-left-the-bus n2; } | jq -c 'del(.ports[].node)' | shuffle >mixed
+	run -3 "$IB_CHECK" init <mixed
+	[[ $output == *"run srun with -l"* ]]
+}
+
+@test "a damaged line, or a name that is not one node's, is left out and reported" {
+	{ json one-rail n1 'n[2-9]' 'n3 Action=observe' ALL && json eight-rails n4 | cut -c-500 && json one-rail n5; } >input
+	run -1 --separate-stderr "$IB_CHECK" init <input
+	# shellcheck disable=SC2154
+	[[ ${lines[-1]} == "NodeName=n[1,5] Ports=1 "* && $stderr == *"left out 4 lines"* ]]
+	run -3 "$IB_CHECK" init <<<"srun: error: Unable to allocate resources"
+	[[ $output == *"no whole line"* ]]
+}
+
+@test "names with long numbers come out as the config can read them" {
+	json one-rail vm1234567890{1,2} | "$IB_CHECK" init >new.conf
+	[[ $(verdict one-rail vm12345678902) == ok && $(verdict no-adapter vm12345678902) == fail ]]
+}
+
+# many CASE COUNT: that many nodes, from n1.
+many() {
+	json "$1" @ | awk -F@ -v count="$2" '{ for (i = 1; i <= count; i++) print $1 "n" i $2 }'
+}
+
+@test "20,000 nodes fold into one line" {
+	{ many eight-rails 20000 && json card-left-the-bus n777; } | expect_lines 'n[1-20000] Ports=8 Rate=400'
+	grep -q '^#   n777: WILL FAIL' new.conf
+}
+
+@test "input past a limit is refused" {
+	run -3 "$IB_CHECK" init < <(many no-adapter 65537)
+	[[ $output == *"limit of 65536 nodes"* ]]
+	run -3 "$IB_CHECK" init < <(yes)
+	[[ $output == *"limit of 256 MiB"* ]]
+	run -3 "$IB_CHECK" init < <(json one-rail n | jq -c 'range(1; 1002) as $i | .node = "n\($i)" | .ports[0].rate = $i')
+	[[ $output == *"limit of 1000 kinds"* ]]
+}

@@ -1,0 +1,87 @@
+# --help, the completion, ib-check(1) and the page of drain reasons all say what the command does.
+load suite
+
+TOP=$BATS_TEST_DIRNAME/../..
+MAN=$TOP/man/ib-check.1.in
+REASONS=$TOP/docs/drain-reasons.md
+
+# section HEADING [COMMAND]: its lines in the help.
+section() {
+	"$IB_CHECK" "${@:2}" --help | sed -n "/^$1:/,/^\$/s/^  //p"
+}
+
+commands() {
+	section Commands | cut -d' ' -f1
+}
+
+options() {
+	section Options "$1" | grep -oP '^(-., )?\K--[a-z-]+'
+}
+
+# The words of a text, without its quotes, fences and line breaks.
+words() {
+	sed 's/^```.*//' | tr -d '`":' | tr -s ' \n' '  '
+}
+
+# completes LINE: what the completion offers at its end.
+completes() {
+	# shellcheck source=etc/ib-check.bash-completion
+	source "$TOP/etc/ib-check.bash-completion"
+	COMP_LINE="ib-check $1" COMP_POINT=$((${#1} + 9)) COMP_WORDBREAKS=' =:' _ib_check "$IB_CHECK" || true
+	echo "${COMPREPLY[*]}"
+}
+
+@test "every command's help has a summary, and examples that use only its options" {
+	local command option
+	for command in $(commands); do
+		section Commands | grep -qE "^$command +[a-z]"
+		section Examples "$command" | grep -q ib-check
+		for option in $(section Examples "$command" | grep -oP "ib-check $command\\K[^|]*" | grep -oE -- '--[a-z-]+'); do
+			options "$command" | grep -qx -- "$option"
+		done
+	done
+	[[ $("$IB_CHECK" --version) =~ ^ib-check\ [0-9]+\.[0-9]+ ]]
+}
+
+@test "the man page has exactly the commands, the options and the codes" {
+	diff <(commands) <(sed -n 's/^\.SS //p' "$MAN")
+	diff <(for command in $(commands); do options "$command"; done | sort -u) \
+		<(sed -n '/^\.SH OPTIONS/,/^\.SH CODES/{/^\.TP/{n;p}}' "$MAN" | grep -oE -- '--[a-z-]+' | sort)
+	diff <(section Codes explain | tr -s ' ') \
+		<(sed -n '/^\.SH CODES/,/^\.SH EXIT/{/^\.BR /{N;s/^\.BR \(.*\) " (\(.*\))"\n/\1 \2 /p}}' "$MAN")
+}
+
+@test "the page of drain reasons has every code with its severity, and the advice that explain gives" {
+	local code
+	# shellcheck disable=SC2016
+	diff <(section Codes explain | tr -s ' ') <(sed -nE 's/^\| \[`(.*)`\]\(#\1\) \| (.*) \| (.*) \|$/\1 \2 \3/p' "$REASONS")
+	for code in $(section Codes explain | cut -d' ' -f1); do
+		"$IB_CHECK" explain "$code" | tr '\n' ' ' | grep -qE 'causes +- \w.*Run next +\w.*Cure +\w'
+		diff <("$IB_CHECK" explain "$code" | sed 1d | words) <(sed -n "/^### $code\$/,/^### /{/^### /!p}" "$REASONS" | words)
+	done
+}
+
+@test "the advice runs only commands and options that ib-check has" {
+	local command option
+	while read -r _ command option; do
+		[[ $command != --* ]] || option=$command command=check
+		commands | grep -qx "$command"
+		[[ -z $option ]] || options "$command" | grep -qx -- "$option"
+	done < <(grep -ohP '(^|`)\Kib-check( [a-z]+(?=[ `])| (?=--))( ?--[a-z-]+)?' "$REASONS" "$TOP/docs/metrics.md")
+}
+
+@test "the reason that the manual takes apart is the one that the narrow link gets" {
+	node narrow-link
+	[[ $(field .reason) == "$(grep -m1 '^ib:' "$REASONS" | sed 's/; switch [^;]*//')" ]]
+}
+
+@test "completion offers the commands, each one's options, and the codes" {
+	[[ $(completes '') == "$(commands | xargs)" ]]
+	[[ $(completes d) == "doctor drained" ]]
+	[[ $(completes 'drained --') == "--json --help --version" ]]
+	[[ $(completes '--st') == --state-dir ]]
+	[[ $(completes '--config explain e') == "explain env" ]]
+	[[ $(completes '--root=/tmp explain n') == "narrow no-sm" ]]
+	[[ $(completes 'fabric --watch=5') == 5m ]]
+	[[ -z $(completes 'explain narrow ') && -z $(completes '--config d') ]]
+}
