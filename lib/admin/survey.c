@@ -79,9 +79,11 @@ static int take_records(struct survey *survey, const struct spliced *input, stru
 {
 	const char *end = input->text + input->length;
 	struct json_tokener *tokener = json_tokener_new();
-	int result = tokener ? 0 : error_set(error, "out of memory");
 	size_t false_starts = 0;
+	int result = 0;
 
+	if (!tokener)
+		return error_set(error, "out of memory");
 	for (const char *at = input->text; result == 0 && (at = memchr(at, '{', (size_t)(end - at)));) {
 		json_tokener_reset(tokener);
 		struct json_object *record =
@@ -95,8 +97,7 @@ static int take_records(struct survey *survey, const struct spliced *input, stru
 		at += record ? (size_t)tokener->char_offset : 1;
 		json_object_put(record);
 	}
-	if (tokener)
-		json_tokener_free(tokener);
+	json_tokener_free(tokener);
 	return result;
 }
 

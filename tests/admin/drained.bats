@@ -1,4 +1,5 @@
 # ib-check drained.
+# shellcheck disable=SC2016
 load suite
 
 drain() {

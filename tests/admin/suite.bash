@@ -23,7 +23,7 @@ controller_is_gone() {
 
 # The id is that inside the cluster's own namespace.
 stop_controller() {
-	admin sed -i '$a MessageTimeout=2' /etc/slurm/slurm.conf
+	append /etc/slurm/slurm.conf MessageTimeout=2
 	admin sh -c "kill $(admin cat /run/ctld.pid)"
 	await controller_is_gone
 }

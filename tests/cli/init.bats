@@ -154,9 +154,10 @@ shuffle() {
 	{
 		json eight-rails n1 n22 && json card-left-the-bus n3 && json nvlink-management-and-storage n4
 		# Padding moves the cut through every place in a line's end.
-		json one-rail n | jq -c 'range(400; 500) as $size | .node = "m\($size)" | .reason = "x" * $size | .ports += .ports'
+		json one-rail n | jq -c 'range(1015; 1055) as $length | .node = "m\($length)" | .ports += .ports |
+			.ports[].node = .node | .reason = "" | .reason = "x" * ($length - (tojson | length))'
 	} | jq -c '.ports[].node = .node' >clean.json
-	(($(awk 'length >= 1020 && length < 1050' clean.json | wc -l) == 30))
+	(($(awk 'length >= 1015 && length < 1055' clean.json | wc -l) == 40))
 	"$IB_CHECK" init <clean.json >clean.conf
 	shuffle -l <clean.json | "$IB_CHECK" init | diff - clean.conf
 	shuffle <clean.json | "$IB_CHECK" init | diff - clean.conf

@@ -1,4 +1,5 @@
 # --help, the completion, ib-check(1) and the page of drain reasons all say what the command does.
+# shellcheck disable=SC2016
 load suite
 
 TOP=$BATS_TEST_DIRNAME/../..
@@ -53,7 +54,6 @@ completes() {
 
 @test "the page of drain reasons has every code with its severity, and the advice that explain gives" {
 	local code
-	# shellcheck disable=SC2016
 	diff <(section Codes explain | tr -s ' ') <(sed -nE 's/^\| \[`(.*)`\]\(#\1\) \| (.*) \| (.*) \|$/\1 \2 \3/p' "$REASONS")
 	for code in $(section Codes explain | cut -d' ' -f1); do
 		"$IB_CHECK" explain "$code" | tr '\n' ' ' | grep -qE 'causes +- \w.*Run next +\w.*Cure +\w'
