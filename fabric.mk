@@ -18,3 +18,8 @@ lib_libibcheck_la_SOURCES += \
 	lib/check/cordon.c lib/check/cordon.h \
 	lib/check/inquiry.c lib/check/inquiry.h \
 	lib/check/survey.c lib/check/survey.h
+
+check_PROGRAMS += tests/unit/fabric_test
+tests_unit_fabric_test_LDADD = $(LDADD) $(MAD_LIBS)
+
+EXTRA_DIST += bench/fabric tests/fabric

@@ -220,6 +220,10 @@ static int open_port(struct sweep *sweep)
 	text_clean(device, sizeof(device), port.ca_name);
 	text_format(subnet->local_port, sizeof(subnet->local_port), "%s:%d", device, port.portnum);
 
+	if (neighbour_is_multi_plane(NULL, port.ca_name, (unsigned)port.portnum)) {
+		give_up(subnet, "is a multi-plane port; name its smi device instead");
+		return -1;
+	}
 	int error = mads_open(&sweep->mads, port.ca_name, (unsigned)port.portnum);
 	if (error)
 		text_format(subnet->trouble, sizeof(subnet->trouble),

@@ -17,15 +17,13 @@ struct picture {
 	bool *is_bad; /* for each of the subnet's ports */
 };
 
-/* Graphviz gives a meaning to backslashes and to HTML's entities in a label. */
+/* Graphviz also reads HTML's entities in a label, but a name has no semicolon to end one. */
 static void print_text(const char *text, FILE *out)
 {
 	for (; *text; text++) {
 		if (*text == '"' || *text == '\\')
 			fputc('\\', out);
 		fputc(*text, out);
-		if (*text == '&')
-			fputs("amp;", out);
 	}
 }
 
@@ -101,8 +99,8 @@ static void print_sound_links(const struct picture *picture, const struct subnet
 			fprintf(picture->out, cables > 1 ? " [label=\"%u cables\"];\n" : ";\n", cables);
 	}
 	if (hidden)
-		fprintf(picture->out, "\t" ID " -- " ID "_rest;\n\t" ID "_rest [label=\"%u sound\"];\n",
-			node->info.guid, node->info.guid, node->info.guid, hidden);
+		fprintf(picture->out, "\t" ID " -- " ID "_rest;\n\t" ID "_rest [label=\"%u sound host%s\"];\n",
+			node->info.guid, node->info.guid, node->info.guid, hidden, hidden == 1 ? "" : "s");
 }
 
 int fabric_dot_print(const struct triage *triage, FILE *out, struct error *error)

@@ -29,7 +29,7 @@ start_sm() {
 	rm -f "$SIM/sm.log"
 	# shellcheck disable=SC2016
 	at n1 -- sh -c 'echo $$ >sm.pid && exec env OSM_CACHE_DIR="$PWD" OSM_TMP_DIR="$PWD" LD_PRELOAD="$0" \
-		opensm -F /dev/null -f "$PWD/sm.log" -d2' "$SIM_PRELOAD" </dev/null >"$SIM/sm.out" 2>&1 3>&- 4>&- &
+		opensm -F /dev/null -f "$PWD/sm.log" -d2 -s 0' "$SIM_PRELOAD" </dev/null >"$SIM/sm.out" 2>&1 3>&- 4>&- &
 	disown
 	await grep -qs 'SUBNET UP' "$SIM/sm.log"
 }

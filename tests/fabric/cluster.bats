@@ -1,0 +1,101 @@
+#!/usr/bin/env bats
+# The prolog, the health check and --drain on real Slurm daemons, which share the simulated subnet.
+load suite
+
+@test "a healthy job start sends no MAD, and a health check does" {
+	start_both healthy 3
+	count_mads
+	run -0 user srun true
+	prints 0 mads_sent
+	simulated_health n1
+	(($(mads_sent) > 0))
+}
+
+@test "a job's start drains a narrow link with its switch port in the reason" {
+	# A loaded machine can use up the 200 ms, and the drain then rightly goes without.
+	drains_with_switch() {
+		admin scontrol update NodeName=n2 State=RESUME 2>/dev/null || true
+		user srun -w n2 true || true
+		prints "ib:narrow ibsim0:1 is 1X SDR 2.5 Gb/s, expected 4X; switch leaf-01 port 2; fw 28.40.1000 [ib-check]" reason_of n2
+	}
+	start_both "healthy narrow" 3 n2=1xSDR
+	await drains_with_switch
+}
+
+@test "a fabric that never answers does not keep a narrow link from its drain" {
+	start_both narrow 3
+	kill -STOP "$SIM_PID"
+	run user srun true
+	[[ $(reason_of n1) == "ib:narrow ibsim0:1 is 1X SDR 2.5 Gb/s, expected 4X; fw "* ]]
+}
+
+@test "jobs are warned of a dead subnet manager until it is back, and nothing is drained" {
+	start_both "healthy*2" 3
+	signal_sm KILL
+	simulated_health n2
+	simulated_health n2
+	run -0 user srun -w n2 true
+	[[ $output == *ib:no-sm* ]]
+	prints "" drained
+
+	start_sm
+	await prints "" bash -c "'$LAB_TOOLS/cluster' user srun -w n2 true 2>&1"
+}
+
+@test "a job's start trusts the last list of providers only while their folders are unchanged" {
+	warns() { [[ $(user srun true 2>&1) == *"$1"* ]]; }
+	start_cluster healthy
+	admin cp /etc/libibverbs.d/mlx5.driver /run/tmp
+	admin touch /etc/libibverbs.d/mlx5.driver
+	run -0 user srun true
+	[[ -z $output ]]
+
+	admin truncate -s 0 /etc/libibverbs.d/mlx5.driver
+	run -0 user srun true
+	[[ -z $output ]]
+	health n1
+	warns "ib:verbs ibsim0 "
+
+	admin cp /run/tmp/mlx5.driver /etc/libibverbs.d
+	run -0 user srun true
+	[[ -z $output ]]
+	admin rm /etc/libibverbs.d/mlx5.driver
+	warns "expected /etc/libibverbs.d/mlx5.driver; install ibverbs-providers"
+}
+
+@test "--drain follows each host's config, and leaves alone an admin's drain and what Slurm does not know" {
+	start_both "healthy*7" 10 n{2,3,4,5,6,7,8,9,10}=1xSDR "n7:=n7 HCA-1" "n9:=n[1-7] ibsim0" "n10:=n1,n6 ibsim0"
+	configure "MaxDrained=0" "NodeName=n3 Action=observe" "NodeName=n5 Warn=narrow" "NodeName=n6 Ports=2" "NodeName=n7 Ignore=mlx5_0"
+	admin scontrol update NodeName=n4 State=DRAIN Reason=mine
+	run -2 sweep_cluster
+	prints n4 drained
+
+	run -2 sweep_cluster --drain --json
+	prints "n2 n4" drained
+	prints "ib:narrow ibsim0:1 is 1X SDR 2.5 Gb/s, expected 4X; switch leaf-01 port 2 [ib-check]" reason_of n2
+	prints mine reason_of n4
+	is '.findings[:3][].drain' "drained not drained: Action=observe not drained: an admin has drained it"
+	await prints 8 grep -c 'after a sweep' "$LAB/syslog"
+	logged 'node n2: drained the node after a sweep: ib:narrow'
+}
+
+@test "--drain keeps to MaxDrained, and the host's health check adopts a drain whose fault it sees" {
+	start_both "healthy narrow*2" 3 n2=1xHDR n3=1xHDR
+	configure "MaxDrained=1 ResumeAfter=0"
+	run -2 sweep_cluster --drain
+	[[ $output == *"n3 ibsim0:1"*"not drained: MaxDrained is reached"* ]]
+	prints n2 drained
+
+	simulated_health n2
+	simulated_health n2
+	write_tree healthy "$LAB/n2"
+	simulated_health n2
+	prints "" drained
+}
+
+@test "--drain blames no host for a missing subnet manager" {
+	NO_SM=1 start_both "healthy*2" 2
+	run -2 sweep_cluster --drain
+	[[ $output == *"not drained: it is the subnet manager that is missing"* ]]
+	prints "" drained
+}
