@@ -47,7 +47,7 @@ lab_link_is_up() {
 # batch [OPTION]... SCRIPT: runs a batch job to its end and prints its output. Fails unless the job completes.
 batch() {
 	local id
-	id=$(submit "${@:1:$#-1}" "$OVERLAP; ${*: -1}")
+	id=$(submit "${@:1:$#-1}" "$OVERLAP"$'\n'"${*: -1}")
 	await has_ended "$id" || return
 	output_of "$id"
 	prints COMPLETED job State "$id"
