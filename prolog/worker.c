@@ -80,6 +80,16 @@ static int end_step(uint32_t job, const char *step, const char *why)
 	return EXIT_SUCCESS;
 }
 
+static int notify(uint32_t job, const char *text)
+{
+	struct error error;
+
+	duty_connect();
+	if (jobs_notify(job, text, &error) < 0)
+		log_line(LOG_NOTICE, "%s", error.text);
+	return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
 	const char *node = getenv("SLURMD_NODENAME"), *task = argc > 1 ? argv[1] : "";
@@ -93,6 +103,8 @@ int main(int argc, char **argv)
 		return run_duty(node, DEPTH_HEALTH, run_health);
 	if (strcmp(task, WORKER_REFRESH) == 0)
 		return run_duty(node, DEPTH_LOOK, duty_check);
+	if (strcmp(task, WORKER_NOTIFY) == 0 && argc == 3)
+		return notify(job, argv[2]);
 	if (strcmp(task, WORKER_END_STEP) == 0 && argc == 4)
 		return end_step(job, argv[2], argv[3]);
 	fputs("This program is run by ib-check's prolog, health check and plugin. See ib-check(1).\n", stderr);

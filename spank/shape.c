@@ -178,8 +178,7 @@ void shape_describe(spank_t spank, enum step_kind kind, struct gate_step *step)
 	step->is_batch = kind == KIND_BATCH;
 	step->multi_node_job = spans || has_several_nodes(environment);
 
-	/* Open MPI's mpirun starts its own node's ranks itself, so with two nodes its step has only the other one.
-	 */
+	/* Open MPI's mpirun starts its own node's ranks itself, so of two nodes its step has only one. */
 	step->multi_node_step = spans || (step->multi_node_job && shape_is_mpi_daemon(spank));
 	step->memlock = memlock(spank, step->multi_node_job);
 	step->library_path = text_variable(environment, "LD_LIBRARY_PATH");

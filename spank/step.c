@@ -13,9 +13,11 @@
 #include "util/worker.h"
 
 #define RECORD_LIFE MINUTE
+#define LINE_SIZE 4096
 
 static struct {
 	bool prepared, refused;
+	bool unheard; /* its output is thrown away, so its lines go through the controller */
 	uint32_t job, id;
 	enum step_kind kind;
 	struct mode mode;
@@ -84,7 +86,14 @@ void step_prepare(spank_t spank)
 
 static void tell(const char *text)
 {
-	slurm_spank_log("ib-check: %s: %s", step.record.node[0] ? step.record.node : "this node", text);
+	char line[LINE_SIZE];
+	struct error ignored;
+
+	text_format(line, sizeof(line), "ib-check: %s: %s", step.record.node[0] ? step.record.node : "this node",
+		    text);
+	slurm_spank_log("%s", line);
+	if (step.unheard)
+		run_worker((const char *const[]){ WORKER_NOTIFY, line, NULL }, &ignored);
 }
 
 static void drop_inherited(spank_t spank)
@@ -137,7 +146,7 @@ static void steer(spank_t spank, bool multi_node, struct variables *chosen)
 
 static void tell_settings(const struct variables *chosen)
 {
-	char line[4096];
+	char line[LINE_SIZE];
 	const char *lead = "; set ";
 
 	text_format(line, sizeof(line), "verdict %s, mode %s", code_verdict_name(step.record.severity),
@@ -177,16 +186,13 @@ void step_start(spank_t spank)
 
 	if (!step.prepared)
 		return;
+	step.unheard = shape_is_mpi_daemon(spank);
 	shape_describe(spank, step.kind, &shape);
 	gate_decide(&step.record, &step.ticket, &shape, &gate);
 	steer(spank, shape.multi_node_job, &chosen);
 
 	uint32_t wanted = gate.topics | (uint32_t)step.mode.verbose << TOPIC_SETTINGS;
-	uint32_t untold = wanted & ~step.ticket.told;
-
-	/* What nobody hears has not been told. */
-	if (!shape_is_mpi_daemon(spank))
-		untold = ticket_file_claim(step.tickets, step.job, untold);
+	uint32_t untold = ticket_file_claim(step.tickets, step.job, wanted & ~step.ticket.told);
 	file_close(step.tickets);
 	for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
 		if (untold & gate.topics & 1U << topic)

@@ -146,10 +146,16 @@ int jobs_exclude(const struct job *job, const char *node, struct error *error)
 	return result < 0 ? -1 : 0;
 }
 
+int jobs_notify(uint32_t job, const char *text, struct error *error)
+{
+	return compat_result(slurm_notify_job(COMPAT_JOB(job), (char *)text), "notify the job", error);
+}
+
 int jobs_end(const struct job *job, const char *text, struct error *error)
 {
-	if (!job->facts.batch)
-		slurm_notify_job(COMPAT_JOB(job->leader), (char *)text);
+	/* The controller sends the text and the job's end side by side, and srun stops listening at the end. */
+	if (!job->facts.batch && jobs_notify(job->leader, text, error) == 0)
+		clock_sleep(SECOND);
 
 	/* A kill would leave it CANCELLED with exit code 0, as if its user had changed their mind. */
 	return compat_result(compat_complete_job(job->leader, W_EXITCODE(EXIT_FAILURE, 0)), "end the job", error);

@@ -36,5 +36,8 @@ int jobs_exclude(const struct job *job, const char *node, struct error *error);
 /* Ends the job as failed, after showing the text on the terminal of its srun or salloc. */
 int jobs_end(const struct job *job, const char *text, struct error *error);
 
+/* Shows the text on the stderr of a running job's script, srun or salloc. */
+int jobs_notify(uint32_t job, const char *text, struct error *error);
+
 /* Kills a step on all its nodes. Fails once the step is gone. */
 int jobs_kill_step(uint32_t job, uint32_t step, struct error *error);

@@ -59,8 +59,7 @@ static void choose(const struct steer_job *job, const struct variables *node, st
 	combine_variable(chosen, variable, &job->surroundings);
 }
 
-/* Unsets a list. Returns whether the node's file can stand in for it, which it cannot if the job had added to it.
- */
+/* Unsets a list. Returns whether the node's file can stand in for it: not if the job had added to it. */
 static bool withdraw(const struct variables *node, struct variables *chosen, enum variable list)
 {
 	bool same = chosen->values[list] && strcmp(chosen->values[list], node->values[list]) == 0;

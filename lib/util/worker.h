@@ -13,6 +13,7 @@
 #define WORKER_PROLOG "prolog"
 #define WORKER_HEALTH "health"
 #define WORKER_REFRESH "refresh"
+#define WORKER_NOTIFY "notify"	   /* followed by a line for the job's user */
 #define WORKER_END_STEP "end-step" /* followed by the step's id or name, and why it was refused */
 
 /* Without PrologFlags=Alloc, srun gives up on a prolog after 20 s. slurmd kills a health check after 60 s. */

@@ -2,8 +2,9 @@
 # shellcheck disable=SC2016
 load suite
 
+# Newer Slurm sets a few such variables itself, for the launchers.
 ours() {
-	grep -E '^(OMPI_|UCX_|NCCL_|I_MPI_|IB_CHECK)' | sort
+	grep -E '^(OMPI_|UCX_|NCCL_|I_MPI_|IB_CHECK)' | grep -vE '^(OMPI_MCA_plm|I_MPI_HYDRA)' | sort
 }
 
 @test "srun and sbatch jobs are steered around the phantom port" {
@@ -53,7 +54,7 @@ ours() {
 	grep -qx 'I_MPI_TMI_PROVIDER=psm' "$LAB/home/n1.env"
 	prints "" ours <"$LAB/home/n2.env"
 	grep -qx 'OMPI_MCA_btl_openib_if_exclude=mlx4_0:2' "$LAB/home/n3.env"
-	run -1 grep I_MPI "$LAB/home/n3.env"
+	run -1 grep I_MPI_TMI "$LAB/home/n3.env"
 	grep -qx SLURMD_NODENAME=n2 "$LAB/home/inner.env"
 	prints "" ours <"$LAB/home/inner.env"
 }

@@ -42,10 +42,12 @@ with_low_memlock() {
 	prints "" drained
 }
 
-@test "a line that mpirun would discard is kept for the next step" {
+@test "a line from a node whose output mpirun discards still reaches the user, once" {
 	start_mpi one-rail pcie-trained-down
-	run -0 batch -N2 "mpirun.openmpi true; srun true; srun true"
-	prints 1 count "^ib-check: n2: warning: ib:pcie"
+	run -0 batch -N2 "mpirun.openmpi allreduce.openmpi; mpirun.openmpi true"
+	prints 1 count "ib-check: n2: warning: ib:pcie"
+	run -0 user salloc -N2 mpirun.openmpi allreduce.openmpi
+	prints 1 count "ib-check: n2: warning: ib:pcie"
 }
 
 @test "strict refuses a low locked-memory limit, unless the script raises it" {
@@ -90,6 +92,6 @@ with_low_memlock() {
 	await_state COMPLETED "$id"
 	run -0 output_of "$id"
 	prints 1 count "ranks sum"
-	logged "node n2, job $id: refused step 1: this node is drained, .*ib:narrow mlx5_0:1"
+	prints 1 count "ib-check: n2: this node is drained, .*ib:narrow mlx5_0:1"
 	[[ $output == *"mpirun failed"*"one node runs"* ]]
 }
