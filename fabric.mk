@@ -17,7 +17,7 @@ lib_libibcheck_la_SOURCES += \
 	lib/report/fabric_tally.c lib/report/fabric_tally.h \
 	lib/check/cordon.c lib/check/cordon.h \
 	lib/check/inquiry.c lib/check/inquiry.h \
-	lib/check/survey.c lib/check/survey.h
+	lib/check/patrol.c lib/check/patrol.h
 
 check_PROGRAMS += tests/unit/fabric_test
 tests_unit_fabric_test_LDADD = $(LDADD) $(MAD_LIBS)

@@ -22,11 +22,11 @@ static void wait_until(int64_t end, const struct subnet *subnet)
 		fputs("\033[K", stderr);
 }
 
-static int watch(struct survey *survey, int64_t span, struct error *error)
+static int watch(struct patrol *patrol, int64_t span, struct error *error)
 {
-	survey_start_watch(survey);
-	wait_until(survey->before->taken + span, survey->before);
-	return survey_run(survey, error);
+	patrol_start_watch(patrol);
+	wait_until(patrol->before->taken + span, patrol->before);
+	return patrol_run(patrol, error);
 }
 
 static int print(const struct triage *triage, const struct arguments *arguments, struct error *error)
@@ -51,16 +51,16 @@ static int sweep(const struct check *check, const struct arguments *arguments)
 {
 	bool drains = arguments->options[OPTION_DRAIN];
 	int64_t span = watch_span(arguments);
-	struct survey survey;
+	struct patrol patrol;
 	struct error error;
 
-	if (survey_open(&survey, check, arguments->operand, &error) < 0)
+	if (patrol_open(&patrol, check, arguments->operand, &error) < 0)
 		return command_fail("%s", error.text);
-	bool failed = (drains && cordon_connect(&error) < 0) || survey_run(&survey, &error) < 0 ||
-		      (span && watch(&survey, span, &error) < 0) || (drains && cordon_hosts(&survey, &error) < 0) ||
-		      print(&survey.triage, arguments, &error) < 0;
-	int status = failed ? command_fail("%s", error.text) : report_exit_status(survey.triage.severity);
-	survey_close(&survey);
+	bool failed = (drains && cordon_connect(&error) < 0) || patrol_run(&patrol, &error) < 0 ||
+		      (span && watch(&patrol, span, &error) < 0) || (drains && cordon_hosts(&patrol, &error) < 0) ||
+		      print(&patrol.triage, arguments, &error) < 0;
+	int status = failed ? command_fail("%s", error.text) : report_exit_status(patrol.triage.severity);
+	patrol_close(&patrol);
 	return status;
 }
 

@@ -65,7 +65,7 @@ static const char *drain(const struct fault *fault, const struct config *config,
 	return fate == FATE_DRAINED ? "it is drained already" : "MaxDrained is reached";
 }
 
-static void decide(const struct survey *survey, struct fault *fault)
+static void decide(const struct patrol *patrol, struct fault *fault)
 {
 	const char *host = triage_host(fault), *why_not = host[0] ? fault->excuse : "its description names no host";
 	char reason[REASON_SIZE];
@@ -74,7 +74,7 @@ static void decide(const struct survey *survey, struct fault *fault)
 
 	compose(fault, reason);
 	if (!why_not) {
-		why_not = survey_load_config(survey, host, &config, &error) < 0
+		why_not = patrol_load_config(patrol, host, &config, &error) < 0
 				  ? error.text
 				  : drain(fault, &config, reason, &error);
 		config_free(&config);
@@ -94,18 +94,18 @@ static bool any_may_be_coming_up(const struct triage *triage)
 	return false;
 }
 
-int cordon_hosts(struct survey *survey, struct error *error)
+int cordon_hosts(struct patrol *patrol, struct error *error)
 {
-	struct triage *triage = &survey->triage;
+	struct triage *triage = &patrol->triage;
 
 	/* A port gets the time that a prolog would give it. */
 	if (any_may_be_coming_up(triage)) {
 		clock_sleep(USUAL_WAIT);
-		if (survey_run(survey, error) < 0)
+		if (patrol_run(patrol, error) < 0)
 			return -1;
 	}
 	for (struct fault *fault = triage->faults; fault < triage->faults + triage->fault_count; fault++)
 		if (is_against_host(fault))
-			decide(survey, fault);
+			decide(patrol, fault);
 	return 0;
 }

@@ -129,15 +129,15 @@ struct snapshot {
 };
 
 #define for_each_adapter(each, snapshot)                                                                           \
-	for (const struct adapter *each = (snapshot)->adapters;                                                    \
+	for (const struct adapter *(each) = (snapshot)->adapters;                                                  \
 	     (each) < (snapshot)->adapters + (snapshot)->adapter_count; (each)++)
 
 #define for_each_port(each, snapshot)                                                                              \
-	for (const struct port *each = (snapshot)->ports; (each) < (snapshot)->ports + (snapshot)->port_count;     \
+	for (const struct port *(each) = (snapshot)->ports; (each) < (snapshot)->ports + (snapshot)->port_count;   \
 	     (each)++)
 
 #define for_each_port_of(each, snapshot, owner)                                                                    \
-	for (const struct port *each = (snapshot)->ports + (owner)->first_port;                                    \
+	for (const struct port *(each) = (snapshot)->ports + (owner)->first_port;                                  \
 	     (each) < (snapshot)->ports + (owner)->first_port + (owner)->port_count; (each)++)
 
 const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const struct port *port);

@@ -35,7 +35,7 @@ struct verdict {
 };
 
 #define for_each_finding(each, verdict)                                                                            \
-	for (const struct finding *each = (verdict)->findings;                                                     \
+	for (const struct finding *(each) = (verdict)->findings;                                                   \
 	     (each) < (verdict)->findings + (verdict)->finding_count; (each)++)
 
 /* Orders findings for qsort(): the worst first, then by code, then in the natural order of their subjects. */

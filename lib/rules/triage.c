@@ -142,13 +142,19 @@ static void judge_down(struct hearing *hearing)
 	consider(hearing, CODE_DOWN, code_table[CODE_DOWN].severity);
 }
 
+/* A port of a switch that answered for others. There may be anything behind it. */
+static bool is_missed(const struct subnet_port *port)
+{
+	return !port->peer && !port->info.state && port->node->ports[0].info.state;
+}
+
 bool triage_judge_link(const struct triage *triage, const struct subnet_port *port, const struct config *config,
 		       struct fault *fault)
 {
 	struct hearing hearing = { .triage = triage, .config = config, .fault = fault };
 
 	*fault = (struct fault){ .port = port, .peer = port->peer };
-	if (subnet_stands_for_link(port))
+	if (subnet_stands_for_link(port) || is_missed(port))
 		judge_up(&hearing);
 	else if (port->number > 0 && !port->peer && port->info.state == STATE_DOWN)
 		judge_down(&hearing);

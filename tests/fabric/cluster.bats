@@ -99,3 +99,25 @@ load suite
 	[[ $output == *"not drained: it is the subnet manager that is missing"* ]]
 	prints "" drained
 }
+
+@test "--drain takes a host that a live subnet manager leaves in INIT, unless it has another port" {
+	start_both "healthy*3" 4 "n4:=n3 ibsim1"
+	for host in n2 n3; do
+		tell "Unlink \"$host\"[1]"
+		tell "ReLink \"$host\"[1]"
+	done
+	run -2 sweep_cluster --drain --json
+	is '.findings[] | .host, .code, .severity, .drain' "n2 init fail drained n3 init warn null"
+	prints n2 drained
+}
+
+@test "libibverbs lists every kind of adapter that the lab has" {
+	start_cluster healthy
+	for case in true-scale omni-path efa phantom-port only-second-port-cabled roce-bond nvlink-management-and-storage; do
+		python3 "$LAB_TOOLS/mktree.py" "$LAB_TOOLS/cases.toml" "$case" "$LAB/n1"
+		run -0 on n1 ib-check
+	done
+	admin rm /etc/libibverbs.d/mlx5.driver
+	run -1 on n1 ib-check --json
+	is '[.findings[].port] | length, any(startswith("mezz"))' "10 false"
+}

@@ -80,7 +80,6 @@ load suite
 }
 
 @test "errors that only the switch counts fail the link" {
-	later() { ENTER=(nsenter -t "$SIM_PID" -n unshare -T --boottime "$1") && "${@:2}"; }
 	start_subnet 3
 	write_tree healthy "$ROOT"
 	set_counter leaf-01 3 SymbolErrorCounter=5000

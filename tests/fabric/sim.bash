@@ -24,12 +24,14 @@ start_sim() {
 	[[ -v ENTER ]] || ENTER=(nsenter -t "$SIM_PID" -n)
 }
 
-# Starts opensm on n1, and waits until it has brought the subnet up.
+# Starts opensm on n1, and waits until it has brought the subnet up. It sweeps only that once, so that it mends
+# nothing behind the back of a test.
 start_sm() {
 	rm -f "$SIM/sm.log"
+	printf '%s\n' "sweep_interval 0" "sweep_on_trap FALSE" >"$SIM/sm.conf"
 	# shellcheck disable=SC2016
 	at n1 -- sh -c 'echo $$ >sm.pid && exec env OSM_CACHE_DIR="$PWD" OSM_TMP_DIR="$PWD" LD_PRELOAD="$0" \
-		opensm -F /dev/null -f "$PWD/sm.log" -d2 -s 0' "$SIM_PRELOAD" </dev/null >"$SIM/sm.out" 2>&1 3>&- 4>&- &
+		opensm -F sm.conf -f "$PWD/sm.log" -d2' "$SIM_PRELOAD" </dev/null >"$SIM/sm.out" 2>&1 3>&- 4>&- &
 	disown
 	await grep -qs 'SUBNET UP' "$SIM/sm.log"
 }

@@ -38,6 +38,12 @@ look() {
 	at "$1" "$IB_CHECK" --root "$ROOT" --config "$CONFIG" --state-dir "$BATS_TEST_TMPDIR/state" "${@:2}"
 }
 
+# later SECONDS COMMAND...: with the simulated hosts' clocks that far ahead.
+later() {
+	local ENTER=("${ENTER[@]}" unshare -T --boottime "$1")
+	"${@:2}"
+}
+
 # is FILTER TEXT: whether jq makes just that of the last output.
 is() {
 	local got

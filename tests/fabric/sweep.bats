@@ -62,6 +62,13 @@ watch_while() {
 	is '.findings[] | .code, .switch_port, .node' "unreadable 5 null"
 }
 
+@test "two adapters with one GUID are not taken for one" {
+	start_subnet 4
+	tell 'Guid "n4" 0x100004'
+	run -3 sweep --json
+	is '.findings[] | .switch_port, .message' "4 leads to a node with another's GUID, expected one of its own"
+}
+
 @test "each host is judged under its own lines of the config" {
 	start_subnet incident "n3:=n8 ibsim1"
 	printf '%s\n' "NodeName=n4 Off=narrow" "NodeName=n5 Warn=narrow" "NodeName=n6 Ignore=ibsim0" \
@@ -97,14 +104,14 @@ watch_while() {
 }
 
 @test "descriptions stay text in the table, the JSON and the picture" {
-	start_subnet incident $'n4:=\e[31m$(id) %s%n\xff\\' 'n5:=<b>&amp\N' "n6:=MT4129 ConnectX7 Mellanox Technologies"
+	start_subnet incident $'n4:=\e[31m(id) %s%n\xff\\' 'n5:=<b>&amp\N' "n6:=MT4129 ConnectX7 Mellanox Technologies"
 	run -2 sweep
-	[[ $output == *'\x1b[31m$(id) %s%n\xff\ port 1'* && $output != *$'\e'* ]]
+	[[ $output == *'\x1b[31m(id) %s%n\xff\ port 1'* && $output != *$'\e'* ]]
 	run -2 sweep --json
-	is '.findings[:3][] | .node, .host' '\x1b[31m$(id) %s%n\xff\ null <b>&amp\N null 0x000000000010000a null'
+	is '.findings[:3][] | .node, .host' '\x1b[31m(id) %s%n\xff\ null <b>&amp\N null 0x000000000010000a null'
 	run -2 sweep --dot
 	output=$(dot -Tjson <<<"$output")
-	is '.objects[]._ldraw_[].text // empty | select(test("id|amp"))' '\x1b[31m$(id) %s%n\xff\ <b>&amp\N'
+	is '.objects[]._ldraw_[].text // empty | select(test("id|amp"))' '\x1b[31m(id) %s%n\xff\ <b>&amp\N'
 }
 
 @test "sweeps give their seats in the simulator back" {

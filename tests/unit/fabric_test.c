@@ -123,6 +123,17 @@ static void sdr_is_slow_on_a_modern_card(void **state)
 	assert_int_equal(watch->fault.code, CODE_SLOW);
 }
 
+static void a_switch_port_that_was_not_read_is_not_taken_for_empty(void **state)
+{
+	struct watch *watch = *state;
+
+	watch->at_switch->node->ports[0].info.state = STATE_ACTIVE;
+	watch->at_switch = &watch->at_switch->node->ports[2];
+	assert_int_equal(judge(watch), SEVERITY_UNKNOWN);
+	watch->at_switch->info.state = STATE_DOWN;
+	assert_int_equal(judge(watch), SEVERITY_OFF);
+}
+
 static void a_speed_counts_only_where_the_port_says_it_has_that_field(void **state)
 {
 	uint8_t answer[IB_SMP_DATA_SIZE] = { [56] = 0x20 };
@@ -228,6 +239,7 @@ int main(void)
 		WATCH_TEST(a_saturated_counter_stays_a_note_under_fail),
 		WATCH_TEST(two_lanes_are_sound_only_where_an_end_is_split),
 		WATCH_TEST(sdr_is_slow_on_a_modern_card),
+		WATCH_TEST(a_switch_port_that_was_not_read_is_not_taken_for_empty),
 		cmocka_unit_test(a_speed_counts_only_where_the_port_says_it_has_that_field),
 		cmocka_unit_test(any_description_gives_a_clean_name_and_a_plain_host),
 		NODE_TEST(a_silent_manager_is_remembered_for_an_hour_and_not_past_a_reboot),
