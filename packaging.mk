@@ -20,7 +20,7 @@ $(filled_in): $(templates) Makefile
 	$(substitute)
 
 # The pages keep their places, so that the links between them hold.
-pages = $$(cd $(srcdir) && ls README.md docs/*.md 2>/dev/null)
+pages = $$(cd $(srcdir) && ls README.md docs/*.md)
 
 install-data-local:
 	$(MKDIR_P) '$(DESTDIR)$(docdir)/docs'
