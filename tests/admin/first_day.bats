@@ -3,7 +3,7 @@ load suite
 
 @test "a config from init lets its nodes run, and drains one that has lost a card" {
 	start_cluster 'eight-rails*2' 'one-rail*2' card-left-the-bus
-	configure "$(admin sh -c 'srun -l -N5 -n10 ib-check --json 2>&1 | ib-check init')"
+	configure "$(user sh -c 'srun -l -N5 -n10 ib-check --json 2>&1 | ib-check init')"
 	user srun -w 'n[1-4]' true
 	user srun -N2 -w n5 true || true
 	await prints n5 drained
@@ -13,9 +13,9 @@ load suite
 @test "init never takes one node's ports for another's when srun mixes their lines" {
 	local right
 	start_cluster 'eight-rails*4' card-left-the-bus nvlink-management-and-storage
-	right=$(admin sh -c 'srun -l -N6 ib-check --json | ib-check init')
+	right=$(user sh -c 'srun -l -N6 ib-check --json | ib-check init')
 	for _ in 1 2 3; do
-		run admin sh -c 'srun -N6 ib-check --json | ib-check init'
+		run user sh -c 'srun -N6 ib-check --json | ib-check init'
 		[[ $output == "$right" || $output == *"run srun with -l"* ]]
 	done
 }
