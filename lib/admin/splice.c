@@ -62,7 +62,7 @@ static void take_piece(struct cutter *cutter, struct span bytes)
 		cutter->latest = source;
 	}
 	if (source.length > 0 || !cutter->crowded)
-		keep(cutter, source.length > 0 ? source : cutter->latest, bytes);
+		keep(cutter, cutter->crowded ? source : cutter->latest, bytes);
 }
 
 /* Every piece but a line's last is full, so the cuts can be found again. */

@@ -133,6 +133,7 @@ healthy_cases() {
 	sed 's/$/\r\n\r/; 2i srun: error: n4: task {3}: Exited with exit code 2' clean.json | same
 	awk '{ print "host" NR ": " $0 }' clean.json | same
 	{ json no-adapter n2 && cat clean.json clean.json; } | same
+	jq -c '.ports[].node = "renamed"' clean.json | same
 	jq . clean.json | same
 	jq -sc . clean.json | same
 	head -c -1 clean.json | same
