@@ -123,6 +123,10 @@ set_key() {
 	says interval warn
 	set_key HealthCheckNodeState=ALLOC,MIXED
 	says states warn HealthCheckNodeState=ANY
+	if [[ $(admin sinfo -V) != *\ 22.* ]]; then # it came with 23.02
+		set_key HealthCheckNodeState=NONDRAINED_IDLE
+		says states warn HealthCheckNodeState=ANY
+	fi
 }
 
 @test "doctor finds a bad config, a metrics file that is never read, a lost program and a history in memory" {
