@@ -100,8 +100,8 @@ struct port {
 	enum state state;
 	unsigned physical;		 /* read unless ACTIVE */
 	unsigned lid;			 /* read when DOWN; 0 if it has none of its own */
-	struct rate rate;		 /* read unless DOWN */
 	bool lacks_ip;			 /* ACTIVE Ethernet, with no GID but link-local ones */
+	struct rate rate;		 /* read unless DOWN */
 	int64_t counters[COUNTER_COUNT]; /* read on ACTIVE InfiniBand */
 	struct answers answers;
 };
