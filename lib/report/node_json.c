@@ -56,6 +56,13 @@ static void add_port(struct json_object *item, const struct port *port, const st
 	add_answers(item, &port->answers);
 }
 
+/* srun cuts a line into pieces and mixes those of different nodes. By this last member `init` sorts them again. */
+static void sign_items(struct json_object *array, const char *node)
+{
+	for (size_t i = 0; i < json_object_array_length(array); i++)
+		json_out_text(json_object_array_get_idx(array, i), "node", node);
+}
+
 void node_json_print(const struct report *report, FILE *out)
 {
 	const struct snapshot *snapshot = report->snapshot;
@@ -82,5 +89,7 @@ void node_json_print(const struct report *report, FILE *out)
 		if (report->steering->avoid[i])
 			json_object_array_add(exclude, json_object_new_string(port->name));
 	}
+	sign_items(findings, report->node);
+	sign_items(ports, report->node);
 	json_out_finish(root, out);
 }

@@ -15,8 +15,8 @@ load suite
 	start_cluster 'eight-rails*4' card-left-the-bus nvlink-management-and-storage
 	right=$(user sh -c 'srun -l -N6 ib-check --json | ib-check init')
 	for _ in 1 2 3; do
-		run user sh -c 'srun -N6 ib-check --json | ib-check init'
-		[[ $output == "$right" || $output == *"run srun with -l"* ]]
+		run -0 user sh -c 'srun -N6 ib-check --json | ib-check init'
+		[[ $output == "$right" ]]
 	done
 }
 
