@@ -13,13 +13,17 @@
 #define MAX_RANGE 65536 /* libslurm's own limit */
 #define MAX_NAME 255
 
+/* Lowers the case, and drops blanks. Between two names a blank stands for a comma, as it does for Slurm. */
 static void fold(char *text)
 {
-	char *to = text;
+	char *start = text, *to = text;
 
-	for (; *text; text++)
+	for (; *text; text++) {
 		if (!isspace((unsigned char)*text))
 			*to++ = (char)tolower((unsigned char)*text);
+		else if (to > start && !strchr(",[-", to[-1]) && isalnum((unsigned char)text[1]))
+			*to++ = ',';
+	}
 	*to = '\0';
 }
 

@@ -59,7 +59,7 @@ static unsigned suspicion(const struct expecting *expecting, int line, const str
 	const struct matching *matching = &expecting->matching;
 	const struct expectation *expectation = &matching->config->expectations[line];
 	enum severity worst = expecting->worst[index_of(expecting, port)];
-	bool same_model = false, same_layer = matching->met[line] == 0;
+	bool same_model = false, same_layer = matching->met[line] == 0 || worst == SEVERITY_FAIL;
 
 	if (port->role != ROLE_JUDGED || expecting->needed[index_of(expecting, port)] ||
 	    !matching_concerns(expectation, port))

@@ -28,6 +28,7 @@ static void every_way_of_typing_a_line_means_the_same(void **state)
 		"NodeName=n[1-4] \\\n  Ports=2 \\  # two\n  Rate=2.5 Exclude=a:1,\\\n b Warn=slow \\",
 		"\xef\xbb\xbfNodeName=n[1-4] Ports=2 \\\r\n Rate=2.5\r\n\r\nExclude=a:1,b\r\nWarn=slow\r\n",
 		"Rate=2.5\xc2\xa0Ports=2 NodeName=ALL\rExclude=a:1,b, Warn=slow\r",
+		"NodeName=\"n2 n1  x[1, 3 - 4]\" Ports=2 Rate=2.5 Exclude=a:1,b Warn=slow",
 		"NodeName=n[01-04] Ports=9\nNodeName=n10,n[2-9] Ports=9\nPorts=2 Rate=2.5 Exclude=a:1,b Warn=slow",
 	};
 	struct node *node = *state;

@@ -105,7 +105,7 @@ static void only_infiniband_fails_unless_a_line_expects_the_port(void **state)
 	assert_string_equal(node_check(node, 0), "warn verbs mlx5_0");
 	node_add(node);
 	assert_string_equal(node_check(node, 0), "ok");
-	node_configure(node, "Fail=verbs Ports=mlx5_0");
+	node_configure(node, "Fail=verbs Ports=2");
 	assert_string_equal(node_check(node, 0), "fail verbs mlx5_0");
 }
 
