@@ -15,7 +15,7 @@ substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && sed -e 's|@VERSION[@]|$(VERSION)|g' 
 	-e 's|@runstatedir[@]|$(runstatedir)|g' -e 's|@pkglibexecdir[@]|$(pkglibexecdir)|g' \
 	-e 's|@plugindir[@]|$(plugindir)|g' -e 's|@docdir[@]|$(docdir)|g' $(srcdir)/$@.in >$@
 
-EXTRA_DIST = .ci/run .clang-format .clang-tidy .flake8
+EXTRA_DIST = .ci/run .clang-format .clang-tidy .flake8 .gitignore
 CLEANFILES =
 
 include lib/local.mk
@@ -23,10 +23,7 @@ include spank/local.mk
 include prolog/local.mk
 include cli/local.mk
 include tests/local.mk
-include steering.mk
-include fabric.mk
-include admin.mk
-include packaging.mk
+include packaging/local.mk
 
 # Nothing links against what is installed, so libtool's descriptions of it are of no use. Without them, libtool
 # cannot uninstall.

@@ -22,9 +22,7 @@ IB_CHECK_LIBRARY([JSON], [json-c], [json_object_new_double_s], [json-c/json.h], 
 IB_CHECK_LIBRARY([VERBS], [ibverbs], [ibv_get_device_list], [infiniband/verbs.h], [libibverbs-dev], [rdma-core-devel])
 IB_CHECK_LIBRARY([UMAD], [ibumad], [umad_init], [infiniband/umad.h], [libibumad-dev], [rdma-core-devel])
 IB_CHECK_LIBRARY([MAD], [ibmad], [mad_rpc_open_port], [infiniband/mad.h], [libibmad-dev], [rdma-core-devel])
-IB_CHECK_LIBRARY([NETDISC], [ibnetdisc], [ibnd_discover_fabric], [infiniband/ibnetdisc.h], [libibnetdisc-dev],
-	[rdma-core-devel])
-AC_SUBST([RDMA_LIBS], ["$NETDISC_LIBS $MAD_LIBS $UMAD_LIBS $VERBS_LIBS"])
+AC_CHECK_LIB([dl], [dlopen], [AC_SUBST([DL_LIBS], [-ldl])])
 IB_CHECK_STOP_IF_MISSING
 
 AC_CONFIG_FILES([Makefile])

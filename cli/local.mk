@@ -1,5 +1,5 @@
 bin_PROGRAMS = cli/ib-check
-cli_ib_check_LDADD = lib/libibcheck.la $(JSON_LIBS)
+cli_ib_check_LDADD = lib/libcommand.la lib/libibcheck.la
 cli_ib_check_SOURCES = \
 	cli/check.c \
 	cli/command.c cli/command.h \

@@ -5,8 +5,10 @@ EXTRA_DIST += lib/util/paths.h.in
 lib/util/paths.h: lib/util/paths.h.in Makefile
 	$(substitute)
 
+noinst_LTLIBRARIES = lib/libbase.la lib/libcommand.la
+pkglib_LTLIBRARIES = lib/libibcheck.la
+
 # What needs libc alone. The plugin and the launchers take their own copy of it.
-noinst_LTLIBRARIES = lib/libbase.la
 lib_libbase_la_SOURCES = \
 	lib/util/child.c lib/util/child.h \
 	lib/util/clock.c lib/util/clock.h \
@@ -40,22 +42,28 @@ lib_libbase_la_SOURCES = \
 	lib/steer/gate.c lib/steer/gate.h \
 	lib/steer/job.c lib/steer/job.h
 
-pkglib_LTLIBRARIES = lib/libibcheck.la
+# What the worker needs. It is loaded at every job start, so it links as little as it can.
 lib_libibcheck_la_LDFLAGS = $(AM_LDFLAGS) -avoid-version -Wl,-Bsymbolic-functions -pthread
-lib_libibcheck_la_LIBADD = lib/libbase.la $(SLURM_LIBS) $(JSON_LIBS) $(RDMA_LIBS)
+lib_libibcheck_la_LIBADD = lib/libbase.la $(SLURM_LIBS) $(MAD_LIBS) $(UMAD_LIBS) $(DL_LIBS)
 lib_libibcheck_la_SOURCES = \
 	lib/config/config.c lib/config/config.h \
 	lib/config/hostlist.c lib/config/hostlist.h \
 	lib/config/keys.c lib/config/keys.h \
 	lib/config/lexer.c lib/config/lexer.h \
 	lib/probe/adapters.c lib/probe/adapters.h \
+	lib/probe/errand.c lib/probe/errand.h \
 	lib/probe/pci.c lib/probe/pci.h \
 	lib/probe/ports.c lib/probe/ports.h \
 	lib/probe/probe.c lib/probe/probe.h \
+	lib/probe/providers.c lib/probe/providers.h \
 	lib/probe/sysfs.c lib/probe/sysfs.h \
 	lib/probe/tcp.c lib/probe/tcp.h \
 	lib/probe/values.c lib/probe/values.h \
 	lib/probe/verbs.c lib/probe/verbs.h \
+	lib/fabric/decode.c lib/fabric/decode.h \
+	lib/fabric/mads.c lib/fabric/mads.h \
+	lib/fabric/neighbour.c lib/fabric/neighbour.h \
+	lib/rules/answers.c \
 	lib/rules/counters.c \
 	lib/rules/devices.c \
 	lib/rules/expect.c \
@@ -64,6 +72,7 @@ lib_libibcheck_la_SOURCES = \
 	lib/rules/matching.c lib/rules/matching.h \
 	lib/rules/remember.c \
 	lib/rules/rules.c lib/rules/rules.h \
+	lib/rules/soundness.c lib/rules/soundness.h \
 	lib/rules/tolerance.c lib/rules/tolerance.h \
 	lib/steer/node.c lib/steer/node.h \
 	lib/policy/cap.c lib/policy/cap.h \
@@ -76,13 +85,43 @@ lib_libibcheck_la_SOURCES = \
 	lib/slurm/jobs.c lib/slurm/jobs.h \
 	lib/slurm/nodes.c lib/slurm/nodes.h \
 	lib/slurm/room.c lib/slurm/room.h \
-	lib/report/json_out.c lib/report/json_out.h \
 	lib/report/metrics.c lib/report/metrics.h \
-	lib/report/node_json.c lib/report/node_json.h \
-	lib/report/node_table.c lib/report/node_table.h \
-	lib/report/paint.c lib/report/paint.h \
 	lib/report/report.c lib/report/report.h \
 	lib/check/admit.c lib/check/admit.h \
 	lib/check/check.c lib/check/check.h \
 	lib/check/duty.c lib/check/duty.h \
+	lib/check/inquiry.c lib/check/inquiry.h \
 	lib/check/tend.c lib/check/tend.h
+
+# What only the command needs, and has built in.
+lib_libcommand_la_LIBADD = $(JSON_LIBS) $(VERBS_LIBS) $(SLURM_LIBS) $(MAD_LIBS) $(UMAD_LIBS)
+lib_libcommand_la_SOURCES = \
+	lib/probe/loopback.c lib/probe/loopback.h \
+	lib/fabric/subnet.c lib/fabric/subnet.h \
+	lib/fabric/sweep.c lib/fabric/sweep.h \
+	lib/rules/hosts.c lib/rules/hosts.h \
+	lib/rules/triage.c lib/rules/triage.h \
+	lib/slurm/drains.c lib/slurm/drains.h \
+	lib/slurm/release.c lib/slurm/release.h \
+	lib/slurm/setup.c lib/slurm/setup.h \
+	lib/report/fabric_dot.c lib/report/fabric_dot.h \
+	lib/report/fabric_json.c lib/report/fabric_json.h \
+	lib/report/fabric_table.c lib/report/fabric_table.h \
+	lib/report/fabric_tally.c lib/report/fabric_tally.h \
+	lib/report/json_out.c lib/report/json_out.h \
+	lib/report/node_json.c lib/report/node_json.h \
+	lib/report/node_table.c lib/report/node_table.h \
+	lib/report/paint.c lib/report/paint.h \
+	lib/check/cordon.c lib/check/cordon.h \
+	lib/check/patrol.c lib/check/patrol.h \
+	lib/admin/advice.c lib/admin/advice.h \
+	lib/admin/diagnosis.c lib/admin/diagnosis.h \
+	lib/admin/doctor.c lib/admin/doctor.h \
+	lib/admin/fold.c lib/admin/fold.h \
+	lib/admin/kinds.c lib/admin/kinds.h \
+	lib/admin/outages.c lib/admin/outages.h \
+	lib/admin/profile.c lib/admin/profile.h \
+	lib/admin/proposal.c lib/admin/proposal.h \
+	lib/admin/splice.c lib/admin/splice.h \
+	lib/admin/survey.c lib/admin/survey.h \
+	lib/admin/wiring.c lib/admin/wiring.h

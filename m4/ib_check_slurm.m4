@@ -19,7 +19,9 @@ AC_DEFUN([IB_CHECK_SLURM], [
 			done])])
 
 	ib_found=no
-	AC_CHECK_HEADER([slurm/spank.h], [AC_CHECK_LIB([slurm], [slurm_init], [ib_found=yes])])
+	AC_CHECK_DECL([PROLOG_FLAG_DEFER_BATCH], [AC_CHECK_LIB([slurm], [slurm_init], [ib_found=yes])], [],
+		[[#include <slurm/spank.h>
+		#include <slurm/slurm.h>]])
 	AS_IF([test $ib_found = no], [IB_CHECK_MISSING([Slurm 22.05 or later], [libslurm-dev], [slurm-devel])])
 	AC_SUBST([SLURM_LIBS], [-lslurm])
 

@@ -47,6 +47,11 @@ static int run_health(struct duty *duty, struct error *error)
 	return duty_check(duty, error) < 0 ? -1 : tend_node(duty, true, &fate, error);
 }
 
+static int run_refresh(struct duty *duty, struct error *error)
+{
+	return duty_share_probe(duty) ? 0 : duty_check(duty, error);
+}
+
 static int run_duty(const char *node, enum depth depth, int (*task)(struct duty *duty, struct error *error))
 {
 	struct error error;
@@ -102,7 +107,7 @@ int main(int argc, char **argv)
 	if (strcmp(task, WORKER_HEALTH) == 0)
 		return run_duty(node, DEPTH_HEALTH, run_health);
 	if (strcmp(task, WORKER_REFRESH) == 0)
-		return run_duty(node, DEPTH_LOOK, duty_check);
+		return run_duty(node, DEPTH_STEP, run_refresh);
 	if (strcmp(task, WORKER_NOTIFY) == 0 && argc == 3)
 		return notify(job, argv[2]);
 	if (strcmp(task, WORKER_END_STEP) == 0 && argc == 4)

@@ -67,7 +67,9 @@ struct mode option_receive(spank_t spank, char *const environment[], const char 
 	if (is_given)
 		return given;
 
-	/* With --export=NONE, 22.05 shows the option to the prolog alone. Put it back for the script's own steps.
+	/*
+	 * With --export=NONE, 22.05 shows the option to the prolog alone. Put it back
+	 * for the script's own steps.
 	 */
 	if (mode_parse(inherited, &mode, &ignored) < 0 && mode_parse(prologs, &mode, &ignored) == 0)
 		spank_setenv(spank, INHERITED_VARIABLE, prologs, 1);

@@ -18,8 +18,10 @@ enum step_kind shape_kind(uint32_t step);
 /* The step's environment. Any change to it makes the result invalid. */
 char *const *shape_environment(spank_t spank);
 
-/* The step's command line and, if it runs a script, that script's lines without its comments. For the caller to
- * free. */
+/*
+ * The step's command line and, if it runs a script, that script's lines without its
+ * comments. For the caller to free.
+ */
 char *shape_command(spank_t spank);
 
 /* Whether the step is one in which mpirun is run, rather than a job's ranks. `command` may be NULL. */

@@ -1,8 +1,8 @@
 # `make check` runs what needs neither root nor a daemon. tests/run runs the rest.
-check_PROGRAMS = tests/unit/config_test tests/unit/history_test tests/unit/links_test \
-	tests/unit/principles_test tests/unit/words_test
+check_PROGRAMS = tests/unit/config_test tests/unit/fabric_test tests/unit/gate_test tests/unit/history_test \
+	tests/unit/links_test tests/unit/principles_test tests/unit/steer_test tests/unit/words_test
 TESTS = $(check_PROGRAMS)
-LDADD = tests/unit/libfixture.la lib/libibcheck.la -lcmocka
+LDADD = tests/unit/libfixture.la lib/libcommand.la lib/libibcheck.la -lcmocka
 
 check_LTLIBRARIES = tests/unit/libfixture.la
 tests_unit_libfixture_la_SOURCES = tests/unit/fixture.c tests/unit/fixture.h
@@ -11,4 +11,3 @@ check-local: all
 	IB_CHECK=$(abs_builddir)/cli/ib-check BUILT=$(abs_builddir) bats --tap --print-output-on-failure $(srcdir)/tests/cli
 
 AM_DEFAULT_SOURCE_EXT = .c
-EXTRA_DIST += .gitignore tests/cli tests/cluster tests/demo tests/lab tests/lint tests/other-slurm tests/run

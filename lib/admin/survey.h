@@ -14,7 +14,9 @@ struct survey {
 	size_t damaged; /* records that could not be read, and are left out */
 };
 
-/* The text must be terminated. Whatever is not a record is passed over. The survey is to be freed even on failure.
+/*
+ * The text must be terminated. Whatever is not a record is passed over. The survey
+ * is to be freed even on failure.
  */
 int survey_read(struct survey *survey, const char *text, size_t length, struct error *error);
 void survey_free(struct survey *survey);

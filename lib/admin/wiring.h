@@ -1,4 +1,6 @@
-/* Where Slurm's files lead to ours: through plugstack.conf's includes, through globs, and through a site's scripts.
+/*
+ * Where Slurm's files lead to ours: through plugstack.conf's includes, through globs,
+ * and through a site's scripts.
  */
 #pragma once
 

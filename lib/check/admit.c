@@ -122,7 +122,9 @@ static int place(struct duty *duty, const struct arrival *arrival, enum fate fat
 	if (carry_out(placement, &job, duty, error) < 0)
 		return -1;
 
-	/* slurmd launches the script as soon as the prolog ends, which can be before word of a requeue reaches it.
+	/*
+	 * slurmd launches the script as soon as the prolog ends, which can be before
+	 * word of a requeue reaches it.
 	 */
 	ticket->refused = placement != PLACE_RUN;
 	log_line(LOG_NOTICE, "%s: %s", deeds[placement], record_complaint(&duty->record));
@@ -133,6 +135,8 @@ static int see_to_job(struct duty *duty, const struct arrival *arrival, struct t
 {
 	enum fate fate;
 
+	if (duty_share_probe(duty))
+		return 0;
 	if (check_patiently(duty, arrival, error) < 0 || tend_node(duty, false, &fate, error) < 0)
 		return -1;
 	if (placement_in_question(arrival->mode.kind, &duty->record, fate))

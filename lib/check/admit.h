@@ -1,4 +1,6 @@
-/* The prolog's work: check the node for a job that is about to start, and see to the job if the node will not do.
+/*
+ * The prolog's work: check the node for a job that is about to start, and see to the
+ * job if the node will not do.
  */
 #pragma once
 

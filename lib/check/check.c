@@ -13,8 +13,11 @@
 #include "rules/rules.h"
 #include "store/history_file.h"
 #include "store/settings.h"
+#include "util/child.h"
 #include "util/file.h"
 #include "util/macros.h"
+
+#define HISTORY_TICK (10 * SECOND)
 
 static void name_node(struct check *check)
 {
@@ -39,6 +42,9 @@ int check_open(struct check *check, const struct check_options *options, struct 
 
 void check_release(struct check *check)
 {
+	if (check->probe > 0 && !check->snapshot->abandoned)
+		child_collect(check->probe);
+	check->probe = 0;
 	file_close(check->lock);
 	check->lock = -1;
 }
@@ -68,7 +74,9 @@ static bool load_history(struct check *check, bool may_write)
 	return may_write && load == LOAD_DAMAGED;
 }
 
-/* Whether the probe that was last abandoned is still in its read. It holds the lock, so that none piles up behind.
+/*
+ * Whether the probe that was last abandoned is still in its read. It holds the lock,
+ * so that none piles up behind.
  */
 static bool is_still_stuck(struct check *check)
 {
@@ -94,7 +102,7 @@ static enum turn take_turn(struct check *check, int64_t deadline)
 
 	check_release(check);
 	if (check->options.lock_folder)
-		check->lock = file_open_private(file_path(check->options.lock_folder, "probe.lock").text, &ignored);
+		check->lock = file_open_private(file_path(check->options.lock_folder, PROBE_LOCK).text, &ignored);
 	if (check->lock < 0 || file_lock(check->lock, 0) == 0 || errno != EWOULDBLOCK)
 		return TURN_OURS;
 	bool stuck = is_still_stuck(check);
@@ -119,15 +127,39 @@ static void record_no_probe(struct check *check, enum turn turn)
 	rules_remember(&check->history, snapshot);
 }
 
-/* This machine's libibverbs knows nothing of a copied tree. Loading every provider is too slow for each job start.
+/*
+ * This machine's libibverbs knows nothing of a copied tree. Loading every provider
+ * is too slow for each job start.
  */
 static void check_providers(struct check *check, int64_t deadline)
 {
 	if (check->options.root || check->snapshot->trouble[0])
 		return;
 	int64_t stamp = providers_stamp(check->snapshot);
-	if (check->options.depth != DEPTH_JOB || stamp != check->history.providers_stamp)
+	bool hurried = check->options.depth == DEPTH_STEP || check->options.depth == DEPTH_JOB;
+
+	if (!hurried || stamp != check->history.providers_stamp)
 		check->history.providers_stamp = providers_find(check->snapshot, deadline) ? stamp : 0;
+}
+
+/* Dates a check that closely follows another like that one, so that a burst of jobs finds nothing new to write. */
+static void round_time(struct snapshot *snapshot, const struct history *history)
+{
+	int64_t passed = clock_between(&history->lifetime.read_at, &snapshot->taken);
+
+	if (passed >= 0 && passed < HISTORY_TICK && !snapshot->trouble[0])
+		snapshot->taken = history->lifetime.read_at;
+}
+
+/* A history that cannot be written can be neither forgiven nor outlived, so nothing may rest on it. */
+static void save_history(struct check *check)
+{
+	struct error error;
+
+	if (history_file_save(check->options.state_folder, &check->history, &error) < 0) {
+		check->options.complain(error.text);
+		history_clear(&check->history);
+	}
 }
 
 static void probe_and_remember(struct check *check, const struct inquiry *inquiry, int64_t deadline)
@@ -141,26 +173,23 @@ static void probe_and_remember(struct check *check, const struct inquiry *inquir
 		.deadline = deadline,
 		.lock = check->lock,
 	};
-	struct error error;
 
-	pid_t probe = probe_run(&request, check->snapshot);
+	check->probe = probe_run(&request, check->snapshot);
+	round_time(check->snapshot, &check->history);
 	if (inquiry)
 		inquiry_apply(inquiry, check->snapshot);
 	rules_remember(&check->history, check->snapshot);
 	check_providers(check, deadline);
-	check->history.stuck.pid = check->snapshot->abandoned && check->history.stuck.adapter[0] ? probe : 0;
-	if (!may_write || history_file_save(check->options.state_folder, &check->history, &error) == 0)
-		return;
-
-	/* A history that cannot be written can be neither forgiven nor outlived, so nothing may rest on it. */
-	check->options.complain(error.text);
-	history_clear(&check->history);
+	check->history.stuck.pid = check->snapshot->abandoned && check->history.stuck.adapter[0] ? check->probe : 0;
+	if (may_write)
+		save_history(check);
 }
 
 static int look(struct check *check, const struct inquiry *inquiry, struct error *error)
 {
 	int64_t deadline = clock_uptime() + check->config.timeout;
 
+	check_release(check);
 	probe_free_snapshot(check->snapshot);
 	check->snapshot = probe_new_snapshot();
 	if (!check->verdict)

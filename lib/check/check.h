@@ -1,14 +1,19 @@
 /* The one pipeline: probe, remember, judge, steer. The command, the prolog and the health check all run it. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "config/config.h"
 #include "model/history.h"
 #include "model/record.h"
 #include "report/report.h"
 
+#define PROBE_LOCK "probe.lock"
+
 /* How far a check goes beyond sysfs. */
 enum depth {
 	DEPTH_LOOK,   /* sends no MAD */
+	DEPTH_STEP,   /* the same, and like a job it trusts the last list of providers */
 	DEPTH_JOB,    /* asks for the far end of a link that fails */
 	DEPTH_HEALTH, /* also asks the subnet manager and the switch */
 	DEPTH_DEEP,   /* also sends a message through each adapter */
@@ -24,6 +29,9 @@ struct check_options {
 	const char *lock_folder;  /* where probes take turns; NULL to take none */
 	int64_t longest_timeout;  /* a bound on Timeout=; 0 for none */
 
+	/* loopback_try(), for DEPTH_DEEP. The command brings it, so that the worker need not link libibverbs. */
+	void (*loop_back)(const char *device, unsigned port, struct answers *answers);
+
 	/* Takes word of a failure of our own that the check works around, such as a damaged history. */
 	void (*complain)(const char *text);
 };
@@ -38,6 +46,7 @@ struct check {
 	struct steering steering;
 	int64_t asking_time; /* spent on MADs in all its runs */
 	int lock;	     /* held from check_run() until check_release(), or -1 */
+	pid_t probe;	     /* the child that shares the lock, or 0 */
 	bool queued;	     /* it gave up waiting for another probe, and so knows nothing */
 };
 

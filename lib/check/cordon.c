@@ -3,25 +3,16 @@
 #include <string.h>
 
 #include "policy/patience.h"
-#include "probe/errand.h"
 #include "slurm/cluster.h"
 #include "slurm/nodes.h"
+#include "slurm/setup.h"
 #include "util/log.h"
-
-static void try_connecting(void *unused)
-{
-	cluster_connect();
-}
 
 int cordon_connect(struct error *error)
 {
 	struct cluster cluster;
 
-	/* Without a slurm.conf libslurm ends the process, with the status that we use for a warning. */
-	if (!errand_run(try_connecting, NULL, clock_uptime() + MINUTE))
-		return error_set(error, "cannot read slurm.conf, so no host can be drained from here");
-	cluster_connect();
-	return cluster_load(&cluster, error);
+	return setup_connect(error) < 0 ? -1 : cluster_load(&cluster, error);
 }
 
 static bool is_against_host(const struct fault *fault)

@@ -8,9 +8,12 @@
 #include "store/ledger_file.h"
 #include "store/record_file.h"
 #include "util/log.h"
+#include "util/macros.h"
 
 /* Whatever Timeout= says, a job's start must fit in what srun waits for. */
 #define LONGEST_TIMEOUT (10 * SECOND)
+#define LONGEST_SHARING (2 * SECOND)
+#define SHARING_PAUSE 5
 
 void duty_complain(const char *text)
 {
@@ -71,6 +74,27 @@ static void publish_metrics(const struct check *check)
 
 	if (check->config.metrics && !check->queued && metrics_save(&report, check->config.metrics, &error) < 0)
 		duty_complain(error.text);
+}
+
+bool duty_share_probe(struct duty *duty)
+{
+	struct error ignored;
+	int lock = file_open_private(RUN_FOLDER "/" PROBE_LOCK, &ignored);
+	int64_t deadline = clock_uptime() + MIN(duty->check.config.timeout, LONGEST_SHARING);
+	bool busy = lock >= 0 && file_lock(lock, 0) < 0, fresh = false;
+	struct moment start = busy ? clock_moment() : (struct moment){ 0 };
+
+	while (busy && !fresh && clock_uptime() < deadline) {
+		clock_sleep(SHARING_PAUSE);
+		busy = file_lock(lock, 0) < 0;
+		bool known = record_file_load(&duty->record, &ignored) == 0;
+
+		/* A probe that is stuck has said so, and will say no more. */
+		busy &= !known || record_suits_strict(&duty->record);
+		fresh = known && clock_between(&start, &duty->record.taken) >= 0;
+	}
+	file_close(lock);
+	return fresh && record_suits_strict(&duty->record);
 }
 
 int duty_check(struct duty *duty, struct error *error)

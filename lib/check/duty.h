@@ -12,6 +12,12 @@ struct duty {
 void duty_open(struct duty *duty, const char *node, enum depth depth);
 void duty_close(struct duty *duty);
 
+/*
+ * If a probe is under way, waits for its record. Returns whether that finds the node sound, and so spares this duty
+ * a check of its own: a hundred jobs that start together would otherwise queue for longer than `Timeout`.
+ */
+bool duty_share_probe(struct duty *duty);
+
 /* Runs the check, and publishes the node record for the plugin. */
 int duty_check(struct duty *duty, struct error *error);
 

@@ -4,7 +4,6 @@
 
 #include "fabric/neighbour.h"
 #include "probe/errand.h"
-#include "probe/loopback.h"
 #include "util/child.h"
 
 #define JOB_TIME 180 /* for all of a job's start; with the time to end a child, within 200 ms */
@@ -25,7 +24,7 @@ struct subject {
 };
 
 struct inquiry {
-	const char *root;
+	const struct check_options *options;
 	unsigned count;
 	struct subject subjects[MAX_PORTS];
 };
@@ -38,8 +37,10 @@ static bool is_failing(const struct check *check, const struct port *port)
 	return false;
 }
 
-/* A job asks after a manager that was silent, so that the warning ends with the silence and not a health check
- * later. */
+/*
+ * A job asks after a manager that was silent, so that the warning ends with the
+ * silence and not a health check later.
+ */
 static bool doubts_manager(const struct check *check, const struct port *port)
 {
 	for_each_finding(finding, check->verdict)
@@ -96,7 +97,7 @@ struct inquiry *inquiry_plan(const struct check *check)
 			continue;
 		if (!inquiry && !(inquiry = child_share(sizeof(*inquiry))))
 			return NULL;
-		inquiry->root = check->options.root;
+		inquiry->options = &check->options;
 		plan_port(check, port, &inquiry->subjects[inquiry->count++]);
 	}
 	return inquiry;
@@ -116,7 +117,7 @@ static void ask_fabric(void *context)
 		struct question *question = &subject->question;
 
 		if (!subject->ask_fabric ||
-		    neighbour_is_multi_plane(inquiry->root, question->device, question->port))
+		    neighbour_is_multi_plane(inquiry->options->root, question->device, question->port))
 			continue;
 
 		/* Rails mostly share a manager, and eight full waits for it would outlast the health check. */
@@ -133,7 +134,8 @@ static void loop_back(void *context)
 
 	for (struct subject *subject = inquiry->subjects; subject < inquiry->subjects + inquiry->count; subject++)
 		if (subject->loop_back)
-			loopback_try(subject->question.device, subject->question.port, &subject->answers);
+			inquiry->options->loop_back(subject->question.device, subject->question.port,
+						    &subject->answers);
 }
 
 bool inquiry_run(struct inquiry *inquiry, struct check *check)

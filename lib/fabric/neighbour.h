@@ -14,8 +14,10 @@ struct question {
 /* Whether the port's kind and state let it take a query. */
 bool neighbour_is_askable(const struct snapshot *snapshot, const struct port *port);
 
-/* Whether sysfs, under a root that may be NULL, shows a multi-plane port, which takes none. It belongs in an
- * errand. */
+/*
+ * Whether sysfs, under a root that may be NULL, shows a multi-plane port, which takes
+ * none. It belongs in an errand.
+ */
 bool neighbour_is_multi_plane(const char *root, const char *device, unsigned port);
 
 /* Fills in the answers as they come, so that those before a hang are kept. It belongs in an errand. */

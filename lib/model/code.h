@@ -35,8 +35,10 @@ struct code_info {
 	bool never_fails;	/* Fail= refuses it */
 	const char *meaning;
 
-	/* For `explain` and the manual. DEVICE, PORT and ADDRESS stand for the adapter, its port and its PCI
-	 * address. */
+	/*
+	 * For `explain` and the manual. DEVICE, PORT and ADDRESS stand for the adapter,
+	 * its port and its PCI address.
+	 */
 	const char *causes; /* a line for each, the likeliest first */
 	const char *next;   /* a line for each shell command, with a comment */
 	const char *cure;

@@ -24,7 +24,9 @@ const char *hardware_module(uint32_t model);
 /* Whether programs need a provider of libibverbs to use the adapter. */
 bool hardware_needs_provider(const char *driver);
 
-/* That provider's name, such as "mlx5", or NULL if it is not known. A software device has only its name to go by.
+/*
+ * That provider's name, such as "mlx5", or NULL if it is not known. A software
+ * device has only its name to go by.
  */
 const char *hardware_provider(const char *driver, const char *device);
 

@@ -4,8 +4,32 @@
 #include <string.h>
 #include <strings.h>
 
+void history_reset(struct adapter_memory *memory)
+{
+	free(memory->ports);
+	*memory = (struct adapter_memory){ 0 };
+}
+
+struct port_memory *history_reach_port(struct adapter_memory *memory, unsigned number)
+{
+	if (number < 1 || number > REMEMBERED_PORTS)
+		return NULL;
+	if (number > memory->port_count) {
+		struct port_memory *larger = reallocarray(memory->ports, number, sizeof(*larger));
+
+		if (!larger)
+			return NULL;
+		memset(larger + memory->port_count, 0, (number - memory->port_count) * sizeof(*larger));
+		memory->ports = larger;
+		memory->port_count = number;
+	}
+	return &memory->ports[number - 1];
+}
+
 void history_clear(struct history *history)
 {
+	for (unsigned i = 0; i < history->adapter_count; i++)
+		history_reset(&history->adapters[i]);
 	free(history->adapters);
 	*history = (struct history){ 0 };
 }
@@ -26,6 +50,7 @@ void history_remove(struct history *history, struct adapter_memory *memory)
 {
 	size_t after = (size_t)(history->adapters + --history->adapter_count - memory);
 
+	history_reset(memory);
 	memmove(memory, memory + 1, after * sizeof(*memory));
 }
 
@@ -51,8 +76,8 @@ struct port_memory *history_of_port(const struct history *history, const struct 
 {
 	struct adapter_memory *memory = history_of_adapter(history, snapshot_adapter_of(snapshot, port));
 
-	return memory && port->number >= 1 && port->number <= REMEMBERED_PORTS ? &memory->ports[port->number - 1]
-									       : NULL;
+	return memory && port->number >= 1 && port->number <= memory->port_count ? &memory->ports[port->number - 1]
+										 : NULL;
 }
 
 unsigned history_forget(struct history *history, const char *name)
@@ -62,7 +87,7 @@ unsigned history_forget(struct history *history, const char *name)
 	for (unsigned i = 0; i < history->adapter_count; i++) {
 		struct adapter_memory *adapter = &history->adapters[i];
 
-		for (unsigned number = 1; number <= REMEMBERED_PORTS; number++) {
+		for (unsigned number = 1; number <= adapter->port_count; number++) {
 			struct port_memory *port = &adapter->ports[number - 1];
 			char port_name[NAME_SIZE];
 
@@ -87,7 +112,7 @@ unsigned history_forget(struct history *history, const char *name)
 void history_forgive(struct history *history)
 {
 	for (unsigned i = 0; i < history->adapter_count; i++) {
-		for (unsigned number = 0; number < REMEMBERED_PORTS; number++) {
+		for (unsigned number = 0; number < history->adapters[i].port_count; number++) {
 			struct port_memory *port = &history->adapters[i].ports[number];
 
 			port->was_active = false;

@@ -20,7 +20,9 @@ struct sample {
 	int64_t counters[COUNTER_COUNT];
 };
 
-/* What the fabric said of a link since it last came up, so that a check that sends no MAD agrees with one that did.
+/*
+ * What the fabric said of a link since it last came up, so that a check that sends no
+ * MAD agrees with one that did.
  */
 struct link_memory {
 	unsigned agreed_lanes;
@@ -54,7 +56,8 @@ struct adapter_memory {
 	uint32_t model;
 	bool is_nvlink, role_is_certain;
 	bool gone;
-	struct port_memory ports[REMEMBERED_PORTS]; /* port 1 first */
+	unsigned port_count;
+	struct port_memory *ports; /* port 1 first */
 };
 
 /* A read that outlasted the probe's deadline, with none succeeding since. `adapter` is empty if there is none. */
@@ -80,6 +83,12 @@ void history_clear(struct history *history);
 /* Adds an empty memory. Returns NULL if there is no room. Pointers to other memories become invalid. */
 struct adapter_memory *history_add(struct history *history);
 void history_remove(struct history *history, struct adapter_memory *memory);
+
+/* Empties a memory, for another card to take its place. */
+void history_reset(struct adapter_memory *memory);
+
+/* The memory of an adapter's port, made if need be. Returns NULL for a number that is not remembered. */
+struct port_memory *history_reach_port(struct adapter_memory *memory, unsigned number);
 
 const char *history_key(const struct adapter *adapter);
 

@@ -10,7 +10,9 @@
 
 #define COMMENT_SIZE 1025 /* slurmctld takes 1024 bytes */
 
-/* `move` is 0 for one that is not counted. Returns false, changing nothing, if the user's own text leaves no room.
+/*
+ * `move` is 0 for one that is not counted. Returns false, changing nothing, if the
+ * user's own text leaves no room.
  */
 bool comment_add(char comment[COMMENT_SIZE], const char *what, const char *node, unsigned move,
 		 const char *summary);

@@ -26,7 +26,9 @@ enum placement placement_decide(enum mode_kind mode, const struct record *node, 
 	if (!job->running)
 		return job->requeued && fate != FATE_DRAINED && job->can_avoid_node ? PLACE_EXCLUDE : PLACE_RUN;
 
-	/* Work may be under way, and a strict mode may be a single step's. The plugin refuses strict steps itself.
+	/*
+	 * Work may be under way, and a strict mode may be a single step's. The plugin
+	 * refuses strict steps itself.
 	 */
 	if (!job->held_back)
 		return !job->batch && job->multi_node && fate == FATE_DRAINED ? PLACE_REFUSE : PLACE_RUN;

@@ -135,7 +135,7 @@ static int add_adapter(int class, const char *name, const struct probe_request *
 	/* ConnectX-8's management twin shares its PCI function, so it gets no address to be remembered by. */
 	bool is_smi = fnmatch("smi[0-9]*", name, 0) == 0;
 	if (!is_smi)
-		pci_address(folder, "device", adapter->pci);
+		pci_address(class, name, adapter->pci);
 	if (is_smi || config_names_cover(&request->config->ignore, adapter->name)) {
 		adapter->role = ROLE_IGNORED;
 		return 0;

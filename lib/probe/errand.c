@@ -23,12 +23,11 @@ static void run(void *shared)
 bool errand_run(void (*work)(void *context), void *context, int64_t deadline)
 {
 	struct errand *errand = child_share(sizeof(*errand));
-	pid_t pid;
 
 	if (!errand)
 		return false;
 	*errand = (struct errand){ work, context, false };
-	child_run(run, errand, -1, deadline, &pid);
+	child_run(run, errand, deadline);
 	bool done = errand->done;
 	child_unshare(errand, sizeof(*errand));
 	return done;

@@ -1,7 +1,8 @@
 #include "probe/pci.h"
 
-#include <fcntl.h>
+#include <libgen.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "probe/values.h"
 #include "util/file.h"
@@ -18,16 +19,15 @@ enum pci_class {
 	CLASS_SERIAL_INFINIBAND = 0x0c06, /* True Scale and early Mellanox cards */
 };
 
-void pci_address(int folder, const char *link, char address[PCI_SIZE])
+/* The link ends in "FUNCTION/infiniband/NAME". */
+void pci_address(int class, const char *name, char address[PCI_SIZE])
 {
-	int function = sysfs_open_folder(folder, link);
-	char path[32], name[NAME_SIZE];
+	char target[PATH_MAX];
+	ssize_t length = readlinkat(class, name, target, sizeof(target) - 1);
 
-	/* By where the link leads, since in a copied tree it may read just "../..". */
-	text_format(path, sizeof(path), "/proc/self/fd/%d", function);
-	sysfs_link_name(AT_FDCWD, path, name, sizeof(name));
-	file_close(function);
-	text_copy(address, PCI_SIZE, values_is_pci_address(name) ? name : "");
+	target[length > 0 ? length : 0] = '\0';
+	const char *function = basename(dirname(dirname(target)));
+	text_copy(address, PCI_SIZE, values_is_pci_address(function) ? function : "");
 }
 
 uint32_t pci_model(int folder, const char *function)

@@ -3,8 +3,8 @@
 
 #include "probe/sysfs.h"
 
-/* The address of the function that a link leads to; empty if it leads to something else. */
-void pci_address(int folder, const char *link, char address[PCI_SIZE]);
+/* The address of the function behind an entry of sys/class/infiniband; empty if it is not a PCI function. */
+void pci_address(int class, const char *name, char address[PCI_SIZE]);
 
 /* The model of a function, or 0. */
 uint32_t pci_model(int folder, const char *function);

@@ -33,7 +33,9 @@ static void read_counters(const struct device *device, struct port *port)
 			sysfs_read(device, "ports/%u/counters/%s", port->number, link_counters[counter].file).text);
 }
 
-/* The state, the rate, the LID and each counter cost firmware commands; the link layer and GIDs come from memory.
+/*
+ * The state, the rate, the LID and each counter cost firmware commands; the link
+ * layer and GIDs come from memory.
  */
 static void read_port(const struct device *device, struct port *port)
 {

@@ -23,26 +23,32 @@ static void *read_device(void *device)
 	return NULL;
 }
 
-/* Each adapter has a thread, since reads wait for its firmware, and so that a hung one hides no other. */
-static void read_devices(struct device *devices, unsigned count)
+/*
+ * Each adapter has a thread, since reads wait for its firmware, and so that a hung one hides no other. The rest of
+ * the node is looked at meanwhile.
+ */
+static void read_node(int root, struct snapshot *snapshot, struct device *devices)
 {
 	pthread_t threads[MAX_ADAPTERS];
+	bool started[MAX_ADAPTERS];
 	pthread_attr_t attributes;
-	unsigned started = 0;
+	unsigned count = snapshot->adapter_count;
 
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, THREAD_STACK);
+	for (unsigned i = 0; i < count; i++)
+		started[i] = devices[i].adapter->role == ROLE_JUDGED &&
+			     pthread_create(&threads[i], &attributes, read_device, &devices[i]) == 0;
+	pthread_attr_destroy(&attributes);
+	pci_list_bare(root, snapshot);
+	verbs_find_devices(root, snapshot);
+	snapshot->listed = true;
 	for (unsigned i = 0; i < count; i++) {
-		if (devices[i].adapter->role != ROLE_JUDGED)
-			continue;
-		if (i + 1 < count && pthread_create(&threads[started], &attributes, read_device, &devices[i]) == 0)
-			started++;
-		else
+		if (started[i])
+			pthread_join(threads[i], NULL);
+		else if (devices[i].adapter->role == ROLE_JUDGED)
 			read_device(&devices[i]);
 	}
-	while (started > 0)
-		pthread_join(threads[--started], NULL);
-	pthread_attr_destroy(&attributes);
 }
 
 /* Runs in the child, which ends straight after, so nothing is closed. */
@@ -63,10 +69,7 @@ static void fill(void *context)
 		text_copy(snapshot->trouble, sizeof(snapshot->trouble), error.text);
 		return;
 	}
-	pci_list_bare(root, snapshot);
-	verbs_find_devices(root, snapshot);
-	snapshot->listed = true;
-	read_devices(devices, snapshot->adapter_count);
+	read_node(root, snapshot, devices);
 }
 
 struct snapshot *probe_new_snapshot(void)
@@ -79,7 +82,9 @@ void probe_free_snapshot(struct snapshot *snapshot)
 	child_unshare(snapshot, sizeof(*snapshot));
 }
 
-/* A probe can run out of time on a busy node too, so only a read that took most of it is held against an adapter.
+/*
+ * A probe can run out of time on a busy node too, so only a read that took most of
+ * it is held against an adapter.
  */
 static void blame_long_reads(struct snapshot *snapshot, int64_t latest_start)
 {
@@ -94,7 +99,7 @@ pid_t probe_run(const struct probe_request *request, struct snapshot *snapshot)
 	pid_t pid = 0;
 
 	snapshot->taken = clock_moment();
-	enum child_end end = child_run(fill, &work, request->lock, request->deadline, &pid);
+	enum child_end end = child_await_work(fill, &work, request->lock, request->deadline, &pid);
 	if (end == CHILD_DONE)
 		return pid;
 	snapshot->abandoned = end == CHILD_ABANDONED;

@@ -20,6 +20,6 @@ void probe_free_snapshot(struct snapshot *snapshot);
 
 /*
  * Fills an empty snapshot in a child, which is abandoned at the deadline. Whatever happens, the snapshot holds what
- * was learnt and says what was not. Returns the child's id.
+ * was learnt and says what was not. Returns the child's id, for child_collect() unless it was abandoned.
  */
 pid_t probe_run(const struct probe_request *request, struct snapshot *snapshot);

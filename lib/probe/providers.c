@@ -1,6 +1,7 @@
 #include "probe/providers.h"
 
 #include <dlfcn.h>
+#include <infiniband/umad.h>
 #include <infiniband/verbs.h>
 #include <libgen.h>
 #include <string.h>
@@ -16,7 +17,7 @@
 
 struct listing {
 	const struct snapshot *snapshot;
-	bool whole;
+	struct ibv_device **devices; /* NULL if there is no list; else of use only in the errand */
 	bool has[MAX_ADAPTERS];
 };
 
@@ -30,21 +31,23 @@ static bool should_be_listed(const struct snapshot *snapshot, const struct adapt
 	return false;
 }
 
+/* The library is loaded here, since linking it would add a tenth to every job start. The errand's end frees all. */
 static void list(void *context)
 {
 	struct listing *listing = context;
-	struct ibv_device **devices = ibv_get_device_list(NULL);
+	void *library = dlopen("libibverbs.so.1", RTLD_LAZY | RTLD_GLOBAL);
+	struct ibv_device **(*get_list)(int *count) = library ? dlsym(library, "ibv_get_device_list") : NULL;
+	struct ibv_device **devices = get_list ? get_list(NULL) : NULL;
 	char name[NAME_SIZE];
 
 	if (!devices)
 		return;
 	for (struct ibv_device **device = devices; *device; device++) {
-		text_clean(name, sizeof(name), ibv_get_device_name(*device));
+		text_clean(name, sizeof(name), (*device)->name);
 		for (unsigned i = 0; i < listing->snapshot->adapter_count; i++)
 			listing->has[i] |= strcmp(listing->snapshot->adapters[i].name, name) == 0;
 	}
-	ibv_free_device_list(devices);
-	listing->whole = true;
+	listing->devices = devices;
 }
 
 static enum verbs what_is_missing(const struct adapter *adapter)
@@ -68,7 +71,7 @@ bool providers_find(struct snapshot *snapshot, int64_t deadline)
 	if (!listing)
 		return !any;
 	listing->snapshot = snapshot;
-	bool answered = errand_run(list, listing, deadline) && listing->whole, all_listed = answered;
+	bool answered = errand_run(list, listing, deadline) && listing->devices, all_listed = answered;
 
 	for (unsigned i = 0; answered && i < snapshot->adapter_count; i++) {
 		if (!listing->has[i] && should_be_listed(snapshot, &snapshot->adapters[i])) {
@@ -102,9 +105,8 @@ int64_t providers_stamp(const struct snapshot *snapshot)
 	struct path library;
 	Dl_info found;
 
-	/* Providers stand in a folder beside libibverbs, and some are links to libraries in its own. */
-	if (dladdr((void *)ibv_get_device_name, &found) &&
-	    text_copy(library.text, sizeof(library.text), found.dli_fname)) {
+	/* Providers stand in a folder beside rdma-core's libraries, and some are links to those. */
+	if (dladdr((void *)umad_init, &found) && text_copy(library.text, sizeof(library.text), found.dli_fname)) {
 		const char *folder = dirname(library.text);
 
 		stir_folder(&hash, folder);

@@ -1,5 +1,7 @@
-/* Holds libibverbs' list against sysfs: an adapter whose provider is missing looks healthy there, but is not
- * listed. */
+/*
+ * Holds libibverbs' list against sysfs: an adapter whose provider is missing looks
+ * healthy there, but is not listed.
+ */
 #pragma once
 
 #include "model/snapshot.h"

@@ -86,7 +86,7 @@ static enum layer layer_in_use(const struct config *config, const struct adapter
 {
 	enum layer layer = LAYER_UNREAD;
 
-	for (unsigned i = 0; i < REMEMBERED_PORTS && layer != LAYER_INFINIBAND; i++) {
+	for (unsigned i = 0; i < memory->port_count && layer != LAYER_INFINIBAND; i++) {
 		char name[NAME_SIZE];
 
 		text_format(name, sizeof(name), "%s:%u", memory->name, i + 1);

@@ -100,7 +100,9 @@ static void judge_phantom(struct judging *judging, const struct port *port)
 	for_each_port(other, snapshot) {
 		if (snapshot_is_live(other) && other->layer == LAYER_INFINIBAND &&
 		    snapshot_same_card(snapshot_adapter_of(snapshot, port), snapshot_adapter_of(snapshot, other))) {
-			/* It is the InfiniBand card's fault, so Warn=phantom is not capped as for an Ethernet port.
+			/*
+			 * It is the InfiniBand card's fault, so Warn=phantom is not capped as for an
+			 * Ethernet port.
 			 */
 			judging_port(judging, CODE_PHANTOM, port,
 				     "is ACTIVE Ethernet with no IP address, expected InfiniBand like %s",

@@ -153,7 +153,8 @@ static void adopt(struct history *history, const struct adapter *adapter)
 	if (!memory && !(memory = history_add(history)))
 		return;
 	if (!is_itself)
-		*memory = (struct adapter_memory){ .model = adapter->model };
+		history_reset(memory);
+	memory->model = adapter->model;
 	memory->gone = false;
 	text_copy(memory->key, sizeof(memory->key), history_key(adapter));
 	text_copy(memory->guid, sizeof(memory->guid), adapter->guid);
@@ -168,7 +169,7 @@ static bool is_missed(const struct adapter_memory *memory, const struct snapshot
 	for (unsigned i = 0; i < snapshot->bare_count; i++)
 		if (snapshot->bare[i].passed_through && strcmp(snapshot->bare[i].pci, memory->key) == 0)
 			return false;
-	for (unsigned i = 0; i < REMEMBERED_PORTS; i++)
+	for (unsigned i = 0; i < memory->port_count; i++)
 		was_active |= memory->ports[i].was_active;
 	return was_active && strcmp(memory->key, memory->name) != 0;
 }
@@ -201,9 +202,12 @@ static void remember_adapter(struct history *history, const struct snapshot *sna
 	text_copy(memory->name, sizeof(memory->name), adapter->name);
 	memory->is_nvlink = adapter->role == ROLE_NVLINK;
 	memory->role_is_certain = adapter->role_is_certain;
-	for_each_port_of(port, snapshot, adapter)
-		if (port->number >= 1 && port->number <= REMEMBERED_PORTS)
-			remember_port(&memory->ports[port->number - 1], port, history->lifetime.now);
+	for_each_port_of(port, snapshot, adapter) {
+		struct port_memory *past = history_reach_port(memory, port->number);
+
+		if (past)
+			remember_port(past, port, history->lifetime.now);
+	}
 }
 
 static void remember_stuck_read(struct history *history, const struct snapshot *snapshot)
@@ -232,7 +236,7 @@ static void start_boot(struct history *history)
 	history->stuck = (struct stuck_read){ 0 };
 	history->providers_stamp = 0;
 	for (unsigned i = 0; i < history->adapter_count; i++) {
-		for (unsigned port = 0; port < REMEMBERED_PORTS; port++) {
+		for (unsigned port = 0; port < history->adapters[i].port_count; port++) {
 			history->adapters[i].ports[port].last.at = 0;
 			history->adapters[i].ports[port].link = (struct link_memory){ 0 };
 		}

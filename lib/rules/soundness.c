@@ -14,7 +14,9 @@ enum severity soundness_judge_width(struct rate rate, unsigned agreed_lanes, enu
 		return family == FAMILY_OMNI_PATH || rate.speed == SPEED_XDR ? SEVERITY_WARN : SEVERITY_FAIL;
 	}
 
-	/* A split port has only 2X enabled. A half-rate card may choose 2X on a whole one, so this is no failure.
+	/*
+	 * A split port has only 2X enabled. A half-rate card may choose 2X on a whole
+	 * one, so this is no failure.
 	 */
 	if (!rate.lanes || rate.lanes >= MIN(agreed_lanes, FULL_WIDTH))
 		return SEVERITY_OFF;

@@ -6,7 +6,9 @@
 
 #include "model/verdict.h"
 
-/* `narrow`, for an ACTIVE link. `agreed_lanes` is the widest that both ends have enabled, or 0 if that is unknown.
+/*
+ * `narrow`, for an ACTIVE link. `agreed_lanes` is the widest that both ends have
+ * enabled, or 0 if that is unknown.
  */
 enum severity soundness_judge_width(struct rate rate, unsigned agreed_lanes, enum family family,
 				    char message[MESSAGE_SIZE]);

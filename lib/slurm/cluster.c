@@ -22,8 +22,10 @@ int cluster_load(struct cluster *cluster, struct error *error)
 	cluster->holds_steps = (conf->prolog_flags & (PROLOG_FLAG_ALLOC | PROLOG_FLAG_NOHOLD)) == PROLOG_FLAG_ALLOC;
 	cluster->holds_script = cluster->holds_steps && conf->prolog_flags & PROLOG_FLAG_DEFER_BATCH;
 
-	/* No timeout is stored as the largest number. srun waits for a step's launch twice as long as for a
-	 * message. */
+	/*
+	 * No timeout is stored as the largest number. srun waits for a step's launch
+	 * twice as long as for a message.
+	 */
 	cluster->patience = COMPAT_PROLOG_TIMEOUT(conf) ? COMPAT_PROLOG_TIMEOUT(conf) * SECOND : DAY;
 	if (!cluster->holds_steps)
 		cluster->patience = MIN(cluster->patience, 2 * SECOND * conf->msg_timeout);

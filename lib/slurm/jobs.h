@@ -4,7 +4,9 @@
 #include "policy/comment.h"
 #include "policy/placement.h"
 
-/* What a job was given; 0 for what is not known. Of a requeued job the controller counts only what it still holds.
+/*
+ * What a job was given; 0 for what is not known. Of a requeued job the controller
+ * counts only what it still holds.
  */
 struct job_size {
 	uint32_t nodes, cpus;

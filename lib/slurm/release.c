@@ -47,9 +47,8 @@ static void ask_programs(void *release)
 unsigned release_installed(void)
 {
 	unsigned *shared = child_share(sizeof(*shared)), release = 0;
-	pid_t pid;
 
-	if (shared && child_run(ask_programs, shared, -1, clock_uptime() + 10 * SECOND, &pid) == CHILD_DONE)
+	if (shared && child_run(ask_programs, shared, clock_uptime() + 10 * SECOND) == CHILD_DONE)
 		release = *shared;
 	child_unshare(shared, sizeof(*shared));
 	return release;

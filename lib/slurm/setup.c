@@ -97,7 +97,9 @@ static void load(void *context)
 	slurm_free_conf(running);
 }
 
-/* libslurm waits a minute for a SLURM_CONF that is not there. Without one, slurmd's serves as it does for health.
+/*
+ * libslurm waits a minute for a SLURM_CONF that is not there. Without one, slurmd's
+ * serves as it does for health.
  */
 static int find_conf(struct error *error)
 {
@@ -121,14 +123,13 @@ static int no_conf(struct error *error)
 void setup_load(struct setup *setup)
 {
 	struct setup *shared = child_share(sizeof(*shared));
-	pid_t pid;
 
 	*setup = (struct setup){ 0 };
 	if (!shared) {
 		error_set(&setup->trouble, "out of memory");
 	} else if (find_conf(&setup->trouble) == 0) {
 		no_conf(&shared->trouble);
-		child_run(load, shared, -1, clock_uptime() + TIME_LIMIT, &pid);
+		child_run(load, shared, clock_uptime() + TIME_LIMIT);
 		*setup = *shared;
 	}
 	child_unshare(shared, sizeof(*shared));
@@ -141,11 +142,9 @@ static void try_connect(void *context)
 
 int setup_connect(struct error *error)
 {
-	pid_t pid;
-
 	if (find_conf(error) < 0)
 		return -1;
-	if (child_run(try_connect, NULL, -1, clock_uptime() + TIME_LIMIT, &pid) != CHILD_DONE)
+	if (child_run(try_connect, NULL, clock_uptime() + TIME_LIMIT) != CHILD_DONE)
 		return no_conf(error);
 	cluster_connect();
 	return 0;

@@ -11,8 +11,8 @@ void conf_note_save(const char *path)
 {
 	struct error ignored;
 
-	if (path && strcmp(path, conf_note_load().text) != 0)
-		file_replace(NOTE_PATH, path, strlen(path), &ignored);
+	if (path)
+		file_update(NOTE_PATH, path, strlen(path), &ignored);
 }
 
 struct path conf_note_load(void)

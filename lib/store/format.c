@@ -76,7 +76,7 @@ int format_save(const struct format *format, const char *path, const void *objec
 {
 	size_t length;
 	char *text = format_render(format, object, &length);
-	int result = text ? file_replace(path, text, length, error) : error_system(error, "write", path);
+	int result = text ? file_update(path, text, length, error) : error_system(error, "write", path);
 
 	free(text);
 	return result;

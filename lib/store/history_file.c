@@ -11,13 +11,10 @@
 /* A line about a port belongs to the last "port" line before it, and that to the last "adapter" line. */
 static struct port_memory *last_port(const struct history *history)
 {
-	if (history->adapter_count == 0)
-		return NULL;
-	struct port_memory *ports = history->adapters[history->adapter_count - 1].ports;
-	for (unsigned i = REMEMBERED_PORTS; i > 0; i--)
-		if (ports[i - 1].layer != LAYER_UNREAD)
-			return &ports[i - 1];
-	return NULL;
+	const struct adapter_memory *adapter =
+		history->adapter_count ? &history->adapters[history->adapter_count - 1] : NULL;
+
+	return adapter && adapter->port_count ? &adapter->ports[adapter->port_count - 1] : NULL;
 }
 
 static void write_sample(FILE *out, const char *tag, const struct sample *sample)
@@ -85,8 +82,13 @@ static void write_port(FILE *out, unsigned number, const struct port_memory *por
 
 static void read_port(struct fields *fields, struct adapter_memory *adapter)
 {
-	struct port_memory *port = &adapter->ports[format_number(fields, 1, REMEMBERED_PORTS) - 1];
+	struct port_memory *port =
+		history_reach_port(adapter, (unsigned)format_number(fields, 1, REMEMBERED_PORTS));
 
+	if (!port) {
+		fields->bad = true;
+		return;
+	}
 	port->layer = (enum layer)format_number(fields, LAYER_INFINIBAND, LAYER_OTHER);
 	port->was_active = format_flag(fields);
 	port->is_down = format_flag(fields);
@@ -114,7 +116,7 @@ static void write_adapter(FILE *out, const struct adapter_memory *adapter)
 	fprintf(out, "adapter\t%s\t%s\t%s\t%s\t%" PRIu32 "\t%d\t%d\t%d\n", adapter->key, adapter->name,
 		adapter->guid, adapter->board, adapter->model, adapter->is_nvlink, adapter->role_is_certain,
 		adapter->gone);
-	for (unsigned i = 0; i < REMEMBERED_PORTS; i++)
+	for (unsigned i = 0; i < adapter->port_count; i++)
 		if (adapter->ports[i].layer != LAYER_UNREAD)
 			write_port(out, i + 1, &adapter->ports[i]);
 }

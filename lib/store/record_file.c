@@ -61,15 +61,10 @@ int record_file_load(struct record *record, struct error *error)
 static int save_list(const char *path, const char *before, const char *list, struct error *error)
 {
 	char *text;
-	size_t length;
-	int result = 0;
 
 	if (asprintf(&text, "%s%s%s", list ? before : "", list ? list : "", list ? "\n" : "") < 0)
 		return error_system(error, "write", path);
-	char *old = file_read(path, RECORD_LIMIT, &length, error);
-	if (!old || strcmp(old, text) != 0)
-		result = file_replace(path, text, strlen(text), error);
-	free(old);
+	int result = file_update(path, text, strlen(text), error);
 	free(text);
 	return result;
 }

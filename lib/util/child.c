@@ -77,7 +77,7 @@ void child_abandon(pid_t pid)
 		clock_sleep(1);
 }
 
-enum child_end child_run(void (*work)(void *context), void *context, int keep, int64_t deadline, pid_t *pid)
+enum child_end child_await_work(void (*work)(void *context), void *context, int keep, int64_t deadline, pid_t *pid)
 {
 	enum child_end end = CHILD_FAILED;
 	int ends[2];
@@ -98,8 +98,23 @@ enum child_end child_run(void (*work)(void *context), void *context, int keep, i
 		child_abandon(*pid);
 	} else if (*pid > 0) {
 		end = read(ends[0], &done, 1) == 1 ? CHILD_DONE : CHILD_FAILED;
-		waitpid(*pid, NULL, 0);
 	}
 	close(ends[0]);
+	return end;
+}
+
+void child_collect(pid_t pid)
+{
+	if (pid > 0)
+		waitpid(pid, NULL, 0);
+}
+
+enum child_end child_run(void (*work)(void *context), void *context, int64_t deadline)
+{
+	pid_t pid = 0;
+	enum child_end end = child_await_work(work, context, -1, deadline, &pid);
+
+	if (end != CHILD_ABANDONED)
+		child_collect(pid);
 	return end;
 }

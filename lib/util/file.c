@@ -127,6 +127,16 @@ int file_replace(const char *path, const char *bytes, size_t length, struct erro
 	return result;
 }
 
+int file_update(const char *path, const char *bytes, size_t length, struct error *error)
+{
+	size_t old_length;
+	char *old = file_read(path, length, &old_length, error);
+	bool same = old && old_length == length && memcmp(old, bytes, length) == 0;
+
+	free(old);
+	return same ? 0 : file_replace(path, bytes, length, error);
+}
+
 int file_open_private(const char *path, struct error *error)
 {
 	int fd = create(path, O_RDWR);

@@ -1,7 +1,7 @@
 # How the parts may depend on each other. BUILT is the build folder.
 load suite
 
-LAYERS=(util model config store probe fabric rules steer policy slurm report check)
+LAYERS=(util model config store probe fabric rules steer policy slurm report check admin)
 TOP=$BATS_TEST_DIRNAME/../..
 
 needs() {
@@ -58,5 +58,12 @@ folders_included_by() {
 	run -0 nm -A --undefined-only "${objects[@]}"
 	symbols=$output
 	run -1 grep -E ' slurm_' < <(grep -vE '/lib/slurm/| slurm_hostlist_' <<<"$symbols")
-	run -1 grep -E ' (exit|abort|err|errx|perror|puts|printf|__printf_chk|stdout|stderr)$' <<<"$symbols"
+	run -1 grep -E ' (exit|abort|err|errx|perror|puts|printf|__printf_chk|stdout|stderr)$' < <(
+		grep -v '/errand.o:' <<<"$symbols" # which ends a child of its own
+	)
+}
+
+@test "the worker, which every job start loads, links neither libibverbs nor json-c" {
+	run -0 needs "$BUILT/lib/.libs/libibcheck.so"
+	[[ $output == *libslurm* && $output != *verbs* && $output != *json* ]]
 }

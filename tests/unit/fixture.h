@@ -39,8 +39,10 @@ void node_remove_last(struct node *node);
 /* Replaces the config, which must be good. */
 void node_configure(struct node *node, const char *text);
 
-/* Lets time pass, and runs the rules. Returns the verdict's name and then its reason up to the port: "fail down
- * mlx5_0:1". */
+/*
+ * Lets time pass, and runs the rules. Returns the verdict's name and then its reason up to
+ * the port: "fail down mlx5_0:1".
+ */
 const char *node_check(struct node *node, int64_t later);
 
 void node_reboot(struct node *node);

@@ -1,4 +1,6 @@
-/* The five principles of docs/architecture.md, each held over many seeded random nodes, jobs and courses of events.
+/*
+ * The five principles of docs/architecture.md, each held over many seeded random
+ * nodes, jobs and courses of events.
  */
 #include <string.h>
 
