@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016
 load suite
 
 @test "the demo runs, and the README shows what it prints" {

@@ -1,5 +1,5 @@
 # --ib-check=MODE
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 load suite
 
 @test "the option is listed in each client's help, and a misspelt mode is refused at submission" {

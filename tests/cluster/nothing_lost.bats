@@ -1,5 +1,5 @@
 # No running work is thrown away, no cancelled job revived, and no job left held.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 load suite
 
 # The script has started on n1 before n2's prolog finds its 1X SDR link.

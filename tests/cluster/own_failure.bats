@@ -1,5 +1,5 @@
 # Our own failure drains nothing, and stops no job but a strict one.
-# shellcheck disable=SC2016,SC2034
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034
 load suite
 
 jobs_run_and_nothing_drains() {
