@@ -11,13 +11,12 @@
 
 int command_fail(const char *format, ...)
 {
-	char raw[1024], line[1024];
+	char line[1024];
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(raw, sizeof(raw), format, args);
+	text_format_clean(line, sizeof(line), format, args);
 	va_end(args);
-	text_clean(line, sizeof(line), raw);
 	fprintf(stderr, "ib-check: %s\n", line);
 	return EXIT_MISUSE;
 }

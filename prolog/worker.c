@@ -33,11 +33,12 @@ static int run_prolog(struct duty *duty, struct error *error)
 	};
 	const char *option = getenv("SPANK_" MODE_VARIABLE);
 
-	if (option && mode_parse(option, &arrival.mode, error) < 0)
+	arrival.mode_given = option && mode_parse(option, &arrival.mode, error) == 0;
+	if (option && !arrival.mode_given)
 		log_line(LOG_NOTICE, "ignored the job's option: %s", error->text);
-	if (!arrival.job)
-		return error_set(error, "SLURM_JOB_ID is not set; this program is for Prolog= in slurm.conf");
-	return admit_job(duty, &arrival, error);
+
+	/* Run by hand, with no job, it only checks. */
+	return arrival.job ? admit_job(duty, &arrival, error) : duty_check(duty, error);
 }
 
 static int run_health(struct duty *duty, struct error *error)

@@ -152,7 +152,7 @@ int admit_job(struct duty *duty, const struct arrival *arrival, struct error *er
 {
 	struct ticket ticket = { .job = arrival->job };
 
-	if (arrival->mode.kind != MODE_AUTO || arrival->mode.verbose)
+	if (arrival->mode_given)
 		text_copy(ticket.mode, sizeof(ticket.mode), mode_name(arrival->mode));
 	comment_last_note(arrival->comment, ticket.moved);
 

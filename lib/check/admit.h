@@ -11,6 +11,7 @@ struct arrival {
 	uint32_t job;
 	uint32_t nodes; /* 0 if slurmd did not say */
 	struct mode mode;
+	bool mode_given;
 	const char *comment; /* untrusted; may be NULL */
 };
 

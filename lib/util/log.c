@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "util/text.h"
 
@@ -18,12 +17,11 @@ void log_open(const char *node, uint32_t job)
 
 void log_line(int priority, const char *format, ...)
 {
-	char raw[1024], line[1024];
+	char line[1024];
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(raw, sizeof(raw), format, args);
+	text_format_clean(line, sizeof(line), format, args);
 	va_end(args);
-	text_clean(line, sizeof(line), raw);
 	syslog(priority, "%s: %s", subject, line);
 }

@@ -67,6 +67,14 @@ void text_clean(char *buffer, size_t size, const char *bytes)
 	buffer[used] = '\0';
 }
 
+void text_format_clean(char *buffer, size_t size, const char *format, va_list args)
+{
+	char raw[1024];
+
+	put(raw, sizeof(raw), format, args);
+	text_clean(buffer, size, raw);
+}
+
 const char *text_after(const char *text, const char *prefix)
 {
 	size_t length = strlen(prefix);

@@ -1,6 +1,7 @@
 /* Text in fixed buffers. Every function cuts at the buffer's end and leaves it terminated. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,6 +16,10 @@ bool text_append(char *buffer, size_t size, const char *format, ...) __attribute
  * Text is cleaned once, where it enters, so that reasons, logs and files can take it as it is.
  */
 void text_clean(char *buffer, size_t size, const char *bytes);
+
+/* Formats, and cleans the result. */
+void text_format_clean(char *buffer, size_t size, const char *format, va_list args)
+	__attribute__((format(printf, 3, 0)));
 
 /* Returns what follows the prefix, or NULL if the text does not start with it. */
 const char *text_after(const char *text, const char *prefix);

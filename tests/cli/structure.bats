@@ -67,3 +67,10 @@ folders_included_by() {
 	run -0 needs "$BUILT/lib/.libs/libibcheck.so"
 	[[ $output == *libslurm* && $output != *verbs* && $output != *json* ]]
 }
+
+@test "nothing that judges or remembers reads the wall clock, so a jump of it changes nothing" {
+	run -0 nm --undefined-only "$BUILT"/lib/{model,store,probe,rules,policy,check}/.libs/*.o
+	run -1 grep -E ' (time|gettimeofday|clock_gettime|timespec_get)$' <<<"$output"
+	run -0 grep -ho 'CLOCK_[A-Z_]*' "$TOP"/lib/util/*.c
+	[[ $output == CLOCK_BOOTTIME ]]
+}

@@ -115,6 +115,9 @@ load suite
 	id=$(submit --ib-check=off 'srun echo ran')
 	await_state COMPLETED "$id"
 	prints ran output_of "$id"
+	id=$(submit --export=NONE --ib-check=auto '/usr/bin/srun /bin/echo ran')
+	await_state COMPLETED "$id"
+	printed "$id" ran
 }
 
 @test "nothing that a user submits or exports drains a node or breaks their job" {

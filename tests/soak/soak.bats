@@ -12,7 +12,7 @@ note() {
 # The note comes before the fault and after the cure, so the log never shows a faulty node as sound.
 strike() {
 	local node=${FICKLE[RANDOM % ${#FICKLE[@]}]}
-	case $((RANDOM % 8)) in
+	case $((RANDOM % 7)) in
 	0) note "$node" broke && lose_link "$node" ;;
 	1) note "$node" broke && set_port "$LAB/$node" mlx5_0:1 "state=2: INIT" ;;
 	2) note "$node" broke && set_port "$LAB/$node" mlx5_0:1 "rate=2.5 Gb/sec (1X SDR)" ;;
@@ -53,7 +53,7 @@ no_more_descriptors_than() {
 @test "no sound node is drained, no job is lost or held, and nothing leaks" {
 	local jobs=${SOAK_JOBS:-300} script='echo $SLURM_JOB_ID >>started; srun ls -l /proc/self/fd'
 	RANDOM=${SOAK_SEED:-1}
-	CPUS=3 CONF="HealthCheckProgram=$PROGRAMS/health"$'\nHealthCheckInterval=2\nMinJobAge=0' \
+	CPUS=3 CONF="HealthCheckProgram=$PROGRAMS/health"$'\nHealthCheckInterval=2\nMinJobAge=60000' \
 		start_cluster "${SOUND[@]}" one-rail*4
 	configure MaxDrained=3 ResumeAfter=1s
 	user srun -N8 true
@@ -68,7 +68,7 @@ no_more_descriptors_than() {
 		none_held
 		resume_by_hand
 		strike
-		sleep 0.5 # the pace of the faults
+		sleep 0.2 # the pace of the faults
 	done
 
 	for node in "${FICKLE[@]}"; do mend_link "$node" && note "$node" mended; done
