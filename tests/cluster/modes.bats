@@ -115,7 +115,7 @@ load suite
 	id=$(submit --ib-check=off 'srun echo ran')
 	await_state COMPLETED "$id"
 	prints ran output_of "$id"
-	id=$(submit --export=NONE --ib-check=auto '/usr/bin/srun /bin/echo ran')
+	id=$(submit --export=NONE --ib-check=auto "$BARE_SRUN /bin/echo ran")
 	await_state COMPLETED "$id"
 	printed "$id" ran
 }

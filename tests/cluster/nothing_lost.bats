@@ -143,7 +143,7 @@ script_outlives_a_drain() {
 @test "--export=NONE loses neither the mode nor the steering" {
 	start_cluster pcie-trained-down phantom-port*2
 	id=$(submit --export=NONE --ib-check=strict -N2 \
-		'/usr/bin/srun -N1 -n1 -w n3 /usr/bin/printenv OMPI_MCA_btl_openib_if_exclude UCX_TLS; echo $UCX_TLS')
+		"$BARE_SRUN"' -N1 -n1 -w n3 /usr/bin/printenv OMPI_MCA_btl_openib_if_exclude UCX_TLS; echo $UCX_TLS')
 	await_state COMPLETED "$id"
 	prints 'n[2-3]' job NodeList "$id"
 	prints $'mlx4_0:2\n^tcp\n^tcp' grep -E '^(mlx|\^)' "$LAB/home/$id.out"

@@ -23,7 +23,10 @@ teardown() {
 
 NARROW='ib:narrow ibp66s0:1 is 1X SDR 2.5 Gb/s, expected 4X; fw 28.40.1000'
 WEAK_PCIE='ib:pcie mlx5_0 has its PCIe link at 32 GT/s x8, expected 32 GT/s x16'
-export NARROW WEAK_PCIE
+
+# srun in a job that was exported nothing, so neither PATH nor a sanitizer's library.
+BARE_SRUN="${PRELOAD:+LD_PRELOAD=$PRELOAD ASAN_OPTIONS=detect_leaks=0 }/usr/bin/srun"
+export NARROW WEAK_PCIE BARE_SRUN
 
 # Whether the job's output has a line that is just this.
 printed() {

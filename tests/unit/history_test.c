@@ -271,7 +271,7 @@ static void a_year_of_trouble_stays_small_and_reads_back_the_same(void **state)
 	for (int64_t passed = 0; passed < 365 * DAY; passed += 3 * MINUTE)
 		count(node, dice_one_in(40) ? COUNTER_LINK_DOWNED : COUNTER_RECEIVE, 1, 3 * MINUTE);
 	char *text = format_render(&history_file_format, &node->history, &length), *parsed = strdup(text);
-	assert_in_range(length, 100, 1500);
+	assert_true(length > 100 && length < 1500);
 	assert_int_equal(format_parse(&history_file_format, parsed, length, &copy, &error), LOAD_OK);
 	char *again = format_render(&history_file_format, &copy, &again_length);
 	assert_string_equal(again, text);

@@ -321,7 +321,7 @@ static void nodes_that_drain_at_once_in_any_order_stay_within_the_cap(void **sta
 			ended += stages[self] >= KEPT;
 			kept += stages[self] == KEPT;
 		}
-		assert_in_range(kept, 1, cap.least);
+		assert_true(kept >= 1 && kept <= cap.least);
 		total += kept;
 	}
 	assert_true(total > SEEDS);
