@@ -104,6 +104,11 @@ fail_and_drain() {
 	prints "$reason" reason_of n1
 }
 
+# slurmctld sometimes goes on waiting for a lab node that has come back, and then takes its next boot.
+has_rebooted() {
+	PATIENCE=12 await prints drained admin sinfo -h -o %T || { on n1 /run/reboot && false; }
+}
+
 @test "our drain is still ours after scontrol reboot, twice over" {
 	start_cluster one-rail
 	configure ResumeAfter=0
@@ -113,7 +118,7 @@ fail_and_drain() {
 		boot=$(cat "$LAB/n1/boot_id")
 		admin scontrol reboot n1
 		await eval "! prints $boot cat $LAB/n1/boot_id"
-		await prints drained admin sinfo -h -o %T
+		await has_rebooted
 		health n1
 		prints "$reason" reason_of n1
 	done

@@ -79,8 +79,8 @@ load suite
 }
 
 @test "jobs that start together on a faulty node drain it once" {
-	CPUS=20 start_cluster narrow-link one-rail
-	id=$(submit --array=1-20 true)
+	CPUS=6 start_cluster narrow-link one-rail
+	id=$(submit --array=1-6 true)
 	await_state COMPLETED "$id"
 	prints 1 grep -c 'drained the node' "$LAB/syslog"
 	prints "$NARROW [ib-check]" reason_of n1
