@@ -104,9 +104,12 @@ fail_and_drain() {
 	prints "$reason" reason_of n1
 }
 
-# slurmctld sometimes goes on waiting for a lab node that has come back, and then takes its next boot.
-has_rebooted() {
-	PATIENCE=12 await prints drained admin sinfo -h -o %T || { on n1 /run/reboot && false; }
+# slurmctld compares whole seconds, and has the boot's to within one. Asked for a reboot in the second of the last,
+# it takes the node to be back at once, and never clears the flag.
+boot_is_past() {
+	local booted
+	booted=$(admin env SLURM_TIME_FORMAT=%s scontrol show node n1 | grep -oP 'BootTime=\K\d+')
+	((EPOCHSECONDS > booted + 1))
 }
 
 @test "our drain is still ours after scontrol reboot, twice over" {
@@ -116,9 +119,10 @@ has_rebooted() {
 	reason=$(reason_of n1)
 	for _ in 1 2; do
 		boot=$(cat "$LAB/n1/boot_id")
+		await boot_is_past
 		admin scontrol reboot n1
 		await eval "! prints $boot cat $LAB/n1/boot_id"
-		await has_rebooted
+		await prints drained admin sinfo -h -o %T
 		health n1
 		prints "$reason" reason_of n1
 	done
