@@ -14,6 +14,7 @@ lib_libbase_la_SOURCES = \
 	lib/util/clock.c lib/util/clock.h \
 	lib/util/error.c lib/util/error.h \
 	lib/util/file.c lib/util/file.h \
+	lib/util/hash.c lib/util/hash.h \
 	lib/util/log.c lib/util/log.h \
 	lib/util/macros.h \
 	lib/util/text.c lib/util/text.h \

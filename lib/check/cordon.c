@@ -17,7 +17,7 @@ int cordon_connect(struct error *error)
 
 static bool is_against_host(const struct fault *fault)
 {
-	return fault->severity == SEVERITY_FAIL && fault->peer && fault->peer->node->info.kind == NODE_ADAPTER;
+	return fault->severity == SEVERITY_FAIL && triage_leads_to_adapter(fault);
 }
 
 static void compose(const struct fault *fault, char reason[REASON_SIZE])

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "policy/drain.h"
 #include "report/metrics.h"
 #include "slurm/cluster.h"
 #include "store/conf_note.h"
@@ -51,7 +52,7 @@ static bool is_barred(const struct check *check)
 	if (check->config.observe || !verdict_endangers_fabric(check->verdict))
 		return false;
 	ledger_file_load(&ledger);
-	return ledger.hold == HOLD_OURS || ledger.hold == HOLD_TAKEN;
+	return drain_is_held(&ledger);
 }
 
 void duty_publish(struct duty *duty)

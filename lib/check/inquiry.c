@@ -12,9 +12,6 @@
 
 static const struct patience hurried = { 50, 2 }, unhurried = { 250, 3 };
 
-/* As sminfo does, since a manager that is working out routes is slow to answer. */
-static const struct patience for_manager = { 1000, 3 };
-
 struct subject {
 	char port[NAME_SIZE];
 	enum state state;
@@ -80,7 +77,7 @@ static void plan_port(const struct check *check, const struct port *port, struct
 		.manager = thorough || doubts_manager(check, port),
 		.counters = thorough,
 		.patience = thorough ? unhurried : hurried,
-		.manager_patience = thorough ? for_manager : hurried,
+		.manager_patience = thorough ? MANAGER_PATIENCE : hurried,
 	};
 	text_copy(subject->question.device, NAME_SIZE, snapshot_adapter_of(check->snapshot, port)->name);
 }

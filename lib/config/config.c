@@ -171,6 +171,11 @@ bool config_names_cover(const struct names *names, const char *name)
 	return false;
 }
 
+bool config_leaves_out(const struct config *config, const char *port)
+{
+	return config_names_cover(&config->ignore, port) || config_names_cover(&config->exclude, port);
+}
+
 bool config_allows_layer(const struct config *config, enum layer layer)
 {
 	unsigned given = 1U << config->layer;

@@ -82,5 +82,8 @@ const char *config_transport_name(enum transport transport);
 /* Whether one of the names covers a port, or a whole device if given a device's name. */
 bool config_names_cover(const struct names *names, const char *name);
 
+/* Whether Ignore= or Exclude= keeps a port from being judged. */
+bool config_leaves_out(const struct config *config, const char *port);
+
 /* Whether LinkLayer= leaves this layer to jobs, as it does when it is not given. */
 bool config_allows_layer(const struct config *config, enum layer layer);

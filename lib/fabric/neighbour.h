@@ -4,6 +4,9 @@
 #include "fabric/mads.h"
 #include "model/snapshot.h"
 
+/* As sminfo has, since a manager that is working out routes is slow to answer. */
+#define MANAGER_PATIENCE ((struct patience){ 1000, 3 })
+
 struct question {
 	char device[NAME_SIZE];
 	unsigned port;

@@ -12,7 +12,7 @@
 #define BATCH_SIZE (2 * (UINT8_MAX + 1)) /* two queries for each of a node's ports */
 #define COUNTER_BATCH 32
 
-static const struct patience patience = { 500, 3 }, for_manager = { 1000, 3 };
+static const struct patience patience = { 500, 3 };
 
 struct sweep {
 	const struct sweep_start *start;
@@ -199,7 +199,7 @@ static void walk(struct sweep *sweep)
 	}
 	read_counters(sweep);
 	subnet->manager_lid = port->info.manager_lid;
-	subnet->manager = neighbour_ask_manager(&sweep->mads, subnet->manager_lid, for_manager);
+	subnet->manager = neighbour_ask_manager(&sweep->mads, subnet->manager_lid, MANAGER_PATIENCE);
 	subnet_group_hosts(subnet);
 }
 

@@ -13,6 +13,14 @@ bool snapshot_is_live(const struct port *port)
 	return port->role == ROLE_JUDGED && port->state == STATE_ACTIVE;
 }
 
+bool snapshot_has_live_port(const struct snapshot *snapshot, const struct adapter *adapter)
+{
+	for_each_port_of(port, snapshot, adapter)
+		if (snapshot_is_live(port))
+			return true;
+	return false;
+}
+
 bool snapshot_same_card(const struct adapter *one, const struct adapter *other)
 {
 	size_t slot = strcspn(one->pci, ".");

@@ -144,6 +144,7 @@ const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const
 
 /* Whether the port is judged and ACTIVE. */
 bool snapshot_is_live(const struct port *port);
+bool snapshot_has_live_port(const struct snapshot *snapshot, const struct adapter *adapter);
 
 /* Whether two adapters are functions of one card. */
 bool snapshot_same_card(const struct adapter *one, const struct adapter *other);

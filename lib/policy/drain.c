@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-static bool is_held(const struct ledger *ledger)
+bool drain_is_held(const struct ledger *ledger)
 {
 	return ledger->hold == HOLD_OURS || ledger->hold == HOLD_TAKEN;
 }
 
 bool drain_concerns(const struct ledger *ledger, const struct condition *condition)
 {
-	return condition->failing || ledger->failing_since || is_held(ledger) ||
+	return condition->failing || ledger->failing_since || drain_is_held(ledger) ||
 	       (condition->by_health && (ledger->hold == HOLD_UNKNOWN || ledger->drains[0]));
 }
 
@@ -77,7 +77,7 @@ static enum drain_step decide_for_ours(const struct ledger *ledger, const struct
 
 enum drain_step drain_decide(struct ledger *ledger, const struct condition *condition, const struct claim *claim)
 {
-	bool was_held = is_held(ledger);
+	bool was_held = drain_is_held(ledger);
 
 	if (claim->holder == HOLDER_NOBODY) {
 		ledger->hold = HOLD_NONE;

@@ -45,6 +45,9 @@ enum fate {
 	FATE_SPARED,	/* past the cap, or busy */
 };
 
+/* Whether a drain that we made still stands, as far as the ledger knows. */
+bool drain_is_held(const struct ledger *ledger);
+
 /* Whether the check could change the ledger. If not, nothing else here need be called. */
 bool drain_concerns(const struct ledger *ledger, const struct condition *condition);
 

@@ -11,9 +11,7 @@
 #include "probe/errand.h"
 #include "util/child.h"
 #include "util/file.h"
-
-#define FNV_START UINT64_C(0xcbf29ce484222325)
-#define FNV_PRIME UINT64_C(0x100000001b3)
+#include "util/hash.h"
 
 struct listing {
 	const struct snapshot *snapshot;
@@ -23,12 +21,8 @@ struct listing {
 
 static bool should_be_listed(const struct snapshot *snapshot, const struct adapter *adapter)
 {
-	if (adapter->verbs != VERBS_USABLE || !hardware_needs_provider(adapter->driver))
-		return false;
-	for_each_port_of(port, snapshot, adapter)
-		if (snapshot_is_live(port))
-			return true;
-	return false;
+	return adapter->verbs == VERBS_USABLE && hardware_needs_provider(adapter->driver) &&
+	       snapshot_has_live_port(snapshot, adapter);
 }
 
 /* The library is loaded here, since linking it would add a tenth to every job start. The errand's end frees all. */
@@ -83,25 +77,19 @@ bool providers_find(struct snapshot *snapshot, int64_t deadline)
 	return all_listed;
 }
 
-static void stir(uint64_t *hash, const void *bytes, size_t size)
-{
-	for (const unsigned char *byte = bytes; size > 0; size--)
-		*hash = (*hash ^ *byte++) * FNV_PRIME;
-}
-
-static void stir_folder(uint64_t *hash, const char *path)
+static void stir_folder(uint32_t *hash, const char *path)
 {
 	struct stat status;
 
 	if (stat(path, &status) < 0)
 		return;
-	stir(hash, &status.st_ino, sizeof(status.st_ino));
-	stir(hash, &status.st_ctim, sizeof(status.st_ctim));
+	*hash = hash_add(*hash, &status.st_ino, sizeof(status.st_ino));
+	*hash = hash_add(*hash, &status.st_ctim, sizeof(status.st_ctim));
 }
 
 int64_t providers_stamp(const struct snapshot *snapshot)
 {
-	uint64_t hash = FNV_START;
+	uint32_t hash = HASH_START;
 	struct path library;
 	Dl_info found;
 
@@ -115,6 +103,6 @@ int64_t providers_stamp(const struct snapshot *snapshot)
 	stir_folder(&hash, PROVIDER_CONFIG_FOLDER);
 	for_each_adapter(adapter, snapshot)
 		if (should_be_listed(snapshot, adapter))
-			stir(&hash, adapter->name, strlen(adapter->name) + 1);
-	return (int64_t)(hash >> 1 | 1);
+			hash = hash_add(hash, adapter->name, strlen(adapter->name) + 1);
+	return (int64_t)hash + 1;
 }

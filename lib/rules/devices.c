@@ -65,14 +65,6 @@ static void judge_pcie(struct judging *judging, const struct adapter *adapter)
 				hop->possible.lanes);
 }
 
-static bool has_live_port(const struct snapshot *snapshot, const struct adapter *adapter)
-{
-	for_each_port_of(port, snapshot, adapter)
-		if (snapshot_is_live(port))
-			return true;
-	return false;
-}
-
 static bool name_is_in_use(const struct snapshot *snapshot, const char *name)
 {
 	for_each_adapter(adapter, snapshot)
@@ -90,8 +82,7 @@ static enum layer layer_in_use(const struct config *config, const struct adapter
 		char name[NAME_SIZE];
 
 		text_format(name, sizeof(name), "%s:%u", memory->name, i + 1);
-		if (memory->ports[i].was_active && !config_names_cover(&config->ignore, name) &&
-		    !config_names_cover(&config->exclude, name))
+		if (memory->ports[i].was_active && !config_leaves_out(config, name))
 			layer = memory->ports[i].layer;
 	}
 	return layer;
@@ -147,7 +138,7 @@ void devices_judge(struct judging *judging)
 	for_each_adapter(adapter, snapshot) {
 		if (adapter->reading[0])
 			judge_hung(judging, adapter);
-		if (has_live_port(snapshot, adapter)) {
+		if (snapshot_has_live_port(snapshot, adapter)) {
 			judge_verbs(judging, adapter);
 			judge_pcie(judging, adapter);
 		}

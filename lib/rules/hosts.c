@@ -32,11 +32,6 @@ bool hosts_has_active_port(const struct subnet_node *adapter)
 	return false;
 }
 
-static bool is_left_out(const struct config *config, const char *port)
-{
-	return config_names_cover(&config->ignore, port) || config_names_cover(&config->exclude, port);
-}
-
 /* Whether Ports= is met by the host's other sound ports or, with `at_best`, would be if all were perfect. */
 static bool meets(const struct config *config, const struct subnet_port *faulty, bool at_best)
 {
@@ -49,7 +44,7 @@ static bool meets(const struct config *config, const struct subnet_port *faulty,
 
 		ports[i] = (struct port){ .layer = LAYER_INFINIBAND, .rate.mbps = at_best ? 0 : info->rate.mbps };
 		triage_name_port(seen[i], ports[i].name);
-		if (!is_left_out(config, ports[i].name) &&
+		if (!config_leaves_out(config, ports[i].name) &&
 		    (at_best || (seen[i] != faulty && info->state == STATE_ACTIVE && info->rate.lanes > 1)))
 			matching.candidates[matching.candidate_count++] = &ports[i];
 	}
@@ -71,7 +66,7 @@ void hosts_apply_config(struct fault *fault, const struct config *config)
 	char name[NAME_SIZE];
 
 	triage_name_port(fault->peer, name);
-	if (is_left_out(config, name))
+	if (config_leaves_out(config, name))
 		fault->severity = SEVERITY_OFF;
 	else if (config->expectation_count > 0 && meets(config, fault->peer, false))
 		fault->severity = MIN(fault->severity, SEVERITY_NOTE);

@@ -37,7 +37,7 @@ static void consider(struct hearing *hearing, enum code code, enum severity seve
 	text_copy(fault->message, sizeof(fault->message), hearing->message);
 }
 
-static bool leads_to_adapter(const struct fault *fault)
+bool triage_leads_to_adapter(const struct fault *fault)
 {
 	return fault->peer && fault->peer->node->info.kind == NODE_ADAPTER;
 }
@@ -50,7 +50,7 @@ static void judge_rate(struct hearing *hearing)
 
 	if (width != SEVERITY_OFF)
 		consider(hearing, CODE_NARROW, width);
-	else if (leads_to_adapter(fault))
+	else if (triage_leads_to_adapter(fault))
 		consider(hearing, CODE_SLOW,
 			 soundness_judge_speed(fault->rate, fault->peer->node->info.model, hearing->message));
 }
@@ -115,7 +115,7 @@ static void judge_up(struct hearing *hearing)
 		judge_rate(hearing);
 		judge_counters(hearing);
 	} else {
-		bool has_another = leads_to_adapter(fault) && hosts_has_active_port(fault->peer->node);
+		bool has_another = triage_leads_to_adapter(fault) && hosts_has_active_port(fault->peer->node);
 
 		consider(hearing, CODE_INIT, soundness_judge_init(fault->state, has_another, hearing->message));
 		if (hearing->triage->subnet->manager != TRIAL_PASSED)

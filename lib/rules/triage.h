@@ -35,6 +35,8 @@ bool triage_judge_link(const struct triage *triage, const struct subnet_port *po
 /* Judges the subnet manager, sorts the faults, and gives the verdict. */
 void triage_conclude(struct triage *triage, const struct config *config);
 
+bool triage_leads_to_adapter(const struct fault *fault);
+
 /* The name of the host on the link, or "". */
 const char *triage_host(const struct fault *fault);
 

@@ -5,23 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/hash.h"
 #include "util/text.h"
-
-/* FNV-1a */
-static uint32_t digest(const char *value)
-{
-	uint32_t hash = 2166136261U;
-
-	for (; *value; value++)
-		hash = (hash ^ (unsigned char)*value) * 16777619U;
-	return hash;
-}
 
 static struct phrase mark_of(enum variable variable, const char *value)
 {
 	struct phrase mark;
 
-	text_format(mark.text, sizeof(mark.text), "%s:%08" PRIx32, variable_table[variable].name, digest(value));
+	text_format(mark.text, sizeof(mark.text), "%s:%08" PRIx32, variable_table[variable].name,
+		    hash_add(HASH_START, value, strlen(value)));
 	return mark;
 }
 
