@@ -19,7 +19,7 @@ static void print_export(const char *name, const char *value)
 }
 
 /* Changes our own environment too, so that it is the one that the shell will have. */
-static void restore(const char *name, const char *value)
+static void restore(const char *name, const char *value, void *context)
 {
 	if (value) {
 		print_export(name, value);
@@ -28,19 +28,6 @@ static void restore(const char *name, const char *value)
 		printf("unset %s\n", name);
 		unsetenv(name);
 	}
-}
-
-static void drop_inherited(void)
-{
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
-		if (!steer_job_inherits(environ, variable))
-			continue;
-		char *theirs = steer_job_users_part(environ, variable);
-		restore(variable_table[variable].name, theirs);
-		free(theirs);
-	}
-	if (getenv(MARK_VARIABLE))
-		restore(MARK_VARIABLE, NULL);
 }
 
 static bool inherits_any(enum purpose purpose)
@@ -76,7 +63,7 @@ static int print(const struct check *check, const struct arguments *arguments)
 	char mark[MARK_SIZE];
 
 	check_record(check, &record);
-	drop_inherited();
+	steer_job_disinherit(environ, restore, NULL);
 	job.surroundings.environment = environ;
 	steer_job_choose(&job, &record.variables, &chosen, mark);
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)

@@ -96,21 +96,12 @@ static void tell(const char *text)
 		run_worker((const char *const[]){ WORKER_NOTIFY, line, NULL }, &ignored);
 }
 
-static void drop_inherited(spank_t spank)
+static void restore(const char *name, const char *value, void *spank)
 {
-	if (!text_variable(shape_environment(spank), MARK_VARIABLE))
-		return;
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
-		if (!steer_job_inherits(shape_environment(spank), variable))
-			continue;
-		char *theirs = steer_job_users_part(shape_environment(spank), variable);
-		if (theirs)
-			spank_setenv(spank, variable_table[variable].name, theirs, 1);
-		else
-			spank_unsetenv(spank, variable_table[variable].name);
-		free(theirs);
-	}
-	spank_unsetenv(spank, MARK_VARIABLE);
+	if (value)
+		spank_setenv(spank, name, value, 1);
+	else
+		spank_unsetenv(spank, name);
 }
 
 static bool has_port_list(void)
@@ -126,7 +117,7 @@ static void steer(spank_t spank, bool multi_node, struct variables *chosen)
 	char *command = has_port_list() ? shape_command(spank) : NULL;
 	char mark[MARK_SIZE];
 
-	drop_inherited(spank);
+	steer_job_disinherit(shape_environment(spank), restore, spank);
 	struct steer_job job = {
 		.surroundings = { shape_environment(spank), command, settings_find },
 		.mode = step.mode.kind,

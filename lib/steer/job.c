@@ -28,12 +28,33 @@ bool steer_job_inherits(char *const environment[], enum variable variable)
 	return text_list_has(marks, mark.text, strlen(mark.text));
 }
 
-char *steer_job_users_part(char *const environment[], enum variable variable)
+/* Of an inherited variable, the part that was the user's before we added to it. For the caller to free, or NULL. */
+static char *users_part(char *const environment[], enum variable variable)
 {
 	const char *value = text_variable(environment, variable_table[variable].name);
 	const char *ours = value && variable == VAR_OMPI_TUNE_FILE ? strrchr(value, ',') : NULL;
 
 	return ours ? strndup(value, (size_t)(ours - value)) : NULL;
+}
+
+void steer_job_disinherit(char *const environment[], steer_job_restorer *restore, void *context)
+{
+	struct variables theirs = { 0 };
+	bool inherited[VAR_COUNT];
+
+	if (!text_variable(environment, MARK_VARIABLE))
+		return;
+
+	/* All is read first, since the first change may free the environment. */
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		inherited[variable] = steer_job_inherits(environment, variable);
+		theirs.values[variable] = inherited[variable] ? users_part(environment, variable) : NULL;
+	}
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		if (inherited[variable])
+			restore(variable_table[variable].name, theirs.values[variable], context);
+	restore(MARK_VARIABLE, NULL, context);
+	variable_clear_all(&theirs);
 }
 
 static void choose(const struct steer_job *job, const struct variables *node, struct variables *chosen,

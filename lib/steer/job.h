@@ -19,8 +19,12 @@ struct steer_job {
 /* Whether this environment has the variable from an earlier step, and so perhaps from another node. */
 bool steer_job_inherits(char *const environment[], enum variable variable);
 
-/* Of an inherited variable, the part that was the user's before we added to it. For the caller to free, or NULL. */
-char *steer_job_users_part(char *const environment[], enum variable variable);
+/* Sets a variable in a step or a shell, or unsets it if the value is NULL. */
+typedef void steer_job_restorer(const char *name, const char *value, void *context);
+
+/* Has all that an environment inherited of ours taken out of it. What was the user's before we added to it stays.
+ */
+void steer_job_disinherit(char *const environment[], steer_job_restorer *restore, void *context);
 
 /* Fills an empty `chosen`, and writes the value of MARK_VARIABLE for it; empty if nothing is chosen. */
 void steer_job_choose(const struct steer_job *job, const struct variables *node, struct variables *chosen,

@@ -227,9 +227,14 @@ static void a_launcher_gets_paths_and_no_list(void **state)
 	assert_string_equal(value(*state, script, VAR_OMPI_TUNE_FILE), "unset");
 }
 
+static void note_change(const char *name, const char *value, void *changes)
+{
+	text_append(changes, MARK_SIZE, "%s=%s; ", name, value ? value : "unset");
+}
+
 static void a_later_step_knows_our_values_from_the_users(void **state)
 {
-	char marks[2 * MARK_SIZE];
+	char marks[2 * MARK_SIZE], changes[MARK_SIZE] = "";
 
 	add_phantom_card(*state);
 	steer(*state, with(script, LIST(TUNE "a,b")));
@@ -239,10 +244,8 @@ static void a_later_step_knows_our_values_from_the_users(void **state)
 	assert_false(steer_job_inherits(later, VAR_UCX_CONFIG_FOLDER));
 	assert_false(steer_job_inherits(later, VAR_UCX_TLS));
 
-	char *theirs = steer_job_users_part(later, VAR_OMPI_TUNE_FILE);
-	assert_string_equal(theirs, "a,b");
-	free(theirs);
-	assert_null(steer_job_users_part(LIST(EXCLUDE "a,b"), VAR_OPENIB_EXCLUDE));
+	steer_job_disinherit(later, note_change, changes);
+	assert_string_equal(changes, TUNE "a,b; " MARK_VARIABLE "=unset; ");
 }
 
 static void the_mark_has_room_for_every_variable(void **state)
