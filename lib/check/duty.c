@@ -110,11 +110,6 @@ int duty_check(struct duty *duty, struct error *error)
 
 void duty_connect(void)
 {
-	const char *given = getenv("SLURM_CONF");
-	struct path noted = conf_note_load();
-
-	conf_note_save(given);
-	if (!given && noted.text[0])
-		setenv("SLURM_CONF", noted.text, 1);
+	conf_note_save(getenv("SLURM_CONF"));
 	cluster_connect();
 }

@@ -27,5 +27,5 @@ void duty_publish(struct duty *duty);
 /* Logs a failure of our own. */
 void duty_complain(const char *text);
 
-/* Makes the controller callable, through the slurm.conf that slurmd uses. */
+/* Makes the controller callable, and notes for the health check which slurm.conf slurmd has given. */
 void duty_connect(void);

@@ -1,6 +1,10 @@
 #include "slurm/cluster.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "slurm/compat.h"
+#include "store/conf_note.h"
 #include "util/clock.h"
 #include "util/macros.h"
 
@@ -8,8 +12,13 @@ void cluster_connect(void)
 {
 	static bool connected;
 
-	if (!connected)
-		slurm_init(NULL);
+	if (connected)
+		return;
+	struct path noted = conf_note_load();
+
+	if (access(noted.text, R_OK) == 0)
+		setenv("SLURM_CONF", noted.text, 0);
+	slurm_init(NULL);
 	connected = true;
 }
 

@@ -13,8 +13,9 @@ struct cluster {
 };
 
 /*
- * Must precede every other call in this folder, and may be repeated. It finds slurm.conf as Slurm's own commands
- * do, and like them it ends the process if there is none.
+ * Must precede every other call in this folder, and may be repeated. Without SLURM_CONF it takes the slurm.conf
+ * that slurmd was last seen to use, or else finds one as Slurm's own commands do. Like them it ends the process if
+ * there is none.
  */
 void cluster_connect(void);
 

@@ -7,7 +7,6 @@
 #include "slurm/cluster.h"
 #include "slurm/compat.h"
 #include "slurm/release.h"
-#include "store/conf_note.h"
 #include "util/child.h"
 #include "util/clock.h"
 #include "util/macros.h"
@@ -97,20 +96,12 @@ static void load(void *context)
 	slurm_free_conf(running);
 }
 
-/*
- * libslurm waits a minute for a SLURM_CONF that is not there. Without one, slurmd's
- * serves as it does for health.
- */
-static int find_conf(struct error *error)
+/* libslurm waits a minute for a SLURM_CONF that is not there. */
+static int check_given_conf(struct error *error)
 {
 	const char *given = getenv("SLURM_CONF");
-	struct path noted = conf_note_load();
 
-	if (given && access(given, R_OK) < 0)
-		return error_system(error, "read SLURM_CONF's", given);
-	if (!given && access(noted.text, R_OK) == 0)
-		setenv("SLURM_CONF", noted.text, 1);
-	return 0;
+	return given && access(given, R_OK) < 0 ? error_system(error, "read SLURM_CONF's", given) : 0;
 }
 
 static int no_conf(struct error *error)
@@ -127,7 +118,7 @@ void setup_load(struct setup *setup)
 	*setup = (struct setup){ 0 };
 	if (!shared) {
 		error_set(&setup->trouble, "out of memory");
-	} else if (find_conf(&setup->trouble) == 0) {
+	} else if (check_given_conf(&setup->trouble) == 0) {
 		no_conf(&shared->trouble);
 		child_run(load, shared, clock_uptime() + TIME_LIMIT);
 		*setup = *shared;
@@ -142,7 +133,7 @@ static void try_connect(void *context)
 
 int setup_connect(struct error *error)
 {
-	if (find_conf(error) < 0)
+	if (check_given_conf(error) < 0)
 		return -1;
 	if (child_run(try_connect, NULL, clock_uptime() + TIME_LIMIT) != CHILD_DONE)
 		return no_conf(error);
