@@ -7,29 +7,21 @@
 
 #define BLANKS " \t\r\n"
 
-static int refuse(const char *name)
-{
-	char codes[256] = "";
-
-	for (int code = 0; code < CODE_COUNT; code++)
-		text_append(codes, sizeof(codes), "%s%s", code ? ", " : "", code_table[code].name);
-	return command_fail("unknown code \"%s\"; the codes are %s", name, codes);
-}
-
 /* Takes "narrow", or as much of a drain reason as was pasted. */
 static int explain_code(const char *operand)
 {
 	struct painter painter = paint_for(stdout);
 	char text[REASON_SIZE], *rest = text;
+	struct error error;
 
 	text_copy(text, sizeof(text), operand + strspn(operand, BLANKS));
 	if (strncasecmp(rest, "ib:", strlen("ib:")) == 0)
 		rest += strlen("ib:");
 	const char *name = strsep(&rest, BLANKS ":"), *subject = strsep(&rest, BLANKS);
-	int code = code_find(name);
+	int code = code_parse(name, &error);
 
 	if (code < 0)
-		return refuse(name);
+		return command_fail("%s", error.text);
 
 	/* `sinfo -R` cuts a reason short, so a subject with nothing after it may be part of another's name. */
 	struct culprit culprit = advice_culprit(rest ? subject : "", NULL);
@@ -47,7 +39,7 @@ static void explain_findings(const struct verdict *verdict, const struct finding
 		if (finding->code != worst->code)
 			continue;
 		paint_severity(painter, finding->severity, code_severity_name(finding->severity));
-		printf(": %s %s\n", finding->subject[0] ? finding->subject : "node", finding->message);
+		printf(": %s %s\n", verdict_subject(finding->subject), finding->message);
 	}
 	advice_print(worst->code, &culprit, painter);
 }

@@ -32,9 +32,9 @@ const struct command forget_command = {
 	.name = "forget",
 	.operand = "PORT",
 	.summary = "accept a repair or a removed cable",
-	.details = "Drops the history of a port, a device or a PCI address; with none named, of all. A port that "
-		   "is down\n"
-		   "then counts as unused until it is next ACTIVE. This node's own history is root's to change.\n",
+	.details = "Drops the history of a port, a device or a PCI address; with none named, of all.\n"
+		   "A port that is down then counts as unused until it is next ACTIVE.\n"
+		   "This node's own history is root's to change.\n",
 	.examples = "  ib-check forget mlx5_3:1\n"
 		    "  ib-check forget\n",
 	.options = TAKES_NODE_OPTIONS,

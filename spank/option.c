@@ -1,10 +1,7 @@
 #include "option.h"
 
-#include <strings.h>
-
 #include "util/text.h"
 
-#define DEFAULT_ARGUMENT "default="
 #define INHERITED_VARIABLE "SLURM_SPANK_" MODE_VARIABLE
 
 static struct mode site_default, given;
@@ -32,21 +29,15 @@ void option_register(spank_t spank, int argc, char **argv)
 		.name = "ib-check",
 		.arginfo = "MODE[,verbose]",
 		.usage = "auto: steer MPI around bad RDMA ports; strict: also run only on nodes with sound links, "
-			 "and "
-			 "never over TCP; off: leave the job's environment alone",
+			 "and never over TCP; off: leave the job's environment alone",
 		.has_arg = 1,
 		.cb = take_option,
 	};
-	size_t length = sizeof(DEFAULT_ARGUMENT) - 1;
 	struct error error;
 
-	for (int i = 0; i < argc; i++) {
-		if (strncasecmp(argv[i], DEFAULT_ARGUMENT, length) != 0)
-			slurm_error("ib-check: plugstack.conf: unknown argument \"%s\"; expected default=MODE",
-				    argv[i]);
-		else if (mode_parse(argv[i] + length, &site_default, &error) < 0)
+	for (int i = 0; i < argc; i++)
+		if (mode_parse_argument(argv[i], &site_default, &error) < 0)
 			slurm_error("ib-check: plugstack.conf: %s", error.text);
-	}
 	spank_option_register(spank, &option);
 }
 

@@ -11,14 +11,6 @@
 #define TOPIC_WIDTH 12
 
 /* Remarks quote a site's files, which may hold anything. */
-__attribute__((format(printf, 3, 0))) static void put(char *buffer, size_t size, const char *format, va_list args)
-{
-	char raw[1024];
-
-	vsnprintf(raw, sizeof(raw), format, args);
-	text_clean(buffer, size, raw);
-}
-
 void diagnosis_add(struct diagnosis *diagnosis, const char *topic, enum severity severity, const char *format, ...)
 {
 	va_list args;
@@ -28,7 +20,7 @@ void diagnosis_add(struct diagnosis *diagnosis, const char *topic, enum severity
 
 	*remark = (struct remark){ .topic = topic, .severity = severity };
 	va_start(args, format);
-	put(remark->message, sizeof(remark->message), format, args);
+	text_format_clean(remark->message, sizeof(remark->message), format, args);
 	va_end(args);
 }
 
@@ -39,7 +31,7 @@ void diagnosis_advise(struct diagnosis *diagnosis, const char *line, const char 
 
 	text_clean(remark->line, sizeof(remark->line), line);
 	va_start(args, format);
-	put(remark->action, sizeof(remark->action), format, args);
+	text_format_clean(remark->action, sizeof(remark->action), format, args);
 	va_end(args);
 }
 

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <libgen.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "admin/wiring.h"
@@ -88,12 +87,9 @@ static int check_arguments(const char *arguments, struct error *error)
 	char *rest;
 
 	text_copy(copy.text, PATH_MAX, arguments);
-	for (char *word = strtok_r(copy.text, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
-		if (strncasecmp(word, "default=", strlen("default=")) != 0)
-			return error_set(error, "unknown argument \"%s\"; expected default=MODE", word);
-		if (mode_parse(word + strlen("default="), &mode, error) < 0)
+	for (char *word = strtok_r(copy.text, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest))
+		if (mode_parse_argument(word, &mode, error) < 0)
 			return -1;
-	}
 	return 0;
 }
 

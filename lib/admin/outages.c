@@ -159,10 +159,9 @@ static void add_drain(struct json_object *item, const struct casualty *casualty,
 	json_out_text(item, "switch", casualty->switch_name);
 	json_out_number(item, "switch_port", casualty->switch_port);
 	json_out_number(item, "since", drain->since);
-	json_object_object_add(item, "age", json_object_new_int64(age_in_seconds(drain, now)));
-	json_object_object_add(item, "has_jobs", json_object_new_boolean(drain->has_jobs));
-	json_object_object_add(item, "resume_by_hand",
-			       json_object_new_boolean(drain->reason.lift != LIFT_WHEN_MENDED));
+	json_out_count(item, "age", age_in_seconds(drain, now));
+	json_out_flag(item, "has_jobs", drain->has_jobs);
+	json_out_flag(item, "resume_by_hand", drain->reason.lift != LIFT_WHEN_MENDED);
 	json_out_text(item, "reason", drain->reason.text);
 }
 

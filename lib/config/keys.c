@@ -191,16 +191,12 @@ static int read_transport(struct config_line *line, const char *value, struct er
 
 static int add_code(void *target, const char *item, struct error *error)
 {
-	int code = code_find(item);
+	int code = code_parse(item, error);
 
-	if (code >= 0) {
-		*(unsigned *)target |= 1U << code;
-		return 0;
-	}
-	error_set(error, "unknown code \"%s\"; the codes are", item);
-	for (code = 0; code < CODE_COUNT; code++)
-		text_append(error->text, sizeof(error->text), "%s %s", code ? "," : "", code_table[code].name);
-	return -1;
+	if (code < 0)
+		return -1;
+	*(unsigned *)target |= 1U << code;
+	return 0;
 }
 
 /* As with every key the last match wins, so the list takes the place of an earlier one for that severity. */

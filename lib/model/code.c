@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "util/text.h"
+
 const struct code_info code_table[CODE_COUNT] = {
 	[CODE_NARROW] = {
 		.name = "narrow",
@@ -218,6 +220,18 @@ int code_find(const char *name)
 	for (int code = 0; code < CODE_COUNT; code++)
 		if (strcasecmp(name, code_table[code].name) == 0)
 			return code;
+	return -1;
+}
+
+int code_parse(const char *name, struct error *error)
+{
+	int code = code_find(name);
+
+	if (code >= 0)
+		return code;
+	error_set(error, "unknown code \"%.80s\"; the codes are", name);
+	for (code = 0; code < CODE_COUNT; code++)
+		text_append(error->text, sizeof(error->text), "%s %s", code ? "," : "", code_table[code].name);
 	return -1;
 }
 

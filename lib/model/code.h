@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#include "util/error.h"
+
 enum code {
 	CODE_NARROW,
 	CODE_DOWN,
@@ -48,6 +50,9 @@ extern const struct code_info code_table[CODE_COUNT];
 
 /* Returns the code of that name in any letter case, or -1. */
 int code_find(const char *name);
+
+/* The same for a name that somebody typed: the error lists the codes. */
+int code_parse(const char *name, struct error *error);
 
 const char *code_severity_name(enum severity severity);
 const char *code_verdict_name(enum severity severity);

@@ -6,6 +6,8 @@
 #include "util/macros.h"
 #include "util/text.h"
 
+#define DEFAULT_ARGUMENT "default="
+
 static const char *const names[][2] = {
 	[MODE_AUTO] = { "auto", "auto,verbose" },
 	[MODE_OFF] = { "off", "off,verbose" },
@@ -46,6 +48,15 @@ int mode_parse(const char *text, struct mode *mode, struct error *error)
 	text_clean(words, sizeof(words), text);
 	return error_set(error, "\"%s\" is not a mode: use auto, strict or off, with \",verbose\" if you like",
 			 words);
+}
+
+int mode_parse_argument(const char *argument, struct mode *mode, struct error *error)
+{
+	size_t length = strlen(DEFAULT_ARGUMENT);
+
+	if (strncasecmp(argument, DEFAULT_ARGUMENT, length) != 0)
+		return error_set(error, "unknown argument \"%s\"; expected " DEFAULT_ARGUMENT "MODE", argument);
+	return mode_parse(argument + length, mode, error);
 }
 
 const char *mode_name(struct mode mode)

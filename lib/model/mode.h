@@ -25,5 +25,8 @@ struct mode {
 /* Lays the text, which is untrusted and may be NULL, over *mode. A text that is refused changes nothing. */
 int mode_parse(const char *text, struct mode *mode, struct error *error);
 
+/* The same for one of the plugin's arguments in plugstack.conf. */
+int mode_parse_argument(const char *argument, struct mode *mode, struct error *error);
+
 /* The spelling that mode_parse() reads back. */
 const char *mode_name(struct mode mode);

@@ -22,7 +22,7 @@ static const char *const slurm_additions[] = {
 void reason_summarize_parts(char summary[SUMMARY_SIZE], enum code code, const char *subject, const char *message,
 			    const struct far_end *far_end)
 {
-	text_format(summary, SUMMARY_SIZE, START "%s %s %s", code_table[code].name, subject[0] ? subject : "node",
+	text_format(summary, SUMMARY_SIZE, START "%s %s %s", code_table[code].name, verdict_subject(subject),
 		    message);
 	if (far_end && far_end->port)
 		text_append(summary, SUMMARY_SIZE, "; switch %s port %u", far_end->name, far_end->port);

@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+const char *verdict_subject(const char *subject)
+{
+	return subject[0] ? subject : "node";
+}
+
 int verdict_compare(const void *one, const void *other)
 {
 	const struct finding *a = one, *b = other;

@@ -38,6 +38,9 @@ struct verdict {
 	for (const struct finding *(each) = (verdict)->findings;                                                   \
 	     (each) < (verdict)->findings + (verdict)->finding_count; (each)++)
 
+/* A finding's subject as people read it. */
+const char *verdict_subject(const char *subject);
+
 /* Orders findings for qsort(): the worst first, then by code, then in the natural order of their subjects. */
 int verdict_compare(const void *one, const void *other);
 

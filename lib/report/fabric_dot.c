@@ -112,8 +112,8 @@ int fabric_dot_print(const struct triage *triage, FILE *out, struct error *error
 
 	if (!picture.is_bad)
 		return error_set(error, "out of memory");
-	fputs("graph fabric {\n\tgraph [rankdir=LR, nodesep=0.15, fontname=Helvetica, labelloc=t, label=\"subnet "
-	      "of ",
+	fputs("graph fabric {\n"
+	      "\tgraph [rankdir=LR, nodesep=0.15, fontname=Helvetica, labelloc=t, label=\"subnet of ",
 	      out);
 	print_text(subnet->local_port, out);
 	fprintf(out, ": %s%s\"];\n", code_verdict_name(triage->severity),

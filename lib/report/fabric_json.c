@@ -5,19 +5,6 @@
 #include "report/fabric_tally.h"
 #include "report/json_out.h"
 
-static void add_count(struct json_object *object, const char *key, int64_t count)
-{
-	json_object_object_add(object, key, json_object_new_int64(count));
-}
-
-static struct json_object *add_object(struct json_object *object, const char *key)
-{
-	struct json_object *inner = json_object_new_object();
-
-	json_object_object_add(object, key, inner);
-	return inner;
-}
-
 /* Adds KEY, KEY_guid and KEY_port. */
 static void add_end(struct json_object *item, const char *key, const struct subnet_port *port)
 {
@@ -53,23 +40,23 @@ static void add_counters(struct json_object *item, const struct triage *triage, 
 
 	add_end(item, "node", port);
 	add_end(item, "peer", port->peer);
-	struct json_object *totals = add_object(item, "totals"), *rose = add_object(item, "rose");
+	struct json_object *totals = json_out_object(item, "totals"), *rose = json_out_object(item, "rose");
 
 	fabric_tally_rises(triage, port, rises);
 	for (int counter = 0; counter < COUNTER_COUNT; counter++) {
 		if (port->counters[counter])
-			add_count(totals, link_counters[counter].file, port->counters[counter]);
+			json_out_count(totals, link_counters[counter].file, port->counters[counter]);
 		if (rises[counter])
-			add_count(rose, link_counters[counter].file, rises[counter]);
+			json_out_count(rose, link_counters[counter].file, rises[counter]);
 	}
 }
 
 static void add_manager(struct json_object *item, const struct subnet *subnet, const struct tally *tally)
 {
-	json_object_object_add(item, "answers", json_object_new_boolean(subnet->manager == TRIAL_PASSED));
+	json_out_flag(item, "answers", subnet->manager == TRIAL_PASSED);
 	json_out_number(item, "lid", subnet->manager_lid);
 	json_out_text(item, "node", tally->manager ? tally->manager->name : NULL);
-	add_count(item, "others", tally->standbys);
+	json_out_count(item, "others", tally->standbys);
 }
 
 void fabric_json_print(const struct triage *triage, FILE *out)
@@ -80,13 +67,13 @@ void fabric_json_print(const struct triage *triage, FILE *out)
 
 	json_out_text(root, "port", subnet->local_port);
 	json_out_text(root, "verdict", code_verdict_name(triage->severity));
-	add_manager(add_object(root, "sm"), subnet, &tally);
-	add_count(root, "hosts", subnet->host_count);
-	add_count(root, "adapters", tally.adapters);
-	add_count(root, "switches", tally.switches);
-	add_count(root, "links", tally.links);
-	add_count(root, "empty_ports", tally.empty_ports);
-	add_count(root, "unread_ports", tally.active_ports - tally.read_ports);
+	add_manager(json_out_object(root, "sm"), subnet, &tally);
+	json_out_count(root, "hosts", subnet->host_count);
+	json_out_count(root, "adapters", tally.adapters);
+	json_out_count(root, "switches", tally.switches);
+	json_out_count(root, "links", tally.links);
+	json_out_count(root, "empty_ports", tally.empty_ports);
+	json_out_count(root, "unread_ports", tally.active_ports - tally.read_ports);
 	json_out_number(root, "watched_ms", tally.watched);
 	struct json_object *findings = json_out_array(root, "findings");
 	struct json_object *counters = json_out_array(root, "counters");

@@ -37,6 +37,24 @@ void json_out_gbps(struct json_object *object, const char *key, int64_t mbps)
 	json_object_object_add(object, key, mbps ? json_object_new_double_s(gbps, digits.text) : NULL);
 }
 
+void json_out_count(struct json_object *object, const char *key, int64_t count)
+{
+	json_object_object_add(object, key, json_object_new_int64(count));
+}
+
+void json_out_flag(struct json_object *object, const char *key, bool flag)
+{
+	json_object_object_add(object, key, json_object_new_boolean(flag));
+}
+
+struct json_object *json_out_object(struct json_object *object, const char *key)
+{
+	struct json_object *inner = json_object_new_object();
+
+	json_object_object_add(object, key, inner);
+	return inner;
+}
+
 struct json_object *json_out_array(struct json_object *object, const char *key)
 {
 	struct json_object *array = json_object_new_array();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <json-c/json.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -18,6 +19,11 @@ void json_out_text(struct json_object *object, const char *key, const char *text
 void json_out_number(struct json_object *object, const char *key, int64_t number);
 void json_out_gbps(struct json_object *object, const char *key, int64_t mbps);
 
+/* Never null. */
+void json_out_count(struct json_object *object, const char *key, int64_t count);
+void json_out_flag(struct json_object *object, const char *key, bool flag);
+
 /* Each adds an empty one, and returns it. */
+struct json_object *json_out_object(struct json_object *object, const char *key);
 struct json_object *json_out_array(struct json_object *object, const char *key);
 struct json_object *json_out_item(struct json_object *array);

@@ -22,8 +22,7 @@ static void add_answers(struct json_object *item, const struct answers *answers)
 	struct json_object *counters = answers->has_counters ? json_object_new_object() : NULL;
 
 	for (int counter = 0; counters && counter < COUNTER_COUNT; counter++)
-		json_object_object_add(counters, link_counters[counter].file,
-				       json_object_new_int64(answers->counters[counter]));
+		json_out_count(counters, link_counters[counter].file, answers->counters[counter]);
 	json_out_text(item, "switch", answers->far_end.name);
 	json_out_number(item, "switch_port", answers->far_end.port);
 	json_object_object_add(item, "switch_counters", counters);

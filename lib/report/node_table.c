@@ -30,7 +30,7 @@ static struct row row_named(const char *name)
 {
 	struct row row = { { "", "-", "-", "-", "-" } };
 
-	text_copy(row.cells[COLUMN_PORT], NAME_SIZE, name[0] ? name : "node");
+	text_copy(row.cells[COLUMN_PORT], NAME_SIZE, verdict_subject(name));
 	return row;
 }
 
@@ -182,7 +182,7 @@ void node_table_print(const struct report *report, const struct painter *painter
 	fputs(has_rows ? "\n" : " (no RDMA adapter)\n", painter->out);
 	for_each_finding(finding, report->verdict)
 		fprintf(painter->out, "  %s: %s %s\n", code_table[finding->code].name,
-			finding->subject[0] ? finding->subject : "node", finding->message);
+			verdict_subject(finding->subject), finding->message);
 	for_each_port(port, report->snapshot)
 		print_answers(port, painter->out);
 	print_steering(report, painter->out);
