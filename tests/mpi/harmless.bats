@@ -2,7 +2,7 @@
 load suite
 
 # The imaginary adapters move no data, so UCX may open them but must send over TCP.
-ALLREDUCES="mpirun.openmpi allreduce.openmpi; srun --mpi=pmix allreduce.openmpi
+ALLREDUCES="mpirun.openmpi allreduce.openmpi; srun -K --mpi=pmix allreduce.openmpi
 	$WITH_VERBS UCX_TLS=tcp,self mpiexec.mpich allreduce.mpich"
 MPIRUN="mpirun.openmpi --map-by ppr:1:node"
 SHOW_TIMEOUT="env OMPI_MCA_btl=openib ompi_info --parsable --level 9 --param btl openib | grep ib_timeout:value"

@@ -2,11 +2,12 @@
 # Builds the suite's programs, once.
 
 setup_suite() {
-	local here=${BASH_SOURCE[0]%/*}
+	local here=${BASH_SOURCE[0]%/*} pmix
 	export PROGRAMS_BUILT=$BATS_SUITE_TMPDIR/programs
 	mkdir -p "$PROGRAMS_BUILT"
 	gcc -Wall -Werror -shared -fPIC -o "$PROGRAMS_BUILT/fakeverbs.so" "$here/fakeverbs.c" -libverbs
-	mpicc.openmpi -o "$PROGRAMS_BUILT/allreduce.openmpi" "$here/allreduce.c"
+	read -ra pmix < <(pkg-config --cflags --libs pmix)
+	mpicc.openmpi -o "$PROGRAMS_BUILT/allreduce.openmpi" "$here/allreduce.c" "${pmix[@]}"
 	mpicc.mpich -o "$PROGRAMS_BUILT/allreduce.mpich" "$here/allreduce.c"
 	cp "$here/lists" "$PROGRAMS_BUILT"
 	chmod -R a+rX "$PROGRAMS_BUILT"
