@@ -5,6 +5,15 @@ bats_require_minimum_version 1.7.0
 # shellcheck source=tests/lab/cluster.bash
 source "${BASH_SOURCE[0]%/*}/../lab/cluster.bash"
 
+# The latest first, so that it is still there when a log is cut short.
+describe_cluster() {
+	admin timeout 5 squeue -t all -S -i -O JobID,State,Reason,NodeList,RestartCnt,Comment:200 | head -n 10
+	admin timeout 5 sinfo -o '%N %T %E'
+	admin ps -e -o pid,stat,etimes,args | grep -vE '[ /](cluster|slurmd|slurmctld|munged|ps) |syslog_sink'
+	# shellcheck disable=SC2012
+	ls -t "$LAB"/home/*.out 2>/dev/null | head -n 3 | xargs tail -n 20 "$LAB/syslog" "$LAB/ctld.log"
+}
+
 # A worker that fails is hidden by design, so every test looks for one, unless it sets BREAKS_WORKER.
 teardown() {
 	local status=0
@@ -13,9 +22,7 @@ teardown() {
 	! grep -E 'Sanitizer|runtime error' "$LAB"/n*/stderr || status=1
 	if [[ -z ${BATS_TEST_COMPLETED:-} ]] || ((status)); then
 		echo "${output:-}"
-		admin timeout 5 sinfo -N -o '%N %T %E' || true
-		admin timeout 5 squeue -t all -O JobID,State,Reason,NodeList,RestartCnt,Comment:200 | head -n 20 || true
-		tail -n 20 "$LAB/syslog" "$LAB"/home/*.out || true
+		describe_cluster || true
 	fi
 	stop_cluster
 	return "$status"
