@@ -66,7 +66,8 @@ load suite
 }
 
 @test "50 jobs that start together on one node leave the history whole and no process behind" {
-	CPUS=50 start_cluster eight-rails
+	CPUS=50 CREDENTIAL=120 start_cluster eight-rails
+	configure Timeout=10s
 	id=$(submit --array=1-50 --hold 'srun --ib-check=strict true')
 	admin scontrol release "$id"
 	await_state COMPLETED "$id"
@@ -79,8 +80,8 @@ load suite
 }
 
 @test "jobs that start together on a faulty node drain it once" {
-	CPUS=6 start_cluster narrow-link one-rail
-	id=$(submit --array=1-6 true)
+	CPUS=20 start_cluster narrow-link one-rail
+	id=$(submit --array=1-20 true)
 	await_state COMPLETED "$id"
 	prints 1 grep -c 'drained the node' "$LAB/syslog"
 	prints "$NARROW [ib-check]" reason_of n1
