@@ -16,10 +16,8 @@ static bool reads_back(const char *text)
 {
 	struct error ignored;
 	char *copy = strdup(text);
-	struct hostlist *list = copy ? hostlist_parse(copy, &ignored) : NULL;
-	bool good = list != NULL;
+	bool good = copy && hostlist_parse(copy, &ignored) == 0;
 
-	hostlist_free(list);
 	free(copy);
 	return good;
 }

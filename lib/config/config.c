@@ -81,12 +81,9 @@ static int is_for_node(struct pairs *pairs, const char *node, struct error *erro
 		pairs->of[KEY_NODE_NAME] = NULL;
 		return 1;
 	}
-	struct hostlist *list = hostlist_parse(nodes->value, &cause);
-	if (!list)
+	if (hostlist_parse(nodes->value, &cause) < 0)
 		return bad_value(pairs, KEY_NODE_NAME, &cause, error);
-	bool listed = hostlist_has(list, node);
-	hostlist_free(list);
-	return listed;
+	return hostlist_has(nodes->value, node);
 }
 
 static int apply(struct config *config, struct pairs *pairs, struct error *error)

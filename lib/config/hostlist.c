@@ -1,7 +1,6 @@
 #include "config/hostlist.h"
 
 #include <ctype.h>
-#include <slurm/slurm.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,6 +35,24 @@ static int64_t read_number(const char **at)
 	return number;
 }
 
+struct range {
+	int64_t low, high; /* -1 for one that is no number */
+	size_t width;	   /* to which its numbers are padded with zeros */
+};
+
+/* Reads "01-16" or "7". */
+static struct range read_range(const char **at)
+{
+	struct range range = { .width = strspn(*at, DIGITS) };
+
+	range.low = range.high = read_number(at);
+	if (**at == '-') {
+		++*at;
+		range.high = read_number(at);
+	}
+	return range;
+}
+
 /* Reads "[1-4,7]", and returns how many numbers it holds. */
 static int64_t read_ranges(const char **at, struct error *error)
 {
@@ -44,26 +61,23 @@ static int64_t read_ranges(const char **at, struct error *error)
 	if ((*at)[1 + strcspn(*at + 1, "[]")] != ']')
 		return error_set(error, "its \"[\" is not closed");
 	while (*(*at)++ != ']') {
-		int64_t low = read_number(at), high = low;
+		struct range range = read_range(at);
 
-		if (**at == '-') {
-			++*at;
-			high = read_number(at);
-		}
-		if (low < 0 || high < low || (**at != ',' && **at != ']'))
+		if (range.low < 0 || range.high < range.low || (**at != ',' && **at != ']'))
 			return error_set(error, "expected rising ranges in the brackets, such as [1-4,7]");
-		if (high - low >= MAX_RANGE)
+		if (range.high - range.low >= MAX_RANGE)
 			return error_set(error, "a range has more than %d hosts", MAX_RANGE);
-		count += high - low + 1;
+		count += range.high - range.low + 1;
 	}
 	return count;
 }
 
-/* libslurm cannot be left to do this: 22.05 takes "gpu[01-" silently, and all expand "a[1-9999]b[1-9999]". */
-static int validate(const char *at, struct error *error)
+int hostlist_parse(char *list, struct error *error)
 {
+	const char *at = list;
 	int64_t total = 0;
 
+	fold(list);
 	do {
 		const char *start = at;
 		int64_t hosts = 1;
@@ -91,29 +105,53 @@ static int validate(const char *at, struct error *error)
 	return 0;
 }
 
-/* hostlist_t is a pointer in some of Slurm's releases and a struct in others; void * suits both. */
-struct hostlist *hostlist_parse(char *text, struct error *error)
+/* Whether the brackets that start here have the number that these digits spell, padded as they are. */
+static bool ranges_have(const char *at, const char *digits, size_t count, int64_t number)
 {
-	fold(text);
-	if (validate(text, error) < 0)
-		return NULL;
-	void *list = slurm_hostlist_create(text);
-	if (!list)
-		error_set(error, "this release of Slurm does not take it as a hostlist");
-	return list;
+	while (*at++ != ']') {
+		struct range range = read_range(&at);
+
+		if (number >= range.low && number <= range.high &&
+		    (count == range.width || (count > range.width && digits[0] != '0')))
+			return true;
+	}
+	return false;
 }
 
-void hostlist_free(struct hostlist *list)
+/* Digits may follow the brackets, so each way to share out the name's digits is tried. */
+// NOLINTNEXTLINE(misc-no-recursion): once for each pair of brackets
+static bool item_has(const char *item, const char *name)
 {
-	if (list)
-		slurm_hostlist_destroy((void *)list);
+	int64_t number = 0;
+
+	for (; *item && *item != ',' && *item != '['; item++, name++)
+		if (*item != *name)
+			return false;
+	if (*item != '[')
+		return !*name;
+	for (size_t count = 1; count <= MAX_DIGITS && isdigit((unsigned char)name[count - 1]); count++) {
+		number = 10 * number + (name[count - 1] - '0');
+		if (ranges_have(item, name, count, number) && item_has(strchr(item, ']') + 1, name + count))
+			return true;
+	}
+	return false;
 }
 
-bool hostlist_has(struct hostlist *list, const char *node)
+static const char *next_item(const char *item)
+{
+	while (*(item += strcspn(item, ",[")) == '[')
+		item = strchr(item, ']');
+	return *item ? item + 1 : NULL;
+}
+
+bool hostlist_has(const char *list, const char *node)
 {
 	char name[MAX_NAME + 1];
 
 	text_copy(name, sizeof(name), node);
 	fold(name);
-	return name[0] && slurm_hostlist_find((void *)list, name) >= 0;
+	for (const char *item = list; item; item = next_item(item))
+		if (item_has(item, name))
+			return true;
+	return false;
 }

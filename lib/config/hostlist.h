@@ -1,4 +1,7 @@
-/* The hostlists of NodeName=, in any letter case. */
+/*
+ * The hostlists of NodeName=, in any letter case. libslurm is not asked: 22.05 takes "gpu[01-" silently, every
+ * release expands "a[1-9999]b[1-9999]", and merely to load it would add a sixth to each job start.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -7,10 +10,7 @@
 
 #define HOSTLIST_MAX_HOSTS 1000000
 
-struct hostlist;
+/* Puts a list into the form that hostlist_has() takes, in place. Fails if it is not well formed, or too long. */
+int hostlist_parse(char *list, struct error *error);
 
-/* Returns NULL for a list that is not well formed or is too long. Removes the blanks from the text. */
-struct hostlist *hostlist_parse(char *text, struct error *error);
-void hostlist_free(struct hostlist *list);
-
-bool hostlist_has(struct hostlist *list, const char *node);
+bool hostlist_has(const char *list, const char *node);

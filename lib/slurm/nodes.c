@@ -55,8 +55,7 @@ static bool is_ahead(const node_info_t *other, const node_info_t *self)
 	return strverscmp(other->name, self->name) < 0;
 }
 
-static void count(const node_info_msg_t *all, const node_info_t *self, struct hostlist *scope,
-		  struct census *census)
+static void count(const node_info_msg_t *all, const node_info_t *self, const char *scope, struct census *census)
 {
 	*census = (struct census){ 0 };
 	for (const node_info_t *other = all->node_array; other < all->node_array + all->record_count; other++) {
@@ -76,21 +75,16 @@ static void count(const node_info_msg_t *all, const node_info_t *self, struct ho
 int nodes_census(const char *node, const struct cap *cap, struct census *census, struct claim *claim,
 		 struct error *error)
 {
-	struct hostlist *scope = cap->nodes ? hostlist_parse(cap->nodes, error) : NULL;
-	const node_info_t *self = NULL;
 	node_info_msg_t *all;
 
-	if (cap->nodes && !scope)
+	if (compat_result(slurm_load_node(0, &all, SHOW_ALL), "load the nodes", error) < 0)
 		return -1;
-	if (compat_result(slurm_load_node(0, &all, SHOW_ALL), "load the nodes", error) == 0) {
-		self = find_node(all, node, error);
-		if (self) {
-			read_claim(self, claim);
-			count(all, self, scope, census);
-		}
-		slurm_free_node_info_msg(all);
+	const node_info_t *self = find_node(all, node, error);
+	if (self) {
+		read_claim(self, claim);
+		count(all, self, cap->nodes, census);
 	}
-	hostlist_free(scope);
+	slurm_free_node_info_msg(all);
 	return self ? 0 : -1;
 }
 
