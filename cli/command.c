@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "check/inquiry.h"
 #include "probe/loopback.h"
 #include "store/record_file.h"
 #include "util/file.h"
@@ -52,6 +53,7 @@ int command_load_check(const struct arguments *arguments, struct check *check, s
 		.remembers = state != NULL,
 		.lock_folder = root ? state : RUN_FOLDER,
 		.depth = arguments->options[OPTION_DEEP] ? DEPTH_DEEP : DEPTH_LOOK,
+		.inquire = inquiry_make,
 		.loop_back = loopback_try,
 		.complain = complain,
 	};

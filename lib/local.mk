@@ -92,7 +92,8 @@ lib_libibcheck_la_SOURCES = \
 	lib/check/check.c lib/check/check.h \
 	lib/check/duty.c lib/check/duty.h \
 	lib/check/inquiry.c lib/check/inquiry.h \
-	lib/check/tend.c lib/check/tend.h
+	lib/check/tend.c lib/check/tend.h \
+	lib/check/turn.c lib/check/turn.h
 
 # What only the command needs, and has built in.
 lib_libcommand_la_LIBADD = $(JSON_LIBS) $(VERBS_LIBS) $(SLURM_LIBS) $(MAD_LIBS) $(UMAD_LIBS)

@@ -7,8 +7,12 @@
 #include <unistd.h>
 
 #include "check/admit.h"
+#include "check/inquiry.h"
 #include "check/tend.h"
+#include "check/turn.h"
+#include "slurm/cluster.h"
 #include "slurm/jobs.h"
+#include "store/conf_note.h"
 #include "util/child.h"
 #include "util/log.h"
 
@@ -50,7 +54,7 @@ static int run_health(struct duty *duty, struct error *error)
 
 static int run_refresh(struct duty *duty, struct error *error)
 {
-	return duty_share_probe(duty) ? 0 : duty_check(duty, error);
+	return turn_share(&duty->check, &duty->record) ? 0 : duty_check(duty, error);
 }
 
 static int run_duty(const char *node, enum depth depth, int (*task)(struct duty *duty, struct error *error))
@@ -58,7 +62,8 @@ static int run_duty(const char *node, enum depth depth, int (*task)(struct duty 
 	struct error error;
 	struct duty duty;
 
-	duty_open(&duty, node, depth);
+	if (duty_open(&duty, node, depth, inquiry_make, &error) < 0)
+		log_line(LOG_ERR, "only observing, as the config is bad: %s", error.text);
 	if (task(&duty, &error) < 0)
 		log_line(LOG_ERR, "took no further action: %s", error.text);
 	duty_close(&duty);
@@ -79,7 +84,7 @@ static int end_step(uint32_t job, const char *step, const char *why)
 		return EXIT_SUCCESS;
 	if (daemon(0, 0) < 0)
 		return EXIT_FAILURE;
-	duty_connect();
+	cluster_connect();
 	clock_sleep(PAUSE_BEFORE_KILL);
 	for (int kills = 0; kills < MOST_KILLS && jobs_kill_step(job, number_in(step), &error) == 0; kills++)
 		clock_sleep(SECOND);
@@ -90,7 +95,7 @@ static int notify(uint32_t job, const char *text)
 {
 	struct error error;
 
-	duty_connect();
+	cluster_connect();
 	if (jobs_notify(job, text, &error) < 0)
 		log_line(LOG_NOTICE, "%s", error.text);
 	return EXIT_SUCCESS;
@@ -103,6 +108,7 @@ int main(int argc, char **argv)
 
 	child_close_inherited(-1, -1);
 	log_open(node, job);
+	conf_note_save(getenv("SLURM_CONF"));
 	if (strcmp(task, WORKER_PROLOG) == 0)
 		return run_duty(node, DEPTH_JOB, run_prolog);
 	if (strcmp(task, WORKER_HEALTH) == 0)

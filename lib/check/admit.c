@@ -1,6 +1,7 @@
 #include "check/admit.h"
 
 #include "check/tend.h"
+#include "check/turn.h"
 #include "policy/patience.h"
 #include "slurm/cluster.h"
 #include "slurm/jobs.h"
@@ -34,7 +35,7 @@ static int check_patiently(struct duty *duty, const struct arrival *arrival, str
 		return -1;
 	int64_t wait = wait_wanted(duty, arrival);
 	if (wait > USUAL_WAIT) {
-		duty_connect();
+		cluster_connect();
 		if (cluster_load(&cluster, error) < 0)
 			return -1;
 		wait = MAX(USUAL_WAIT, MIN(wait, cluster.patience - TIME_TO_ACT));
@@ -115,7 +116,7 @@ static int place(struct duty *duty, const struct arrival *arrival, enum fate fat
 	};
 	struct job job = { .id = arrival->job, .size.nodes = arrival->nodes };
 
-	duty_connect();
+	cluster_connect();
 	if (jobs_load(&job, duty->check.node, fate != FATE_DRAINED, error) < 0)
 		return -1;
 	enum placement placement = placement_decide(arrival->mode.kind, &duty->record, fate, &job.facts);
@@ -135,7 +136,7 @@ static int see_to_job(struct duty *duty, const struct arrival *arrival, struct t
 {
 	enum fate fate;
 
-	if (duty_share_probe(duty))
+	if (turn_share(&duty->check, &duty->record))
 		return 0;
 	if (check_patiently(duty, arrival, error) < 0 || tend_node(duty, false, &fate, error) < 0)
 		return -1;

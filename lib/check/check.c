@@ -1,12 +1,10 @@
 #include "check/check.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "check/inquiry.h"
+#include "check/turn.h"
 #include "probe/probe.h"
 #include "probe/providers.h"
 #include "probe/tcp.h"
@@ -74,44 +72,6 @@ static bool load_history(struct check *check, bool may_write)
 	return may_write && load == LOAD_DAMAGED;
 }
 
-/*
- * Whether the probe that was last abandoned is still in its read. It holds the lock,
- * so that none piles up behind.
- */
-static bool is_still_stuck(struct check *check)
-{
-	const char *folder = check->options.state_folder;
-	struct moment now = clock_moment();
-	struct error ignored;
-
-	return folder && history_file_load(folder, &check->history, &ignored) == LOAD_OK &&
-	       check->history.stuck.pid && clock_between(&check->history.lifetime.read_at, &now) >= 0 &&
-	       kill(check->history.stuck.pid, 0) == 0;
-}
-
-enum turn {
-	TURN_OURS,
-	TURN_STUCK,
-	TURN_MISSED
-};
-
-/* A node that cannot make a lock, and a user who may not, probe without one. */
-static enum turn take_turn(struct check *check, int64_t deadline)
-{
-	struct error ignored;
-
-	check_release(check);
-	if (check->options.lock_folder)
-		check->lock = file_open_private(file_path(check->options.lock_folder, PROBE_LOCK).text, &ignored);
-	if (check->lock < 0 || file_lock(check->lock, 0) == 0 || errno != EWOULDBLOCK)
-		return TURN_OURS;
-	bool stuck = is_still_stuck(check);
-	if (!stuck && file_lock(check->lock, deadline) == 0)
-		return TURN_OURS;
-	check_release(check);
-	return stuck || is_still_stuck(check) ? TURN_STUCK : TURN_MISSED;
-}
-
 /* Stands in for a probe that could not run, with the one thing that is known. */
 static void record_no_probe(struct check *check, enum turn turn)
 {
@@ -162,7 +122,7 @@ static void save_history(struct check *check)
 	}
 }
 
-static void probe_and_remember(struct check *check, const struct inquiry *inquiry, int64_t deadline)
+static void probe_and_remember(struct check *check, const struct amendment *amendment, int64_t deadline)
 {
 	bool may_write = load_history(check, check->options.remembers);
 	struct probe_request request = {
@@ -176,8 +136,8 @@ static void probe_and_remember(struct check *check, const struct inquiry *inquir
 
 	check->probe = probe_run(&request, check->snapshot);
 	round_time(check->snapshot, &check->history);
-	if (inquiry)
-		inquiry_apply(inquiry, check->snapshot);
+	if (amendment)
+		amendment->apply(check->snapshot, amendment->context);
 	rules_remember(&check->history, check->snapshot);
 	check_providers(check, deadline);
 	check->history.stuck.pid = check->snapshot->abandoned && check->history.stuck.adapter[0] ? check->probe : 0;
@@ -185,7 +145,7 @@ static void probe_and_remember(struct check *check, const struct inquiry *inquir
 		save_history(check);
 }
 
-static int look(struct check *check, const struct inquiry *inquiry, struct error *error)
+int check_look(struct check *check, const struct amendment *amendment, struct error *error)
 {
 	int64_t deadline = clock_uptime() + check->config.timeout;
 
@@ -197,10 +157,10 @@ static int look(struct check *check, const struct inquiry *inquiry, struct error
 	if (!check->snapshot || !check->verdict)
 		return error_set(error, "out of memory");
 
-	enum turn turn = take_turn(check, deadline);
+	enum turn turn = turn_take(check, deadline);
 	check->queued = turn == TURN_MISSED;
 	if (turn == TURN_OURS)
-		probe_and_remember(check, inquiry, deadline);
+		probe_and_remember(check, amendment, deadline);
 	else
 		record_no_probe(check, turn);
 	rules_recall(&check->history, &check->config, check->snapshot);
@@ -209,24 +169,11 @@ static int look(struct check *check, const struct inquiry *inquiry, struct error
 	return 0;
 }
 
-/*
- * A subnet manager is waited for over seconds, in which no job start may be kept from its own probe. So the fabric
- * is asked between two looks: the first says which ports to ask, and the second takes in the answers.
- */
 int check_run(struct check *check, struct error *error)
 {
-	bool thorough = check->options.depth >= DEPTH_HEALTH;
-
-	if (look(check, NULL, error) < 0)
+	if (check_look(check, NULL, error) < 0)
 		return -1;
-	struct inquiry *inquiry = inquiry_plan(check);
-	if (!inquiry)
-		return 0;
-	if (thorough)
-		check_release(check);
-	int result = inquiry_run(inquiry, check) || thorough ? look(check, inquiry, error) : 0;
-	inquiry_free(inquiry);
-	return result;
+	return check->options.inquire ? check->options.inquire(check, error) : 0;
 }
 
 struct report check_report(const struct check *check)
@@ -265,7 +212,8 @@ int check_change_history(struct check *check, int (*change)(struct history *hist
 	const char *folder = check->options.state_folder;
 	int result = -1;
 
-	if (take_turn(check, clock_uptime() + check->config.timeout) != TURN_OURS)
+	check_release(check);
+	if (turn_take(check, clock_uptime() + check->config.timeout) != TURN_OURS)
 		return error_set(error, "a probe is stuck on this node, and holds its history");
 	enum load load = history_file_load(folder, &check->history, error);
 	if (load == LOAD_OK || load == LOAD_MISSING)

@@ -8,8 +8,6 @@
 #include "model/record.h"
 #include "report/report.h"
 
-#define PROBE_LOCK "probe.lock"
-
 /* How far a check goes beyond sysfs. */
 enum depth {
 	DEPTH_LOOK,   /* sends no MAD */
@@ -18,6 +16,11 @@ enum depth {
 	DEPTH_HEALTH, /* also asks the subnet manager and the switch */
 	DEPTH_DEEP,   /* also sends a message through each adapter */
 };
+
+struct check;
+
+/* inquiry_make(). Whoever wants the fabric asked brings it, so that a glance need not link libibmad. */
+typedef int check_inquirer(struct check *check, struct error *error);
 
 struct check_options {
 	enum depth depth;
@@ -28,6 +31,8 @@ struct check_options {
 	bool remembers;		  /* the history is written back */
 	const char *lock_folder;  /* where probes take turns; NULL to take none */
 	int64_t longest_timeout;  /* a bound on Timeout=; 0 for none */
+
+	check_inquirer *inquire; /* NULL for none, whatever the depth */
 
 	/* loopback_try(), for DEPTH_DEEP. The command brings it, so that the worker need not link libibverbs. */
 	void (*loop_back)(const char *device, unsigned port, struct answers *answers);
@@ -56,6 +61,15 @@ void check_close(struct check *check);
 
 /* Probes and judges; it may be called again. Fails only for lack of memory: all else ends in a verdict. */
 int check_run(struct check *check, struct error *error);
+
+/* What was learnt beyond sysfs, for a later snapshot to take in. */
+struct amendment {
+	void (*apply)(struct snapshot *snapshot, const void *context);
+	const void *context;
+};
+
+/* The part of check_run() that asks nothing of the fabric. The amendment may be NULL. */
+int check_look(struct check *check, const struct amendment *amendment, struct error *error);
 
 /* Lets the next probe on this node start. */
 void check_release(struct check *check);

@@ -82,7 +82,8 @@ static void plan_port(const struct check *check, const struct port *port, struct
 	text_copy(subject->question.device, NAME_SIZE, snapshot_adapter_of(check->snapshot, port)->name);
 }
 
-struct inquiry *inquiry_plan(const struct check *check)
+/* Returns NULL if there is nothing to ask. */
+static struct inquiry *plan(const struct check *check)
 {
 	struct inquiry *inquiry = NULL;
 
@@ -98,11 +99,6 @@ struct inquiry *inquiry_plan(const struct check *check)
 		plan_port(check, port, &inquiry->subjects[inquiry->count++]);
 	}
 	return inquiry;
-}
-
-void inquiry_free(struct inquiry *inquiry)
-{
-	child_unshare(inquiry, sizeof(*inquiry));
 }
 
 static void ask_fabric(void *context)
@@ -135,7 +131,8 @@ static void loop_back(void *context)
 						    &subject->answers);
 }
 
-bool inquiry_run(struct inquiry *inquiry, struct check *check)
+/* Returns whether the fabric told anything. */
+static bool ask(struct inquiry *inquiry, struct check *check)
 {
 	int64_t start = clock_uptime();
 	bool heard = false;
@@ -151,11 +148,33 @@ bool inquiry_run(struct inquiry *inquiry, struct check *check)
 }
 
 /* Answers from before a port changed its state are about a link that is no more. */
-void inquiry_apply(const struct inquiry *inquiry, struct snapshot *snapshot)
+static void apply(struct snapshot *snapshot, const void *context)
 {
+	const struct inquiry *inquiry = context;
+
 	for (const struct subject *subject = inquiry->subjects; subject < inquiry->subjects + inquiry->count;
 	     subject++)
 		for (struct port *port = snapshot->ports; port < snapshot->ports + snapshot->port_count; port++)
 			if (port->state == subject->state && strcmp(port->name, subject->port) == 0)
 				port->answers = subject->answers;
+}
+
+/*
+ * A subnet manager is waited for over seconds, in which no job start may be kept from its own probe. So the fabric
+ * is asked between two looks: the first says which ports to ask, and the second takes in the answers.
+ */
+int inquiry_make(struct check *check, struct error *error)
+{
+	bool thorough = check->options.depth >= DEPTH_HEALTH;
+	struct inquiry *inquiry = plan(check);
+	int result = 0;
+
+	if (!inquiry)
+		return 0;
+	if (thorough)
+		check_release(check);
+	if (ask(inquiry, check) || thorough)
+		result = check_look(check, &(struct amendment){ apply, inquiry }, error);
+	child_unshare(inquiry, sizeof(*inquiry));
+	return result;
 }

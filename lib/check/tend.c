@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "policy/patience.h"
+#include "slurm/cluster.h"
 #include "slurm/nodes.h"
 #include "store/ledger_file.h"
 #include "util/file.h"
@@ -136,7 +137,7 @@ static int forgive(struct tending *tending, struct error *error)
 
 static int consult(struct tending *tending, struct error *error)
 {
-	duty_connect();
+	cluster_connect();
 	if (nodes_claim(tending->node, &tending->claim, error) < 0)
 		return -1;
 	enum drain_step step = drain_decide(&tending->ledger, &tending->condition, &tending->claim);
