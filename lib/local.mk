@@ -5,7 +5,7 @@ EXTRA_DIST += lib/util/paths.h.in
 lib/util/paths.h: lib/util/paths.h.in Makefile
 	$(substitute)
 
-noinst_LTLIBRARIES = lib/libbase.la lib/libcommand.la
+noinst_LTLIBRARIES = lib/libbase.la lib/libcore.la lib/libcommand.la
 pkglib_LTLIBRARIES = lib/libibcheck.la
 
 # What needs libc alone. The plugin and the launchers take their own copy of it.
@@ -43,10 +43,9 @@ lib_libbase_la_SOURCES = \
 	lib/steer/gate.c lib/steer/gate.h \
 	lib/steer/job.c lib/steer/job.h
 
-# What the worker needs. It is loaded at every job start, so it links as little as it can.
-lib_libibcheck_la_LDFLAGS = $(AM_LDFLAGS) -avoid-version -Wl,-Bsymbolic-functions -pthread
-lib_libibcheck_la_LIBADD = lib/libbase.la $(SLURM_LIBS) $(MAD_LIBS) $(UMAD_LIBS) $(DL_LIBS)
-lib_libibcheck_la_SOURCES = \
+# A check by sysfs alone, which also needs only libc. The glance takes its own copy of it.
+lib_libcore_la_LIBADD = -lpthread $(DL_LIBS)
+lib_libcore_la_SOURCES = \
 	lib/config/config.c lib/config/config.h \
 	lib/config/hostlist.c lib/config/hostlist.h \
 	lib/config/keys.c lib/config/keys.h \
@@ -61,9 +60,6 @@ lib_libibcheck_la_SOURCES = \
 	lib/probe/tcp.c lib/probe/tcp.h \
 	lib/probe/values.c lib/probe/values.h \
 	lib/probe/verbs.c lib/probe/verbs.h \
-	lib/fabric/decode.c lib/fabric/decode.h \
-	lib/fabric/mads.c lib/fabric/mads.h \
-	lib/fabric/neighbour.c lib/fabric/neighbour.h \
 	lib/rules/answers.c \
 	lib/rules/counters.c \
 	lib/rules/devices.c \
@@ -81,19 +77,29 @@ lib_libibcheck_la_SOURCES = \
 	lib/policy/drain.c lib/policy/drain.h \
 	lib/policy/patience.c lib/policy/patience.h \
 	lib/policy/placement.c lib/policy/placement.h \
+	lib/report/metrics.c lib/report/metrics.h \
+	lib/report/report.c lib/report/report.h \
+	lib/check/arrival.c lib/check/arrival.h \
+	lib/check/check.c lib/check/check.h \
+	lib/check/duty.c lib/check/duty.h \
+	lib/check/glance.c lib/check/glance.h \
+	lib/check/turn.c lib/check/turn.h
+
+# What the worker needs: those two, and what calls the controller or the fabric.
+lib_libibcheck_la_LDFLAGS = $(AM_LDFLAGS) -avoid-version -Wl,-Bsymbolic-functions
+lib_libibcheck_la_LIBADD = lib/libbase.la lib/libcore.la $(SLURM_LIBS) $(MAD_LIBS) $(UMAD_LIBS)
+lib_libibcheck_la_SOURCES = \
+	lib/fabric/decode.c lib/fabric/decode.h \
+	lib/fabric/mads.c lib/fabric/mads.h \
+	lib/fabric/neighbour.c lib/fabric/neighbour.h \
 	lib/slurm/cluster.c lib/slurm/cluster.h \
 	lib/slurm/compat.h \
 	lib/slurm/jobs.c lib/slurm/jobs.h \
 	lib/slurm/nodes.c lib/slurm/nodes.h \
 	lib/slurm/room.c lib/slurm/room.h \
-	lib/report/metrics.c lib/report/metrics.h \
-	lib/report/report.c lib/report/report.h \
 	lib/check/admit.c lib/check/admit.h \
-	lib/check/check.c lib/check/check.h \
-	lib/check/duty.c lib/check/duty.h \
 	lib/check/inquiry.c lib/check/inquiry.h \
-	lib/check/tend.c lib/check/tend.h \
-	lib/check/turn.c lib/check/turn.h
+	lib/check/tend.c lib/check/tend.h
 
 # What only the command needs, and has built in.
 lib_libcommand_la_LIBADD = $(JSON_LIBS) $(VERBS_LIBS) $(SLURM_LIBS) $(MAD_LIBS) $(UMAD_LIBS)

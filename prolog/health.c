@@ -4,5 +4,5 @@
 
 int main(void)
 {
-	return launcher_run(WORKER_HEALTH, HEALTH_TIME_LIMIT);
+	return launcher_run(WORKER_COMMAND(WORKER_HEALTH), HEALTH_TIME_LIMIT);
 }

@@ -6,5 +6,5 @@
 
 #include <stdint.h>
 
-/* Runs one of the worker's tasks, logs any failure, and returns 0. */
-int launcher_run(const char *task, int64_t limit);
+/* Runs one of util/worker.h's commands, logs any failure, and returns 0. */
+int launcher_run(const char *const command[], int64_t limit);

@@ -4,5 +4,5 @@
 
 int main(void)
 {
-	return launcher_run(WORKER_PROLOG, PROLOG_TIME_LIMIT);
+	return launcher_run(GLANCE_COMMAND, PROLOG_TIME_LIMIT);
 }

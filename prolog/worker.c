@@ -20,25 +20,11 @@
 #define PAUSE_BEFORE_KILL 300
 #define MOST_KILLS 30
 
-/* 0 for anything but a number. */
-static uint32_t number_in(const char *text)
-{
-	int64_t id = text ? text_number(text, 10) : 0;
-
-	return id > 0 && id <= UINT32_MAX ? (uint32_t)id : 0;
-}
-
 static int run_prolog(struct duty *duty, struct error *error)
 {
-	struct arrival arrival = {
-		.job = number_in(getenv("SLURM_JOB_ID")),
-		.nodes = number_in(getenv("SLURM_JOB_NUM_NODES")),
-		.comment = getenv("SLURM_JOB_COMMENT"),
-	};
-	const char *option = getenv("SPANK_" MODE_VARIABLE);
+	struct arrival arrival;
 
-	arrival.mode_given = option && mode_parse(option, &arrival.mode, error) == 0;
-	if (option && !arrival.mode_given)
+	if (arrival_read(&arrival, error) < 0)
 		log_line(LOG_NOTICE, "ignored the job's option: %s", error->text);
 
 	/* Run by hand, with no job, it only checks. */
@@ -86,7 +72,7 @@ static int end_step(uint32_t job, const char *step, const char *why)
 		return EXIT_FAILURE;
 	cluster_connect();
 	clock_sleep(PAUSE_BEFORE_KILL);
-	for (int kills = 0; kills < MOST_KILLS && jobs_kill_step(job, number_in(step), &error) == 0; kills++)
+	for (int kills = 0; kills < MOST_KILLS && jobs_kill_step(job, text_id(step), &error) == 0; kills++)
 		clock_sleep(SECOND);
 	return EXIT_SUCCESS;
 }
@@ -104,7 +90,7 @@ static int notify(uint32_t job, const char *text)
 int main(int argc, char **argv)
 {
 	const char *node = getenv("SLURMD_NODENAME"), *task = argc > 1 ? argv[1] : "";
-	uint32_t job = number_in(getenv("SLURM_JOB_ID"));
+	uint32_t job = text_id(getenv("SLURM_JOB_ID"));
 
 	child_close_inherited(-1, -1);
 	log_open(node, job);

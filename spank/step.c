@@ -27,14 +27,14 @@ static struct {
 } step;
 
 /* The worker runs as root, so nothing in its environment comes from the job: not even the node's name. */
-static int run_worker(const char *const arguments[], struct error *error)
+static int run_worker(const char *const command[], struct error *error)
 {
 	char job[32], node[NODE_NAME_SIZE + 32];
 	char *environment[] = { job, step.record.node[0] ? node : NULL, NULL };
 
 	text_format(job, sizeof(job), "SLURM_JOB_ID=%" PRIu32, step.job);
 	text_format(node, sizeof(node), "SLURMD_NODENAME=%s", step.record.node);
-	return worker_run(arguments, environment, STEP_TIME_LIMIT, error);
+	return worker_run(command, environment, STEP_TIME_LIMIT, error);
 }
 
 static void forget_node(const char *why)
@@ -57,8 +57,7 @@ static void load_record(void)
 	int64_t age = record_file_load(&step.record, &error) < 0 ? -1 : clock_between(&step.record.taken, &start);
 	if (age >= 0 && age <= RECORD_LIFE && step.mode.kind != MODE_STRICT && !step.record.barred)
 		return;
-	if (run_worker((const char *const[]){ WORKER_REFRESH, NULL }, &error) < 0 ||
-	    record_file_load(&step.record, &error) < 0)
+	if (run_worker(WORKER_COMMAND(WORKER_REFRESH), &error) < 0 || record_file_load(&step.record, &error) < 0)
 		forget_node(error.text);
 	else if (clock_between(&start, &step.record.taken) < 0)
 		forget_node("its record could not be renewed");
@@ -93,7 +92,7 @@ static void tell(const char *text)
 		    text);
 	slurm_spank_log("%s", line);
 	if (step.unheard)
-		run_worker((const char *const[]){ WORKER_NOTIFY, line, NULL }, &ignored);
+		run_worker(WORKER_COMMAND(WORKER_NOTIFY, line), &ignored);
 }
 
 static void restore(const char *name, const char *value, void *spank)
@@ -165,7 +164,7 @@ static void refuse(const char *why)
 		text_copy(name.text, sizeof(name.text), step.kind == KIND_BATCH ? "batch" : "interactive");
 	step.refused = true;
 	tell(why);
-	if (run_worker((const char *const[]){ WORKER_END_STEP, name.text, why, NULL }, &error) < 0)
+	if (run_worker(WORKER_COMMAND(WORKER_END_STEP, name.text, why), &error) < 0)
 		slurm_error("ib-check: the step may run on elsewhere, as %s", error.text);
 }
 

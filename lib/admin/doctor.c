@@ -9,6 +9,7 @@
 #include "model/mode.h"
 #include "slurm/release.h"
 #include "slurm/setup.h"
+#include "util/macros.h"
 #include "util/paths.h"
 #include "util/worker.h"
 
@@ -45,11 +46,11 @@ static void examine_config(const struct check *check, const struct error *bad_co
 
 static void examine_programs(struct diagnosis *found)
 {
+	static const char *const programs[] = { PROLOG_PATH, HEALTH_PATH, GLANCE_PATH, WORKER_PATH };
 	const char *missing = NULL;
 
-	for (const char *const *each = (const char *const[]){ PROLOG_PATH, HEALTH_PATH, WORKER_PATH, NULL }; *each;
-	     each++)
-		missing = access(*each, X_OK) < 0 ? *each : missing;
+	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
+		missing = access(programs[i], X_OK) < 0 ? programs[i] : missing;
 	if (!missing)
 		return;
 	diagnosis_add(found, "programs", SEVERITY_FAIL, "%s is missing or cannot be run", missing);

@@ -5,8 +5,6 @@
 #include "policy/patience.h"
 #include "slurm/cluster.h"
 #include "slurm/jobs.h"
-#include "store/ticket_file.h"
-#include "util/file.h"
 #include "util/log.h"
 #include "util/macros.h"
 #include "util/worker.h"
@@ -48,16 +46,6 @@ static int check_patiently(struct duty *duty, const struct arrival *arrival, str
 			return -1;
 	}
 	return 0;
-}
-
-static void save_ticket(const struct ticket *ticket)
-{
-	struct error error;
-	int fd = ticket_file_open(&error);
-
-	if (fd < 0 || ticket_file_save(fd, ticket, &error) < 0)
-		duty_complain(error.text);
-	file_close(fd);
 }
 
 static int annotate(struct job *job, const char *what, const struct duty *duty, unsigned move, struct error *error)
@@ -103,8 +91,7 @@ static int carry_out(enum placement placement, struct job *job, const struct dut
 	}
 }
 
-static int place(struct duty *duty, const struct arrival *arrival, enum fate fate, struct ticket *ticket,
-		 struct error *error)
+static int place(struct duty *duty, struct arrival *arrival, enum fate fate, struct error *error)
 {
 	static const char *const deeds[] = {
 		[PLACE_RUN] = "left the job as it is",
@@ -127,12 +114,12 @@ static int place(struct duty *duty, const struct arrival *arrival, enum fate fat
 	 * slurmd launches the script as soon as the prolog ends, which can be before
 	 * word of a requeue reaches it.
 	 */
-	ticket->refused = placement != PLACE_RUN;
+	arrival->ticket.refused = placement != PLACE_RUN;
 	log_line(LOG_NOTICE, "%s: %s", deeds[placement], record_complaint(&duty->record));
 	return 0;
 }
 
-static int see_to_job(struct duty *duty, const struct arrival *arrival, struct ticket *ticket, struct error *error)
+static int see_to_job(struct duty *duty, struct arrival *arrival, struct error *error)
 {
 	enum fate fate;
 
@@ -141,7 +128,7 @@ static int see_to_job(struct duty *duty, const struct arrival *arrival, struct t
 	if (check_patiently(duty, arrival, error) < 0 || tend_node(duty, false, &fate, error) < 0)
 		return -1;
 	if (placement_in_question(arrival->mode.kind, &duty->record, fate))
-		return place(duty, arrival, fate, ticket, error);
+		return place(duty, arrival, fate, error);
 	if (duty->record.severity == SEVERITY_FAIL && duty->check.config.observe)
 		log_line(LOG_NOTICE, "would move the job, but only observes: %s", duty->record.summary);
 	else if (duty->record.severity > SEVERITY_NOTE)
@@ -149,18 +136,12 @@ static int see_to_job(struct duty *duty, const struct arrival *arrival, struct t
 	return 0;
 }
 
-int admit_job(struct duty *duty, const struct arrival *arrival, struct error *error)
+int admit_job(struct duty *duty, struct arrival *arrival, struct error *error)
 {
-	struct ticket ticket = { .job = arrival->job };
-
-	if (arrival->mode_given)
-		text_copy(ticket.mode, sizeof(ticket.mode), mode_name(arrival->mode));
-	comment_last_note(arrival->comment, ticket.moved);
-
 	/* Saved first too, so that a strict job stays strict even if this process is cut short. */
-	save_ticket(&ticket);
-	int result = see_to_job(duty, arrival, &ticket, error);
-	if (ticket.refused)
-		save_ticket(&ticket);
+	arrival_save_ticket(arrival);
+	int result = see_to_job(duty, arrival, error);
+	if (arrival->ticket.refused)
+		arrival_save_ticket(arrival);
 	return result;
 }

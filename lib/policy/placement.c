@@ -6,6 +6,11 @@ bool placement_in_question(enum mode_kind mode, const struct record *node, enum 
 	       (mode == MODE_STRICT && !record_suits_strict(node));
 }
 
+bool placement_is_routine(enum mode_kind mode, const struct record *node)
+{
+	return node->severity <= SEVERITY_NOTE && !placement_in_question(mode, node, FATE_UNTOUCHED);
+}
+
 static bool must_leave(bool strict, enum fate fate, const struct job_facts *job)
 {
 	return strict || fate == FATE_DRAINED || (job->batch && job->multi_node);

@@ -1,7 +1,7 @@
 #include "probe/providers.h"
 
 #include <dlfcn.h>
-#include <infiniband/umad.h>
+#include <gnu/libc-version.h>
 #include <infiniband/verbs.h>
 #include <libgen.h>
 #include <string.h>
@@ -93,8 +93,9 @@ int64_t providers_stamp(const struct snapshot *snapshot)
 	struct path library;
 	Dl_info found;
 
-	/* Providers stand in a folder beside rdma-core's libraries, and some are links to those. */
-	if (dladdr((void *)umad_init, &found) && text_copy(library.text, sizeof(library.text), found.dli_fname)) {
+	/* Providers stand in a folder beside the system's libraries, and some are links to those. */
+	if (dladdr(gnu_get_libc_version(), &found) &&
+	    text_copy(library.text, sizeof(library.text), found.dli_fname)) {
 		const char *folder = dirname(library.text);
 
 		stir_folder(&hash, folder);

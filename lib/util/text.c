@@ -114,6 +114,13 @@ int64_t text_number(const char *text, int base)
 	return errno || *end ? -1 : number;
 }
 
+uint32_t text_id(const char *text)
+{
+	int64_t id = text ? text_number(text, 10) : 0;
+
+	return id > 0 && id <= UINT32_MAX ? (uint32_t)id : 0;
+}
+
 /* Not strtod(), which also takes signs, exponents, hexadecimal, "inf" and "nan". */
 int64_t text_thousandths(const char *text, const char **rest)
 {

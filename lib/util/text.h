@@ -33,6 +33,9 @@ bool text_list_has(const char *list, const char *item, size_t length);
 /* Reads a whole string of digits in the given base. Returns -1 for anything else, or for a number too large. */
 int64_t text_number(const char *text, int base);
 
+/* Reads one of Slurm's ids or counts. Returns 0 for anything else, and for NULL. */
+uint32_t text_id(const char *text);
+
 /* Reads "100" or "2.5" as thousandths, with *rest at what follows. Returns -1 if no such number starts the text. */
 int64_t text_thousandths(const char *text, const char **rest);
 

@@ -13,22 +13,18 @@
 #include "util/clock.h"
 #include "util/file.h"
 #include "util/macros.h"
-#include "util/paths.h"
 #include "util/text.h"
 
 /* The worker's stdout is a pipe that carries requests for more time, and that closes when the worker ends. */
 #define LIFELINE STDOUT_FILENO
 
 /* Returns an errno value. */
-static int spawn(pid_t *pid, const char *const arguments[], char *const environment[], int lifeline, int complaints)
+static int spawn(pid_t *pid, const char *const command[], char *const environment[], int lifeline, int complaints)
 {
-	const char *argv[5] = { WORKER_PATH };
 	posix_spawn_file_actions_t files;
 	posix_spawnattr_t attributes;
 	sigset_t all, none;
 
-	for (size_t i = 0; arguments[i] && i + 2 < ARRAY_SIZE(argv); i++)
-		argv[i + 1] = arguments[i];
 	posix_spawn_file_actions_init(&files);
 	posix_spawn_file_actions_adddup2(&files, lifeline, LIFELINE);
 	posix_spawn_file_actions_adddup2(&files, complaints, STDERR_FILENO);
@@ -43,7 +39,7 @@ static int spawn(pid_t *pid, const char *const arguments[], char *const environm
 	posix_spawnattr_setflags(&attributes,
 				 POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_RESETIDS);
 
-	int cause = posix_spawn(pid, WORKER_PATH, &files, &attributes, (char *const *)argv, environment);
+	int cause = posix_spawn(pid, command[0], &files, &attributes, (char *const *)command, environment);
 	posix_spawnattr_destroy(&attributes);
 	posix_spawn_file_actions_destroy(&files);
 	return cause;
@@ -74,7 +70,7 @@ static int describe_end(int status, int complaints, struct error *error)
 	return error_set(error, "the worker failed with status %d: %s", WEXITSTATUS(status), said);
 }
 
-int worker_run(const char *const arguments[], char *const environment[], int64_t limit, struct error *error)
+int worker_run(const char *const command[], char *const environment[], int64_t limit, struct error *error)
 {
 	int complaints = memfd_create("ib-check", MFD_CLOEXEC);
 	int ends[2] = { -1, -1 };
@@ -82,10 +78,10 @@ int worker_run(const char *const arguments[], char *const environment[], int64_t
 	pid_t pid = -1;
 
 	if (complaints >= 0 && pipe2(ends, O_CLOEXEC) == 0)
-		errno = spawn(&pid, arguments, environment, ends[1], complaints);
+		errno = spawn(&pid, command, environment, ends[1], complaints);
 	file_close(ends[1]);
 	if (errno) {
-		result = error_system(error, "start the worker", WORKER_PATH);
+		result = error_system(error, "start the worker", command[0]);
 	} else if (await_end(ends[0], clock_uptime() + limit) < 0) {
 		child_abandon(pid);
 		result = error_set(error, "the worker did not finish in time");

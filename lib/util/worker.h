@@ -1,13 +1,16 @@
 /*
  * How the launchers and the plugin, which link libc alone, start the worker, which links everything. Whatever
  * befalls the worker (a missing library, a crash, a hang) thus befalls neither slurmd's prolog nor slurmstepd.
+ * The prolog starts the glance in its place, which becomes the worker if there is anything to do.
  */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "util/clock.h"
 #include "util/error.h"
+#include "util/paths.h"
 
 /* The worker's tasks: its first argument. */
 #define WORKER_PROLOG "prolog"
@@ -21,11 +24,14 @@
 #define HEALTH_TIME_LIMIT (55 * SECOND)
 #define STEP_TIME_LIMIT (12 * SECOND)
 
+#define WORKER_COMMAND(...) ((const char *const[]){ WORKER_PATH, __VA_ARGS__, NULL })
+#define GLANCE_COMMAND ((const char *const[]){ GLANCE_PATH, NULL })
+
 /*
- * Runs the worker for at most `limit` with the given environment. `arguments` ends with NULL, and has at most three
- * before it. Returns -1 if it did not end well, with the first line of its stderr in the error.
+ * Runs one of those commands for at most `limit` with the given environment. Returns -1 if it did not end well,
+ * with the first line of its stderr in the error.
  */
-int worker_run(const char *const arguments[], char *const environment[], int64_t limit, struct error *error);
+int worker_run(const char *const command[], char *const environment[], int64_t limit, struct error *error);
 
 /* Called in the worker: asks the process that runs it for this much more time. */
 void worker_extend(int64_t ms);

@@ -12,10 +12,11 @@ folders_included_by() {
 	sed -n 's|^#include "\([a-z]*\)/.*|\1|p' "$@" | sort -u
 }
 
-@test "the plugin and the launchers link libc alone" {
+@test "the plugin, the launchers and the glance link libc alone" {
 	prints libc needs "$BUILT/spank/.libs/spank_ib_check.so"
 	prints libc needs "$BUILT/prolog/prolog"
 	prints libc needs "$BUILT/prolog/health"
+	prints libc needs "$BUILT/prolog/glance"
 }
 
 @test "the plugin exports the SPANK symbols and no other" {
@@ -63,7 +64,7 @@ folders_included_by() {
 	)
 }
 
-@test "the worker, which every job start loads, links neither libibverbs nor json-c" {
+@test "the worker links neither libibverbs nor json-c" {
 	run -0 needs "$BUILT/lib/.libs/libibcheck.so"
 	[[ $output == *libslurm* && $output != *verbs* && $output != *json* ]]
 }

@@ -17,12 +17,6 @@ strict_job_is_refused() {
 	prints "" admin sinfo -h -R
 }
 
-replace_worker() {
-	BREAKS_WORKER=1
-	put "$PROGRAMS/worker" '#!/bin/sh' "$1"
-	admin chmod +x "$PROGRAMS/worker"
-}
-
 @test "a read that never returns" {
 	start_cluster one-rail*2
 	configure Timeout=1s
@@ -55,15 +49,27 @@ replace_worker() {
 
 @test "a worker that crashes" {
 	start_cluster narrow-link one-rail
-	replace_worker 'kill -SEGV $$'
+	replace_program worker 'kill -SEGV $$'
 	jobs_run_and_nothing_drains
 	logged "job $id: gave up, as the worker died: Segmentation fault"
 	strict_job_is_refused "could not be checked: the worker died"
 }
 
+@test "a glance that crashes or is missing" {
+	start_cluster narrow-link one-rail
+	replace_program glance 'kill -SEGV $$'
+	id=$(submit -N2 'srun true')
+	await_state COMPLETED "$id"
+	logged "job $id: gave up, as the worker died: Segmentation fault"
+	admin rm "$PROGRAMS/glance"
+	user srun -N2 true
+	await logged 'gave up, as cannot start the worker ".*/glance": No such file'
+	prints "" admin sinfo -h -R
+}
+
 @test "a worker that hangs" {
 	FLAGS='' start_cluster narrow-link
-	replace_worker 'exec /bin/sleep 1000'
+	replace_program worker 'exec /bin/sleep 1000'
 	id=$(submit hostname)
 	await_state COMPLETED "$id"
 	logged "job $id: gave up, as the worker did not finish in time"

@@ -46,6 +46,13 @@ before_prolog() {
 	admin chmod +x /etc/slurm/prolog
 }
 
+# replace_program NAME CODE: puts a shell script in the place of one of ours.
+replace_program() {
+	BREAKS_WORKER=1
+	put "$PROGRAMS/$1" '#!/bin/sh' "$2"
+	admin chmod +x "$PROGRAMS/$1"
+}
+
 # Shell code that waits for the test to make a file.
 until_file() {
 	echo "until [ -e $LAB/home/$1 ]; do sleep 0.1; done"
