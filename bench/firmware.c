@@ -1,6 +1,7 @@
 /*
  * Preloaded, stands in for an adapter's firmware. It notes in the file FIRMWARE_LOG each read that would reach
  * firmware on hardware and each port opened for MADs, and delays each such read by FIRMWARE_DELAY microseconds.
+ * With FIRMWARE_SILENT, a port that is opened for MADs never answers.
  */
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -59,5 +60,7 @@ int umad_open_port(const char *adapter, int port)
 	int (*real)(const char *, int) = (int (*)(const char *, int))dlsym(RTLD_NEXT, "umad_open_port");
 
 	note("mad", -1, adapter ? adapter : "");
+	if (getenv("FIRMWARE_SILENT"))
+		pause();
 	return real(adapter, port);
 }
