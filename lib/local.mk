@@ -10,6 +10,7 @@ pkglib_LTLIBRARIES = lib/libibcheck.la
 
 # What needs libc alone. The plugin and the launchers take their own copy of it.
 lib_libbase_la_SOURCES = \
+	lib/util/cgroup.c lib/util/cgroup.h \
 	lib/util/child.c lib/util/child.h \
 	lib/util/clock.c lib/util/clock.h \
 	lib/util/error.c lib/util/error.h \

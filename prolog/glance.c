@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "util/child.h"
 #include "util/log.h"
 #include "util/worker.h"
 
@@ -19,7 +18,7 @@ int main(void)
 	struct error error;
 	bool well_formed = arrival_read(&arrival, &error) == 0;
 
-	child_close_inherited(-1, -1);
+	worker_begin();
 	log_open(node, arrival.job);
 	if (well_formed && glance_admits(node, &arrival))
 		return EXIT_SUCCESS;

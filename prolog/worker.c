@@ -13,7 +13,6 @@
 #include "slurm/cluster.h"
 #include "slurm/jobs.h"
 #include "store/conf_note.h"
-#include "util/child.h"
 #include "util/log.h"
 
 /* The refusal must reach srun before the kill does. */
@@ -92,7 +91,7 @@ int main(int argc, char **argv)
 	const char *node = getenv("SLURMD_NODENAME"), *task = argc > 1 ? argv[1] : "";
 	uint32_t job = text_id(getenv("SLURM_JOB_ID"));
 
-	child_close_inherited(-1, -1);
+	worker_begin();
 	log_open(node, job);
 	conf_note_save(getenv("SLURM_CONF"));
 	if (strcmp(task, WORKER_PROLOG) == 0)

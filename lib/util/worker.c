@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/cgroup.h"
 #include "util/child.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -93,6 +94,12 @@ int worker_run(const char *const command[], char *const environment[], int64_t l
 	file_close(ends[0]);
 	file_close(complaints);
 	return result;
+}
+
+void worker_begin(void)
+{
+	child_close_inherited(-1, -1);
+	cgroup_leave_step();
 }
 
 void worker_extend(int64_t ms)

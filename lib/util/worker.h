@@ -33,5 +33,8 @@
  */
 int worker_run(const char *const command[], char *const environment[], int64_t limit, struct error *error);
 
+/* Called first in the worker and the glance: gives up all by which Slurm would wait for them or their children. */
+void worker_begin(void);
+
 /* Called in the worker: asks the process that runs it for this much more time. */
 void worker_extend(int64_t ms);

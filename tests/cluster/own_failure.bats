@@ -30,9 +30,7 @@ strict_job_is_refused() {
 @test "a read that not even SIGKILL ends: no probe piles up, and only a minute of it drains" {
 	start_cluster one-rail*2
 	configure Timeout=1s ResumeAfter=0
-	state=/sys/class/infiniband/mlx5_0/ports/1/state
-	on n1 setsid -f "$LAB_TOOLS/stuck_file.py" "$state" "$LAB/server" >/dev/null 2>&1 3>&- 4>&-
-	await test -s "$LAB/server"
+	jam_port n1
 	jobs_run_and_nothing_drains
 	strict_job_is_refused ib:hung
 	await prints 1 admin pgrep -c -x worker
@@ -40,8 +38,7 @@ strict_job_is_refused() {
 	for later in 70 80; do on n1 "$LAB_TOOLS/later" "$later" env SLURMD_NODENAME=n1 "$PROGRAMS/health"; done
 	[[ $(reason_of n1) == "ib:hung mlx5_0 has not answered a read of ports/1/state for "* ]]
 
-	admin kill "$(cat "$LAB/server")"
-	on n1 umount -l "$state"
+	free_port n1
 	await prints 0 admin pgrep -c -x worker
 	health n1
 	prints "" drained

@@ -11,7 +11,7 @@ describe_cluster() {
 	admin timeout 5 sinfo -o '%N %T %E'
 	admin ps -e -o pid,stat,etimes,args | grep -vE '[ /](cluster|slurmd|slurmctld|munged|ps) |syslog_sink'
 	# shellcheck disable=SC2012
-	ls -t "$LAB"/home/*.out 2>/dev/null | head -n 3 | xargs tail -n 20 "$LAB/syslog" "$LAB/ctld.log"
+	ls -t "$LAB"/home/*.out 2>/dev/null | head -n 3 | xargs tail -n 12 "$LAB"/{syslog,ctld.log,n1/log}
 }
 
 # A worker that fails is hidden by design, so every test looks for one, unless it sets BREAKS_WORKER.

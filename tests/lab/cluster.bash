@@ -6,6 +6,7 @@ source "${BASH_SOURCE[0]%/*}/nodes.bash"
 
 PROGRAMS=/usr/libexec/ib-check
 PLUGIN=/usr/lib/slurm/spank_ib_check.so
+JAMMED=/sys/class/infiniband/mlx5_0/ports/1/state
 
 # start_cluster CASE...: one node for each case, set up as the README says. "CASE*3" stands for three.
 # FLAGS replaces the PrologFlags, PLUGIN_ARGS goes to the plugin, and CONF adds lines to slurm.conf.
@@ -70,6 +71,17 @@ lose_link() {
 
 mend_link() {
 	set_port "$LAB/$1" "${2:-mlx5_0:1}" "rate=400 Gb/sec (4X NDR)" "phys_state=5: LinkUp" "state=4: ACTIVE"
+}
+
+# jam_port NODE: reads of its port's state block as a sick adapter's do, until free_port NODE.
+jam_port() {
+	on "$1" setsid -f "$LAB_TOOLS/stuck_file.py" "$JAMMED" "$LAB/$1/jammer" >/dev/null 2>&1 3>&- 4>&-
+	await test -s "$LAB/$1/jammer"
+}
+
+free_port() {
+	admin kill "$(cat "$LAB/$1/jammer")"
+	on "$1" umount -l "$JAMMED"
 }
 
 # submit [OPTION]... SCRIPT: prints the job's id. Its output goes to $LAB/home/ID.out.
