@@ -1,6 +1,6 @@
 /*
  * The hostlists of NodeName=, in any letter case. libslurm is not asked: 22.05 takes "gpu[01-" silently, every
- * release expands "a[1-9999]b[1-9999]", and merely to load it would add a sixth to each job start.
+ * release expands "a[1-9999]b[1-9999]", and merely to load it would add a tenth to each job start.
  */
 #pragma once
 
