@@ -1,5 +1,4 @@
-/* One probe runs on a node at a time. It holds the lock for as long as it lives, so none piles up behind a stuck
- * one. */
+/* One probe runs on a node at a time. It holds the lock while it lives, so none piles up behind a stuck one. */
 #pragma once
 
 #include "check/check.h"

@@ -22,8 +22,7 @@ bool steer_job_inherits(char *const environment[], enum variable variable);
 /* Sets a variable in a step or a shell, or unsets it if the value is NULL. */
 typedef void steer_job_restorer(const char *name, const char *value, void *context);
 
-/* Has all that an environment inherited of ours taken out of it. What was the user's before we added to it stays.
- */
+/* Takes out of an environment what it inherited of ours. What was the user's before we added to it stays. */
 void steer_job_disinherit(char *const environment[], steer_job_restorer *restore, void *context);
 
 /* Fills an empty `chosen`, and writes the value of MARK_VARIABLE for it; empty if nothing is chosen. */

@@ -6,6 +6,16 @@ setup() {
 	export CGROUPS=1
 }
 
+# job_outlives_probe_of PROGRAM: the job ends and its node is idle, while that program's probe is still stuck.
+job_outlives_probe_of() {
+	jam_port n1
+	id=$(submit true)
+	await_state COMPLETED "$id"
+	await prints idle admin sinfo -h -o %T
+	prints 1 admin pgrep -c -x "$1"
+	free_port n1
+}
+
 @test "under cgroups, a refused strict step still ends on all its nodes" {
 	FLAGS='' start_cluster one-rail*2 pcie-trained-down
 	[[ $(user srun -w n1 cat /proc/self/cgroup) == */step_0/user/* ]]
@@ -17,12 +27,7 @@ setup() {
 @test "under cgroups, a probe that a step left stuck neither keeps the step nor drains the node" {
 	PROLOG=/bin/true CONF=UnkillableStepTimeout=50 start_cluster one-rail
 	configure Timeout=1s
-	jam_port n1
-	id=$(submit true)
-	await_state COMPLETED "$id"
-	await prints idle admin sinfo -h -o %T
-	prints 1 admin pgrep -c -x worker
-	free_port n1
+	job_outlives_probe_of worker
 }
 
 @test "under cgroups and RunInJob, neither does a probe that the prolog left stuck" {
@@ -30,10 +35,5 @@ setup() {
 	FLAGS=RunInJob CONF=UnkillableStepTimeout=50 start_cluster one-rail
 	configure Timeout=1s
 	user srun true
-	jam_port n1
-	id=$(submit true)
-	await_state COMPLETED "$id"
-	await prints idle admin sinfo -h -o %T
-	prints 1 admin pgrep -c -x glance
-	free_port n1
+	job_outlives_probe_of glance
 }
