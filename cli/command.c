@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "check/inquiry.h"
+#include "check/mad_query.h"
 #include "probe/loopback.h"
 #include "store/record_file.h"
 #include "util/file.h"

@@ -1,26 +1,26 @@
 #include <stdlib.h>
 
-#include "admin/outages.h"
+#include "admin/drained.h"
 #include "command.h"
 #include "slurm/setup.h"
 
 static int run(const struct arguments *arguments)
 {
 	struct painter painter = paint_for(stdout);
-	struct outages outages;
+	struct drained drained;
 	struct drain *drains;
 	struct error error;
 	size_t count;
 
 	if (setup_connect(&error) < 0 || drains_load(&drains, &count, &error) < 0)
 		return command_fail("%s", error.text);
-	int result = outages_group(&outages, drains, count, &error);
+	int result = drained_group(&drained, drains, count, &error);
 
 	if (result == 0 && arguments->options[OPTION_JSON])
-		outages_print_json(&outages, time(NULL), stdout);
+		drained_print_json(&drained, time(NULL), stdout);
 	else if (result == 0)
-		outages_print(&outages, time(NULL), &painter);
-	outages_free(&outages);
+		drained_print(&drained, time(NULL), &painter);
+	drained_free(&drained);
 	free(drains);
 	return result < 0 ? command_fail("%s", error.text) : EXIT_SUCCESS;
 }

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "check/cordon.h"
+#include "check/sweep_drain.h"
 #include "command.h"
 #include "report/fabric_dot.h"
 #include "report/fabric_json.h"
@@ -22,23 +22,23 @@ static void wait_until(int64_t end, const struct subnet *subnet)
 		fputs("\033[K", stderr);
 }
 
-static int watch(struct patrol *patrol, int64_t span, struct error *error)
+static int watch(struct sweep *sweep, int64_t span, struct error *error)
 {
-	patrol_start_watch(patrol);
-	wait_until(patrol->before->taken + span, patrol->before);
-	return patrol_run(patrol, error);
+	sweep_start_watch(sweep);
+	wait_until(sweep->before->taken + span, sweep->before);
+	return sweep_run(sweep, error);
 }
 
-static int print(const struct triage *triage, const struct arguments *arguments, struct error *error)
+static int print(const struct sweep_verdict *verdict, const struct arguments *arguments, struct error *error)
 {
 	struct painter painter = paint_for(stdout);
 
 	if (arguments->options[OPTION_DOT])
-		return fabric_dot_print(triage, stdout, error);
+		return fabric_dot_print(verdict, stdout, error);
 	if (arguments->options[OPTION_JSON])
-		fabric_json_print(triage, stdout);
+		fabric_json_print(verdict, stdout);
 	else
-		fabric_table_print(triage, &painter);
+		fabric_table_print(verdict, &painter);
 	return 0;
 }
 
@@ -51,16 +51,17 @@ static int sweep(const struct check *check, const struct arguments *arguments)
 {
 	bool drains = arguments->options[OPTION_DRAIN];
 	int64_t span = watch_span(arguments);
-	struct patrol patrol;
+	struct sweep sweep;
 	struct error error;
 
-	if (patrol_open(&patrol, check, arguments->operand, &error) < 0)
+	if (sweep_open(&sweep, check, arguments->operand, &error) < 0)
 		return command_fail("%s", error.text);
-	bool failed = (drains && cordon_connect(&error) < 0) || patrol_run(&patrol, &error) < 0 ||
-		      (span && watch(&patrol, span, &error) < 0) || (drains && cordon_hosts(&patrol, &error) < 0) ||
-		      print(&patrol.triage, arguments, &error) < 0;
-	int status = failed ? command_fail("%s", error.text) : report_exit_status(patrol.triage.severity);
-	patrol_close(&patrol);
+	bool failed = (drains && sweep_drain_connect(&error) < 0) || sweep_run(&sweep, &error) < 0 ||
+		      (span && watch(&sweep, span, &error) < 0) ||
+		      (drains && sweep_drain_hosts(&sweep, &error) < 0) ||
+		      print(&sweep.verdict, arguments, &error) < 0;
+	int status = failed ? command_fail("%s", error.text) : report_exit_status(sweep.verdict.severity);
+	sweep_close(&sweep);
 	return status;
 }
 

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "admin/kinds.h"
-#include "admin/proposal.h"
+#include "admin/init_config.h"
+#include "admin/node_types.h"
 #include "command.h"
 #include "report/node_json.h"
 #include "util/child.h"
@@ -14,19 +14,19 @@
 
 static int propose(const char *text, size_t length)
 {
-	struct survey survey;
+	struct inventory inventory;
 	struct error error;
 	int status = EXIT_SUCCESS;
 
-	if (survey_read(&survey, text, length, &error) < 0 || kinds_settle(&survey, &error) < 0 ||
-	    proposal_print(&survey, stdout, &error) < 0) {
+	if (inventory_read(&inventory, text, length, &error) < 0 || node_types_assign(&inventory, &error) < 0 ||
+	    init_config_print(&inventory, stdout, &error) < 0) {
 		status = command_fail("%s", error.text);
-	} else if (survey.damaged > 0) {
+	} else if (inventory.damaged > 0) {
 		command_fail("left out %zu line%s cut short, or with a bad node name or another schema",
-			     survey.damaged, survey.damaged == 1 ? " that is" : "s that are");
+			     inventory.damaged, inventory.damaged == 1 ? " that is" : "s that are");
 		status = EXIT_FAILURE;
 	}
-	survey_free(&survey);
+	inventory_free(&inventory);
 	return status;
 }
 
@@ -47,7 +47,7 @@ static int propose_for_node(const struct check *check, const struct arguments *a
 /* Returns standard input, terminated, or complains and returns NULL. Only the pages that are filled cost memory. */
 static char *read_input(size_t *length)
 {
-	const size_t limit = (size_t)SURVEY_MAX_MIB << 20;
+	const size_t limit = (size_t)INVENTORY_MAX_MIB << 20;
 	char *text = calloc(limit + 2, 1);
 
 	/* ssh and srun give a command a pipe even where nobody means to write to it. */
@@ -57,7 +57,7 @@ static char *read_input(size_t *length)
 	if (!text || ferror(stdin))
 		command_fail("cannot read standard input: %s", strerror(errno));
 	else if (*length > limit)
-		command_fail("the input is larger than the limit of %d MiB", SURVEY_MAX_MIB);
+		command_fail("the input is larger than the limit of %d MiB", INVENTORY_MAX_MIB);
 	else
 		return text;
 	free(text);

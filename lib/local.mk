@@ -23,23 +23,23 @@ lib_libbase_la_SOURCES = \
 	lib/model/code.c lib/model/code.h \
 	lib/model/hardware.c lib/model/hardware.h \
 	lib/model/history.c lib/model/history.h \
-	lib/model/ledger.h \
+	lib/model/drain_state.h \
 	lib/model/lifetime.c lib/model/lifetime.h \
 	lib/model/link.c lib/model/link.h \
 	lib/model/mode.c lib/model/mode.h \
 	lib/model/reason.c lib/model/reason.h \
 	lib/model/record.c lib/model/record.h \
 	lib/model/snapshot.c lib/model/snapshot.h \
-	lib/model/ticket.h \
+	lib/model/job_state.h \
 	lib/model/variable.c lib/model/variable.h \
 	lib/model/verdict.c lib/model/verdict.h \
-	lib/store/conf_note.c lib/store/conf_note.h \
+	lib/store/slurm_conf_path.c lib/store/slurm_conf_path.h \
 	lib/store/format.c lib/store/format.h \
 	lib/store/history_file.c lib/store/history_file.h \
-	lib/store/ledger_file.c lib/store/ledger_file.h \
+	lib/store/drain_state_file.c lib/store/drain_state_file.h \
 	lib/store/record_file.c lib/store/record_file.h \
 	lib/store/settings.c lib/store/settings.h \
-	lib/store/ticket_file.c lib/store/ticket_file.h \
+	lib/store/job_state_file.c lib/store/job_state_file.h \
 	lib/steer/combine.c lib/steer/combine.h \
 	lib/steer/gate.c lib/steer/gate.h \
 	lib/steer/job.c lib/steer/job.h
@@ -52,7 +52,7 @@ lib_libcore_la_SOURCES = \
 	lib/config/keys.c lib/config/keys.h \
 	lib/config/lexer.c lib/config/lexer.h \
 	lib/probe/adapters.c lib/probe/adapters.h \
-	lib/probe/errand.c lib/probe/errand.h \
+	lib/probe/subprocess.c lib/probe/subprocess.h \
 	lib/probe/pci.c lib/probe/pci.h \
 	lib/probe/ports.c lib/probe/ports.h \
 	lib/probe/probe.c lib/probe/probe.h \
@@ -61,30 +61,30 @@ lib_libcore_la_SOURCES = \
 	lib/probe/tcp.c lib/probe/tcp.h \
 	lib/probe/values.c lib/probe/values.h \
 	lib/probe/verbs.c lib/probe/verbs.h \
-	lib/rules/answers.c \
+	lib/rules/queries.c \
 	lib/rules/counters.c \
 	lib/rules/devices.c \
-	lib/rules/expect.c \
+	lib/rules/ports_lines.c \
 	lib/rules/judging.c lib/rules/judging.h \
 	lib/rules/links.c \
 	lib/rules/matching.c lib/rules/matching.h \
 	lib/rules/remember.c \
 	lib/rules/rules.c lib/rules/rules.h \
-	lib/rules/soundness.c lib/rules/soundness.h \
-	lib/rules/tolerance.c lib/rules/tolerance.h \
+	lib/rules/ib_link.c lib/rules/ib_link.h \
+	lib/rules/thresholds.c lib/rules/thresholds.h \
 	lib/steer/node.c lib/steer/node.h \
-	lib/policy/cap.c lib/policy/cap.h \
+	lib/policy/max_drained.c lib/policy/max_drained.h \
 	lib/policy/comment.c lib/policy/comment.h \
 	lib/policy/drain.c lib/policy/drain.h \
-	lib/policy/patience.c lib/policy/patience.h \
+	lib/policy/link_wait.c lib/policy/link_wait.h \
 	lib/policy/placement.c lib/policy/placement.h \
 	lib/report/metrics.c lib/report/metrics.h \
 	lib/report/report.c lib/report/report.h \
 	lib/check/arrival.c lib/check/arrival.h \
 	lib/check/check.c lib/check/check.h \
-	lib/check/duty.c lib/check/duty.h \
+	lib/check/node.c lib/check/node.h \
 	lib/check/glance.c lib/check/glance.h \
-	lib/check/turn.c lib/check/turn.h
+	lib/check/probe_lock.c lib/check/probe_lock.h
 
 # What the worker needs: those two, and what calls the controller or the fabric.
 lib_libibcheck_la_LDFLAGS = $(AM_LDFLAGS) -avoid-version -Wl,-Bsymbolic-functions
@@ -92,24 +92,24 @@ lib_libibcheck_la_LIBADD = lib/libbase.la lib/libcore.la $(SLURM_LIBS) $(MAD_LIB
 lib_libibcheck_la_SOURCES = \
 	lib/fabric/decode.c lib/fabric/decode.h \
 	lib/fabric/mads.c lib/fabric/mads.h \
-	lib/fabric/neighbour.c lib/fabric/neighbour.h \
+	lib/fabric/port_query.c lib/fabric/port_query.h \
 	lib/slurm/cluster.c lib/slurm/cluster.h \
 	lib/slurm/compat.h \
 	lib/slurm/jobs.c lib/slurm/jobs.h \
 	lib/slurm/nodes.c lib/slurm/nodes.h \
-	lib/slurm/room.c lib/slurm/room.h \
-	lib/check/admit.c lib/check/admit.h \
-	lib/check/inquiry.c lib/check/inquiry.h \
-	lib/check/tend.c lib/check/tend.h
+	lib/slurm/spare_nodes.c lib/slurm/spare_nodes.h \
+	lib/check/prolog.c lib/check/prolog.h \
+	lib/check/mad_query.c lib/check/mad_query.h \
+	lib/check/drain.c lib/check/drain.h
 
 # What only the command needs, and has built in.
 lib_libcommand_la_LIBADD = $(JSON_LIBS) $(VERBS_LIBS) $(SLURM_LIBS) $(MAD_LIBS) $(UMAD_LIBS)
 lib_libcommand_la_SOURCES = \
 	lib/probe/loopback.c lib/probe/loopback.h \
 	lib/fabric/subnet.c lib/fabric/subnet.h \
-	lib/fabric/sweep.c lib/fabric/sweep.h \
-	lib/rules/hosts.c lib/rules/hosts.h \
-	lib/rules/triage.c lib/rules/triage.h \
+	lib/fabric/discover.c lib/fabric/discover.h \
+	lib/rules/sweep_host.c lib/rules/sweep_host.h \
+	lib/rules/sweep.c lib/rules/sweep.h \
 	lib/slurm/drains.c lib/slurm/drains.h \
 	lib/slurm/release.c lib/slurm/release.h \
 	lib/slurm/setup.c lib/slurm/setup.h \
@@ -121,16 +121,16 @@ lib_libcommand_la_SOURCES = \
 	lib/report/node_json.c lib/report/node_json.h \
 	lib/report/node_table.c lib/report/node_table.h \
 	lib/report/paint.c lib/report/paint.h \
-	lib/check/cordon.c lib/check/cordon.h \
-	lib/check/patrol.c lib/check/patrol.h \
+	lib/check/sweep_drain.c lib/check/sweep_drain.h \
+	lib/check/sweep.c lib/check/sweep.h \
 	lib/admin/advice.c lib/admin/advice.h \
 	lib/admin/diagnosis.c lib/admin/diagnosis.h \
 	lib/admin/doctor.c lib/admin/doctor.h \
-	lib/admin/fold.c lib/admin/fold.h \
-	lib/admin/kinds.c lib/admin/kinds.h \
-	lib/admin/outages.c lib/admin/outages.h \
+	lib/admin/node_list.c lib/admin/node_list.h \
+	lib/admin/node_types.c lib/admin/node_types.h \
+	lib/admin/drained.c lib/admin/drained.h \
 	lib/admin/profile.c lib/admin/profile.h \
-	lib/admin/proposal.c lib/admin/proposal.h \
-	lib/admin/splice.c lib/admin/splice.h \
-	lib/admin/survey.c lib/admin/survey.h \
-	lib/admin/wiring.c lib/admin/wiring.h
+	lib/admin/init_config.c lib/admin/init_config.h \
+	lib/admin/srun_output.c lib/admin/srun_output.h \
+	lib/admin/inventory.c lib/admin/inventory.h \
+	lib/admin/slurm_files.c lib/admin/slurm_files.h

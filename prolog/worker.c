@@ -6,13 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "check/admit.h"
-#include "check/inquiry.h"
-#include "check/tend.h"
-#include "check/turn.h"
+#include "check/drain.h"
+#include "check/mad_query.h"
+#include "check/probe_lock.h"
+#include "check/prolog.h"
 #include "slurm/cluster.h"
 #include "slurm/jobs.h"
-#include "store/conf_note.h"
+#include "store/slurm_conf_path.h"
 #include "util/log.h"
 
 /* The refusal must reach srun before the kill does. */
@@ -32,9 +32,9 @@ static int run_prolog(struct duty *duty, struct error *error)
 
 static int run_health(struct duty *duty, struct error *error)
 {
-	enum fate fate;
+	enum drain_result drain_result;
 
-	return duty_check(duty, error) < 0 ? -1 : tend_node(duty, true, &fate, error);
+	return duty_check(duty, error) < 0 ? -1 : tend_node(duty, true, &drain_result, error);
 }
 
 static int run_refresh(struct duty *duty, struct error *error)
@@ -93,7 +93,7 @@ int main(int argc, char **argv)
 
 	worker_begin();
 	log_open(node, job);
-	conf_note_save(getenv("SLURM_CONF"));
+	slurm_conf_path_save(getenv("SLURM_CONF"));
 	if (strcmp(task, WORKER_PROLOG) == 0)
 		return run_duty(node, DEPTH_JOB, run_prolog);
 	if (strcmp(task, WORKER_HEALTH) == 0)

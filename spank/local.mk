@@ -5,7 +5,7 @@ EXTRA_spank_spank_ib_check_la_DEPENDENCIES = spank/exports.map
 spank_spank_ib_check_la_SOURCES = \
 	spank/option.c spank/option.h \
 	spank/plugin.c \
-	spank/shape.c spank/shape.h \
+	spank/step_info.c spank/step_info.h \
 	spank/step.c spank/step.h
 
 EXTRA_DIST += spank/exports.map

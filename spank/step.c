@@ -4,11 +4,11 @@
 #include <stdlib.h>
 
 #include "option.h"
-#include "shape.h"
 #include "steer/job.h"
+#include "step_info.h"
+#include "store/job_state_file.h"
 #include "store/record_file.h"
 #include "store/settings.h"
-#include "store/ticket_file.h"
 #include "util/file.h"
 #include "util/worker.h"
 
@@ -17,13 +17,13 @@
 
 static struct {
 	bool prepared, refused;
-	bool unheard; /* its output is thrown away, so its lines go through the controller */
+	bool output_is_discarded; /* its output is thrown away, so its lines go through the controller */
 	uint32_t job, id;
 	enum step_kind kind;
 	struct mode mode;
 	struct record record;
-	struct ticket ticket;
-	int tickets; /* opened as root, for use after the user's ids have been taken */
+	struct job_state job_state;
+	int job_states; /* opened as root, for use after the user's ids have been taken */
 } step;
 
 /* The worker runs as root, so nothing in its environment comes from the job: not even the node's name. */
@@ -55,7 +55,7 @@ static void load_record(void)
 	struct error error;
 
 	int64_t age = record_file_load(&step.record, &error) < 0 ? -1 : clock_between(&step.record.taken, &start);
-	if (age >= 0 && age <= RECORD_LIFE && step.mode.kind != MODE_STRICT && !step.record.barred)
+	if (age >= 0 && age <= RECORD_LIFE && step.mode.kind != MODE_STRICT && !step.record.single_node_only)
 		return;
 	if (run_worker(WORKER_COMMAND(WORKER_REFRESH), &error) < 0 || record_file_load(&step.record, &error) < 0)
 		forget_node(error.text);
@@ -65,20 +65,20 @@ static void load_record(void)
 
 void step_prepare(spank_t spank)
 {
-	struct error ignored; /* without a ticket, a message is merely told again */
+	struct error ignored; /* without a job_state, a message is merely told again */
 
 	if (spank_get_item(spank, S_JOB_ID, &step.job) != ESPANK_SUCCESS ||
 	    spank_get_item(spank, S_JOB_STEPID, &step.id) != ESPANK_SUCCESS)
 		return;
-	step.kind = shape_kind(step.id);
+	step.kind = step_info_kind(step.id);
 	if (step.kind == KIND_EXTERN)
 		return;
-	step.tickets = ticket_file_open(&ignored);
-	ticket_file_load(step.tickets, step.job, &step.ticket);
+	step.job_states = job_state_file_open(&ignored);
+	job_state_file_load(step.job_states, step.job, &step.job_state);
 
 	/* What the prolog saw for any other step may have been an earlier srun's own option. */
-	step.mode =
-		option_receive(spank, shape_environment(spank), step.kind == KIND_BATCH ? step.ticket.mode : "");
+	step.mode = option_receive(spank, step_info_environment(spank),
+				   step.kind == KIND_BATCH ? step.job_state.mode : "");
 	load_record();
 	step.prepared = true;
 }
@@ -91,7 +91,7 @@ static void tell(const char *text)
 	text_format(line, sizeof(line), "ib-check: %s: %s", step.record.node[0] ? step.record.node : "this node",
 		    text);
 	slurm_spank_log("%s", line);
-	if (step.unheard)
+	if (step.output_is_discarded)
 		run_worker(WORKER_COMMAND(WORKER_NOTIFY, line), &ignored);
 }
 
@@ -113,15 +113,15 @@ static bool has_port_list(void)
 
 static void steer(spank_t spank, bool multi_node, struct variables *chosen)
 {
-	char *command = has_port_list() ? shape_command(spank) : NULL;
+	char *command = has_port_list() ? step_info_command(spank) : NULL;
 	char mark[MARK_SIZE];
 
-	steer_job_disinherit(shape_environment(spank), restore, spank);
+	steer_job_disinherit(step_info_environment(spank), restore, spank);
 	struct steer_job job = {
-		.surroundings = { shape_environment(spank), command, settings_find },
+		.surroundings = { step_info_environment(spank), command, settings_find },
 		.mode = step.mode.kind,
 		.multi_node = multi_node,
-		.launches = shape_launches(spank, step.kind, command),
+		.launches = step_info_launches(spank, step.kind, command),
 		.tune_file = TUNE_FILE,
 		.ucx_folder = UCX_FOLDER,
 	};
@@ -170,20 +170,20 @@ static void refuse(const char *why)
 
 void step_start(spank_t spank)
 {
-	struct gate_step shape = { .mode = step.mode.kind };
+	struct gate_step info = { .mode = step.mode.kind };
 	struct variables chosen = { 0 };
 	struct gate gate;
 
 	if (!step.prepared)
 		return;
-	step.unheard = shape_is_mpi_daemon(spank);
-	shape_describe(spank, step.kind, &shape);
-	gate_decide(&step.record, &step.ticket, &shape, &gate);
-	steer(spank, shape.multi_node_job, &chosen);
+	step.output_is_discarded = step_info_is_mpi_daemon(spank);
+	step_info_describe(spank, step.kind, &info);
+	gate_decide(&step.record, &step.job_state, &info, &gate);
+	steer(spank, info.multi_node_job, &chosen);
 
 	uint32_t wanted = gate.topics | (uint32_t)step.mode.verbose << TOPIC_SETTINGS;
-	uint32_t untold = ticket_file_claim(step.tickets, step.job, wanted & ~step.ticket.told);
-	file_close(step.tickets);
+	uint32_t untold = job_state_file_claim(step.job_states, step.job, wanted & ~step.job_state.told);
+	file_close(step.job_states);
 	for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
 		if (untold & gate.topics & 1U << topic)
 			tell(gate.lines[topic]);

@@ -4,7 +4,7 @@
 #include <slurm/spank.h>
 #include <stdbool.h>
 
-/* As root: gets the node's record and the job's ticket. */
+/* As root: gets the node's record and the job's job_state. */
 void step_prepare(spank_t spank);
 
 /* With the user's rights: sets the variables, tells the user, and decides whether the tasks may start. */

@@ -29,7 +29,7 @@ struct profile {
 	unsigned rails_count;
 	struct rails *rails; /* the expected before the others, and then the fastest first; to be freed */
 
-	/* Set by kinds_settle(). */
+	/* Set by node_types_assign(). */
 	const struct profile *standard; /* the node whose rails are expected of this one */
 	const struct profile *better;	/* a similar node with more, which this one is not held to; or NULL */
 };

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "check/turn.h"
+#include "check/probe_lock.h"
 #include "probe/probe.h"
 #include "probe/providers.h"
 #include "probe/tcp.h"

@@ -12,7 +12,7 @@
 enum depth {
 	DEPTH_LOOK,   /* sends no MAD */
 	DEPTH_STEP,   /* the same, and like a job it trusts the last list of providers */
-	DEPTH_JOB,    /* asks for the far end of a link that fails */
+	DEPTH_JOB,    /* asks for the remote port of a link that fails */
 	DEPTH_HEALTH, /* also asks the subnet manager and the switch */
 	DEPTH_DEEP,   /* also sends a message through each adapter */
 };
@@ -35,7 +35,7 @@ struct check_options {
 	check_inquirer *inquire; /* NULL for none, whatever the depth */
 
 	/* loopback_try(), for DEPTH_DEEP. The command brings it, so that the worker need not link libibverbs. */
-	void (*loop_back)(const char *device, unsigned port, struct answers *answers);
+	void (*loop_back)(const char *device, unsigned port, struct port_query *query);
 
 	/* Takes word of a failure of our own that the check works around, such as a damaged history. */
 	void (*complain)(const char *text);

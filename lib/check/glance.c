@@ -1,19 +1,19 @@
 #include "check/glance.h"
 
-#include "check/duty.h"
-#include "check/turn.h"
+#include "check/node.h"
+#include "check/probe_lock.h"
 #include "policy/placement.h"
-#include "store/ledger_file.h"
+#include "store/drain_state_file.h"
 #include "store/record_file.h"
 
 /* A node that is known to need more is not probed twice, nor its Timeout waited out twice. */
 static bool was_quiet(const struct arrival *arrival, struct record *record)
 {
 	struct error ignored;
-	struct ledger ledger;
+	struct drain_state drain_state;
 
-	ledger_file_load(&ledger);
-	return !drain_concerns(&ledger, &(struct condition){ .clean = true }) &&
+	drain_state_file_load(&drain_state);
+	return !drain_concerns(&drain_state, &(struct condition){ .clean = true }) &&
 	       record_file_load(record, &ignored) == 0 && placement_is_routine(arrival->mode.kind, record);
 }
 

@@ -38,10 +38,10 @@ enum transport {
 };
 
 /* MaxDrained= */
-struct cap {
+struct max_drained {
 	char *nodes;	/* the hostlist that it holds for; NULL for the whole cluster */
 	unsigned share; /* of those nodes, in thousandths of a percent */
-	unsigned least; /* the cap is the larger of the two */
+	unsigned least; /* MaxDrained is the larger of the two */
 };
 
 struct config {
@@ -57,7 +57,7 @@ struct config {
 	} codes[CODE_COUNT];
 	bool observe;
 	bool mads; /* the fabric may be asked */
-	struct cap cap;
+	struct max_drained max_drained;
 	int64_t timeout, boot_wait, resume_after;
 	char *metrics; /* NULL for none */
 };

@@ -13,7 +13,7 @@
 #define MAX_NAME 255
 
 /* Lowers the case, and drops blanks. Between two names a blank stands for a comma, as it does for Slurm. */
-static void fold(char *text)
+static void normalize(char *text)
 {
 	char *start = text, *to = text;
 
@@ -77,7 +77,7 @@ int hostlist_parse(char *list, struct error *error)
 	const char *at = list;
 	int64_t total = 0;
 
-	fold(list);
+	normalize(list);
 	do {
 		const char *start = at;
 		int64_t hosts = 1;
@@ -149,7 +149,7 @@ bool hostlist_has(const char *list, const char *node)
 	char name[MAX_NAME + 1];
 
 	text_copy(name, sizeof(name), node);
-	fold(name);
+	normalize(name);
 	for (const char *item = list; item; item = next_item(item))
 		if (item_has(item, name))
 			return true;

@@ -249,16 +249,16 @@ static int read_action(struct config_line *line, const char *value, struct error
 
 static int read_max_drained(struct config_line *line, const char *value, struct error *error)
 {
-	struct cap *cap = &line->config->cap;
+	struct max_drained *max_drained = &line->config->max_drained;
 	const char *rest = "";
 	int64_t count = text_number(value, 10), share = text_thousandths(value, &rest);
 	bool is_share = strcmp(rest, "%") == 0;
 
 	if (is_share ? share > 100000 : count < 0 || count > INT32_MAX)
 		return -1;
-	cap->share = is_share ? (unsigned)share : 0;
-	cap->least = is_share ? share > 0 : (unsigned)count;
-	return replace_text(&cap->nodes, line->nodes, error);
+	max_drained->share = is_share ? (unsigned)share : 0;
+	max_drained->least = is_share ? share > 0 : (unsigned)count;
+	return replace_text(&max_drained->nodes, line->nodes, error);
 }
 
 static int read_duration(int64_t *target, const char *value, int64_t least, int64_t most)

@@ -90,8 +90,8 @@ struct port_info decode_port(uint8_t *answer, struct abilities abilities)
 		.widths = mad_get_field(answer, 0, IB_PORT_LINK_WIDTH_ENABLED_F) &
 			  mad_get_field(answer, 0, IB_PORT_LINK_WIDTH_SUPPORTED_F),
 		.lid = lid_in(answer, IB_PORT_LID_F),
-		.manager_lid = lid_in(answer, IB_PORT_SMLID_F),
-		.runs_manager = mad_get_field(answer, 0, IB_PORT_CAPMASK_F) & IS_SM,
+		.sm_lid = lid_in(answer, IB_PORT_SMLID_F),
+		.is_sm = mad_get_field(answer, 0, IB_PORT_CAPMASK_F) & IS_SM,
 	};
 
 	if (info.state > STATE_DOWN)
@@ -112,7 +112,7 @@ void decode_counters(uint8_t *answer, int64_t counters[COUNTER_COUNT])
 		counters[counter] = mad_get_field(answer, 0, fields[counter]);
 }
 
-unsigned decode_agreed_lanes(unsigned widths, unsigned other_widths)
+unsigned decode_enabled_lanes(unsigned widths, unsigned other_widths)
 {
 	return widest(widths & other_widths);
 }

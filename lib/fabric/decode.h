@@ -24,10 +24,10 @@ struct abilities {
 
 struct port_info {
 	enum state state;
-	struct rate rate;	   /* all zero when DOWN */
-	unsigned widths;	   /* a mask of those that are enabled and supported */
-	unsigned lid, manager_lid; /* 0 for none */
-	bool runs_manager;
+	struct rate rate;     /* all zero when DOWN */
+	unsigned widths;      /* a mask of those that are enabled and supported */
+	unsigned lid, sm_lid; /* 0 for none */
+	bool is_sm;
 };
 
 struct node_info decode_node(uint8_t *answer);
@@ -36,7 +36,7 @@ struct port_info decode_port(uint8_t *answer, struct abilities abilities);
 void decode_counters(uint8_t *answer, int64_t counters[COUNTER_COUNT]);
 
 /* The widest that is in both ends' masks, or 0. */
-unsigned decode_agreed_lanes(unsigned widths, unsigned other_widths);
+unsigned decode_enabled_lanes(unsigned widths, unsigned other_widths);
 
 /*
  * Makes a name of a node description, which may be NULL: clean text without a semicolon. One that would not tell

@@ -17,7 +17,7 @@
 static const int classes[ROUTE_COUNT] = { IB_SMI_DIRECT_CLASS, IB_SMI_CLASS, IB_PERFORMANCE_CLASS };
 
 struct flight {
-	struct query *query; /* NULL if the place is free */
+	struct mad *query; /* NULL if the place is free */
 	uint32_t id;
 	unsigned tries;
 	int64_t deadline;
@@ -46,19 +46,19 @@ void mads_close(const struct mads *mads)
 	umad_close_port(mads->port);
 }
 
-struct query mads_directed(const ib_dr_path_t *path, unsigned attribute, unsigned port)
+struct mad mads_directed(const ib_dr_path_t *path, unsigned attribute, unsigned port)
 {
-	return (struct query){ .route = ROUTE_DIRECTED, .to.drpath = *path, .attribute = attribute, .port = port };
+	return (struct mad){ .route = ROUTE_DIRECTED, .to.drpath = *path, .attribute = attribute, .port = port };
 }
 
-struct query mads_manager(unsigned lid)
+struct mad mads_sm(unsigned lid)
 {
-	return (struct query){ .route = ROUTE_BY_LID, .to.lid = (int)lid, .attribute = IB_ATTR_SMINFO };
+	return (struct mad){ .route = ROUTE_BY_LID, .to.lid = (int)lid, .attribute = IB_ATTR_SMINFO };
 }
 
-struct query mads_counters(unsigned lid, unsigned port)
+struct mad mads_counters(unsigned lid, unsigned port)
 {
-	return (struct query){
+	return (struct mad){
 		.route = ROUTE_PERFORMANCE,
 		.to = { .lid = (int)lid, .qp = 1, .qkey = IB_DEFAULT_QP1_QKEY },
 		.attribute = IB_GSI_PORT_COUNTERS,
@@ -70,7 +70,7 @@ static bool send_query(struct mads *mads, struct flight *flight, int timeout)
 {
 	alignas(struct ib_user_mad) uint8_t packet[PACKET_SIZE] = { 0 };
 	uint8_t data[IB_SMP_DATA_SIZE] = { 0 };
-	struct query *query = flight->query;
+	struct mad *query = flight->query;
 	ib_rpc_t rpc = {
 		.mgtclass = classes[query->route],
 		.method = IB_MAD_METHOD_GET,
@@ -90,13 +90,13 @@ static bool send_query(struct mads *mads, struct flight *flight, int timeout)
 }
 
 /* Sends the next try, or frees the place if none is left. */
-static void try_again(struct mads *mads, struct flight *flight, struct patience patience)
+static void try_again(struct mads *mads, struct flight *flight, struct retry retry)
 {
-	if (flight->tries++ == patience.tries || !send_query(mads, flight, patience.timeout))
+	if (flight->tries++ == retry.tries || !send_query(mads, flight, retry.timeout))
 		flight->query = NULL;
 }
 
-static void take_reply(struct mads *mads, struct flight *flight, void *packet, struct patience patience)
+static void take_reply(struct mads *mads, struct flight *flight, void *packet, struct retry retry)
 {
 	uint8_t *mad = umad_get_mad(packet);
 	unsigned status = mad_get_field(mad, 0, IB_DRSMP_STATUS_F);
@@ -107,7 +107,7 @@ static void take_reply(struct mads *mads, struct flight *flight, void *packet, s
 					 : status == IB_MAD_STS_BUSY ? OUTCOME_BUSY
 								     : OUTCOME_REFUSED;
 	if (umad_status(packet) != 0 || status == IB_MAD_STS_BUSY) {
-		try_again(mads, flight, patience);
+		try_again(mads, flight, retry);
 		return;
 	}
 	memcpy(flight->query->answer, mad + IB_SMP_DATA_OFFS, IB_SMP_DATA_SIZE);
@@ -115,7 +115,7 @@ static void take_reply(struct mads *mads, struct flight *flight, void *packet, s
 }
 
 /* A query is given up only once no reply is waiting, so that a busy machine does not mistake it for silence. */
-static void await_reply(struct mads *mads, struct flight *flights, int64_t deadline, struct patience patience)
+static void await_reply(struct mads *mads, struct flight *flights, int64_t deadline, struct retry retry)
 {
 	alignas(struct ib_user_mad) uint8_t packet[PACKET_SIZE] = { 0 };
 	int length = IB_MAD_SIZE;
@@ -127,13 +127,13 @@ static void await_reply(struct mads *mads, struct flight *flights, int64_t deadl
 
 	for (struct flight *flight = flights; flight < flights + ON_THE_WIRE; flight++) {
 		if (flight->query && received && flight->id == id)
-			take_reply(mads, flight, packet, patience);
+			take_reply(mads, flight, packet, retry);
 		else if (flight->query && !received && flight->deadline <= deadline)
-			try_again(mads, flight, patience);
+			try_again(mads, flight, retry);
 	}
 }
 
-void mads_ask(struct mads *mads, struct query *queries, size_t count, struct patience patience)
+void mads_ask(struct mads *mads, struct mad *queries, size_t count, struct retry retry)
 {
 	struct flight flights[ON_THE_WIRE] = { 0 };
 
@@ -143,13 +143,13 @@ void mads_ask(struct mads *mads, struct query *queries, size_t count, struct pat
 		for (struct flight *flight = flights; flight < flights + ON_THE_WIRE; flight++) {
 			while (!flight->query && next < count) {
 				*flight = (struct flight){ .query = &queries[next++] };
-				try_again(mads, flight, patience);
+				try_again(mads, flight, retry);
 			}
 			if (flight->query)
 				earliest = MIN(earliest, flight->deadline);
 		}
 		if (earliest == INT64_MAX)
 			return;
-		await_reply(mads, flights, earliest, patience);
+		await_reply(mads, flights, earliest, retry);
 	}
 }

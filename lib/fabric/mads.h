@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct patience {
+struct retry {
 	int timeout; /* of one try */
 	unsigned tries;
 };
@@ -31,7 +31,7 @@ enum outcome {
 	OUTCOME_ANSWERED,
 };
 
-struct query {
+struct mad {
 	enum route route;
 	ib_portid_t to;
 	unsigned attribute, port;
@@ -39,14 +39,14 @@ struct query {
 	uint8_t answer[IB_SMP_DATA_SIZE];
 };
 
-/* Returns 0 or an errno. This and all that follows belongs in an errand. */
+/* Returns 0 or an errno. This and all that follows belongs in a subprocess. */
 int mads_open(struct mads *mads, const char *device, unsigned port);
 void mads_close(const struct mads *mads);
 
 /* Asks for an attribute of the node at the end of a path, or of one of its ports. */
-struct query mads_directed(const ib_dr_path_t *path, unsigned attribute, unsigned port);
-struct query mads_manager(unsigned lid);
-struct query mads_counters(unsigned lid, unsigned port);
+struct mad mads_directed(const ib_dr_path_t *path, unsigned attribute, unsigned port);
+struct mad mads_sm(unsigned lid);
+struct mad mads_counters(unsigned lid, unsigned port);
 
 /* Gives each query its outcome, keeping a few on the wire at a time. */
-void mads_ask(struct mads *mads, struct query *queries, size_t count, struct patience patience);
+void mads_ask(struct mads *mads, struct mad *queries, size_t count, struct retry retry);

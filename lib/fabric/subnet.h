@@ -34,8 +34,8 @@ struct subnet {
 	int64_t taken;
 	char trouble[160]; /* why the sweep failed; the rest then means nothing */
 	char local_port[NAME_SIZE];
-	enum trial manager;
-	unsigned manager_lid;
+	enum test_result sm;
+	unsigned sm_lid;
 	unsigned host_count; /* an adapter that names no host counts as one */
 	unsigned node_count, port_count;
 	struct subnet_node *buckets[1 << SUBNET_BUCKET_BITS];

@@ -25,9 +25,9 @@ struct sample {
  * MAD agrees with one that did.
  */
 struct link_memory {
-	unsigned agreed_lanes;
-	int64_t manager_silent_at; /* when the subnet manager last failed to answer; 0 if it has answered since */
-	unsigned manager_lid;
+	unsigned enabled_lanes;
+	int64_t sm_silent_at; /* when the subnet manager last failed to answer; 0 if it has answered since */
+	unsigned sm_lid;
 	struct sample last; /* the switch port's counters */
 	unsigned sample_count;
 	struct sample samples[REMEMBERED_SAMPLES];
@@ -44,7 +44,7 @@ struct port_memory {
 	unsigned loss_count, sample_count;
 	struct loss losses[REMEMBERED_LOSSES];	   /* oldest first */
 	struct sample samples[REMEMBERED_SAMPLES]; /* oldest first, all since the link last came up */
-	struct far_end far_end;			   /* outlasts the link, to name the cable of a dead one */
+	struct remote_port remote;		   /* outlasts the link, to name the cable of a dead one */
 	struct link_memory link;
 };
 

@@ -32,13 +32,13 @@ const char *link_speed_name(enum speed speed)
 	return names[speed];
 }
 
-const char *link_physical_name(unsigned physical)
+const char *link_phys_state_name(unsigned phys_state)
 {
 	static const char *const names[] = {
 		"?", "Sleep", "Polling", "Disabled", "Training", "LinkUp", "ErrorRecovery", "Test", "?", "Offline",
 	};
 
-	return names[physical < ARRAY_SIZE(names) ? physical : 0];
+	return names[phys_state < ARRAY_SIZE(names) ? phys_state : 0];
 }
 
 struct rate link_rate(unsigned lanes, enum speed speed)

@@ -67,7 +67,7 @@ const char *link_state_name(enum state state);
 const char *link_speed_name(enum speed speed);
 
 /* The name of a physical state as sysfs and PortInfo number them: "Polling", "Disabled", "LinkUp". */
-const char *link_physical_name(unsigned physical);
+const char *link_phys_state_name(unsigned phys_state);
 
 /* The rate of a link of that width and speed; all zero if either is unknown. */
 struct rate link_rate(unsigned lanes, enum speed speed);

@@ -7,10 +7,10 @@
 #define START "ib:"
 #define END " [ib-check]"
 
-static const char *const lift_notes[] = {
-	[LIFT_WHEN_MENDED] = "",
-	[LIFT_BY_HAND_ERRORS] = "; resume by hand, as an idle link shows no errors",
-	[LIFT_BY_HAND_REPEATED] = "; resume by hand, as this is the third drain in a day",
+static const char *const resume_notes[] = {
+	[RESUME_WHEN_CLEAN] = "",
+	[RESUME_BY_HAND_ERRORS] = "; resume by hand, as an idle link shows no errors",
+	[RESUME_BY_HAND_REPEATED] = "; resume by hand, as this is the third drain in a day",
 };
 
 /* What slurmctld appends to a reason. Any other addition is an admin's, and makes the drain theirs. */
@@ -20,25 +20,25 @@ static const char *const slurm_additions[] = {
 };
 
 void reason_summarize_parts(char summary[SUMMARY_SIZE], enum code code, const char *subject, const char *message,
-			    const struct far_end *far_end)
+			    const struct remote_port *remote)
 {
 	text_format(summary, SUMMARY_SIZE, START "%s %s %s", code_table[code].name, verdict_subject(subject),
 		    message);
-	if (far_end && far_end->port)
-		text_append(summary, SUMMARY_SIZE, "; switch %s port %u", far_end->name, far_end->port);
+	if (remote && remote->port)
+		text_append(summary, SUMMARY_SIZE, "; switch %s port %u", remote->name, remote->port);
 }
 
 void reason_summarize(char summary[SUMMARY_SIZE], const struct finding *finding)
 {
 	reason_summarize_parts(summary, finding->code, finding->subject, finding->message,
-			       finding->port ? &finding->port->answers.far_end : NULL);
+			       finding->port ? &finding->port->query.remote : NULL);
 	if (finding->adapter && finding->adapter->firmware[0])
 		text_append(summary, SUMMARY_SIZE, "; fw %s", finding->adapter->firmware);
 }
 
-void reason_compose(char reason[REASON_SIZE], const char *summary, enum lift lift)
+void reason_compose(char reason[REASON_SIZE], const char *summary, enum resume resume)
 {
-	text_format(reason, REASON_SIZE, "%.*s%s" END, SUMMARY_SIZE - 1, summary, lift_notes[lift]);
+	text_format(reason, REASON_SIZE, "%.*s%s" END, SUMMARY_SIZE - 1, summary, resume_notes[resume]);
 }
 
 /* Takes a suffix off the first *length bytes of a text, if it is there. */
@@ -79,9 +79,9 @@ bool reason_parse(const char *text, struct reason *reason)
 	text_format(reason->text, sizeof(reason->text), "%.*s", (int)whole, text);
 	text_format(name, sizeof(name), "%.*s", (int)strcspn(code, " "), code);
 	reason->code = code_find(name);
-	for (enum lift lift = LIFT_BY_HAND_ERRORS; lift <= LIFT_BY_HAND_REPEATED; lift++)
-		if (take_suffix(text, &length, lift_notes[lift]))
-			reason->lift = lift;
+	for (enum resume resume = RESUME_BY_HAND_ERRORS; resume <= RESUME_BY_HAND_REPEATED; resume++)
+		if (take_suffix(text, &length, resume_notes[resume]))
+			reason->resume = resume;
 
 	/* By position, since a switch's name further on can say anything. */
 	const char *message = strchr(strchr(code, ' ') + 1, ' ');

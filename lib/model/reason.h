@@ -10,10 +10,10 @@
 #define REASON_SIZE 480
 
 /* Why a drain is left for an admin to lift. */
-enum lift {
-	LIFT_WHEN_MENDED,
-	LIFT_BY_HAND_ERRORS,
-	LIFT_BY_HAND_REPEATED,
+enum resume {
+	RESUME_WHEN_CLEAN,
+	RESUME_BY_HAND_ERRORS,
+	RESUME_BY_HAND_REPEATED,
 };
 
 /* What a reason of ours says. */
@@ -21,19 +21,19 @@ struct reason {
 	char text[REASON_SIZE]; /* without what Slurm appended */
 	bool appended;		/* Slurm did append something */
 	int code;		/* -1 for one from a later release */
-	enum lift lift;
+	enum resume resume;
 	bool endangers_fabric;
 };
 
 /* Writes a finding as a reason without its end: the form in which users and logs get it. */
 void reason_summarize(char summary[SUMMARY_SIZE], const struct finding *finding);
 
-/* The same from a finding's parts. The subject is one word; `far_end` may be NULL. */
+/* The same from a finding's parts. The subject is one word; `remote` may be NULL. */
 void reason_summarize_parts(char summary[SUMMARY_SIZE], enum code code, const char *subject, const char *message,
-			    const struct far_end *far_end);
+			    const struct remote_port *remote);
 
 /* Makes a drain reason of a summary. */
-void reason_compose(char reason[REASON_SIZE], const char *summary, enum lift lift);
+void reason_compose(char reason[REASON_SIZE], const char *summary, enum resume resume);
 
 /* Returns whether the text, which may be NULL, is a reason of ours, and if so fills in what it says. */
 bool reason_parse(const char *text, struct reason *reason);

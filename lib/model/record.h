@@ -11,7 +11,7 @@ struct record {
 	char node[NODE_NAME_SIZE];
 	enum severity severity;
 	bool usable;		    /* it has a port for MPI */
-	bool barred;		    /* we drained it for 1X SDR, so it takes no more multi-node steps */
+	bool single_node_only;	    /* we drained it for 1X SDR, so it takes no more multi-node steps */
 	bool true_scale;	    /* its transport is PSM */
 	char summary[SUMMARY_SIZE]; /* the worst finding, unless the node is ok */
 	char renamed[NAME_SIZE];    /* a PSM device that Open MPI will not find by its name */

@@ -66,28 +66,28 @@ struct adapter {
 };
 
 /* The switch port at the other end of a cable. */
-struct far_end {
+struct remote_port {
 	char name[LABEL_SIZE]; /* has no semicolon, which parts a drain reason */
 	unsigned port;	       /* 0 if it is not known */
 };
 
-enum trial {
-	TRIAL_UNTRIED,
-	TRIAL_PASSED,
-	TRIAL_FAILED,
+enum test_result {
+	TEST_NOT_RUN,
+	TEST_PASSED,
+	TEST_FAILED,
 };
 
 /* What sysfs cannot tell of a port. All zero where nothing was asked. */
-struct answers {
-	int error;  /* the errno for which the far end could not be asked */
-	bool heard; /* it answered just now, whether or not it is a switch */
-	struct far_end far_end;
-	unsigned agreed_lanes; /* the widest that both ends have enabled */
+struct port_query {
+	int error;     /* the errno for which the remote port could not be asked */
+	bool answered; /* it answered just now, whether or not it is a switch */
+	struct remote_port remote;
+	unsigned enabled_lanes; /* the widest that both ends have enabled */
 	bool has_counters;
 	int64_t counters[COUNTER_COUNT]; /* the switch port's */
-	enum trial manager;		 /* whether the subnet manager answers */
-	unsigned manager_lid;		 /* 0 if the port knows of none */
-	enum trial loopback;
+	enum test_result sm;		 /* whether the subnet manager answers */
+	unsigned sm_lid;		 /* 0 if the port knows of none */
+	enum test_result loopback;
 	char loopback_trouble[LABEL_SIZE]; /* "cannot register memory (cause)" */
 };
 
@@ -98,12 +98,12 @@ struct port {
 	enum role role;
 	enum layer layer;
 	enum state state;
-	unsigned physical;		 /* read unless ACTIVE */
+	unsigned phys_state;		 /* read unless ACTIVE */
 	unsigned lid;			 /* read when DOWN; 0 if it has none of its own */
 	bool lacks_ip;			 /* ACTIVE Ethernet, with no GID but link-local ones */
 	struct rate rate;		 /* read unless DOWN */
 	int64_t counters[COUNTER_COUNT]; /* read on ACTIVE InfiniBand */
-	struct answers answers;
+	struct port_query query;
 };
 
 /* A PCI network function with no RDMA device, which is either an InfiniBand card or has no network device. */

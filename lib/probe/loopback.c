@@ -14,7 +14,7 @@
 #define RETRIES 6
 
 struct loop {
-	struct answers *answers;
+	struct port_query *query;
 	uint8_t port;
 	struct ibv_port_attr attributes;
 	struct ibv_context *context;
@@ -29,9 +29,9 @@ struct loop {
 
 static int fail(const struct loop *loop, const char *action, const char *cause)
 {
-	text_format(loop->answers->loopback_trouble, sizeof(loop->answers->loopback_trouble), "cannot %s (%s)",
-		    action, cause);
-	loop->answers->loopback = TRIAL_FAILED;
+	text_format(loop->query->loopback_trouble, sizeof(loop->query->loopback_trouble), "cannot %s (%s)", action,
+		    cause);
+	loop->query->loopback = TEST_FAILED;
 	return -1;
 }
 
@@ -172,7 +172,7 @@ static void try_device(struct loop *loop, struct ibv_device *device)
 	int partition = find_partition(loop);
 	if (partition >= 0 && find_address(loop, &address) == 0 && make_pair(loop) == 0 &&
 	    connect_pair(loop, partition, &address) == 0 && post(loop) == 0 && await_both_ends(loop) == 0)
-		loop->answers->loopback = TRIAL_PASSED;
+		loop->query->loopback = TEST_PASSED;
 }
 
 static void release(const struct loop *loop)
@@ -189,9 +189,9 @@ static void release(const struct loop *loop)
 		ibv_close_device(loop->context);
 }
 
-void loopback_try(const char *device, unsigned port, struct answers *answers)
+void loopback_try(const char *device, unsigned port, struct port_query *query)
 {
-	struct loop loop = { .answers = answers, .port = (uint8_t)port, .memory.sent = MESSAGE };
+	struct loop loop = { .query = query, .port = (uint8_t)port, .memory.sent = MESSAGE };
 	struct ibv_device **devices = port <= UINT8_MAX ? ibv_get_device_list(NULL) : NULL;
 
 	if (!devices)

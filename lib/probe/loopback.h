@@ -3,5 +3,5 @@
 
 #include "model/snapshot.h"
 
-/* Fills in the answers on the loopback. It can hang and print, so it belongs in an errand. */
-void loopback_try(const char *device, unsigned port, struct answers *answers);
+/* Fills in the answers on the loopback. It can hang and print, so it belongs in a subprocess. */
+void loopback_try(const char *device, unsigned port, struct port_query *query);

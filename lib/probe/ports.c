@@ -44,7 +44,7 @@ static void read_port(const struct device *device, struct port *port)
 
 	if (port->role == ROLE_JUDGED && state != STATE_UNREAD) {
 		if (state != STATE_ACTIVE)
-			port->physical = values_physical(read_port_file(device, port, "phys_state").text);
+			port->phys_state = values_phys_state(read_port_file(device, port, "phys_state").text);
 		if (state != STATE_DOWN)
 			port->rate = values_rate(read_port_file(device, port, "rate").text);
 		else if (port->layer == LAYER_INFINIBAND)

@@ -8,14 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "probe/errand.h"
+#include "probe/subprocess.h"
 #include "util/child.h"
 #include "util/file.h"
 #include "util/hash.h"
 
 struct listing {
 	const struct snapshot *snapshot;
-	struct ibv_device **devices; /* NULL if there is no list; else of use only in the errand */
+	struct ibv_device **devices; /* NULL if there is no list; else of use only in the subprocess */
 	bool has[MAX_ADAPTERS];
 };
 
@@ -25,7 +25,8 @@ static bool should_be_listed(const struct snapshot *snapshot, const struct adapt
 	       snapshot_has_live_port(snapshot, adapter);
 }
 
-/* The library is loaded here, since linking it would add a tenth to every job start. The errand's end frees all. */
+/* The library is loaded here, since linking it would add a tenth to every job start. The subprocess's end frees
+ * all. */
 static void list(void *context)
 {
 	struct listing *listing = context;
@@ -65,7 +66,7 @@ bool providers_find(struct snapshot *snapshot, int64_t deadline)
 	if (!listing)
 		return !any;
 	listing->snapshot = snapshot;
-	bool answered = errand_run(list, listing, deadline) && listing->devices, all_listed = answered;
+	bool answered = subprocess_run(list, listing, deadline) && listing->devices, all_listed = answered;
 
 	for (unsigned i = 0; answered && i < snapshot->adapter_count; i++) {
 		if (!listing->has[i] && should_be_listed(snapshot, &snapshot->adapters[i])) {

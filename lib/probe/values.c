@@ -29,7 +29,7 @@ enum state values_state(const char *text)
 	return state <= STATE_ACTIVE ? (enum state)state : STATE_UNREAD;
 }
 
-unsigned values_physical(const char *text)
+unsigned values_phys_state(const char *text)
 {
 	return numbered(text);
 }

@@ -9,7 +9,7 @@
 enum state values_state(const char *text);
 
 /* "5: LinkUp"; 0 if unread. */
-unsigned values_physical(const char *text);
+unsigned values_phys_state(const char *text);
 
 enum layer values_layer(const char *text);
 

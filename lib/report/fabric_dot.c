@@ -103,10 +103,10 @@ static void print_sound_links(const struct picture *picture, const struct subnet
 			node->info.guid, node->info.guid, node->info.guid, hidden, hidden == 1 ? "" : "s");
 }
 
-int fabric_dot_print(const struct triage *triage, FILE *out, struct error *error)
+int fabric_dot_print(const struct sweep_verdict *verdict, FILE *out, struct error *error)
 {
-	const struct subnet *subnet = triage->subnet;
-	struct tally tally = fabric_tally(triage);
+	const struct subnet *subnet = verdict->subnet;
+	struct tally tally = fabric_tally(verdict);
 	struct picture picture = { subnet, out, tally.adapters > MOST_DRAWN_ADAPTERS,
 				   calloc(subnet->port_count, sizeof(bool)) };
 
@@ -116,8 +116,8 @@ int fabric_dot_print(const struct triage *triage, FILE *out, struct error *error
 	      "\tgraph [rankdir=LR, nodesep=0.15, fontname=Helvetica, labelloc=t, label=\"subnet of ",
 	      out);
 	print_text(subnet->local_port, out);
-	fprintf(out, ": %s%s\"];\n", code_verdict_name(triage->severity),
-		subnet->manager == TRIAL_PASSED ? "" : ", no subnet manager");
+	fprintf(out, ": %s%s\"];\n", code_verdict_name(verdict->severity),
+		subnet->sm == TEST_PASSED ? "" : ", no subnet manager");
 	fputs("\tnode [shape=box, style=\"filled,rounded\", fillcolor=white, height=0.3, fontname=Helvetica, "
 	      "fontsize=11];\n"
 	      "\tedge [color=gray60, fontcolor=gray40, fontname=Helvetica, fontsize=10];\n",
@@ -127,8 +127,8 @@ int fabric_dot_print(const struct triage *triage, FILE *out, struct error *error
 		if (!picture.crowded || subnet->nodes[i].info.kind == NODE_SWITCH)
 			print_node(&subnet->nodes[i], false, out);
 	for (size_t i = 0; i < tally.bad_links; i++) {
-		picture.is_bad[triage->faults[i].port - subnet->ports] = true;
-		print_fault(&triage->faults[i], out);
+		picture.is_bad[verdict->faults[i].port - subnet->ports] = true;
+		print_fault(&verdict->faults[i], out);
 	}
 	for (unsigned i = 0; i < subnet->node_count; i++)
 		print_sound_links(&picture, &subnet->nodes[i]);

@@ -24,17 +24,18 @@ static void add_fault(struct json_object *item, const struct fault *fault)
 	json_out_text(item, "code", code_table[fault->code].name);
 	json_out_text(item, "severity", code_severity_name(fault->severity));
 	json_out_text(item, "message", fault->message);
-	json_out_text(item, "host", triage_host(fault));
+	json_out_text(item, "host", sweep_host(fault));
 	add_end(item, "node", fault->peer);
 	add_end(item, "switch", fault->port);
 	json_out_text(item, "state", fault->state ? link_state_name(fault->state) : NULL);
 	json_out_gbps(item, "rate", fault->rate.mbps);
 	json_out_number(item, "width", fault->rate.lanes);
 	json_out_text(item, "speed", fault->rate.speed ? link_speed_name(fault->rate.speed) : NULL);
-	json_out_text(item, "drain", fault->deed);
+	json_out_text(item, "drain", fault->action);
 }
 
-static void add_counters(struct json_object *item, const struct triage *triage, const struct subnet_port *port)
+static void add_counters(struct json_object *item, const struct sweep_verdict *verdict,
+			 const struct subnet_port *port)
 {
 	int64_t rises[COUNTER_COUNT];
 
@@ -42,7 +43,7 @@ static void add_counters(struct json_object *item, const struct triage *triage, 
 	add_end(item, "peer", port->peer);
 	struct json_object *totals = json_out_object(item, "totals"), *rose = json_out_object(item, "rose");
 
-	fabric_tally_rises(triage, port, rises);
+	fabric_tally_rises(verdict, port, rises);
 	for (int counter = 0; counter < COUNTER_COUNT; counter++) {
 		if (port->counters[counter])
 			json_out_count(totals, link_counters[counter].file, port->counters[counter]);
@@ -51,23 +52,23 @@ static void add_counters(struct json_object *item, const struct triage *triage, 
 	}
 }
 
-static void add_manager(struct json_object *item, const struct subnet *subnet, const struct tally *tally)
+static void add_sm(struct json_object *item, const struct subnet *subnet, const struct tally *tally)
 {
-	json_out_flag(item, "answers", subnet->manager == TRIAL_PASSED);
-	json_out_number(item, "lid", subnet->manager_lid);
-	json_out_text(item, "node", tally->manager ? tally->manager->name : NULL);
+	json_out_flag(item, "answers", subnet->sm == TEST_PASSED);
+	json_out_number(item, "lid", subnet->sm_lid);
+	json_out_text(item, "node", tally->sm ? tally->sm->name : NULL);
 	json_out_count(item, "others", tally->standbys);
 }
 
-void fabric_json_print(const struct triage *triage, FILE *out)
+void fabric_json_print(const struct sweep_verdict *verdict, FILE *out)
 {
-	const struct subnet *subnet = triage->subnet;
-	struct tally tally = fabric_tally(triage);
+	const struct subnet *subnet = verdict->subnet;
+	struct tally tally = fabric_tally(verdict);
 	struct json_object *root = json_out_start();
 
 	json_out_text(root, "port", subnet->local_port);
-	json_out_text(root, "verdict", code_verdict_name(triage->severity));
-	add_manager(json_out_object(root, "sm"), subnet, &tally);
+	json_out_text(root, "verdict", code_verdict_name(verdict->severity));
+	add_sm(json_out_object(root, "sm"), subnet, &tally);
 	json_out_count(root, "hosts", subnet->host_count);
 	json_out_count(root, "adapters", tally.adapters);
 	json_out_count(root, "switches", tally.switches);
@@ -78,10 +79,10 @@ void fabric_json_print(const struct triage *triage, FILE *out)
 	struct json_object *findings = json_out_array(root, "findings");
 	struct json_object *counters = json_out_array(root, "counters");
 
-	for (size_t i = 0; i < triage->fault_count; i++)
-		add_fault(json_out_item(findings), &triage->faults[i]);
+	for (size_t i = 0; i < verdict->fault_count; i++)
+		add_fault(json_out_item(findings), &verdict->faults[i]);
 	for (unsigned i = 0; i < subnet->port_count; i++)
 		if (fabric_tally_has_errors(&subnet->ports[i]))
-			add_counters(json_out_item(counters), triage, &subnet->ports[i]);
+			add_counters(json_out_item(counters), verdict, &subnet->ports[i]);
 	json_out_finish(root, out);
 }

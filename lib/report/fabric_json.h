@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "rules/triage.h"
+#include "rules/sweep.h"
 
 /* Prints a judged subnet as one line of JSON. */
-void fabric_json_print(const struct triage *triage, FILE *out);
+void fabric_json_print(const struct sweep_verdict *verdict, FILE *out);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "report/fabric_tally.h"
-#include "rules/tolerance.h"
+#include "rules/thresholds.h"
 #include "util/macros.h"
 
 #define END_SIZE (LABEL_SIZE + 16)
@@ -32,44 +32,44 @@ static struct phrase counted(unsigned count, const char *one, const char *many)
 	return phrase;
 }
 
-static void print_manager(const struct triage *triage, const struct tally *tally, const struct painter *painter)
+static void print_sm(const struct sweep_verdict *verdict, const struct tally *tally, const struct painter *painter)
 {
-	const struct subnet *subnet = triage->subnet;
+	const struct subnet *subnet = verdict->subnet;
 
 	fputs("Subnet manager  ", painter->out);
-	if (subnet->manager == TRIAL_PASSED) {
-		fprintf(painter->out, "answers at LID %u", subnet->manager_lid);
+	if (subnet->sm == TEST_PASSED) {
+		fprintf(painter->out, "answers at LID %u", subnet->sm_lid);
 	} else {
-		paint_severity(painter, MAX(triage->manager_severity, SEVERITY_NOTE), code_table[CODE_NO_SM].name);
-		fprintf(painter->out, ": %s %s", subnet->local_port, triage->manager_message);
+		paint_severity(painter, MAX(verdict->sm_severity, SEVERITY_NOTE), code_table[CODE_NO_SM].name);
+		fprintf(painter->out, ": %s %s", subnet->local_port, verdict->sm_message);
 	}
-	if (tally->manager)
-		fprintf(painter->out, " (%s)", tally->manager->name);
+	if (tally->sm)
+		fprintf(painter->out, " (%s)", tally->sm->name);
 	if (tally->standbys)
 		fprintf(painter->out, "; %s",
 			counted(tally->standbys, "other is running", "others are running").text);
 	fputc('\n', painter->out);
 }
 
-static void print_counts(const struct triage *triage, const struct tally *tally, FILE *out)
+static void print_counts(const struct sweep_verdict *verdict, const struct tally *tally, FILE *out)
 {
-	fprintf(out, "Nodes           %s with %s, %s\n", counted(triage->subnet->host_count, "host", "hosts").text,
+	fprintf(out, "Nodes           %s with %s, %s\n", counted(verdict->subnet->host_count, "host", "hosts").text,
 		counted(tally->adapters, "adapter", "adapters").text,
 		counted(tally->switches, "switch", "switches").text);
 	fprintf(out, "Links           %u up, %s\n", tally->links,
 		counted(tally->empty_ports, "switch port without one", "switch ports without one").text);
 	fprintf(out, "Counters        read on %u of %s, above zero on %u%s\n", tally->read_ports,
 		counted(tally->active_ports, "ACTIVE port", "ACTIVE ports").text, tally->ports_with_errors,
-		tally->ports_with_errors && !triage->before ? "; --watch 5m tells whether they rise" : "");
+		tally->ports_with_errors && !verdict->before ? "; --watch 5m tells whether they rise" : "");
 }
 
-static void print_faults(const struct triage *triage, const struct painter *painter)
+static void print_faults(const struct sweep_verdict *verdict, const struct painter *painter)
 {
-	const struct fault *end = triage->faults + triage->fault_count;
+	const struct fault *end = verdict->faults + verdict->fault_count;
 	int first = (int)strlen("HOST OR SWITCH"), second = (int)strlen("SWITCH");
 	char line[3 * END_SIZE];
 
-	for (const struct fault *fault = triage->faults; fault < end; fault++) {
+	for (const struct fault *fault = verdict->faults; fault < end; fault++) {
 		first = MAX(first, (int)strlen(end_of(fault->peer).text));
 		second = MAX(second, (int)strlen(fault->port->node->name));
 	}
@@ -77,13 +77,13 @@ static void print_faults(const struct triage *triage, const struct painter *pain
 	fputc('\n', painter->out);
 	paint_bold(painter, line);
 	fputc('\n', painter->out);
-	for (const struct fault *fault = triage->faults; fault < end; fault++) {
+	for (const struct fault *fault = verdict->faults; fault < end; fault++) {
 		fprintf(painter->out, "%-*s  %-*s  %4u  ", first, end_of(fault->peer).text, second,
 			fault->port->node->name, fault->port->number);
 		text_format(line, sizeof(line), "%s: %s", code_severity_name(fault->severity),
 			    code_table[fault->code].name);
 		paint_severity(painter, fault->severity, line);
-		fprintf(painter->out, ": %s%s%s\n", fault->message, fault->deed[0] ? "; " : "", fault->deed);
+		fprintf(painter->out, ": %s%s%s\n", fault->message, fault->action[0] ? "; " : "", fault->action);
 	}
 }
 
@@ -101,18 +101,18 @@ static void print_rise(const struct subnet_port *port, const int64_t rises[COUNT
 	fputc('\n', out);
 }
 
-static void print_rises(const struct triage *triage, int64_t watched, FILE *out)
+static void print_rises(const struct sweep_verdict *verdict, int64_t watched, FILE *out)
 {
 	int64_t rises[COUNTER_COUNT];
 	bool any = false;
 
-	for (unsigned i = 0; i < triage->subnet->port_count; i++) {
-		if (!fabric_tally_rises(triage, &triage->subnet->ports[i], rises))
+	for (unsigned i = 0; i < verdict->subnet->port_count; i++) {
+		if (!fabric_tally_rises(verdict, &verdict->subnet->ports[i], rises))
 			continue;
 		if (!any)
 			fprintf(out, "\nCounters that rose in %s:\n", text_span(watched).text);
 		any = true;
-		print_rise(&triage->subnet->ports[i], rises, out);
+		print_rise(&verdict->subnet->ports[i], rises, out);
 	}
 	if (!any)
 		fprintf(out, "\nNo counter rose in %s.\n", text_span(watched).text);
@@ -121,18 +121,18 @@ static void print_rises(const struct triage *triage, int64_t watched, FILE *out)
 			text_span(SHORTEST_ERROR_SPAN).text);
 }
 
-void fabric_table_print(const struct triage *triage, const struct painter *painter)
+void fabric_table_print(const struct sweep_verdict *verdict, const struct painter *painter)
 {
-	struct tally tally = fabric_tally(triage);
+	struct tally tally = fabric_tally(verdict);
 
-	print_manager(triage, &tally, painter);
-	print_counts(triage, &tally, painter->out);
-	if (triage->fault_count > 0)
-		print_faults(triage, painter);
-	if (triage->before)
-		print_rises(triage, tally.watched, painter->out);
-	fprintf(painter->out, "\nsubnet of %s: ", triage->subnet->local_port);
-	paint_verdict(painter, triage->severity);
+	print_sm(verdict, &tally, painter);
+	print_counts(verdict, &tally, painter->out);
+	if (verdict->fault_count > 0)
+		print_faults(verdict, painter);
+	if (verdict->before)
+		print_rises(verdict, tally.watched, painter->out);
+	fprintf(painter->out, "\nsubnet of %s: ", verdict->subnet->local_port);
+	paint_verdict(painter, verdict->severity);
 	if (tally.bad_links)
 		fprintf(painter->out, " (%s)", counted(tally.bad_links, "bad link", "bad links").text);
 	fputc('\n', painter->out);

@@ -8,9 +8,10 @@ bool fabric_tally_has_errors(const struct subnet_port *port)
 	return false;
 }
 
-bool fabric_tally_rises(const struct triage *triage, const struct subnet_port *port, int64_t rises[COUNTER_COUNT])
+bool fabric_tally_rises(const struct sweep_verdict *verdict, const struct subnet_port *port,
+			int64_t rises[COUNTER_COUNT])
 {
-	const struct subnet_port *before = subnet_counterpart(triage->before, port);
+	const struct subnet_port *before = subnet_counterpart(verdict->before, port);
 	bool comparable = before && before->has_counters && port->has_counters, any = false;
 
 	for (int counter = 0; counter < COUNTER_COUNT; counter++) {
@@ -22,10 +23,10 @@ bool fabric_tally_rises(const struct triage *triage, const struct subnet_port *p
 
 static void count_port(struct tally *tally, const struct subnet *subnet, const struct subnet_port *port)
 {
-	if (subnet->manager_lid && port->info.lid == subnet->manager_lid)
-		tally->manager = port->node;
+	if (subnet->sm_lid && port->info.lid == subnet->sm_lid)
+		tally->sm = port->node;
 	else
-		tally->standbys += port->info.runs_manager;
+		tally->standbys += port->info.is_sm;
 	if (port->number == 0)
 		return;
 	tally->links += subnet_stands_for_link(port);
@@ -35,10 +36,10 @@ static void count_port(struct tally *tally, const struct subnet *subnet, const s
 	tally->ports_with_errors += fabric_tally_has_errors(port);
 }
 
-struct tally fabric_tally(const struct triage *triage)
+struct tally fabric_tally(const struct sweep_verdict *verdict)
 {
-	const struct subnet *subnet = triage->subnet;
-	struct tally tally = { .watched = triage->before ? subnet->taken - triage->before->taken : 0 };
+	const struct subnet *subnet = verdict->subnet;
+	struct tally tally = { .watched = verdict->before ? subnet->taken - verdict->before->taken : 0 };
 
 	for (unsigned i = 0; i < subnet->node_count; i++) {
 		tally.adapters += subnet->nodes[i].info.kind == NODE_ADAPTER;
@@ -46,7 +47,7 @@ struct tally fabric_tally(const struct triage *triage)
 	}
 	for (unsigned i = 0; i < subnet->port_count; i++)
 		count_port(&tally, subnet, &subnet->ports[i]);
-	for (size_t i = 0; i < triage->fault_count; i++)
-		tally.bad_links += triage->faults[i].severity > SEVERITY_NOTE;
+	for (size_t i = 0; i < verdict->fault_count; i++)
+		tally.bad_links += verdict->faults[i].severity > SEVERITY_NOTE;
 	return tally;
 }

@@ -10,25 +10,25 @@ static void add_finding(struct json_object *item, const struct finding *finding)
 	json_out_text(item, "message", finding->message);
 }
 
-static const char *trial_name(enum trial trial)
+static const char *result_name(enum test_result result)
 {
 	static const char *const names[] = { NULL, "ok", "failed" };
 
-	return names[trial];
+	return names[result];
 }
 
-static void add_answers(struct json_object *item, const struct answers *answers)
+static void add_query(struct json_object *item, const struct port_query *query)
 {
-	struct json_object *counters = answers->has_counters ? json_object_new_object() : NULL;
+	struct json_object *counters = query->has_counters ? json_object_new_object() : NULL;
 
 	for (int counter = 0; counters && counter < COUNTER_COUNT; counter++)
-		json_out_count(counters, link_counters[counter].file, answers->counters[counter]);
-	json_out_text(item, "switch", answers->far_end.name);
-	json_out_number(item, "switch_port", answers->far_end.port);
+		json_out_count(counters, link_counters[counter].file, query->counters[counter]);
+	json_out_text(item, "switch", query->remote.name);
+	json_out_number(item, "switch_port", query->remote.port);
 	json_object_object_add(item, "switch_counters", counters);
-	json_out_number(item, "enabled_width", answers->agreed_lanes);
-	json_out_text(item, "sm", trial_name(answers->manager));
-	json_out_text(item, "loopback", trial_name(answers->loopback));
+	json_out_number(item, "enabled_width", query->enabled_lanes);
+	json_out_text(item, "sm", result_name(query->sm));
+	json_out_text(item, "loopback", result_name(query->loopback));
 }
 
 static void add_port(struct json_object *item, const struct port *port, const struct adapter *adapter, enum use use)
@@ -52,7 +52,7 @@ static void add_port(struct json_object *item, const struct port *port, const st
 	json_out_text(item, "model", model.text);
 	json_out_text(item, "board", adapter->board);
 	json_out_text(item, "firmware", adapter->firmware);
-	add_answers(item, &port->answers);
+	add_query(item, &port->query);
 }
 
 /* srun cuts a line into pieces and mixes those of different nodes. By this last member `init` sorts them again. */

@@ -43,8 +43,8 @@ static struct row row_of(const struct snapshot *snapshot, const struct port *por
 		text_copy(row.cells[COLUMN_LAYER], NAME_SIZE, link_layer_name(port->layer));
 		text_copy(row.cells[COLUMN_STATE], NAME_SIZE, link_state_name(port->state));
 	}
-	if (port->state == STATE_DOWN && port->physical)
-		text_append(row.cells[COLUMN_STATE], NAME_SIZE, "/%s", link_physical_name(port->physical));
+	if (port->state == STATE_DOWN && port->phys_state)
+		text_append(row.cells[COLUMN_STATE], NAME_SIZE, "/%s", link_phys_state_name(port->phys_state));
 
 	/* Other link layers invent a width: 25 Gb/s Ethernet claims to be 1X EDR. */
 	if (port->rate.mbps)
@@ -135,19 +135,19 @@ static void print_rows(struct table *table)
 	fputc('\n', table->painter->out);
 }
 
-static void print_answers(const struct port *port, FILE *out)
+static void print_query(const struct port *port, FILE *out)
 {
-	const struct answers *answers = &port->answers;
+	const struct port_query *query = &port->query;
 	char line[2 * MESSAGE_SIZE] = "";
 
-	if (answers->far_end.port)
-		text_append(line, sizeof(line), "; %s switch %s port %u", answers->heard ? "on" : "last seen on",
-			    answers->far_end.name, answers->far_end.port);
-	if (answers->error)
-		text_append(line, sizeof(line), "; the fabric could not be asked (%s)", strerror(answers->error));
-	if (answers->manager == TRIAL_PASSED)
+	if (query->remote.port)
+		text_append(line, sizeof(line), "; %s switch %s port %u", query->answered ? "on" : "last seen on",
+			    query->remote.name, query->remote.port);
+	if (query->error)
+		text_append(line, sizeof(line), "; the fabric could not be asked (%s)", strerror(query->error));
+	if (query->sm == TEST_PASSED)
 		text_append(line, sizeof(line), "; the subnet manager answers");
-	if (answers->loopback == TRIAL_PASSED)
+	if (query->loopback == TEST_PASSED)
 		text_append(line, sizeof(line), "; a loopback message arrived");
 	if (line[0])
 		fprintf(out, "  %s:%s.\n", port->name, line + 1);
@@ -184,6 +184,6 @@ void node_table_print(const struct report *report, const struct painter *painter
 		fprintf(painter->out, "  %s: %s %s\n", code_table[finding->code].name,
 			verdict_subject(finding->subject), finding->message);
 	for_each_port(port, report->snapshot)
-		print_answers(port, painter->out);
+		print_query(port, painter->out);
 	print_steering(report, painter->out);
 }

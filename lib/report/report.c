@@ -13,5 +13,6 @@ void report_reason(const struct verdict *verdict, char reason[REASON_SIZE])
 
 	reason_summarize(summary, &verdict->findings[0]);
 	reason_compose(reason, summary,
-		       verdict_has(verdict, CODE_ERRORS, SEVERITY_FAIL) ? LIFT_BY_HAND_ERRORS : LIFT_WHEN_MENDED);
+		       verdict_has(verdict, CODE_ERRORS, SEVERITY_FAIL) ? RESUME_BY_HAND_ERRORS
+									: RESUME_WHEN_CLEAN);
 }

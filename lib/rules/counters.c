@@ -1,6 +1,6 @@
 /* The rules on a port's counters: flap and errors. Only rises count, so nothing ever needs clearing. */
 #include "rules/judging.h"
-#include "rules/tolerance.h"
+#include "rules/thresholds.h"
 #include "util/macros.h"
 
 static void judge_flap(struct judging *judging, const struct port *port, const struct port_memory *memory)
@@ -15,7 +15,7 @@ static void judge_flap(struct judging *judging, const struct port *port, const s
 		for (unsigned j = 0; j < memory->loss_count; j++)
 			if (memory->losses[j].after >= judging->history->lifetime.now - spans[i])
 				losses += memory->losses[j].count;
-		if (judging_rule(judging, CODE_FLAP, port, tolerance_judge_losses(losses, spans[i], message),
+		if (judging_rule(judging, CODE_FLAP, port, thresholds_judge_losses(losses, spans[i], message),
 				 message))
 			return;
 	}
@@ -31,7 +31,7 @@ static void judge_errors(struct judging *judging, const struct port *port, const
 
 	for (unsigned i = 0; i < memory->sample_count; i++) {
 		rise.span = now - memory->samples[i].at;
-		tolerance_weigh(rise, memory->samples[i].counters, port->counters, &worst);
+		thresholds_weigh(rise, memory->samples[i].counters, port->counters, &worst);
 	}
 
 	/* Each end counts what it receives, so a fault in this adapter's transmitter shows at the switch alone. */
@@ -39,7 +39,7 @@ static void judge_errors(struct judging *judging, const struct port *port, const
 	for (unsigned i = 0; judging->config->mads && now - link->last.at <= ANSWER_LIFE && i < link->sample_count;
 	     i++) {
 		rise.span = link->last.at - link->samples[i].at;
-		tolerance_weigh(rise, link->samples[i].counters, link->last.counters, &worst);
+		thresholds_weigh(rise, link->samples[i].counters, link->last.counters, &worst);
 	}
 	judging_rule(judging, CODE_ERRORS, port, worst.severity, worst.message);
 }
@@ -47,10 +47,10 @@ static void judge_errors(struct judging *judging, const struct port *port, const
 static void note_saturation(struct judging *judging, const struct port *port)
 {
 	char message[MESSAGE_SIZE];
-	enum severity severity = tolerance_judge_ceilings(port->counters, false, message);
+	enum severity severity = thresholds_judge_ceilings(port->counters, false, message);
 
-	if (severity == SEVERITY_OFF && port->answers.has_counters)
-		severity = tolerance_judge_ceilings(port->answers.counters, true, message);
+	if (severity == SEVERITY_OFF && port->query.has_counters)
+		severity = thresholds_judge_ceilings(port->query.counters, true, message);
 	if (severity != SEVERITY_OFF)
 		judging_rule(judging, CODE_ERRORS, port, severity, message)->fixed = true;
 }

@@ -36,7 +36,7 @@ struct finding *judging_worst_of(const struct judging *judging, const struct por
 void links_judge(struct judging *judging);
 void devices_judge(struct judging *judging);
 void counters_judge(struct judging *judging);
-void answers_judge(struct judging *judging);
+void queries_judge(struct judging *judging);
 
 /* Holds the ports to the Ports= lines, adding a failure for a shortfall, and says which ports the lines need. */
-void expect_judge(struct judging *judging, bool needed[MAX_PORTS], bool *all_met);
+void ports_lines_judge(struct judging *judging, bool needed[MAX_PORTS], bool *all_met);

@@ -1,8 +1,8 @@
 /* The rules on one port's link: narrow, down, init, slow, phantom, and unreadable. */
 #include <string.h>
 
+#include "rules/ib_link.h"
 #include "rules/judging.h"
-#include "rules/soundness.h"
 
 /* What the node's judged InfiniBand ports add up to. A port that could not be read may be any of these. */
 struct infiniband {
@@ -16,7 +16,7 @@ static bool was_in_use(const struct judging *judging, const struct port *port)
 	return memory ? !memory->retired && (memory->was_active || port->lid) : port->lid;
 }
 
-static struct infiniband survey(const struct judging *judging)
+static struct infiniband add_up(const struct judging *judging)
 {
 	struct infiniband all = { 0 };
 
@@ -32,16 +32,16 @@ static struct infiniband survey(const struct judging *judging)
 
 static void judge_down(struct judging *judging, const struct port *port, struct infiniband all)
 {
-	const char *physical = link_physical_name(port->physical);
+	const char *phys_state = link_phys_state_name(port->phys_state);
 
 	if (was_in_use(judging, port) && port->lid)
-		judging_port(judging, CODE_DOWN, port, "is DOWN (%s) but holds LID %u, expected ACTIVE", physical,
+		judging_port(judging, CODE_DOWN, port, "is DOWN (%s) but holds LID %u, expected ACTIVE", phys_state,
 			     port->lid);
 	else if (was_in_use(judging, port))
-		judging_port(judging, CODE_DOWN, port, "is DOWN (%s), expected ACTIVE as before", physical);
+		judging_port(judging, CODE_DOWN, port, "is DOWN (%s), expected ACTIVE as before", phys_state);
 	else if (port->layer == LAYER_INFINIBAND && !all.any_up && !all.any_was_up)
 		judging_port(judging, CODE_DOWN, port, "is DOWN (%s), expected at least one InfiniBand port up",
-			     physical)
+			     phys_state)
 			->severity = SEVERITY_WARN;
 }
 
@@ -49,7 +49,7 @@ static void judge_init(struct judging *judging, const struct port *port, struct 
 {
 	char message[MESSAGE_SIZE];
 
-	judging_rule(judging, CODE_INIT, port, soundness_judge_init(port->state, all.any_active, message), message);
+	judging_rule(judging, CODE_INIT, port, ib_link_judge_init(port->state, all.any_active, message), message);
 }
 
 static bool judge_narrow(struct judging *judging, const struct port *port)
@@ -58,8 +58,7 @@ static bool judge_narrow(struct judging *judging, const struct port *port)
 	char message[MESSAGE_SIZE];
 
 	return judging_rule(judging, CODE_NARROW, port,
-			    soundness_judge_width(port->rate, port->answers.agreed_lanes, family, message),
-			    message);
+			    ib_link_judge_width(port->rate, port->query.enabled_lanes, family, message), message);
 }
 
 static const struct port *fastest_sibling(const struct snapshot *snapshot, const struct port *port)
@@ -90,7 +89,7 @@ static void judge_slow(struct judging *judging, const struct port *port)
 		judging_port(judging, CODE_SLOW, port, "is %s, expected %s as in the past week", rate.text,
 			     link_gbps(memory->best_mbps).text);
 	else if (port->layer == LAYER_INFINIBAND)
-		judging_rule(judging, CODE_SLOW, port, soundness_judge_speed(port->rate, model, message), message);
+		judging_rule(judging, CODE_SLOW, port, ib_link_judge_speed(port->rate, model, message), message);
 }
 
 static void judge_phantom(struct judging *judging, const struct port *port)
@@ -145,7 +144,7 @@ static void judge_link(struct judging *judging, const struct port *port, struct 
 
 void links_judge(struct judging *judging)
 {
-	struct infiniband all = survey(judging);
+	struct infiniband all = add_up(judging);
 
 	for_each_port(port, judging->snapshot)
 		if (port->role == ROLE_JUDGED)

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "rules/rules.h"
-#include "rules/tolerance.h"
+#include "rules/thresholds.h"
 
 #define RATE_MEMORY (7 * DAY)
 
@@ -48,7 +48,7 @@ static void remember_counters(struct port_memory *memory, const struct port *por
 			link_rise(memory->last.counters[COUNTER_LINK_DOWNED], sample.counters[COUNTER_LINK_DOWNED]);
 	remember_losses(memory, losses, now);
 
-	if (!memory->last.at || !tolerance_is_unbroken(memory->last.counters, sample.counters))
+	if (!memory->last.at || !thresholds_is_unbroken(memory->last.counters, sample.counters))
 		memory->sample_count = 0;
 	if (losses)
 		memory->link = (struct link_memory){ 0 };
@@ -56,33 +56,32 @@ static void remember_counters(struct port_memory *memory, const struct port *por
 	add_sample(memory->samples, &memory->sample_count, &sample);
 }
 
-static void remember_switch_counters(struct link_memory *link, const struct answers *answers, int64_t now)
+static void remember_switch_counters(struct link_memory *link, const struct port_query *query, int64_t now)
 {
 	struct sample sample = { .at = now };
 
-	memcpy(sample.counters, answers->counters, sizeof(sample.counters));
-	if (!tolerance_is_unbroken(link->last.counters, sample.counters))
+	memcpy(sample.counters, query->counters, sizeof(sample.counters));
+	if (!thresholds_is_unbroken(link->last.counters, sample.counters))
 		link->sample_count = 0;
 	link->last = sample;
 	add_sample(link->samples, &link->sample_count, &sample);
 }
 
-static void remember_answers(struct port_memory *memory, const struct answers *answers, int64_t now)
+static void remember_query(struct port_memory *memory, const struct port_query *query, int64_t now)
 {
-	if (!answers->heard)
+	if (!query->answered)
 		return;
-	if (answers->far_end.port != memory->far_end.port ||
-	    strcmp(answers->far_end.name, memory->far_end.name) != 0)
+	if (query->remote.port != memory->remote.port || strcmp(query->remote.name, memory->remote.name) != 0)
 		memory->link = (struct link_memory){ 0 };
-	memory->far_end = answers->far_end;
-	if (answers->agreed_lanes)
-		memory->link.agreed_lanes = answers->agreed_lanes;
-	if (answers->manager != TRIAL_UNTRIED) {
-		memory->link.manager_silent_at = answers->manager == TRIAL_FAILED ? now : 0;
-		memory->link.manager_lid = answers->manager_lid;
+	memory->remote = query->remote;
+	if (query->enabled_lanes)
+		memory->link.enabled_lanes = query->enabled_lanes;
+	if (query->sm != TEST_NOT_RUN) {
+		memory->link.sm_silent_at = query->sm == TEST_FAILED ? now : 0;
+		memory->link.sm_lid = query->sm_lid;
 	}
-	if (answers->has_counters)
-		remember_switch_counters(&memory->link, answers, now);
+	if (query->has_counters)
+		remember_switch_counters(&memory->link, query, now);
 }
 
 static void remember_port(struct port_memory *memory, const struct port *port, int64_t now)
@@ -108,11 +107,11 @@ static void remember_port(struct port_memory *memory, const struct port *port, i
 		remember_rate(memory, port->rate.mbps, now);
 		remember_counters(memory, port, now);
 	}
-	remember_answers(memory, &port->answers, now);
+	remember_query(memory, &port->query, now);
 
 	/* Only a subnet manager can make a port ACTIVE, and it gives the port its own LID as it does. */
-	if (port->state == STATE_ACTIVE && !memory->link.manager_lid)
-		memory->link.manager_silent_at = 0;
+	if (port->state == STATE_ACTIVE && !memory->link.sm_lid)
+		memory->link.sm_silent_at = 0;
 }
 
 static bool has_guid(const struct adapter *adapter)

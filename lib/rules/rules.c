@@ -106,11 +106,11 @@ void rules_judge(const struct snapshot *snapshot, const struct history *history,
 	if (snapshot->listed) {
 		links_judge(&judging);
 		counters_judge(&judging);
-		answers_judge(&judging);
+		queries_judge(&judging);
 	}
 	move_severities(verdict, config);
 	if (snapshot->listed && config->expectation_count > 0)
-		expect_judge(&judging, needed, &all_met);
+		ports_lines_judge(&judging, needed, &all_met);
 	spare_other_layers(&judging, needed);
 
 	/* A failing port is steered around even where it is surplus, so uses are settled before that is. */

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "slurm/compat.h"
-#include "store/conf_note.h"
+#include "store/slurm_conf_path.h"
 #include "util/clock.h"
 #include "util/macros.h"
 
@@ -14,7 +14,7 @@ void cluster_connect(void)
 
 	if (connected)
 		return;
-	struct path noted = conf_note_load();
+	struct path noted = slurm_conf_path_load();
 
 	if (access(noted.text, R_OK) == 0)
 		setenv("SLURM_CONF", noted.text, 0);
@@ -35,9 +35,9 @@ int cluster_load(struct cluster *cluster, struct error *error)
 	 * No timeout is stored as the largest number. srun waits for a step's launch
 	 * twice as long as for a message.
 	 */
-	cluster->patience = COMPAT_PROLOG_TIMEOUT(conf) ? COMPAT_PROLOG_TIMEOUT(conf) * SECOND : DAY;
+	cluster->prolog_timeout = COMPAT_PROLOG_TIMEOUT(conf) ? COMPAT_PROLOG_TIMEOUT(conf) * SECOND : DAY;
 	if (!cluster->holds_steps)
-		cluster->patience = MIN(cluster->patience, 2 * SECOND * conf->msg_timeout);
+		cluster->prolog_timeout = MIN(cluster->prolog_timeout, 2 * SECOND * conf->msg_timeout);
 	slurm_free_conf(conf);
 	return 0;
 }

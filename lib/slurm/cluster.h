@@ -7,9 +7,9 @@
 #include "util/error.h"
 
 struct cluster {
-	bool holds_steps;  /* PrologFlags=Alloc: srun and salloc wait for every node's prolog */
-	bool holds_script; /* and DeferBatch: so does a batch script */
-	int64_t patience;  /* how long a prolog may take before Slurm gives up on it or on its job */
+	bool holds_steps;	/* PrologFlags=Alloc: srun and salloc wait for every node's prolog */
+	bool holds_script;	/* and DeferBatch: so does a batch script */
+	int64_t prolog_timeout; /* how long a prolog may take before Slurm gives up on it or on its job */
 };
 
 /*

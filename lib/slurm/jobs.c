@@ -8,7 +8,7 @@
 
 #include "slurm/cluster.h"
 #include "slurm/compat.h"
-#include "slurm/room.h"
+#include "slurm/spare_nodes.h"
 
 #define EXCLUSION_TRIES 8
 #define EXCLUSION_PAUSE 100
@@ -80,7 +80,7 @@ int jobs_load(struct job *job, const char *node, bool ask_avoidance, struct erro
 	if (leader) {
 		describe(job, info, leader, node, &cluster);
 		if (ask_avoidance && job->facts.batch)
-			avoids = room_without(info, job->size, node, error);
+			avoids = spare_nodes_suffice(info, job->size, node, error);
 		job->facts.can_avoid_node = avoids > 0;
 	}
 	slurm_free_job_info_msg(own);
@@ -120,8 +120,8 @@ static int add_exclusion(const struct job *job, const char *node, struct error *
 	int result = info ? 0 : -1;
 	char *merged;
 
-	if (info && is_in_state(info, JOB_PENDING) && !room_lists(info->exc_nodes, node))
-		result = room_without(info, job->size, node, error);
+	if (info && is_in_state(info, JOB_PENDING) && !spare_nodes_listed(info->exc_nodes, node))
+		result = spare_nodes_suffice(info, job->size, node, error);
 	if (result > 0) {
 		const char *old = info->exc_nodes ? info->exc_nodes : "";
 

@@ -10,20 +10,20 @@
 #define RECOUNT_PAUSE 200
 #define RECOUNTS 10
 
-static void read_claim(const node_info_t *info, struct claim *claim)
+static void read_state(const node_info_t *info, struct node_state *node_state)
 {
 	uint32_t state = info->node_state;
 
-	*claim = (struct claim){
+	*node_state = (struct node_state){
 		.busy = (state & NODE_STATE_BASE) == NODE_STATE_DOWN ||
 			state & (NODE_STATE_REBOOT_REQUESTED | NODE_STATE_REBOOT_ISSUED),
 	};
 
 	/* The flag decides, since some releases keep the old reason for a while after a resume. */
 	if (state & NODE_STATE_FAIL)
-		claim->holder = HOLDER_OTHERS;
+		node_state->drained_by = BY_ADMIN;
 	else if (state & NODE_STATE_DRAIN)
-		claim->holder = reason_parse(info->reason, &claim->reason) ? HOLDER_US : HOLDER_OTHERS;
+		node_state->drained_by = reason_parse(info->reason, &node_state->reason) ? BY_US : BY_ADMIN;
 }
 
 static const node_info_t *find_node(const node_info_msg_t *all, const char *node, struct error *error)
@@ -35,7 +35,7 @@ static const node_info_t *find_node(const node_info_msg_t *all, const char *node
 	return NULL;
 }
 
-int nodes_claim(const char *node, struct claim *claim, struct error *error)
+int nodes_load_state(const char *node, struct node_state *node_state, struct error *error)
 {
 	node_info_msg_t *one;
 
@@ -43,7 +43,7 @@ int nodes_claim(const char *node, struct claim *claim, struct error *error)
 		return -1;
 	const node_info_t *self = find_node(one, node, error);
 	if (self)
-		read_claim(self, claim);
+		read_state(self, node_state);
 	slurm_free_node_info_msg(one);
 	return self ? 0 : -1;
 }
@@ -55,25 +55,26 @@ static bool is_ahead(const node_info_t *other, const node_info_t *self)
 	return strverscmp(other->name, self->name) < 0;
 }
 
-static void count(const node_info_msg_t *all, const node_info_t *self, const char *scope, struct census *census)
+static void count(const node_info_msg_t *all, const node_info_t *self, const char *scope,
+		  struct drain_count *drains)
 {
-	*census = (struct census){ 0 };
+	*drains = (struct drain_count){ 0 };
 	for (const node_info_t *other = all->node_array; other < all->node_array + all->record_count; other++) {
-		struct claim claim;
+		struct node_state node_state;
 
 		if (!other->name || (scope && !hostlist_has(scope, other->name)))
 			continue;
-		census->nodes++;
-		read_claim(other, &claim);
-		if (other != self && claim.holder == HOLDER_US && !claim.reason.endangers_fabric) {
-			census->others++;
-			census->ahead += is_ahead(other, self);
+		drains->nodes++;
+		read_state(other, &node_state);
+		if (other != self && node_state.drained_by == BY_US && !node_state.reason.endangers_fabric) {
+			drains->others++;
+			drains->ahead += is_ahead(other, self);
 		}
 	}
 }
 
-int nodes_census(const char *node, const struct cap *cap, struct census *census, struct claim *claim,
-		 struct error *error)
+int nodes_count_drains(const char *node, const struct max_drained *max_drained, struct drain_count *drains,
+		       struct node_state *node_state, struct error *error)
 {
 	node_info_msg_t *all;
 
@@ -81,8 +82,8 @@ int nodes_census(const char *node, const struct cap *cap, struct census *census,
 		return -1;
 	const node_info_t *self = find_node(all, node, error);
 	if (self) {
-		read_claim(self, claim);
-		count(all, self, cap->nodes, census);
+		read_state(self, node_state);
+		count(all, self, max_drained->nodes, drains);
 	}
 	slurm_free_node_info_msg(all);
 	return self ? 0 : -1;
@@ -114,42 +115,44 @@ int nodes_undrain(const char *node, struct error *error)
 }
 
 /* Returns whether a drain that was just made may stay, or -1. */
-static int may_stay(const char *node, const struct cap *cap, struct error *error)
+static int may_stay(const char *node, const struct max_drained *max_drained, struct error *error)
 {
-	struct census census;
-	struct claim claim;
+	struct drain_count drains;
+	struct node_state node_state;
 
 	for (int recount = 0;; recount++) {
-		if (nodes_census(node, cap, &census, &claim, error) < 0)
+		if (nodes_count_drains(node, max_drained, &drains, &node_state, error) < 0)
 			return -1;
-		enum cap_ruling ruling = cap_rule(cap, &census);
+		enum max_drained_ruling ruling = max_drained_rule(max_drained, &drains);
 
-		if (claim.holder != HOLDER_US)
-			return claim.holder == HOLDER_OTHERS;
-		if (ruling == CAP_KEEP)
+		if (node_state.drained_by != BY_US)
+			return node_state.drained_by == BY_ADMIN;
+		if (ruling == MAX_DRAINED_KEEP)
 			return 1;
-		if (ruling == CAP_UNDO || recount == RECOUNTS)
+		if (ruling == MAX_DRAINED_UNDO || recount == RECOUNTS)
 			return nodes_undrain(node, error);
 		clock_sleep(RECOUNT_PAUSE);
 	}
 }
 
-int nodes_drain_within(const char *node, const char *reason, const struct cap *cap, enum fate *fate, bool *ours,
-		       struct error *error)
+int nodes_drain_within(const char *node, const char *reason, const struct max_drained *max_drained,
+		       enum drain_result *drain_result, bool *ours, struct error *error)
 {
-	struct census census;
-	struct claim claim;
+	struct drain_count drains;
+	struct node_state node_state;
 
 	*ours = false;
-	if ((cap ? nodes_census(node, cap, &census, &claim, error) : nodes_claim(node, &claim, error)) < 0)
+	if ((max_drained ? nodes_count_drains(node, max_drained, &drains, &node_state, error)
+			 : nodes_load_state(node, &node_state, error)) < 0)
 		return -1;
-	*fate = claim.holder == HOLDER_NOBODY ? FATE_SPARED : FATE_DRAINED;
-	if (claim.holder != HOLDER_NOBODY || claim.busy || (cap && cap_rule(cap, &census) != CAP_KEEP))
+	*drain_result = node_state.drained_by == BY_NOBODY ? DRAIN_WITHHELD : DRAIN_IN_FORCE;
+	if (node_state.drained_by != BY_NOBODY || node_state.busy ||
+	    (max_drained && max_drained_rule(max_drained, &drains) != MAX_DRAINED_KEEP))
 		return 0;
 	if (nodes_drain(node, reason, error) < 0)
 		return -1;
-	int stays = cap ? may_stay(node, cap, error) : 1;
+	int stays = max_drained ? may_stay(node, max_drained, error) : 1;
 	*ours = stays > 0;
-	*fate = *ours ? FATE_DRAINED : FATE_SPARED;
+	*drain_result = *ours ? DRAIN_IN_FORCE : DRAIN_WITHHELD;
 	return stays < 0 ? -1 : 0;
 }

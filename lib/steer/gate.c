@@ -10,13 +10,14 @@ static char *line_for(struct gate *gate, enum topic topic)
 }
 
 /* Returns why the node turns the step away, or NULL. One that was mended since the prolog turns none away. */
-static const char *objection(const struct record *record, const struct ticket *ticket, const struct gate_step *step)
+static const char *objection(const struct record *record, const struct job_state *job_state,
+			     const struct gate_step *step)
 {
 	if (step->mode == MODE_STRICT && !record_suits_strict(record))
 		return "--ib-check=strict refuses this node";
-	if (ticket->refused && !record_suits_strict(record))
+	if (job_state->refused && !record_suits_strict(record))
 		return "the job cannot run on this node";
-	if (record->barred && step->multi_node_step)
+	if (record->single_node_only && step->multi_node_step)
 		return "this node is drained, and takes no multi-node step, which could stall the fabric";
 	return NULL;
 }
@@ -43,10 +44,10 @@ static void advise(const struct record *record, const struct gate_step *step, st
 			record->true_scale ? "PSM" : "PSM2", record->renamed);
 }
 
-void gate_decide(const struct record *record, const struct ticket *ticket, const struct gate_step *step,
+void gate_decide(const struct record *record, const struct job_state *job_state, const struct gate_step *step,
 		 struct gate *gate)
 {
-	const char *why = objection(record, ticket, step);
+	const char *why = objection(record, job_state, step);
 
 	gate->topics = 0;
 	gate->refusal[0] = '\0';
@@ -54,8 +55,8 @@ void gate_decide(const struct record *record, const struct ticket *ticket, const
 		text_format(gate->refusal, sizeof(gate->refusal), "%s: %s", why, record_complaint(record));
 	if (step->mode == MODE_OFF)
 		return;
-	if (step->is_batch && ticket->moved[0])
-		text_format(line_for(gate, TOPIC_MOVED), GATE_LINE_SIZE, "this job was %s", ticket->moved);
+	if (step->is_batch && job_state->moved[0])
+		text_format(line_for(gate, TOPIC_MOVED), GATE_LINE_SIZE, "this job was %s", job_state->moved);
 	if (why)
 		return;
 	if (record->severity > SEVERITY_NOTE)

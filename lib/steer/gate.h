@@ -1,8 +1,8 @@
 /* Whether a step may start on this node, and what its user should hear. */
 #pragma once
 
+#include "model/job_state.h"
 #include "model/record.h"
-#include "model/ticket.h"
 
 /* The kernel's default since 5.16, with which small jobs do run. Nothing at or above it is called too low. */
 #define LEAST_MEMLOCK (UINT64_C(8) << 20)
@@ -23,5 +23,5 @@ struct gate {
 	char lines[TOPIC_COUNT][GATE_LINE_SIZE];
 };
 
-void gate_decide(const struct record *record, const struct ticket *ticket, const struct gate_step *step,
+void gate_decide(const struct record *record, const struct job_state *job_state, const struct gate_step *step,
 		 struct gate *gate);

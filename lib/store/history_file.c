@@ -36,11 +36,10 @@ static void write_fabric(FILE *out, const struct port_memory *port)
 {
 	const struct link_memory *link = &port->link;
 
-	if (port->far_end.port)
-		fprintf(out, "switch\t%s\t%u\n", port->far_end.name, port->far_end.port);
-	if (link->agreed_lanes || link->manager_silent_at)
-		fprintf(out, "link\t%u\t%" PRId64 "\t%u\n", link->agreed_lanes, link->manager_silent_at,
-			link->manager_lid);
+	if (port->remote.port)
+		fprintf(out, "switch\t%s\t%u\n", port->remote.name, port->remote.port);
+	if (link->enabled_lanes || link->sm_silent_at)
+		fprintf(out, "link\t%u\t%" PRId64 "\t%u\n", link->enabled_lanes, link->sm_silent_at, link->sm_lid);
 	if (link->last.at)
 		write_sample(out, "switch-last", &link->last);
 	for (unsigned i = 0; i < link->sample_count; i++)
@@ -52,12 +51,12 @@ static void read_fabric(const char *tag, struct fields *fields, struct port_memo
 	struct link_memory *link = &port->link;
 
 	if (strcmp(tag, "switch") == 0) {
-		format_text(fields, port->far_end.name, sizeof(port->far_end.name));
-		port->far_end.port = (unsigned)format_number(fields, 1, UINT8_MAX);
+		format_text(fields, port->remote.name, sizeof(port->remote.name));
+		port->remote.port = (unsigned)format_number(fields, 1, UINT8_MAX);
 	} else if (strcmp(tag, "link") == 0) {
-		link->agreed_lanes = (unsigned)format_number(fields, 0, UINT8_MAX);
-		link->manager_silent_at = format_amount(fields);
-		link->manager_lid = (unsigned)format_number(fields, 0, UINT16_MAX);
+		link->enabled_lanes = (unsigned)format_number(fields, 0, UINT8_MAX);
+		link->sm_silent_at = format_amount(fields);
+		link->sm_lid = (unsigned)format_number(fields, 0, UINT16_MAX);
 	} else if (strcmp(tag, "switch-last") == 0) {
 		read_sample(fields, &link->last);
 	} else if (strcmp(tag, "switch-sample") == 0 && link->sample_count < REMEMBERED_SAMPLES) {

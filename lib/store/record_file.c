@@ -14,7 +14,7 @@ static void write_record(const void *object, FILE *out)
 	const struct record *record = object;
 
 	fprintf(out, "taken\t%s\t%" PRId64 "\t%s\n", record->taken.boot, record->taken.uptime, record->node);
-	fprintf(out, "verdict\t%d\t%d\t%d\t%s\n", record->severity, record->usable, record->barred,
+	fprintf(out, "verdict\t%d\t%d\t%d\t%s\n", record->severity, record->usable, record->single_node_only,
 		record->summary);
 	fprintf(out, "psm\t%d\t%s\n", record->true_scale, record->renamed);
 	for (int variable = 0; variable < VAR_COUNT; variable++)
@@ -36,7 +36,7 @@ static void read_line(void *object, const char *tag, struct fields *fields)
 	} else if (strcmp(tag, "verdict") == 0) {
 		record->severity = (enum severity)format_number(fields, SEVERITY_NOTE, SEVERITY_FAIL);
 		record->usable = format_flag(fields);
-		record->barred = format_flag(fields);
+		record->single_node_only = format_flag(fields);
 		format_text(fields, record->summary, sizeof(record->summary));
 	} else if (strcmp(tag, "psm") == 0) {
 		record->true_scale = format_flag(fields);

@@ -60,7 +60,7 @@ folders_included_by() {
 	symbols=$output
 	run -1 grep -E ' slurm_' < <(grep -vE '/lib/slurm/| slurm_hostlist_' <<<"$symbols")
 	run -1 grep -E ' (exit|abort|err|errx|perror|puts|printf|__printf_chk|stdout|stderr)$' < <(
-		grep -v '/errand.o:' <<<"$symbols" # which ends a child of its own
+		grep -v '/subprocess.o:' <<<"$symbols" # which ends a child of its own
 	)
 }
 

@@ -1,27 +1,27 @@
-/* A record that loads gives a step clean text. The ledger, which lies beside it, loads or is refused. */
+/* A record that loads gives a step clean text. The drain state, which lies beside it, loads or is refused. */
 #include "fuzz.h"
 #include "steer/gate.h"
-#include "store/ledger_file.h"
+#include "store/drain_state_file.h"
 #include "store/record_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = fuzz_text(data, size), *copy = fuzz_text(data, size);
 	struct record record = { 0 };
-	struct ledger ledger = { 0 };
+	struct drain_state drain_state = { 0 };
 	struct error error;
 	struct gate gate;
 
 	if (format_parse(&record_file_format, text, size, &record, &error) == LOAD_OK) {
-		gate_decide(&record, &(struct ticket){ 0 }, &(struct gate_step){ .mode = MODE_STRICT }, &gate);
+		gate_decide(&record, &(struct job_state){ 0 }, &(struct gate_step){ .mode = MODE_STRICT }, &gate);
 		fuzz_require_clean(gate.refusal);
 		fuzz_require_clean(code_verdict_name(record.severity));
 		for (int variable = 0; variable < VAR_COUNT; variable++)
 			if (record.variables.values[variable])
 				fuzz_require_clean(record.variables.values[variable]);
 	}
-	if (format_parse(&ledger_file_format, copy, size, &ledger, &error) == LOAD_OK)
-		fuzz_require(ledger.hold <= HOLD_UNKNOWN && ledger.lifetime.now >= 0);
+	if (format_parse(&drain_state_file_format, copy, size, &drain_state, &error) == LOAD_OK)
+		fuzz_require(drain_state.owner <= OWNER_UNKNOWN && drain_state.lifetime.now >= 0);
 	record_clear(&record);
 	free(text);
 	free(copy);

@@ -104,8 +104,8 @@ static void ports_lines_add_up_and_for_other_keys_the_last_wins(void **state)
 	assert_false(node->config.codes[CODE_NARROW].moved);
 	assert_int_equal(node->config.codes[CODE_PCIE].to, SEVERITY_FAIL);
 	assert_int_equal(node->config.timeout, 1500);
-	assert_int_equal(node->config.cap.share, 2500);
-	assert_string_equal(node->config.cap.nodes, "n1");
+	assert_int_equal(node->config.max_drained.share, 2500);
+	assert_string_equal(node->config.max_drained.nodes, "n1");
 }
 
 static void the_defaults_are_those_that_the_table_of_keys_states(void **state)

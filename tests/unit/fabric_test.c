@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fixture.h"
-#include "rules/triage.h"
+#include "rules/sweep.h"
 
 #define ONE_LANE 1
 #define FOUR_LANES 2
@@ -36,7 +36,7 @@ static int watch_setup(void **state)
 			subnet_add(subnet, (struct node_info){ 2, NODE_ADAPTER, CONNECTX_7, 1, 1 }, NULL);
 
 		describe(host, "n1 mlx5_0");
-		subnet->manager = TRIAL_PASSED;
+		subnet->sm = TEST_PASSED;
 		subnet->taken = DAY + 5 * MINUTE * i;
 		watch.at_switch = &leaf->ports[1];
 		watch.at_host = &host->ports[1];
@@ -64,10 +64,10 @@ static int watch_teardown(void **state)
 
 static enum severity judge(struct watch *watch)
 {
-	struct triage triage = { .before = watch->sweeps[0], .subnet = watch->sweeps[1] };
+	struct sweep_verdict verdict = { .before = watch->sweeps[0], .subnet = watch->sweeps[1] };
 
-	assert_false(triage_judge_link(&triage, watch->at_host, &watch->config, &watch->fault));
-	triage_judge_link(&triage, watch->at_switch, &watch->config, &watch->fault);
+	assert_false(sweep_judge_link(&verdict, watch->at_host, &watch->config, &watch->fault));
+	sweep_judge_link(&verdict, watch->at_switch, &watch->config, &watch->fault);
 	return watch->fault.severity;
 }
 
@@ -81,8 +81,8 @@ static void a_watch_holds_either_end_to_the_bit_error_rate(void **state)
 	watch->at_switch->counters[COUNTER_SYMBOL] = 121;
 	assert_int_equal(judge(watch), SEVERITY_FAIL);
 	assert_has(watch->fault.message, "had 121 symbol errors at the switch in 5m");
-	assert_string_equal(triage_host(&watch->fault), "n1");
-	assert_null(watch->fault.excuse);
+	assert_string_equal(sweep_host(&watch->fault), "n1");
+	assert_null(watch->fault.why_not_drain);
 }
 
 static void the_burst_of_a_replugged_cable_is_no_fault_at_either_end(void **state)
@@ -175,9 +175,9 @@ static void any_description_gives_a_clean_name_and_a_plain_host(void **state)
 }
 
 /* A check at which the fabric says this, if anything. */
-static const char *check_hearing(struct node *node, int64_t later, struct answers answers)
+static const char *check_with_query(struct node *node, int64_t later, struct port_query query)
 {
-	node->snapshot.ports[0].answers = answers;
+	node->snapshot.ports[0].query = query;
 	node_check(node, later);
 	rules_recall(&node->history, &node->config, &node->snapshot);
 	return node_check(node, 0);
@@ -185,48 +185,48 @@ static const char *check_hearing(struct node *node, int64_t later, struct answer
 
 static void a_silent_manager_is_remembered_for_an_hour_and_not_past_a_reboot(void **state)
 {
-	const struct answers silent = { .heard = true, .manager = TRIAL_FAILED, .manager_lid = 1 }, none = { 0 };
+	const struct port_query silent = { .answered = true, .sm = TEST_FAILED, .sm_lid = 1 }, none = { 0 };
 	struct node *node = *state;
 
 	node_add(node);
-	assert_string_equal(check_hearing(node, MINUTE, silent), "warn no-sm mlx5_0:1");
-	assert_string_equal(check_hearing(node, 59 * MINUTE, none), "warn no-sm mlx5_0:1");
-	assert_string_equal(check_hearing(node, 2 * MINUTE, none), "ok");
-	check_hearing(node, MINUTE, silent);
+	assert_string_equal(check_with_query(node, MINUTE, silent), "warn no-sm mlx5_0:1");
+	assert_string_equal(check_with_query(node, 59 * MINUTE, none), "warn no-sm mlx5_0:1");
+	assert_string_equal(check_with_query(node, 2 * MINUTE, none), "ok");
+	check_with_query(node, MINUTE, silent);
 	node_reboot(node);
-	assert_string_equal(check_hearing(node, MINUTE, none), "ok");
+	assert_string_equal(check_with_query(node, MINUTE, none), "ok");
 }
 
 static void a_recabled_port_is_not_held_to_its_old_switch_port(void **state)
 {
-	struct answers answers = {
-		.heard = true, .far_end = { "leaf-01", 3 }, .has_counters = true, .agreed_lanes = 4
+	struct port_query query = {
+		.answered = true, .remote = { "leaf-01", 3 }, .has_counters = true, .enabled_lanes = 4
 	};
 	struct node *node = *state;
 	struct port *port = node_add(node);
 
-	check_hearing(node, MINUTE, answers);
-	answers.far_end.port = 4;
-	answers.counters[COUNTER_SYMBOL] = 9000;
-	assert_string_equal(check_hearing(node, 10 * MINUTE, answers), "ok");
+	check_with_query(node, MINUTE, query);
+	query.remote.port = 4;
+	query.counters[COUNTER_SYMBOL] = 9000;
+	assert_string_equal(check_with_query(node, 10 * MINUTE, query), "ok");
 
 	port->rate = link_rate(2, SPEED_XDR);
-	assert_string_equal(check_hearing(node, MINUTE, (struct answers){ 0 }), "warn narrow mlx5_0:1");
+	assert_string_equal(check_with_query(node, MINUTE, (struct port_query){ 0 }), "warn narrow mlx5_0:1");
 	port->counters[COUNTER_LINK_DOWNED]++;
-	assert_string_equal(check_hearing(node, MINUTE, (struct answers){ 0 }), "ok");
+	assert_string_equal(check_with_query(node, MINUTE, (struct port_query){ 0 }), "ok");
 }
 
 static void a_resume_forgives_the_errors_at_the_switch(void **state)
 {
-	struct answers answers = { .heard = true, .far_end = { "leaf-01", 3 }, .has_counters = true };
+	struct port_query query = { .answered = true, .remote = { "leaf-01", 3 }, .has_counters = true };
 	struct node *node = *state;
 
 	node_add(node);
-	check_hearing(node, MINUTE, answers);
-	answers.counters[COUNTER_SYMBOL] = 9000;
-	assert_string_equal(check_hearing(node, 10 * MINUTE, answers), "fail errors mlx5_0:1");
+	check_with_query(node, MINUTE, query);
+	query.counters[COUNTER_SYMBOL] = 9000;
+	assert_string_equal(check_with_query(node, 10 * MINUTE, query), "fail errors mlx5_0:1");
 	history_forgive(&node->history);
-	assert_string_equal(check_hearing(node, MINUTE, answers), "ok");
+	assert_string_equal(check_with_query(node, MINUTE, query), "ok");
 }
 
 #define WATCH_TEST(function) cmocka_unit_test_setup_teardown(function, watch_setup, watch_teardown)

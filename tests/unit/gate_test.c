@@ -9,7 +9,7 @@ static const struct record healthy = { .severity = SEVERITY_NOTE, .usable = true
 static const struct record doubtful = { .severity = SEVERITY_WARN, .usable = true, .summary = "ib:slow mlx5_0:1" };
 static const struct record true_scale = { .severity = SEVERITY_NOTE, .usable = true, .true_scale = true };
 static const struct record no_adapter = { .severity = SEVERITY_NOTE };
-static const struct ticket no_ticket;
+static const struct job_state no_ticket;
 
 static struct gate_step two_nodes(enum mode_kind mode)
 {
@@ -18,11 +18,12 @@ static struct gate_step two_nodes(enum mode_kind mode)
 	};
 }
 
-static const struct gate *decide(const struct record *record, const struct ticket *ticket, struct gate_step step)
+static const struct gate *decide(const struct record *record, const struct job_state *job_state,
+				 struct gate_step step)
 {
 	static struct gate gate;
 
-	gate_decide(record, ticket, &step, &gate);
+	gate_decide(record, job_state, &step, &gate);
 	return &gate;
 }
 
@@ -56,7 +57,7 @@ static void strict_needs_a_port(void **state)
 
 static void the_prologs_refusal_holds_until_the_node_is_mended(void **state)
 {
-	const struct ticket refused = { .refused = true };
+	const struct job_state refused = { .refused = true };
 
 	assert_has(decide(&doubtful, &refused, two_nodes(MODE_OFF))->refusal, "cannot run on this node");
 	assert_runs(decide(&healthy, &refused, two_nodes(MODE_AUTO)), 0);
@@ -64,17 +65,19 @@ static void the_prologs_refusal_holds_until_the_node_is_mended(void **state)
 
 static void a_barred_node_refuses_multi_node_steps_only(void **state)
 {
-	const struct record barred = { .severity = SEVERITY_FAIL, .barred = true, .summary = "ib:narrow" };
+	const struct record single_node_only = { .severity = SEVERITY_FAIL,
+						 .single_node_only = true,
+						 .summary = "ib:narrow" };
 	struct gate_step step = two_nodes(MODE_OFF);
 
-	assert_has(decide(&barred, &no_ticket, step)->refusal, "takes no multi-node step");
+	assert_has(decide(&single_node_only, &no_ticket, step)->refusal, "takes no multi-node step");
 	step.multi_node_step = false;
-	assert_runs(decide(&barred, &no_ticket, step), 0);
+	assert_runs(decide(&single_node_only, &no_ticket, step), 0);
 }
 
 static void only_the_script_hears_why_its_job_was_moved(void **state)
 {
-	const struct ticket moved = { .moved = "moved off n2" };
+	const struct job_state moved = { .moved = "moved off n2" };
 	struct gate_step step = two_nodes(MODE_AUTO);
 
 	assert_runs(decide(&healthy, &moved, step), 0);

@@ -58,18 +58,18 @@ int umad_recv(int portid, void *umad, int *length, int timeout_ms)
 }
 
 /* Asks of ports 1 and up, with three tries each, and holds that the whole script is used. */
-static void ask(const char *script, struct query *queries, size_t count)
+static void ask(const char *script, struct mad *queries, size_t count)
 {
 	wire = (struct wire){ .script = script };
 	for (size_t i = 0; i < count; i++)
 		queries[i] = mads_directed(&(ib_dr_path_t){ 0 }, IB_ATTR_PORT_INFO, (unsigned)i + 1);
-	mads_ask(&(struct mads){ 0 }, queries, count, (struct patience){ .timeout = 1, .tries = 3 });
+	mads_ask(&(struct mads){ 0 }, queries, count, (struct retry){ .timeout = 1, .tries = 3 });
 	assert_int_equal(wire.sent, strlen(script));
 }
 
 static enum outcome outcome_of(const char *script)
 {
-	struct query query;
+	struct mad query;
 
 	ask(script, &query, 1);
 	return query.outcome;
@@ -92,7 +92,7 @@ static void a_query_is_given_up_after_its_tries_or_a_refusal(void **state)
 
 static void few_queries_are_out_at_once_and_each_gets_its_own_answer(void **state)
 {
-	struct query queries[10];
+	struct mad queries[10];
 
 	ask("atabaaaaaaaa", queries, ARRAY_SIZE(queries));
 	assert_int_equal(wire.most_at_once, 4);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "fixture.h"
-#include "policy/cap.h"
+#include "policy/max_drained.h"
 #include "policy/placement.h"
 
 #define SEEDS 400
@@ -126,10 +126,10 @@ static void every_complaint_says_what_was_expected_and_no_list_leaves_no_port(vo
 
 /* One node and the controller's view of it, while checks, admins and reboots come in any order. */
 struct world {
-	struct ledger ledger;
-	struct claim claim;
+	struct drain_state drain_state;
+	struct node_state node_state;
 	struct moment now;
-	int64_t last_unclean; /* on the ledger's lifetime */
+	int64_t last_unclean; /* on the drain state's lifetime */
 	unsigned drains, undrains;
 };
 
@@ -149,47 +149,50 @@ static struct condition any_condition(bool failing)
 static void act(struct world *world, const struct condition *condition, enum drain_step step)
 {
 	if (step == STEP_DRAIN) {
-		assert_true(condition->failing && world->claim.holder == HOLDER_NOBODY && !world->claim.busy);
-		enum lift lift = drain_lift(&world->ledger, condition, &world->claim);
-		world->claim =
-			(struct claim){ .holder = HOLDER_US, .reason = { .code = condition->code, .lift = lift } };
-		drain_note_made(&world->ledger);
+		assert_true(condition->failing && world->node_state.drained_by == BY_NOBODY &&
+			    !world->node_state.busy);
+		enum resume resume = drain_resume(&world->drain_state, condition, &world->node_state);
+		world->node_state = (struct node_state){ .drained_by = BY_US,
+							 .reason = { .code = condition->code, .resume = resume } };
+		drain_note_made(&world->drain_state);
 		world->drains++;
 	} else if (step == STEP_UNDRAIN) {
-		assert_true(world->claim.holder == HOLDER_US && world->claim.reason.lift == LIFT_WHEN_MENDED);
+		assert_true(world->node_state.drained_by == BY_US &&
+			    world->node_state.reason.resume == RESUME_WHEN_CLEAN);
 		assert_true(condition->by_health &&
-			    world->ledger.lifetime.now - world->last_unclean >= 10 * MINUTE);
-		world->claim.holder = HOLDER_NOBODY;
-		world->ledger.hold = HOLD_NONE;
+			    world->drain_state.lifetime.now - world->last_unclean >= 10 * MINUTE);
+		world->node_state.drained_by = BY_NOBODY;
+		world->drain_state.owner = OWNER_NONE;
 		world->undrains++;
 	} else if (step != STEP_NONE) {
-		assert_true(world->claim.holder == HOLDER_US && !world->claim.busy);
+		assert_true(world->node_state.drained_by == BY_US && !world->node_state.busy);
 	}
 }
 
-/* Runs the policy as lib/check/tend.c does. Returns whether the controller was asked. */
+/* Runs the policy as lib/check/drain.c does. Returns whether the controller was asked. */
 static bool run_check(struct world *world, const struct condition *condition)
 {
 	world->now.uptime += 1 + dice_below(8 * MINUTE);
-	if (!drain_concerns(&world->ledger, condition))
+	if (!drain_concerns(&world->drain_state, condition))
 		return false;
-	drain_note_check(&world->ledger, condition, &world->now);
+	drain_note_check(&world->drain_state, condition, &world->now);
 	if (!condition->clean)
-		world->last_unclean = world->ledger.lifetime.now;
-	if (!drain_must_ask(&world->ledger, condition))
+		world->last_unclean = world->drain_state.lifetime.now;
+	if (!drain_must_ask(&world->drain_state, condition))
 		return false;
-	enum drain_step step = drain_decide(&world->ledger, condition, &world->claim);
-	act(world, condition, step == STEP_FORGIVE ? drain_decide(&world->ledger, condition, &world->claim) : step);
+	enum drain_step step = drain_decide(&world->drain_state, condition, &world->node_state);
+	act(world, condition,
+	    step == STEP_FORGIVE ? drain_decide(&world->drain_state, condition, &world->node_state) : step);
 	return true;
 }
 
 static void meddle(struct world *world)
 {
 	if (dice_one_in(20))
-		world->claim = (struct claim){ .holder = dice_one_in(3) ? HOLDER_OTHERS : HOLDER_NOBODY };
+		world->node_state = (struct node_state){ .drained_by = dice_one_in(3) ? BY_ADMIN : BY_NOBODY };
 	if (dice_one_in(30))
 		world->now = (struct moment){ .boot = { (char)('a' + dice_below(26)) }, .uptime = 1 };
-	world->claim.busy = dice_one_in(15);
+	world->node_state.busy = dice_one_in(15);
 }
 
 static void only_a_failure_drains_only_our_drains_are_touched_and_all_of_them_clear(void **state)
@@ -206,15 +209,17 @@ static void only_a_failure_drains_only_our_drains_are_touched_and_all_of_them_cl
 			failing ^= dice_one_in(10);
 			meddle(&world);
 			struct condition condition = any_condition(failing);
-			bool may_be_ours = world.ledger.hold != HOLD_NONE, asked = run_check(&world, &condition);
+			bool may_be_ours = world.drain_state.owner != OWNER_NONE,
+			     asked = run_check(&world, &condition);
 
 			assert_false(asked && condition.observe);
 			assert_false(asked && !failing && !(condition.by_health && may_be_ours));
 		}
-		world.claim.busy = false;
+		world.node_state.busy = false;
 		for (int event = 0; event < 20; event++)
 			run_check(&world, &mended);
-		assert_true(world.claim.holder != HOLDER_US || world.claim.reason.lift != LIFT_WHEN_MENDED);
+		assert_true(world.node_state.drained_by != BY_US ||
+			    world.node_state.reason.resume != RESUME_WHEN_CLEAN);
 		drains += world.drains;
 		undrains += world.undrains;
 	}
@@ -245,20 +250,20 @@ static void no_work_is_lost_no_job_revived_and_none_moved_for_ever(void **state)
 	dice_seed(1);
 	for (int round = 0; round < SEEDS * EVENTS; round++) {
 		struct record node = { .severity = SEVERITY_NOTE + dice_below(4), .usable = dice_one_in(2) };
-		enum fate fate = node.severity == SEVERITY_FAIL ? dice_below(3) : FATE_UNTOUCHED;
+		enum drain_result drain_result = node.severity == SEVERITY_FAIL ? dice_below(3) : DRAIN_NOT_TRIED;
 		enum mode_kind mode = dice_below(3);
 		struct job_facts job = any_job();
-		enum placement placement = placement_decide(mode, &node, fate, &job);
+		enum placement placement = placement_decide(mode, &node, drain_result, &job);
 		bool moved = placement == PLACE_MOVE || placement == PLACE_MOVE_AND_EXCLUDE;
 
 		seen[placement] = true;
-		if (record_suits_strict(&node) || (mode != MODE_STRICT && fate == FATE_UNTOUCHED))
-			assert_true(placement == PLACE_RUN && !placement_in_question(mode, &node, fate));
+		if (record_suits_strict(&node) || (mode != MODE_STRICT && drain_result == DRAIN_NOT_TRIED))
+			assert_true(placement == PLACE_RUN && !placement_in_question(mode, &node, drain_result));
 		if (moved || placement == PLACE_END)
 			assert_true(job.running && job.held_back);
 		if (moved)
 			assert_true(job.batch && job.requeueable &&
-				    (fate == FATE_DRAINED || job.moves < MOST_MOVES));
+				    (drain_result == DRAIN_IN_FORCE || job.moves < MOST_MOVES));
 		if (placement == PLACE_MOVE_AND_EXCLUDE || placement == PLACE_EXCLUDE)
 			assert_true(job.can_avoid_node);
 		if (mode != MODE_STRICT && !job.multi_node)
@@ -279,26 +284,26 @@ enum stage {
 	GAVE_UP
 };
 
-static struct census census_for(const enum stage stages[RACERS], unsigned self)
+static struct drain_count count_for(const enum stage stages[RACERS], unsigned self)
 {
-	struct census census = { .nodes = RACERS };
+	struct drain_count drains = { .nodes = RACERS };
 
 	for (unsigned i = 0; i < RACERS; i++) {
 		bool drained = i != self && (stages[i] == RECOUNTING || stages[i] == KEPT);
 
-		census.others += drained;
-		census.ahead += drained && i < self;
+		drains.others += drained;
+		drains.ahead += drained && i < self;
 	}
-	return census;
+	return drains;
 }
 
-static enum stage advance(enum stage stage, enum cap_ruling ruling)
+static enum stage advance(enum stage stage, enum max_drained_ruling ruling)
 {
 	if (stage == COUNTING)
-		return ruling == CAP_KEEP ? DRAINING : GAVE_UP;
-	if (stage == DRAINING || (ruling == CAP_WAIT && !dice_one_in(10)))
+		return ruling == MAX_DRAINED_KEEP ? DRAINING : GAVE_UP;
+	if (stage == DRAINING || (ruling == MAX_DRAINED_WAIT && !dice_one_in(10)))
 		return RECOUNTING;
-	return ruling == CAP_KEEP ? KEPT : GAVE_UP;
+	return ruling == MAX_DRAINED_KEEP ? KEPT : GAVE_UP;
 }
 
 static void nodes_that_drain_at_once_in_any_order_stay_within_the_cap(void **state)
@@ -310,18 +315,18 @@ static void nodes_that_drain_at_once_in_any_order_stay_within_the_cap(void **sta
 		unsigned kept = 0;
 
 		dice_seed(seed);
-		struct cap cap = { .least = 1 + dice_below(4) };
+		struct max_drained max_drained = { .least = 1 + dice_below(4) };
 		for (unsigned ended = 0; ended < RACERS;) {
 			unsigned self = dice_below(RACERS);
-			struct census census = census_for(stages, self);
+			struct drain_count drains = count_for(stages, self);
 
 			if (stages[self] >= KEPT)
 				continue;
-			stages[self] = advance(stages[self], cap_rule(&cap, &census));
+			stages[self] = advance(stages[self], max_drained_rule(&max_drained, &drains));
 			ended += stages[self] >= KEPT;
 			kept += stages[self] == KEPT;
 		}
-		assert_true(kept >= 1 && kept <= cap.least);
+		assert_true(kept >= 1 && kept <= max_drained.least);
 		total += kept;
 	}
 	assert_true(total > SEEDS);
@@ -331,8 +336,9 @@ static void the_default_cap_is_a_tenth_of_the_cluster_and_at_least_two(void **st
 {
 	const struct node *node = *state;
 
-	assert_int_equal(cap_limit(&node->config.cap, &(struct census){ .nodes = 4 }), 2);
-	assert_int_equal(cap_limit(&node->config.cap, &(struct census){ .nodes = 20009 }), 2000);
+	assert_int_equal(max_drained_limit(&node->config.max_drained, &(struct drain_count){ .nodes = 4 }), 2);
+	assert_int_equal(max_drained_limit(&node->config.max_drained, &(struct drain_count){ .nodes = 20009 }),
+			 2000);
 }
 
 int main(void)

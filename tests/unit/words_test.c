@@ -90,12 +90,12 @@ static void a_reason_reads_back_what_it_says_and_nothing_from_a_name_in_it(void 
 	struct reason reason;
 
 	memset(summary + strlen(summary), 'x', SUMMARY_SIZE - 1 - strlen(summary));
-	reason_compose(text, summary, LIFT_BY_HAND_REPEATED);
+	reason_compose(text, summary, RESUME_BY_HAND_REPEATED);
 	assert_true(reason_parse(text, &reason) && reason.endangers_fabric);
-	assert_int_equal(reason.lift, LIFT_BY_HAND_REPEATED);
+	assert_int_equal(reason.resume, RESUME_BY_HAND_REPEATED);
 	assert_true(reason_parse("ib:narrow a:1 is 1X NDR; switch x is 1X SDR port 3 [ib-check]", &reason));
 	assert_false(reason.endangers_fabric);
-	assert_int_equal(reason.lift, LIFT_WHEN_MENDED);
+	assert_int_equal(reason.resume, RESUME_WHEN_CLEAN);
 }
 
 static void notes_never_cost_the_user_their_comment(void **state)

@@ -1,0 +1,22 @@
+/* The nodes of a cluster, from the output of `check --json` as srun, pdsh or cat deliver it. */
+#pragma once
+
+#include "admin/node_list.h"
+#include "admin/profile.h"
+#include "util/error.h"
+
+#define INVENTORY_MAX_MIB 256
+#define INVENTORY_MAX_NODES NODE_LIST_MAX_NAMES
+
+struct inventory {
+	struct profile *nodes; /* each name once */
+	size_t count, room;
+	size_t damaged; /* records that could not be read, and are left out */
+};
+
+/*
+ * The text must be terminated. Whatever is not a record is passed over. The inventory
+ * is to be freed even on failure.
+ */
+int inventory_read(struct inventory *inventory, const char *text, size_t length, struct error *error);
+void inventory_free(struct inventory *inventory);

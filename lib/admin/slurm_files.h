@@ -1,0 +1,30 @@
+/*
+ * Where Slurm's files lead to ours: through plugstack.conf's includes, through globs,
+ * and through a site's scripts.
+ */
+#pragma once
+
+#include "util/file.h"
+
+struct stack_entry {
+	unsigned count; /* of the lines that list our plugin; the rest is about the first, or one that is `required`
+			 */
+	bool required;
+	struct path file;
+	unsigned line;
+	struct path plugin; /* as Slurm would find it */
+	char arguments[256];
+	struct error unread; /* why a file of the stack could not be read, if one could not */
+};
+
+/* `folders` is PluginDir=, where a plugin without a path is looked for. */
+void slurm_files_find_plugin(const char *plugstack, const char *folders, struct stack_entry *entry);
+
+struct route {
+	bool found;
+	struct path through; /* the script or the config that names the program; empty if it is run directly */
+	struct error unread; /* why a script on the way could not be read, if one could not */
+};
+
+/* Looks for one of our programs behind a path or a glob, and adds what it finds to the route. */
+void slurm_files_find_program(const char *pattern, const char *program, struct route *route);

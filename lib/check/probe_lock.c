@@ -1,0 +1,66 @@
+#include "check/probe_lock.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#include "store/history_file.h"
+#include "store/record_file.h"
+#include "util/file.h"
+#include "util/macros.h"
+
+#define LONGEST_SHARING (2 * SECOND)
+#define SHARING_PAUSE 5
+
+static int open_lock(const struct check *check)
+{
+	const char *folder = check->options.lock_folder;
+	struct error ignored;
+
+	return folder ? file_open_private(file_path(folder, "probe.lock").text, &ignored) : -1;
+}
+
+static bool is_still_stuck(struct check *check)
+{
+	const char *folder = check->options.state_folder;
+	struct moment now = clock_moment();
+	struct error ignored;
+
+	return folder && history_file_load(folder, &check->history, &ignored) == LOAD_OK &&
+	       check->history.stuck.pid && clock_between(&check->history.lifetime.read_at, &now) >= 0 &&
+	       kill(check->history.stuck.pid, 0) == 0;
+}
+
+enum turn turn_take(struct check *check, int64_t deadline)
+{
+	int lock = open_lock(check);
+	bool taken = lock < 0 || file_lock(lock, 0) == 0 || errno != EWOULDBLOCK;
+	bool stuck = !taken && is_still_stuck(check);
+
+	if (taken || (!stuck && file_lock(lock, deadline) == 0)) {
+		check->lock = lock;
+		return TURN_OURS;
+	}
+	file_close(lock);
+	return stuck || is_still_stuck(check) ? TURN_STUCK : TURN_MISSED;
+}
+
+bool turn_share(const struct check *check, struct record *record)
+{
+	struct error ignored;
+	int lock = open_lock(check);
+	int64_t deadline = clock_uptime() + MIN(check->config.timeout, LONGEST_SHARING);
+	bool busy = lock >= 0 && file_lock(lock, 0) < 0, fresh = false;
+	struct moment start = busy ? clock_moment() : (struct moment){ 0 };
+
+	while (busy && !fresh && clock_uptime() < deadline) {
+		clock_sleep(SHARING_PAUSE);
+		busy = file_lock(lock, 0) < 0;
+		bool known = record_file_load(record, &ignored) == 0;
+
+		/* A probe that is stuck has said so, and will say no more. */
+		busy &= !known || record_suits_strict(record);
+		fresh = known && clock_between(&start, &record->taken) >= 0;
+	}
+	file_close(lock);
+	return fresh && record_suits_strict(record);
+}

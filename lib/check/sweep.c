@@ -1,0 +1,116 @@
+#include "check/sweep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "fabric/port_query.h"
+
+/* libibumad would take the first ACTIVE port, which on a GPU node can be NVLink's. */
+static const struct port *best_port(const struct snapshot *snapshot)
+{
+	const struct port *best = NULL;
+
+	for_each_port(port, snapshot)
+		if (port_query_is_possible(snapshot, port) && (!best || port->state > best->state))
+			best = port;
+	return best;
+}
+
+static int start_at_named(struct sweep *sweep, const char *name, struct error *error)
+{
+	const struct snapshot *snapshot = sweep->check->snapshot;
+	const char *colon = strchrnul(name, ':');
+	int64_t number = *colon ? text_number(colon + 1, 10) : 0;
+
+	if (colon == name || strchr(name, '/') || number < 0 || number > UINT8_MAX)
+		return error_set(error, "\"%.80s\" is not a device or a port such as mlx5_0:1", name);
+	text_format(sweep->start.device, NAME_SIZE, "%.*s", (int)(colon - name), name);
+	sweep->start.port = (unsigned)number;
+	for_each_port(port, snapshot) {
+		const struct adapter *adapter = snapshot_adapter_of(snapshot, port);
+
+		if (!snapshot_name_covers(name, port->name))
+			continue;
+		if (adapter->family == FAMILY_OMNI_PATH || (*colon && port->layer > LAYER_INFINIBAND))
+			return error_set(error, "%s is not an InfiniBand port", port->name);
+		text_copy(sweep->start.device, NAME_SIZE, adapter->name);
+	}
+	return 0;
+}
+
+int sweep_open(struct sweep *sweep, const struct check *check, const char *port, struct error *error)
+{
+	const struct port *best = best_port(check->snapshot);
+
+	*sweep = (struct sweep){ .check = check, .start.is_a_guess = !port };
+	if (!check->config.mads)
+		return error_set(error, "the config says Mads=no, and a sweep is made of them");
+	if (port)
+		return start_at_named(sweep, port, error);
+	if (!best && check->snapshot->port_count > 0)
+		return error_set(error, "this node has no InfiniBand port that is up");
+	if (best) {
+		text_copy(sweep->start.device, NAME_SIZE, snapshot_adapter_of(check->snapshot, best)->name);
+		sweep->start.port = best->number;
+	}
+	return 0;
+}
+
+void sweep_close(struct sweep *sweep)
+{
+	free(sweep->verdict.faults);
+	subnet_free(sweep->before);
+	subnet_free(sweep->subnet);
+}
+
+int sweep_load_config(const struct sweep *sweep, const char *host, struct config *config, struct error *error)
+{
+	config_init(config);
+	return config_load(config, sweep->check->options.config, host, error);
+}
+
+/* A config only moves what the defaults have found, so it is loaded for bad links alone. */
+static int judge_link(struct sweep *sweep, const struct subnet_port *port, struct error *error)
+{
+	struct sweep_verdict *verdict = &sweep->verdict;
+	struct fault *fault = &verdict->faults[verdict->fault_count];
+	struct config config;
+
+	config_init(&config);
+	if (!sweep_judge_link(verdict, port, &config, fault))
+		return 0;
+	int result = sweep_load_config(sweep, sweep_host(fault), &config, error);
+	verdict->fault_count += sweep_judge_link(verdict, port, &config, fault);
+	config_free(&config);
+	return result;
+}
+
+int sweep_run(struct sweep *sweep, struct error *error)
+{
+	free(sweep->verdict.faults);
+	subnet_free(sweep->subnet);
+	struct subnet *subnet = sweep->subnet = subnet_new();
+
+	sweep->verdict = (struct sweep_verdict){ .subnet = subnet, .before = sweep->before };
+	if (!subnet)
+		return error_set(error, "out of memory");
+	discover_subnet(&sweep->start, subnet);
+	if (subnet->trouble[0])
+		return error_set(error, "%s", subnet->trouble);
+
+	sweep->verdict.faults = calloc(subnet->port_count, sizeof(struct fault));
+	if (!sweep->verdict.faults)
+		return error_set(error, "out of memory");
+	for (unsigned i = 0; i < subnet->port_count; i++)
+		if (judge_link(sweep, &subnet->ports[i], error) < 0)
+			return -1;
+	sweep_conclude(&sweep->verdict, &sweep->check->config);
+	return 0;
+}
+
+void sweep_start_watch(struct sweep *sweep)
+{
+	subnet_free(sweep->before);
+	sweep->before = sweep->subnet;
+	sweep->subnet = NULL;
+}

@@ -1,0 +1,26 @@
+/* The pipeline of a whole subnet: sweep, perhaps sweep again, and judge each link under its own host's config. */
+#pragma once
+
+#include "check/check.h"
+#include "fabric/discover.h"
+#include "rules/sweep.h"
+
+struct sweep {
+	const struct check *check; /* of this node */
+	struct discover_start start;
+	struct subnet *before, *subnet;
+	struct sweep_verdict verdict;
+};
+
+/* Chooses the local port from a check that has run, unless one is named. Leaves nothing to close on failure. */
+int sweep_open(struct sweep *sweep, const struct check *check, const char *port, struct error *error);
+void sweep_close(struct sweep *sweep);
+
+/* Sweeps and judges. It may be called again, and then replaces the last sweep. */
+int sweep_run(struct sweep *sweep, struct error *error);
+
+/* Keeps the last sweep, for later ones to be held against. */
+void sweep_start_watch(struct sweep *sweep);
+
+/* Loads the config as a host would, or as it is for all nodes if the name is empty. It must be freed either way. */
+int sweep_load_config(const struct sweep *sweep, const char *host, struct config *config, struct error *error);

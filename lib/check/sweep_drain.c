@@ -1,0 +1,104 @@
+#include "check/sweep_drain.h"
+
+#include <string.h>
+
+#include "policy/link_wait.h"
+#include "slurm/cluster.h"
+#include "slurm/nodes.h"
+#include "slurm/setup.h"
+#include "util/log.h"
+
+int sweep_drain_connect(struct error *error)
+{
+	struct cluster cluster;
+
+	return setup_connect(error) < 0 ? -1 : cluster_load(&cluster, error);
+}
+
+static bool is_against_host(const struct fault *fault)
+{
+	return fault->severity == SEVERITY_FAIL && sweep_leads_to_adapter(fault);
+}
+
+static void compose(const struct fault *fault, char reason[REASON_SIZE])
+{
+	struct remote_port remote = { .port = fault->port->node->info.kind == NODE_SWITCH ? fault->port->number
+											  : 0 };
+	char summary[SUMMARY_SIZE], port[NAME_SIZE];
+
+	text_copy(remote.name, sizeof(remote.name), fault->port->node->name);
+	sweep_name_port(fault->peer, port);
+	reason_summarize_parts(summary, fault->code, port, fault->message, &remote);
+	reason_compose(reason, summary, fault->code == CODE_ERRORS ? RESUME_BY_HAND_ERRORS : RESUME_WHEN_CLEAN);
+}
+
+/* Returns why the host was not drained, or NULL if it was. */
+static const char *drain(const struct fault *fault, const struct config *config, const char *reason,
+			 struct error *error)
+{
+	const char *host = sweep_host(fault);
+	struct node_state node_state;
+	enum drain_result drain_result;
+	bool ours;
+
+	if (nodes_load_state(host, &node_state, error) < 0)
+		return error->text;
+	if (node_state.drained_by != BY_NOBODY)
+		return node_state.drained_by == BY_US ? "it is drained already" : "an admin has drained it";
+	if (node_state.busy)
+		return "it is down or rebooting";
+	if (config->observe)
+		return "Action=observe";
+	if (nodes_drain_within(host, reason, sweep_endangers_fabric(fault) ? NULL : &config->max_drained,
+			       &drain_result, &ours, error) < 0)
+		return error->text;
+	if (ours)
+		return NULL;
+	return drain_result == DRAIN_IN_FORCE ? "it is drained already" : "MaxDrained is reached";
+}
+
+static void decide(const struct sweep *sweep, struct fault *fault)
+{
+	const char *host = sweep_host(fault),
+		   *why_not = host[0] ? fault->why_not_drain : "its description names no host";
+	char reason[REASON_SIZE];
+	struct config config;
+	struct error error;
+
+	compose(fault, reason);
+	if (!why_not) {
+		why_not = sweep_load_config(sweep, host, &config, &error) < 0
+				  ? error.text
+				  : drain(fault, &config, reason, &error);
+		config_free(&config);
+	}
+	text_format(fault->action, sizeof(fault->action), "%s%s", why_not ? "not drained: " : "drained",
+		    why_not ? why_not : "");
+	log_open(host[0] ? host : fault->peer->node->name, 0);
+	log_line(LOG_WARNING, "%s after a sweep%s%s: %s", why_not ? "did not drain the node" : "drained the node",
+		 why_not ? ", as " : "", why_not ? why_not : "", reason);
+}
+
+static bool any_may_be_coming_up(const struct sweep_verdict *verdict)
+{
+	for (const struct fault *fault = verdict->faults; fault < verdict->faults + verdict->fault_count; fault++)
+		if (is_against_host(fault) && fault->code == CODE_INIT && !fault->why_not_drain)
+			return true;
+	return false;
+}
+
+int sweep_drain_hosts(struct sweep *sweep, struct error *error)
+{
+	struct sweep_verdict *verdict = &sweep->verdict;
+
+	/* A port gets the time that a prolog would give it. */
+	if (any_may_be_coming_up(verdict)) {
+		clock_sleep(LINK_WAIT);
+		if (sweep_run(sweep, error) < 0)
+			return -1;
+	}
+	for (struct fault *fault = verdict->faults; fault < verdict->faults + verdict->fault_count; fault++)
+		if (is_against_host(fault))
+			decide(sweep, fault);
+	return 0;
+}

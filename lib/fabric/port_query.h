@@ -1,0 +1,30 @@
+/* What a port can learn one hop away, and from its subnet manager. */
+#pragma once
+
+#include "fabric/mads.h"
+#include "model/snapshot.h"
+
+/* As sminfo has, since a manager that is working out routes is slow to answer. */
+#define SM_RETRY ((struct retry){ 1000, 3 })
+
+struct port_request {
+	char device[NAME_SIZE];
+	unsigned port;
+	bool sm, counters; /* what to ask besides the remote port and its widths */
+	struct retry retry, sm_retry;
+};
+
+/* Whether the port's kind and state let it take a query. */
+bool port_query_is_possible(const struct snapshot *snapshot, const struct port *port);
+
+/*
+ * Whether sysfs, under a root that may be NULL, shows a multi-plane port, which takes
+ * none. It belongs in a subprocess.
+ */
+bool port_query_is_multi_plane(const char *root, const char *device, unsigned port);
+
+/* Fills in the answers as they come, so that those before a hang are kept. It belongs in a subprocess. */
+void port_query_run(const struct port_request *request, struct port_query *query);
+
+/* Asks the subnet manager at a LID, which is 0 for a port that knows of none. */
+enum test_result port_query_sm(struct mads *mads, unsigned lid, struct retry retry);

@@ -1,0 +1,23 @@
+/* What a node remembers of its own drains, so that it need not ask the controller while it is healthy. */
+#pragma once
+
+#include "model/lifetime.h"
+
+#define DRAINS_A_DAY 3
+
+enum drain_owner {
+	OWNER_NONE,
+	OWNER_US,      /* we drained it, as far as we know */
+	OWNER_ADMIN,   /* an admin has put a reason of their own on our drain */
+	OWNER_UNKNOWN, /* the drain state may have been lost */
+};
+
+/* Times are on its lifetime; 0 stands for none. */
+struct drain_state {
+	struct lifetime lifetime;
+	enum drain_owner owner;
+	bool was_clean;		      /* it has been seen clean since it was last seen both failing and drained */
+	int64_t failing_since;	      /* the first of health's failures in a row */
+	int64_t clean_since;	      /* the first of the clean checks in a row, while held */
+	int64_t drains[DRAINS_A_DAY]; /* the past day's, latest first */
+};

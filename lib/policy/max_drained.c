@@ -1,0 +1,17 @@
+#include "policy/max_drained.h"
+
+#include "util/macros.h"
+
+unsigned max_drained_limit(const struct max_drained *max_drained, const struct drain_count *drains)
+{
+	return MAX(max_drained->least, (unsigned)((uint64_t)drains->nodes * max_drained->share / 100000));
+}
+
+enum max_drained_ruling max_drained_rule(const struct max_drained *max_drained, const struct drain_count *drains)
+{
+	unsigned limit = max_drained_limit(max_drained, drains);
+
+	if (drains->others < limit)
+		return MAX_DRAINED_KEEP;
+	return drains->ahead < limit ? MAX_DRAINED_WAIT : MAX_DRAINED_UNDO;
+}

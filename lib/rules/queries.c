@@ -1,0 +1,43 @@
+/* The rules on what only asking can tell: no-sm, and verbs for a loopback that failed. */
+#include "rules/ib_link.h"
+#include "rules/judging.h"
+
+static void recall_link(struct port_query *query, const struct link_memory *link, int64_t now)
+{
+	if (!query->enabled_lanes)
+		query->enabled_lanes = link->enabled_lanes;
+	if (query->sm == TEST_NOT_RUN && link->sm_silent_at && now - link->sm_silent_at <= ANSWER_LIFE) {
+		query->sm = TEST_FAILED;
+		query->sm_lid = link->sm_lid;
+	}
+}
+
+void rules_recall(const struct history *history, const struct config *config, struct snapshot *snapshot)
+{
+	for (struct port *port = snapshot->ports; port < snapshot->ports + snapshot->port_count; port++) {
+		const struct port_memory *memory = history_of_port(history, snapshot, port);
+
+		if (memory && !port->query.answered)
+			port->query.remote = memory->remote;
+		if (memory && config->mads)
+			recall_link(&port->query, &memory->link, history->lifetime.now);
+	}
+}
+
+void queries_judge(struct judging *judging)
+{
+	char message[MESSAGE_SIZE];
+
+	for_each_port(port, judging->snapshot) {
+		const struct port_query *query = &port->query;
+
+		if (port->role != ROLE_JUDGED || port->state <= STATE_DOWN)
+			continue;
+		judging_rule(judging, CODE_NO_SM, port, ib_link_judge_sm(query->sm, query->sm_lid, message),
+			     message);
+		if (query->loopback == TEST_FAILED)
+			judging_port(judging, CODE_VERBS, port,
+				     "is ACTIVE but %s, expected a loopback message to arrive",
+				     query->loopback_trouble);
+	}
+}

@@ -1,0 +1,46 @@
+/* From a sweep of the subnet to its bad links, by the rules that a node applies to itself. Pure. */
+#pragma once
+
+#include "config/config.h"
+#include "fabric/subnet.h"
+#include "model/verdict.h"
+
+/* The worst that is wrong with one link. */
+struct fault {
+	enum code code;
+	enum severity severity;
+	const struct subnet_port *port; /* the end that stands for the link */
+	const struct subnet_port *peer; /* NULL if it is silent; from the earlier sweep if the link is lost */
+	enum state state;
+	struct rate rate;
+	char message[MESSAGE_SIZE];
+	const char *why_not_drain; /* why its host is not to be drained for it, or NULL */
+	char action[MESSAGE_SIZE]; /* what came of a wish to drain it; empty if there was none */
+};
+
+struct sweep_verdict {
+	const struct subnet *subnet;
+	const struct subnet *before; /* the sweep at the start of a watch, or NULL */
+	enum severity severity;	     /* at least SEVERITY_NOTE */
+	enum severity sm_severity;
+	char sm_message[MESSAGE_SIZE];
+	size_t fault_count;
+	struct fault *faults; /* the worst first */
+};
+
+/* Judges the link that a port stands for, or stood for before. Returns whether it has a fault under that config. */
+bool sweep_judge_link(const struct sweep_verdict *verdict, const struct subnet_port *port,
+		      const struct config *config, struct fault *fault);
+
+/* Judges the subnet manager, sorts the faults, and gives the verdict. */
+void sweep_conclude(struct sweep_verdict *verdict, const struct config *config);
+
+bool sweep_leads_to_adapter(const struct fault *fault);
+
+/* The name of the host on the link, or "". */
+const char *sweep_host(const struct fault *fault);
+
+/* What that host calls its port: "mlx5_0:1". */
+void sweep_name_port(const struct subnet_port *port, char name[NAME_SIZE]);
+
+bool sweep_endangers_fabric(const struct fault *fault);

@@ -1,0 +1,24 @@
+#include "store/slurm_conf_path.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "util/paths.h"
+
+#define NOTE_PATH RUN_FOLDER "/slurm-conf"
+
+void slurm_conf_path_save(const char *path)
+{
+	struct error ignored;
+
+	if (path)
+		file_update(NOTE_PATH, path, strlen(path), &ignored);
+}
+
+struct path slurm_conf_path_load(void)
+{
+	struct path path;
+
+	file_read_value(AT_FDCWD, NOTE_PATH, path.text, sizeof(path.text));
+	return path;
+}
