@@ -24,6 +24,7 @@ include prolog/local.mk
 include cli/local.mk
 include tests/local.mk
 include packaging/local.mk
+include pingpong.mk
 
 # Nothing links against what is installed, so libtool's descriptions of it are of no use. Without them, libtool
 # cannot uninstall.

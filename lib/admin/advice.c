@@ -114,7 +114,7 @@ void advice_print_codes(const struct painter *painter)
 		struct phrase severity;
 
 		text_format(severity.text, sizeof(severity.text), "%-8s", code_severity_name(info->severity));
-		fprintf(painter->out, "  %-11s", info->name);
+		fprintf(painter->out, "  %-12s", info->name);
 		paint_severity(painter, info->severity, severity.text);
 		fprintf(painter->out, "%s\n", info->meaning);
 	}

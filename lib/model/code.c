@@ -213,6 +213,32 @@ const struct code_info code_table[CODE_COUNT] = {
 			"the node. Raise Timeout= if the node is merely slow, or put a device that jobs never "
 			"use under Ignore=.",
 	},
+	[CODE_UNREACHABLE] = {
+		.name = "unreachable",
+		.severity = SEVERITY_FAIL,
+		.meaning = "In a ping-pong, no message gets through an ACTIVE port.",
+		.causes =
+			"The switch port is in the wrong partition or VLAN.\n"
+			"The cable leads to another rail's switch, or the port has a wrong address.\n",
+		.next =
+			"ib-check --deep # the switch port that the cable leads to\n"
+			"grep -v 0x0000 /sys/class/infiniband/DEVICE/ports/PORT/pkeys/* # compare with a good node\n",
+		.cure =
+			"Correct the switch port or the cabling. No health check can see this fault, so "
+			"end the drain with \"ib-check pingpong --drain\", or resume the node.",
+	},
+	[CODE_MTU] = {
+		.name = "mtu",
+		.severity = SEVERITY_FAIL,
+		.meaning = "In a ping-pong, small messages get through, and full-sized ones do not.",
+		.causes =
+			"A switch port on the way has a lower MTU than the hosts.\n",
+		.next =
+			"ibv_devinfo -d DEVICE | grep mtu # what the port sends\n",
+		.cure =
+			"Raise the switch port's MTU. No health check can see this fault, so end the drain "
+			"with \"ib-check pingpong --drain\", or resume the node.",
+	},
 };
 
 int code_find(const char *name)
