@@ -13,6 +13,7 @@ plugindir = $(libdir)/slurm
 substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && sed -e 's|@VERSION[@]|$(VERSION)|g' -e 's|@bindir[@]|$(bindir)|g' \
 	-e 's|@sysconfdir[@]|$(sysconfdir)|g' -e 's|@localstatedir[@]|$(localstatedir)|g' \
 	-e 's|@runstatedir[@]|$(runstatedir)|g' -e 's|@pkglibexecdir[@]|$(pkglibexecdir)|g' \
+	-e 's|@pkglibdir[@]|$(pkglibdir)|g' \
 	-e 's|@plugindir[@]|$(plugindir)|g' -e 's|@docdir[@]|$(docdir)|g' $(srcdir)/$@.in >$@
 
 EXTRA_DIST = .ci/run .clang-format .clang-tidy .flake8 .gitignore

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "check/mad_query.h"
 #include "probe/loopback.h"
 #include "store/record_file.h"
 #include "util/file.h"
@@ -50,11 +49,10 @@ int command_load_check(const struct arguments *arguments, struct check *check, s
 		.config = arguments->options[OPTION_CONFIG],
 		.root = root,
 		.state_folder = state || root ? state : STATE_FOLDER,
-		.remembers = state != NULL,
+		.saves_history = state != NULL,
 		.lock_folder = root ? state : RUN_FOLDER,
-		.depth = arguments->options[OPTION_DEEP] ? DEPTH_DEEP : DEPTH_LOOK,
-		.inquire = inquiry_make,
-		.loop_back = loopback_try,
+		.depth = arguments->options[OPTION_DEEP] ? DEPTH_DEEP : DEPTH_SYSFS,
+		.loopback = loopback_try,
 		.complain = complain,
 	};
 	int result = check_open(check, &options, error);
@@ -87,7 +85,6 @@ int command_with_check(const struct arguments *arguments,
 	if (command_open_check(arguments, &check) != 0)
 		return EXIT_MISUSE;
 	int result = check_run(&check, &error);
-	check_release(&check);
 	int status = result < 0 ? command_fail("%s", error.text) : use(&check, arguments);
 	check_close(&check);
 	return status;

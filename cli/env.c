@@ -19,7 +19,7 @@ static void print_export(const char *name, const char *value)
 }
 
 /* Changes our own environment too, so that it is the one that the shell will have. */
-static void restore(const char *name, const char *value, void *context)
+static void set(const char *name, const char *value)
 {
 	if (value) {
 		print_export(name, value);
@@ -28,6 +28,19 @@ static void restore(const char *name, const char *value, void *context)
 		printf("unset %s\n", name);
 		unsetenv(name);
 	}
+}
+
+static void drop_inherited(void)
+{
+	struct variables users = { 0 };
+	unsigned inherited = steer_job_inherited(environ, &users);
+
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		if (inherited & 1U << variable)
+			set(variable_table[variable].name, users.values[variable]);
+	if (getenv(MARK_VARIABLE))
+		set(MARK_VARIABLE, NULL);
+	variable_clear_all(&users);
 }
 
 static bool inherits_any(enum purpose purpose)
@@ -46,7 +59,6 @@ static struct steer_job describe_shell(void)
 	bool launches = is_script || inherits_any(PURPOSE_CARRIER), strict = inherits_any(PURPOSE_NO_TCP);
 
 	return (struct steer_job){
-		.surroundings.find = settings_find,
 		.mode = strict ? MODE_STRICT : MODE_AUTO,
 		.multi_node = launches || strict,
 		.launches = launches,
@@ -59,20 +71,24 @@ static int print(const struct check *check, const struct arguments *arguments)
 {
 	struct steer_job job = describe_shell();
 	struct variables chosen = { 0 };
-	struct record record = { 0 };
+	unsigned libraries = variable_libraries(&check->record.variables, steer_job_bans_tcp(&job));
+	struct settings site, users;
 	char mark[MARK_SIZE];
 
-	check_record(check, &record);
-	steer_job_disinherit(environ, restore, NULL);
-	job.surroundings.environment = environ;
-	steer_job_choose(&job, &record.variables, &chosen, mark);
+	drop_inherited();
+	settings_read(NULL, libraries, &site);
+	settings_read(environ, libraries, &users);
+	job.site = &site;
+	job.user = (struct choices){ .files = &users, .environment = environ };
+	steer_job_choose(&job, &check->record.variables, &chosen, mark);
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
 		if (chosen.values[variable])
 			print_export(variable_table[variable].name, chosen.values[variable]);
 	if (mark[0])
 		print_export(MARK_VARIABLE, mark);
 	variable_clear_all(&chosen);
-	record_clear(&record);
+	variable_clear_all(&site.variables);
+	variable_clear_all(&users.variables);
 	return EXIT_SUCCESS;
 }
 

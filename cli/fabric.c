@@ -1,10 +1,10 @@
 #include <unistd.h>
 
-#include "check/sweep_drain.h"
 #include "command.h"
 #include "report/fabric_dot.h"
 #include "report/fabric_json.h"
 #include "report/fabric_table.h"
+#include "sweep/sweep_drain.h"
 #include "util/macros.h"
 
 /* A terminal gets one line that counts down, and a log gets a line a minute. */

@@ -1,12 +1,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "check/node_history.h"
 #include "command.h"
-
-static int forget(struct history *history, const void *name)
-{
-	return (int)history_forget(history, name);
-}
 
 static int run(const struct arguments *arguments)
 {
@@ -18,7 +14,7 @@ static int run(const struct arguments *arguments)
 		return command_fail("a tree under --root has a history only with --state-dir");
 	if (command_open_check(arguments, &check) != 0)
 		return EXIT_MISUSE;
-	int count = check_change_history(&check, forget, name, &error);
+	int count = node_history_forget(&check, name, &error);
 	check_close(&check);
 	if (count < 0)
 		return command_fail("%s", error.text);

@@ -8,7 +8,7 @@ lib/util/paths.h: lib/util/paths.h.in Makefile
 noinst_LTLIBRARIES = lib/libbase.la lib/libcore.la lib/libcommand.la
 pkglib_LTLIBRARIES = lib/libibcheck.la
 
-# What needs libc alone. The plugin and the launchers take their own copy of it.
+# What needs libc alone. The plugin, the prolog and the health check take their own copy of it.
 lib_libbase_la_SOURCES = \
 	lib/util/cgroup.c lib/util/cgroup.h \
 	lib/util/child.c lib/util/child.h \
@@ -27,13 +27,14 @@ lib_libbase_la_SOURCES = \
 	lib/model/lifetime.c lib/model/lifetime.h \
 	lib/model/link.c lib/model/link.h \
 	lib/model/mode.c lib/model/mode.h \
+	lib/model/port_query.h \
 	lib/model/reason.c lib/model/reason.h \
 	lib/model/record.c lib/model/record.h \
 	lib/model/snapshot.c lib/model/snapshot.h \
 	lib/model/job_state.h \
 	lib/model/variable.c lib/model/variable.h \
 	lib/model/verdict.c lib/model/verdict.h \
-	lib/store/slurm_conf_path.c lib/store/slurm_conf_path.h \
+	lib/store/conf_path.c lib/store/conf_path.h \
 	lib/store/format.c lib/store/format.h \
 	lib/store/history_file.c lib/store/history_file.h \
 	lib/store/drain_state_file.c lib/store/drain_state_file.h \
@@ -44,7 +45,7 @@ lib_libbase_la_SOURCES = \
 	lib/steer/gate.c lib/steer/gate.h \
 	lib/steer/job.c lib/steer/job.h
 
-# A check by sysfs alone, which also needs only libc. The glance takes its own copy of it.
+# The check and a job start, which also need only libc. The prolog takes its own copy of them.
 lib_libcore_la_LIBADD = -lpthread $(DL_LIBS)
 lib_libcore_la_SOURCES = \
 	lib/config/config.c lib/config/config.h \
@@ -80,13 +81,14 @@ lib_libcore_la_SOURCES = \
 	lib/policy/placement.c lib/policy/placement.h \
 	lib/report/metrics.c lib/report/metrics.h \
 	lib/report/report.c lib/report/report.h \
-	lib/check/arrival.c lib/check/arrival.h \
 	lib/check/check.c lib/check/check.h \
-	lib/check/node.c lib/check/node.h \
-	lib/check/glance.c lib/check/glance.h \
-	lib/check/probe_lock.c lib/check/probe_lock.h
+	lib/check/mad_query.c lib/check/mad_query.h \
+	lib/check/node_history.c lib/check/node_history.h \
+	lib/check/node_record.c lib/check/node_record.h \
+	lib/check/probe_lock.c lib/check/probe_lock.h \
+	lib/hooks/prolog.c lib/hooks/prolog.h
 
-# What the worker needs: those two, and what calls the controller or the fabric.
+# The shared library: those two, and what calls the controller or the fabric.
 lib_libibcheck_la_LDFLAGS = $(AM_LDFLAGS) -avoid-version -Wl,-Bsymbolic-functions
 lib_libibcheck_la_LIBADD = lib/libbase.la lib/libcore.la $(SLURM_LIBS) $(MAD_LIBS) $(UMAD_LIBS)
 lib_libibcheck_la_SOURCES = \
@@ -98,9 +100,9 @@ lib_libibcheck_la_SOURCES = \
 	lib/slurm/jobs.c lib/slurm/jobs.h \
 	lib/slurm/nodes.c lib/slurm/nodes.h \
 	lib/slurm/spare_nodes.c lib/slurm/spare_nodes.h \
-	lib/check/prolog.c lib/check/prolog.h \
-	lib/check/mad_query.c lib/check/mad_query.h \
-	lib/check/drain.c lib/check/drain.h
+	lib/drain/drainer.c lib/drain/drainer.h \
+	lib/drain/node_drain.c lib/drain/node_drain.h \
+	lib/hooks/job_action.c lib/hooks/job_action.h
 
 # What only the command needs, and has built in.
 lib_libcommand_la_LIBADD = $(JSON_LIBS) $(VERBS_LIBS) $(SLURM_LIBS) $(MAD_LIBS) $(UMAD_LIBS)
@@ -121,8 +123,8 @@ lib_libcommand_la_SOURCES = \
 	lib/report/node_json.c lib/report/node_json.h \
 	lib/report/node_table.c lib/report/node_table.h \
 	lib/report/paint.c lib/report/paint.h \
-	lib/check/sweep_drain.c lib/check/sweep_drain.h \
-	lib/check/sweep.c lib/check/sweep.h \
+	lib/sweep/sweep_drain.c lib/sweep/sweep_drain.h \
+	lib/sweep/sweep.c lib/sweep/sweep.h \
 	lib/admin/advice.c lib/admin/advice.h \
 	lib/admin/diagnosis.c lib/admin/diagnosis.h \
 	lib/admin/doctor.c lib/admin/doctor.h \
@@ -133,4 +135,4 @@ lib_libcommand_la_SOURCES = \
 	lib/admin/init_config.c lib/admin/init_config.h \
 	lib/admin/srun_output.c lib/admin/srun_output.h \
 	lib/admin/inventory.c lib/admin/inventory.h \
-	lib/admin/slurm_files.c lib/admin/slurm_files.h
+	lib/admin/conf_search.c lib/admin/conf_search.h

@@ -1,8 +1,16 @@
-/* For Prolog= in slurm.conf. */
-#include "launcher.h"
+/*
+ * For Prolog= in slurm.conf. Slurm drains a node whose prolog ends in any way but with status 0, so this links libc
+ * alone, does its work in a child, and has no other way to end.
+ */
+#include "hooks/prolog.h"
+
 #include "util/worker.h"
 
 int main(void)
 {
-	return launcher_run(GLANCE_COMMAND, PROLOG_TIME_LIMIT);
+	struct error error;
+
+	if (worker_fork(prolog_run, PROLOG_TIME_LIMIT, &error) < 0)
+		worker_log_failure(&error);
+	return 0;
 }

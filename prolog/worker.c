@@ -1,4 +1,4 @@
-/* The program behind the launchers and the plugin; see util/worker.h. It is not for people to run. */
+/* The program behind the health check and the plugin; see util/worker.h. It is not for people to run. */
 #include "util/worker.h"
 
 #include <stdio.h>
@@ -6,52 +6,38 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "check/drain.h"
-#include "check/mad_query.h"
 #include "check/probe_lock.h"
-#include "check/prolog.h"
+#include "drain/node_drain.h"
 #include "slurm/cluster.h"
 #include "slurm/jobs.h"
-#include "store/slurm_conf_path.h"
+#include "store/conf_path.h"
 #include "util/log.h"
 
 /* The refusal must reach srun before the kill does. */
 #define PAUSE_BEFORE_KILL 300
 #define MOST_KILLS 30
 
-static int run_prolog(struct duty *duty, struct error *error)
+static int check_health(struct check *check, struct error *error)
 {
-	struct arrival arrival;
+	enum drain_result ignored;
 
-	if (arrival_read(&arrival, error) < 0)
-		log_line(LOG_NOTICE, "ignored the job's option: %s", error->text);
-
-	/* Run by hand, with no job, it only checks. */
-	return arrival.job ? admit_job(duty, &arrival, error) : duty_check(duty, error);
+	return check_run(check, error) < 0 ? -1 : node_drain_update(check, &ignored, error);
 }
 
-static int run_health(struct duty *duty, struct error *error)
+static int refresh_record(struct check *check, struct error *error)
 {
-	enum drain_result drain_result;
-
-	return duty_check(duty, error) < 0 ? -1 : tend_node(duty, true, &drain_result, error);
+	return probe_lock_share(check) ? 0 : check_run(check, error);
 }
 
-static int run_refresh(struct duty *duty, struct error *error)
-{
-	return turn_share(&duty->check, &duty->record) ? 0 : duty_check(duty, error);
-}
-
-static int run_duty(const char *node, enum depth depth, int (*task)(struct duty *duty, struct error *error))
+static int run_check(enum depth depth, int (*task)(struct check *check, struct error *error))
 {
 	struct error error;
-	struct duty duty;
+	struct check check;
 
-	if (duty_open(&duty, node, depth, inquiry_make, &error) < 0)
-		log_line(LOG_ERR, "only observing, as the config is bad: %s", error.text);
-	if (task(&duty, &error) < 0)
+	check_open_for_slurm(&check, getenv("SLURMD_NODENAME"), depth);
+	if (task(&check, &error) < 0)
 		log_line(LOG_ERR, "took no further action: %s", error.text);
-	duty_close(&duty);
+	check_close(&check);
 	return EXIT_SUCCESS;
 }
 
@@ -88,18 +74,15 @@ static int notify(uint32_t job, const char *text)
 
 int main(int argc, char **argv)
 {
-	const char *node = getenv("SLURMD_NODENAME"), *task = argc > 1 ? argv[1] : "";
+	const char *task = argc > 1 ? argv[1] : "";
 	uint32_t job = text_id(getenv("SLURM_JOB_ID"));
 
 	worker_begin();
-	log_open(node, job);
-	slurm_conf_path_save(getenv("SLURM_CONF"));
-	if (strcmp(task, WORKER_PROLOG) == 0)
-		return run_duty(node, DEPTH_JOB, run_prolog);
+	conf_path_save(getenv("SLURM_CONF"));
 	if (strcmp(task, WORKER_HEALTH) == 0)
-		return run_duty(node, DEPTH_HEALTH, run_health);
+		return run_check(DEPTH_HEALTH, check_health);
 	if (strcmp(task, WORKER_REFRESH) == 0)
-		return run_duty(node, DEPTH_STEP, run_refresh);
+		return run_check(DEPTH_STEP, refresh_record);
 	if (strcmp(task, WORKER_NOTIFY) == 0 && argc == 3)
 		return notify(job, argv[2]);
 	if (strcmp(task, WORKER_END_STEP) == 0 && argc == 4)

@@ -7,7 +7,7 @@
 
 #include "option.h"
 #include "step.h"
-#include "store/slurm_conf_path.h"
+#include "store/conf_path.h"
 
 SPANK_PLUGIN(ibcheck, 1)
 
@@ -18,7 +18,7 @@ extern spank_f slurm_spank_init, slurm_spank_init_post_opt, slurm_spank_user_ini
 int slurm_spank_init(spank_t spank, int argc, char **argv)
 {
 	if (spank_context() == S_CTX_SLURMD)
-		slurm_conf_path_save(getenv("SLURM_CONF"));
+		conf_path_save(getenv("SLURM_CONF"));
 	else if (spank_context() != S_CTX_JOB_SCRIPT)
 		option_register(spank, argc, argv);
 	return ESPANK_SUCCESS;

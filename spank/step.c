@@ -95,12 +95,24 @@ static void tell(const char *text)
 		run_worker(WORKER_COMMAND(WORKER_NOTIFY, line), &ignored);
 }
 
-static void restore(const char *name, const char *value, void *spank)
+static void set(spank_t spank, const char *name, const char *value)
 {
 	if (value)
 		spank_setenv(spank, name, value, 1);
 	else
 		spank_unsetenv(spank, name);
+}
+
+static void drop_inherited(spank_t spank)
+{
+	struct variables users = { 0 };
+	unsigned inherited = steer_job_inherited(step_info_environment(spank), &users);
+
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		if (inherited & 1U << variable)
+			set(spank, variable_table[variable].name, users.values[variable]);
+	set(spank, MARK_VARIABLE, NULL);
+	variable_clear_all(&users);
 }
 
 static bool has_port_list(void)
@@ -114,18 +126,27 @@ static bool has_port_list(void)
 static void steer(spank_t spank, bool multi_node, struct variables *chosen)
 {
 	char *command = has_port_list() ? step_info_command(spank) : NULL;
+	struct settings site, users;
 	char mark[MARK_SIZE];
 
-	steer_job_disinherit(step_info_environment(spank), restore, spank);
+	drop_inherited(spank);
 	struct steer_job job = {
-		.surroundings = { step_info_environment(spank), command, settings_find },
+		.user = { &users, step_info_environment(spank), command },
+		.site = &site,
 		.mode = step.mode.kind,
 		.multi_node = multi_node,
 		.launches = step_info_launches(spank, step.kind, command),
 		.tune_file = TUNE_FILE,
 		.ucx_folder = UCX_FOLDER,
 	};
+	bool bans_tcp = steer_job_bans_tcp(&job);
+	unsigned libraries = job.mode == MODE_OFF ? 0 : variable_libraries(&step.record.variables, bans_tcp);
+
+	settings_read(NULL, bans_tcp ? libraries : 0, &site);
+	settings_read(job.user.environment, libraries, &users);
 	steer_job_choose(&job, &step.record.variables, chosen, mark);
+	variable_clear_all(&site.variables);
+	variable_clear_all(&users.variables);
 	free(command);
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
 		if (chosen->values[variable])

@@ -6,7 +6,7 @@ TESTS = $(check_PROGRAMS)
 LDADD = tests/unit/libfixture.la lib/libcommand.la lib/libibcheck.la $(SLURM_LIBS) -lcmocka
 
 check_LTLIBRARIES = tests/unit/libfixture.la
-tests_unit_libfixture_la_SOURCES = tests/unit/fixture.c tests/unit/fixture.h
+tests_unit_libfixture_la_SOURCES = tests/unit/config_text.h tests/unit/fixture.c tests/unit/fixture.h
 
 check-local: all
 	IB_CHECK=$(abs_builddir)/cli/ib-check BUILT=$(abs_builddir) bats --tap --print-output-on-failure $(srcdir)/tests/cli

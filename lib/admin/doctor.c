@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "admin/slurm_files.h"
+#include "admin/conf_search.h"
 #include "model/mode.h"
 #include "slurm/release.h"
 #include "slurm/setup.h"
@@ -46,7 +46,7 @@ static void examine_config(const struct check *check, const struct error *bad_co
 
 static void examine_programs(struct diagnosis *found)
 {
-	static const char *const programs[] = { PROLOG_PATH, HEALTH_PATH, GLANCE_PATH, WORKER_PATH };
+	static const char *const programs[] = { PROLOG_PATH, HEALTH_PATH, WORKER_PATH };
 	const char *missing = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
@@ -174,7 +174,7 @@ static void examine_prolog(const struct setup *setup, struct diagnosis *found)
 
 	text_copy(prologs, sizeof(prologs), setup->written.prologs);
 	for (char *each = strtok_r(prologs, "\n", &rest); each; each = strtok_r(NULL, "\n", &rest))
-		slurm_files_find_program(each, PROLOG_PATH, &route);
+		conf_search_program(each, PROLOG_PATH, &route);
 	if (report_route("prolog", PROLOG_PATH, &route, found))
 		return;
 	diagnosis_add(found, "prolog", SEVERITY_FAIL, "no Prolog runs ib-check, so jobs start on faulty nodes");
@@ -212,7 +212,7 @@ static void examine_health(const struct setup *setup, struct diagnosis *found)
 	const char *program = setup->written.health.text;
 	struct route route = { 0 };
 
-	slurm_files_find_program(program, HEALTH_PATH, &route);
+	conf_search_program(program, HEALTH_PATH, &route);
 	if (report_route("health", HEALTH_PATH, &route, found))
 		return;
 	diagnosis_add(found, "health", SEVERITY_WARN,
@@ -279,7 +279,7 @@ void doctor_examine(const struct check *check, const struct error *bad_config, s
 	setup_load(&setup);
 	examine_controller(&setup, diagnosis);
 	if (setup.found) {
-		slurm_files_find_plugin(setup.plugstack.text, setup.plugin_path.text, &entry);
+		conf_search_plugin(setup.plugstack.text, setup.plugin_path.text, &entry);
 		examine_stack(&setup, &entry, diagnosis);
 	}
 	examine_plugin(&setup, entry.count > 0 ? entry.plugin.text : PLUGIN_PATH, diagnosis);

@@ -1,4 +1,4 @@
-/* The one pipeline: probe, remember, judge, steer. The command, the prolog and the health check all run it. */
+/* The one pipeline. The command, the prolog, the health check and the plugin's worker all run it. */
 #pragma once
 
 #include <sys/types.h>
@@ -10,17 +10,12 @@
 
 /* How far a check goes beyond sysfs. */
 enum depth {
-	DEPTH_LOOK,   /* sends no MAD */
+	DEPTH_SYSFS,  /* sends no MAD */
 	DEPTH_STEP,   /* the same, and like a job it trusts the last list of providers */
 	DEPTH_JOB,    /* asks for the remote port of a link that fails */
 	DEPTH_HEALTH, /* also asks the subnet manager and the switch */
 	DEPTH_DEEP,   /* also sends a message through each adapter */
 };
-
-struct check;
-
-/* inquiry_make(). Whoever wants the fabric asked brings it, so that a glance need not link libibmad. */
-typedef int check_inquirer(struct check *check, struct error *error);
 
 struct check_options {
 	enum depth depth;
@@ -28,57 +23,48 @@ struct check_options {
 	const char *config;	  /* NULL for the site's file */
 	const char *root;	  /* NULL for this machine's devices */
 	const char *state_folder; /* where the history is; NULL for none */
-	bool remembers;		  /* the history is written back */
-	const char *lock_folder;  /* where probes take turns; NULL to take none */
-	int64_t longest_timeout;  /* a bound on Timeout=; 0 for none */
+	const char *lock_folder;  /* where the probe lock is; NULL for none */
+	bool saves_history;
+	bool saves_record; /* and the metrics */
 
-	check_inquirer *inquire; /* NULL for none, whatever the depth */
+	/* loopback_try(), for DEPTH_DEEP. The command brings it, so that nothing else links libibverbs. */
+	void (*loopback)(const char *device, unsigned port, struct port_query *query);
 
-	/* loopback_try(), for DEPTH_DEEP. The command brings it, so that the worker need not link libibverbs. */
-	void (*loop_back)(const char *device, unsigned port, struct port_query *query);
-
-	/* Takes word of a failure of our own that the check works around, such as a damaged history. */
+	/* Is told of a failure of our own that the check works around, such as a damaged history. */
 	void (*complain)(const char *text);
 };
 
 struct check {
 	struct check_options options;
 	char node[NODE_NAME_SIZE];
-	struct config config;
+	struct config_file config_file;
+	struct config config; /* this node's */
+
+	/* What each stage of the last run gave. */
+	const struct snapshot *snapshot;
+	struct port_query *queries; /* for each port; NULL if none was asked */
 	struct history history;
-	struct snapshot *snapshot;
 	struct verdict *verdict;
 	struct steering steering;
-	int64_t asking_time; /* spent on MADs in all its runs */
-	int lock;	     /* held from check_run() until check_release(), or -1 */
-	pid_t probe;	     /* the child that shares the lock, or 0 */
-	bool queued;	     /* it gave up waiting for another probe, and so knows nothing */
+	struct record record;
+
+	int lock;	     /* the probe lock, or -1 */
+	pid_t probe;	     /* the child that shares it, or 0 */
+	bool missed_lock;    /* another probe kept it for too long, and will save its own result */
+	int64_t unlocked_at; /* when the lock was let go for slow MADs; 0 if it was not */
+	bool may_save_history;
+	int64_t mad_time; /* over all runs */
 };
 
 /* Loads the config. If that fails the check can still be run, on the good lines, and its config only observes. */
 int check_open(struct check *check, const struct check_options *options, struct error *error);
+
+/* Opens a check on Slurm's behalf, which saves what it finds and speaks only to the system log. `node` may be NULL.
+ */
+void check_open_for_slurm(struct check *check, const char *node, enum depth depth);
 void check_close(struct check *check);
 
-/* Probes and judges; it may be called again. Fails only for lack of memory: all else ends in a verdict. */
+/* Runs every stage; it may be called again. Fails only for lack of memory: all else ends in a verdict. */
 int check_run(struct check *check, struct error *error);
 
-/* What was learnt beyond sysfs, for a later snapshot to take in. */
-struct amendment {
-	void (*apply)(struct snapshot *snapshot, const void *context);
-	const void *context;
-};
-
-/* The part of check_run() that asks nothing of the fabric. The amendment may be NULL. */
-int check_look(struct check *check, const struct amendment *amendment, struct error *error);
-
-/* Lets the next probe on this node start. */
-void check_release(struct check *check);
-
 struct report check_report(const struct check *check);
-
-/* Fills an empty record from the last run. */
-void check_record(const struct check *check, struct record *record);
-
-/* Changes the stored history between two probes. Returns what `change` returned, or -1. */
-int check_change_history(struct check *check, int (*change)(struct history *history, const void *context),
-			 const void *context, struct error *error);

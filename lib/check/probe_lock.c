@@ -5,6 +5,7 @@
 
 #include "store/history_file.h"
 #include "store/record_file.h"
+#include "util/child.h"
 #include "util/file.h"
 #include "util/macros.h"
 
@@ -19,18 +20,20 @@ static int open_lock(const struct check *check)
 	return folder ? file_open_private(file_path(folder, "probe.lock").text, &ignored) : -1;
 }
 
-static bool is_still_stuck(struct check *check)
+static bool is_still_stuck(const struct check *check)
 {
 	const char *folder = check->options.state_folder;
 	struct moment now = clock_moment();
+	struct history history = { 0 };
 	struct error ignored;
+	bool stuck = folder && history_file_load(folder, &history, &ignored) == LOAD_OK && history.stuck.pid &&
+		     clock_between(&history.lifetime.read_at, &now) >= 0 && kill(history.stuck.pid, 0) == 0;
 
-	return folder && history_file_load(folder, &check->history, &ignored) == LOAD_OK &&
-	       check->history.stuck.pid && clock_between(&check->history.lifetime.read_at, &now) >= 0 &&
-	       kill(check->history.stuck.pid, 0) == 0;
+	history_clear(&history);
+	return stuck;
 }
 
-enum turn turn_take(struct check *check, int64_t deadline)
+enum probe_lock probe_lock_take(struct check *check, int64_t deadline)
 {
 	int lock = open_lock(check);
 	bool taken = lock < 0 || file_lock(lock, 0) == 0 || errno != EWOULDBLOCK;
@@ -38,14 +41,24 @@ enum turn turn_take(struct check *check, int64_t deadline)
 
 	if (taken || (!stuck && file_lock(lock, deadline) == 0)) {
 		check->lock = lock;
-		return TURN_OURS;
+		return LOCK_TAKEN;
 	}
 	file_close(lock);
-	return stuck || is_still_stuck(check) ? TURN_STUCK : TURN_MISSED;
+	return stuck || is_still_stuck(check) ? LOCK_STUCK : LOCK_BUSY;
 }
 
-bool turn_share(const struct check *check, struct record *record)
+void probe_lock_release(struct check *check)
 {
+	if (check->probe > 0 && !check->snapshot->abandoned)
+		child_collect(check->probe);
+	check->probe = 0;
+	file_close(check->lock);
+	check->lock = -1;
+}
+
+bool probe_lock_share(struct check *check)
+{
+	struct record *record = &check->record;
 	struct error ignored;
 	int lock = open_lock(check);
 	int64_t deadline = clock_uptime() + MIN(check->config.timeout, LONGEST_SHARING);
@@ -57,7 +70,7 @@ bool turn_share(const struct check *check, struct record *record)
 		busy = file_lock(lock, 0) < 0;
 		bool known = record_file_load(record, &ignored) == 0;
 
-		/* A probe that is stuck has said so, and will say no more. */
+		/* The holder may be a stuck probe, which will save no further record. */
 		busy &= !known || record_suits_strict(record);
 		fresh = known && clock_between(&start, &record->taken) >= 0;
 	}

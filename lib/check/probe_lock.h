@@ -3,17 +3,18 @@
 
 #include "check/check.h"
 
-enum turn {
-	TURN_OURS,
-	TURN_STUCK, /* the probe that was last abandoned is still in its read; the check's history tells of it */
-	TURN_MISSED,
+enum probe_lock {
+	LOCK_TAKEN,
+	LOCK_STUCK, /* the probe that was last abandoned is still in its read */
+	LOCK_BUSY,
 };
 
-/* Takes the lock until check_release(). A node that cannot make one, and a user who may not, probe without. */
-enum turn turn_take(struct check *check, int64_t deadline);
+/* A node that cannot make the lock, and a user who may not, get LOCK_TAKEN and probe without. */
+enum probe_lock probe_lock_take(struct check *check, int64_t deadline);
+void probe_lock_release(struct check *check);
 
 /*
  * If a probe is under way, waits for its record. Returns whether that finds the node sound, and so spares this
  * check a probe of its own: a hundred jobs that start together would otherwise queue for longer than `Timeout`.
  */
-bool turn_share(const struct check *check, struct record *record);
+bool probe_lock_share(struct check *check);

@@ -11,6 +11,12 @@
 #include "util/file.h"
 #include "util/paths.h"
 
+struct config_entry {
+	struct pair pair;
+	enum key key;
+	bool ends_line;
+};
+
 /* The pairs of one line, by key. */
 struct pairs {
 	const struct pair *of[KEY_COUNT];
@@ -71,19 +77,17 @@ static int bad_value(struct pairs *pairs, enum key key, const struct error *caus
 			 cause->text[0] ? "" : "expected ", cause->text[0] ? cause->text : keys_table[key].usage);
 }
 
-/* Returns whether the line is for this node, or -1. A line that names every node loses its NodeName=. */
-static int is_for_node(struct pairs *pairs, const char *node, struct error *error)
+/* A line that names every node loses its NodeName=. */
+static int read_nodes(struct pairs *pairs, struct error *error)
 {
 	const struct pair *nodes = pairs->of[KEY_NODE_NAME];
 	struct error cause;
 
-	if (!nodes || strcasecmp(nodes->value, "DEFAULT") == 0 || strcasecmp(nodes->value, "ALL") == 0) {
+	if (!nodes || strcasecmp(nodes->value, "DEFAULT") == 0 || strcasecmp(nodes->value, "ALL") == 0)
 		pairs->of[KEY_NODE_NAME] = NULL;
-		return 1;
-	}
-	if (hostlist_parse(nodes->value, &cause) < 0)
+	else if (hostlist_parse(nodes->value, &cause) < 0)
 		return bad_value(pairs, KEY_NODE_NAME, &cause, error);
-	return hostlist_has(nodes->value, node);
+	return 0;
 }
 
 static int apply(struct config *config, struct pairs *pairs, struct error *error)
@@ -102,18 +106,33 @@ static int apply(struct config *config, struct pairs *pairs, struct error *error
 	return 0;
 }
 
-static int parse_line(struct config *config, const struct lexer *lexer, struct pairs *pairs, const char *node,
-		      struct error *error)
+/* Tries the line on an empty config, and keeps it if it is good. */
+static int keep_line(struct config_file *file, const struct lexer *lexer, struct pairs *pairs, struct error *error)
 {
 	struct config trial;
 
-	int ours = sort_pairs(lexer, pairs, error) < 0 ? -1 : is_for_node(pairs, node, error);
-	if (ours < 0)
-		return -1;
 	config_init(&trial);
-	int result = apply(&trial, pairs, error);
+	bool bad = sort_pairs(lexer, pairs, error) < 0 || read_nodes(pairs, error) < 0 ||
+		   apply(&trial, pairs, error) < 0;
+
 	config_free(&trial);
-	return result == 0 && ours ? apply(config, pairs, error) : result;
+	if (bad)
+		return -1;
+	if (file->count + KEY_COUNT > file->capacity) {
+		struct config_entry *larger =
+			reallocarray(file->entries, 2 * file->count + KEY_COUNT, sizeof(*larger));
+
+		if (!larger)
+			return error_set(error, "out of memory");
+		file->entries = larger;
+		file->capacity = 2 * file->count + KEY_COUNT;
+	}
+	for (enum key key = 0; key < KEY_COUNT; key++)
+		if (pairs->of[key])
+			file->entries[file->count++] = (struct config_entry){ *pairs->of[key], key, false };
+	if (file->count > 0)
+		file->entries[file->count - 1].ends_line = true;
+	return 0;
 }
 
 static int locate(const char *path, unsigned line, const struct error *cause, struct error *error)
@@ -124,39 +143,64 @@ static int locate(const char *path, unsigned line, const struct error *cause, st
 	return error_set(error, "%s:%u: %s", path, line, clean);
 }
 
-int config_parse(struct config *config, char *text, size_t length, const char *path, const char *node,
-		 struct error *error)
+int config_file_parse(struct config_file *file, char *text, size_t length, struct error *error)
 {
 	struct lexer lexer;
 	struct error cause;
 	int result = 0;
 
 	if (lexer_start(&lexer, text, length, &cause) < 0)
-		return locate(path, lexer.line, &cause, error);
+		return locate(file->path, lexer.line, &cause, error);
 	while (!lexer_at_end(&lexer)) {
 		int outcome = lexer_read_line(&lexer, &cause);
 		struct pairs pairs = { .line = lexer.line };
 
 		if (outcome == 0 && lexer.pair_count > 0)
-			outcome = parse_line(config, &lexer, &pairs, node, &cause);
+			outcome = keep_line(file, &lexer, &pairs, &cause);
 		if (outcome < 0 && result == 0)
-			result = locate(path, pairs.line, &cause, error);
+			result = locate(file->path, pairs.line, &cause, error);
 	}
 	return result;
 }
 
-int config_load(struct config *config, const char *path, const char *node, struct error *error)
+int config_file_read(struct config_file *file, const char *path, struct error *error)
 {
-	const char *file = path ? path : CONFIG_PATH;
 	size_t length;
-	char *text = file_read(file, (size_t)CONFIG_MAX_MIB << 20, &length, error);
 
-	if (!text && errno == EFBIG)
-		return error_set(error, "%s:1: the file is larger than the limit of %d MiB", file, CONFIG_MAX_MIB);
-	if (!text)
+	*file = (struct config_file){ .path = path ? path : CONFIG_PATH };
+	file->text = file_read(file->path, (size_t)CONFIG_MAX_MIB << 20, &length, error);
+	if (!file->text && errno == EFBIG)
+		return error_set(error, "%s:1: the file is larger than the limit of %d MiB", file->path,
+				 CONFIG_MAX_MIB);
+	if (!file->text)
 		return !path && errno == ENOENT ? 0 : -1;
-	int result = config_parse(config, text, length, file, node, error);
-	free(text);
+	return config_file_parse(file, file->text, length, error);
+}
+
+void config_file_free(struct config_file *file)
+{
+	free(file->text);
+	free(file->entries);
+}
+
+int config_for_node(const struct config_file *file, const char *node, struct config *config, struct error *error)
+{
+	struct pairs pairs = { 0 };
+	struct error cause;
+	int result = 0;
+
+	config_init(config);
+	for (size_t i = 0; i < file->count; i++) {
+		pairs.of[file->entries[i].key] = &file->entries[i].pair;
+		if (!file->entries[i].ends_line)
+			continue;
+		const struct pair *nodes = pairs.of[KEY_NODE_NAME];
+
+		if ((!nodes || hostlist_has(nodes->value, node)) && apply(config, &pairs, &cause) < 0 &&
+		    result == 0)
+			result = locate(file->path, pairs.line, &cause, error);
+		pairs = (struct pairs){ 0 };
+	}
 	return result;
 }
 

@@ -66,16 +66,27 @@ struct config {
 void config_init(struct config *config);
 void config_free(struct config *config);
 
-/*
- * Lays a file over an initialised config; NULL stands for the site's file, which need not exist. All lines are
- * checked, whichever nodes they are for. On failure the error is the first `FILE:LINE: cause`, and the config holds
- * the lines that were good, so that a typo on one line does not undo an Ignore= on another.
- */
-int config_load(struct config *config, const char *path, const char *node, struct error *error);
+/* The good lines of a config file, for all nodes. */
+struct config_file {
+	const char *path;
+	char *text;
+	struct config_entry *entries;
+	size_t count, capacity;
+};
 
-/* The same for text in memory, which must be terminated and is overwritten. */
-int config_parse(struct config *config, char *text, size_t length, const char *path, const char *node,
-		 struct error *error);
+/*
+ * NULL stands for the site's file, which need not exist. On failure the error is the first `FILE:LINE: cause`, and
+ * the good lines are kept, so that a typo on one line does not undo an Ignore= on another. Free the file either
+ * way.
+ */
+int config_file_read(struct config_file *file, const char *path, struct error *error);
+void config_file_free(struct config_file *file);
+
+/* The same for a terminated text, which is overwritten and must outlive the file. Only its path need be set. */
+int config_file_parse(struct config_file *file, char *text, size_t length, struct error *error);
+
+/* Gives the config of one node, to be freed even on failure. An empty name gets the lines for all nodes. */
+int config_for_node(const struct config_file *file, const char *node, struct config *config, struct error *error);
 
 const char *config_transport_name(enum transport transport);
 

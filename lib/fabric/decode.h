@@ -1,7 +1,7 @@
 /* What the attributes in an answer mean. Each is 64 bytes from another machine, and may hold anything. */
 #pragma once
 
-#include "model/snapshot.h"
+#include "model/port_query.h"
 
 enum node_kind {
 	NODE_ADAPTER,

@@ -15,13 +15,6 @@ struct asking {
 	struct mad query;
 };
 
-/* Omni-Path calls itself InfiniBand, but has datagrams of its own. */
-bool port_query_is_possible(const struct snapshot *snapshot, const struct port *port)
-{
-	return port->role == ROLE_JUDGED && port->layer == LAYER_INFINIBAND && port->state > STATE_DOWN &&
-	       snapshot_adapter_of(snapshot, port)->family != FAMILY_OMNI_PATH;
-}
-
 bool port_query_is_multi_plane(const char *root, const char *device, unsigned port)
 {
 	struct path path;
@@ -105,6 +98,8 @@ void port_query_run(const struct port_request *request, struct port_query *query
 	struct asking asking = { .request = request, .one_hop = { .cnt = 1, .p = { 0, (uint8_t)request->port } } };
 	struct port_info own;
 
+	if (port_query_is_multi_plane(request->root, request->device, request->port))
+		return;
 	query->error = mads_open(&asking.mads, request->device, request->port);
 	if (query->error)
 		return;

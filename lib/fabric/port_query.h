@@ -2,20 +2,18 @@
 #pragma once
 
 #include "fabric/mads.h"
-#include "model/snapshot.h"
+#include "model/port_query.h"
 
 /* As sminfo has, since a manager that is working out routes is slow to answer. */
 #define SM_RETRY ((struct retry){ 1000, 3 })
 
 struct port_request {
-	char device[NAME_SIZE];
+	const char *root; /* NULL for this machine's sysfs */
+	const char *device;
 	unsigned port;
 	bool sm, counters; /* what to ask besides the remote port and its widths */
 	struct retry retry, sm_retry;
 };
-
-/* Whether the port's kind and state let it take a query. */
-bool port_query_is_possible(const struct snapshot *snapshot, const struct port *port);
 
 /*
  * Whether sysfs, under a root that may be NULL, shows a multi-plane port, which takes
@@ -23,7 +21,7 @@ bool port_query_is_possible(const struct snapshot *snapshot, const struct port *
  */
 bool port_query_is_multi_plane(const char *root, const char *device, unsigned port);
 
-/* Fills in the answers as they come, so that those before a hang are kept. It belongs in a subprocess. */
+/* Fills in the query as answers come, so that those before a hang are kept. Call it in a subprocess. */
 void port_query_run(const struct port_request *request, struct port_query *query);
 
 /* Asks the subnet manager at a LID, which is 0 for a port that knows of none. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/lifetime.h"
+#include "model/snapshot.h"
 
 #define DRAINS_A_DAY 3
 
@@ -14,10 +15,11 @@ enum drain_owner {
 
 /* Times are on its lifetime; 0 stands for none. */
 struct drain_state {
+	char node[NODE_NAME_SIZE]; /* whose it is; empty in a file of version 1 */
 	struct lifetime lifetime;
 	enum drain_owner owner;
 	bool was_clean;		      /* it has been seen clean since it was last seen both failing and drained */
 	int64_t failing_since;	      /* the first of health's failures in a row */
-	int64_t clean_since;	      /* the first of the clean checks in a row, while held */
+	int64_t clean_since;	      /* the first of the clean checks in a row, while it is drained */
 	int64_t drains[DRAINS_A_DAY]; /* the past day's, latest first */
 };

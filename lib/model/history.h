@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/lifetime.h"
-#include "model/snapshot.h"
+#include "model/port_query.h"
 
 #define REMEMBERED_PORTS 16 /* of one adapter; the ports past these are representors */
 #define REMEMBERED_ADAPTERS (2 * MAX_ADAPTERS)
@@ -70,6 +70,7 @@ struct stuck_read {
 };
 
 struct history {
+	char node[NODE_NAME_SIZE]; /* whose it is; empty in a file of version 1 */
 	struct lifetime lifetime;
 	struct stuck_read stuck;
 	int64_t providers_stamp; /* of the state in which libibverbs last listed every adapter; 0 for none */

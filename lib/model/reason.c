@@ -30,8 +30,7 @@ void reason_summarize_parts(char summary[SUMMARY_SIZE], enum code code, const ch
 
 void reason_summarize(char summary[SUMMARY_SIZE], const struct finding *finding)
 {
-	reason_summarize_parts(summary, finding->code, finding->subject, finding->message,
-			       finding->port ? &finding->port->query.remote : NULL);
+	reason_summarize_parts(summary, finding->code, finding->subject, finding->message, finding->remote);
 	if (finding->adapter && finding->adapter->firmware[0])
 		text_append(summary, SUMMARY_SIZE, "; fw %s", finding->adapter->firmware);
 }

@@ -4,8 +4,6 @@
 #include "model/reason.h"
 #include "model/variable.h"
 
-#define NODE_NAME_SIZE 256
-
 struct record {
 	struct moment taken;
 	char node[NODE_NAME_SIZE];

@@ -21,6 +21,13 @@ bool snapshot_has_live_port(const struct snapshot *snapshot, const struct adapte
 	return false;
 }
 
+/* Omni-Path calls itself InfiniBand, but has datagrams of its own. */
+bool snapshot_takes_mads(const struct snapshot *snapshot, const struct port *port)
+{
+	return port->role == ROLE_JUDGED && port->layer == LAYER_INFINIBAND && port->state > STATE_DOWN &&
+	       snapshot_adapter_of(snapshot, port)->family != FAMILY_OMNI_PATH;
+}
+
 bool snapshot_same_card(const struct adapter *one, const struct adapter *other)
 {
 	size_t slot = strcspn(one->pci, ".");

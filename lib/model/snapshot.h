@@ -1,4 +1,7 @@
-/* What the probe saw of a node, with no judgement. It holds no pointers, so a child can fill it in. */
+/*
+ * What the probe saw of a node, with no judgement. Only lib/probe writes to it. It holds no pointers, so a child
+ * can fill it in.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -12,6 +15,7 @@
 #define MAX_PORTS 1024
 #define MAX_BARE_FUNCTIONS 256
 
+#define NODE_NAME_SIZE 256
 #define NAME_SIZE 72 /* the kernel's 63 bytes, a colon and a port number */
 #define LABEL_SIZE 72
 #define PCI_SIZE 20
@@ -65,32 +69,6 @@ struct adapter {
 	int64_t reading_since;
 };
 
-/* The switch port at the other end of a cable. */
-struct remote_port {
-	char name[LABEL_SIZE]; /* has no semicolon, which parts a drain reason */
-	unsigned port;	       /* 0 if it is not known */
-};
-
-enum test_result {
-	TEST_NOT_RUN,
-	TEST_PASSED,
-	TEST_FAILED,
-};
-
-/* What sysfs cannot tell of a port. All zero where nothing was asked. */
-struct port_query {
-	int error;     /* the errno for which the remote port could not be asked */
-	bool answered; /* it answered just now, whether or not it is a switch */
-	struct remote_port remote;
-	unsigned enabled_lanes; /* the widest that both ends have enabled */
-	bool has_counters;
-	int64_t counters[COUNTER_COUNT]; /* the switch port's */
-	enum test_result sm;		 /* whether the subnet manager answers */
-	unsigned sm_lid;		 /* 0 if the port knows of none */
-	enum test_result loopback;
-	char loopback_trouble[LABEL_SIZE]; /* "cannot register memory (cause)" */
-};
-
 struct port {
 	char name[NAME_SIZE]; /* "mlx5_0:1" */
 	unsigned adapter;
@@ -103,7 +81,6 @@ struct port {
 	bool lacks_ip;			 /* ACTIVE Ethernet, with no GID but link-local ones */
 	struct rate rate;		 /* read unless DOWN */
 	int64_t counters[COUNTER_COUNT]; /* read on ACTIVE InfiniBand */
-	struct port_query query;
 };
 
 /* A PCI network function with no RDMA device, which is either an InfiniBand card or has no network device. */
@@ -117,9 +94,11 @@ struct bare_function {
 
 struct snapshot {
 	struct moment taken;
-	bool listed;	   /* every adapter and port is here, even if some could not be read */
-	bool abandoned;	   /* the probe ran into its deadline */
-	char trouble[160]; /* why the probe failed, where no adapter is to blame */
+	bool listed;		 /* every adapter and port is here, even if some could not be read */
+	bool abandoned;		 /* the probe ran into its deadline */
+	bool behind_stuck_probe; /* there was no probe, as the last one is still in its read */
+	int64_t providers_stamp; /* as in the history */
+	char trouble[160];	 /* why the probe failed, where no adapter is to blame */
 
 	/* The counts stand before the arrays so that a small node touches few pages. */
 	unsigned adapter_count, port_count, bare_count;
@@ -145,6 +124,9 @@ const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const
 /* Whether the port is judged and ACTIVE. */
 bool snapshot_is_live(const struct port *port);
 bool snapshot_has_live_port(const struct snapshot *snapshot, const struct adapter *adapter);
+
+/* Whether the port's kind and state let it send MADs. */
+bool snapshot_takes_mads(const struct snapshot *snapshot, const struct port *port);
 
 /* Whether two adapters are functions of one card. */
 bool snapshot_same_card(const struct adapter *one, const struct adapter *other);

@@ -19,6 +19,23 @@ const struct variable_info variable_table[VAR_COUNT] = {
 	[VAR_UCX_WARN_UNUSED] = { "UCX_WARN_UNUSED_ENV_VARS", LIBRARY_UCX, PURPOSE_CARRIER },
 };
 
+const char *const variable_openib_rivals[OPENIB_RIVAL_COUNT] = {
+	OMPI_PREFIX "btl_openib_if_include",
+	OMPI_PREFIX "btl_openib_ipaddr_include",
+	OMPI_PREFIX "btl_openib_ipaddr_exclude",
+};
+
+unsigned variable_libraries(const struct variables *variables, bool with_tcp_ban)
+{
+	unsigned libraries = 0;
+
+	for (int variable = 0; variable < VAR_COUNT; variable++)
+		if (variables->values[variable] &&
+		    (with_tcp_ban || variable_table[variable].purpose != PURPOSE_NO_TCP))
+			libraries |= 1U << variable_table[variable].library;
+	return libraries;
+}
+
 int variable_find(const char *name)
 {
 	for (int variable = 0; variable < VAR_COUNT; variable++)

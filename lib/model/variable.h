@@ -45,16 +45,24 @@ extern const struct variable_info variable_table[VAR_COUNT];
 /* Open MPI's files name a parameter without this. */
 #define OMPI_PREFIX "OMPI_MCA_"
 
-/* What a library's own files say of a variable. */
-struct setting {
-	char *value; /* NULL if they say nothing; for the receiver to free */
-	bool final;  /* it overrides the environment, and the library warns of a variable that tries */
-};
-
 /* A value or NULL for each variable. It owns the values. */
 struct variables {
 	char *values[VAR_COUNT];
 };
+
+/* What the libraries' own files say. */
+struct settings {
+	struct variables variables;
+	bool final[VAR_COUNT]; /* it overrides the environment, and the library warns of a variable that tries */
+	bool has_openib_rival;
+};
+
+/* Beside any of these, even an empty one, openib's exclude list aborts MPI_Init or silently drops openib. */
+#define OPENIB_RIVAL_COUNT 3
+extern const char *const variable_openib_rivals[OPENIB_RIVAL_COUNT];
+
+/* A bit for each library that these have a value for. The ban on TCP counts only if asked. */
+unsigned variable_libraries(const struct variables *variables, bool with_tcp_ban);
 
 /* Returns the variable of that name, or -1. */
 int variable_find(const char *name);

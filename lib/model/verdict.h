@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/code.h"
-#include "model/snapshot.h"
+#include "model/port_query.h"
 
 #define MAX_FINDINGS (4 * MAX_PORTS)
 #define MESSAGE_SIZE 200
@@ -10,12 +10,13 @@
 struct finding {
 	enum code code;
 	enum severity severity;
-	const struct adapter *adapter; /* NULL if it is about none that is there */
-	const struct port *port;       /* NULL if it is about a whole adapter */
-	enum layer layer;	       /* LAYER_INFINIBAND if it touches any such port */
-	bool fixed;		       /* a doubt or an aside, which Fail= and Warn= do not move */
-	char subject[NAME_SIZE];       /* a port, a device or a PCI address; empty for the whole node */
-	char message[MESSAGE_SIZE];    /* what was seen and what was expected; it reads on from the subject */
+	const struct adapter *adapter;	  /* NULL if it is about none that is there */
+	const struct port *port;	  /* NULL if it is about a whole adapter */
+	const struct remote_port *remote; /* of that port, or NULL */
+	enum layer layer;		  /* LAYER_INFINIBAND if it touches any such port */
+	bool fixed;			  /* a doubt or an aside, which Fail= and Warn= do not move */
+	char subject[NAME_SIZE];	  /* a port, a device or a PCI address; empty for the whole node */
+	char message[MESSAGE_SIZE];	  /* what was seen and what was expected; it reads on from the subject */
 };
 
 /* What a port is to a job. */
@@ -30,6 +31,7 @@ enum use {
 struct verdict {
 	enum severity severity; /* at least SEVERITY_NOTE */
 	enum use uses[MAX_PORTS];
+	struct port_query queries[MAX_PORTS]; /* this check's, filled out with what still holds of earlier ones */
 	unsigned finding_count;
 	struct finding findings[MAX_FINDINGS]; /* sorted by verdict_compare() */
 };

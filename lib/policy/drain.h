@@ -1,4 +1,19 @@
-/* When a node is drained and when it is given back. Pure: the caller does the asking and the acting. */
+/*
+ * When a node is drained and when it is given back. Pure: drain/node_drain.c asks the controller, and acts.
+ *
+ * A node's drain state has one of four owners. "Clean" is ok, or warn with a usable port.
+ *
+ *   From     To       When
+ *   NONE     US       The prolog sees a failure, or the health check its second in a row, and MaxDrained allows
+ *   US       NONE     The health check has been clean for ResumeAfter, or finds MaxDrained passed: we undrain
+ *   US       NONE     An admin has resumed the node. If it still fails, its history is forgiven and it is checked
+ * again US       ADMIN    An admin has changed the reason. We leave that drain alone ADMIN    NONE     The node is
+ * clean, or has been resumed any      UNKNOWN  A drain or an undrain is under way, or the state was lost with a
+ * reboot UNKNOWN  any      The controller has told how the node stands
+ *
+ * With NONE and no failure, the controller is never asked. A drain for `errors`, and a node's third in a day, stay
+ * until an admin resumes the node. A node that is down or rebooting is left as it is.
+ */
 #pragma once
 
 #include "config/config.h"
@@ -11,7 +26,7 @@ struct node_state {
 		BY_NOBODY,
 		BY_US,
 		BY_ADMIN
-	} drained_by;	      /* of a drain */
+	} drained_by;
 	bool busy;	      /* down or being rebooted, so its reason is Slurm's or an admin's business */
 	struct reason reason; /* if it is ours */
 };

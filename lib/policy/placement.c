@@ -6,11 +6,6 @@ bool placement_in_question(enum mode_kind mode, const struct record *node, enum 
 	       (mode == MODE_STRICT && !record_suits_strict(node));
 }
 
-bool placement_is_routine(enum mode_kind mode, const struct record *node)
-{
-	return node->severity <= SEVERITY_NOTE && !placement_in_question(mode, node, DRAIN_NOT_TRIED);
-}
-
 static bool must_leave(bool strict, enum drain_result drain_result, const struct job_facts *job)
 {
 	return strict || drain_result == DRAIN_IN_FORCE || (job->batch && job->multi_node);

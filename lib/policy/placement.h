@@ -30,8 +30,5 @@ enum placement {
 /* Whether any job of this mode might have to go. If not, the controller need not be asked about the job. */
 bool placement_in_question(enum mode_kind mode, const struct record *node, enum drain_result drain_result);
 
-/* Whether a job of this mode runs on the node without even a warning. */
-bool placement_is_routine(enum mode_kind mode, const struct record *node);
-
 enum placement placement_decide(enum mode_kind mode, const struct record *node, enum drain_result drain_result,
 				const struct job_facts *job);

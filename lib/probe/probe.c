@@ -6,6 +6,7 @@
 #include "probe/adapters.h"
 #include "probe/pci.h"
 #include "probe/ports.h"
+#include "probe/providers.h"
 #include "probe/verbs.h"
 #include "util/child.h"
 
@@ -77,9 +78,9 @@ struct snapshot *probe_new_snapshot(void)
 	return child_share(sizeof(struct snapshot));
 }
 
-void probe_free_snapshot(struct snapshot *snapshot)
+void probe_free_snapshot(const struct snapshot *snapshot)
 {
-	child_unshare(snapshot, sizeof(*snapshot));
+	child_unshare((void *)snapshot, sizeof(*snapshot));
 }
 
 /*
@@ -93,6 +94,24 @@ static void blame_long_reads(struct snapshot *snapshot, int64_t latest_start)
 			snapshot->adapters[i].reading[0] = '\0';
 }
 
+static void list_providers(const struct probe_request *request, struct snapshot *snapshot)
+{
+	const struct history *history = request->history;
+	int64_t stamp = providers_stamp(snapshot);
+	bool unchanged = stamp == history->providers_stamp &&
+			 clock_between(&history->lifetime.read_at, &snapshot->taken) >= 0;
+
+	if ((unchanged && request->trusts_providers) || providers_find(snapshot, request->deadline))
+		snapshot->providers_stamp = stamp;
+}
+
+void probe_skip(struct snapshot *snapshot, bool behind_stuck_probe)
+{
+	snapshot->taken = clock_moment();
+	snapshot->behind_stuck_probe = behind_stuck_probe;
+	text_copy(snapshot->trouble, sizeof(snapshot->trouble), "an earlier probe has not ended");
+}
+
 pid_t probe_run(const struct probe_request *request, struct snapshot *snapshot)
 {
 	struct work work = { request, snapshot };
@@ -100,6 +119,10 @@ pid_t probe_run(const struct probe_request *request, struct snapshot *snapshot)
 
 	snapshot->taken = clock_moment();
 	enum child_end end = child_await_work(fill, &work, request->lock, request->deadline, &pid);
+
+	/* This machine's libibverbs knows nothing of a copied tree. */
+	if (end == CHILD_DONE && !request->root && !snapshot->trouble[0])
+		list_providers(request, snapshot);
 	if (end == CHILD_DONE)
 		return pid;
 	snapshot->abandoned = end == CHILD_ABANDONED;

@@ -9,14 +9,18 @@
 struct probe_request {
 	const char *root;	       /* holds sys and dev; NULL for this machine's own */
 	const struct config *config;   /* says what not to read */
-	const struct history *history; /* saves reading product data again */
-	int64_t timeout, deadline;     /* the wait for the lock may have used up part of the timeout */
-	int lock;		       /* a descriptor that the probe holds for as long as it lives, or -1 */
+	const struct history *history; /* saves reading product data and listing providers again */
+	bool trusts_providers; /* libibverbs is asked only after a change, as it is too slow for each job start */
+	int64_t timeout, deadline; /* the wait for the lock may have used up part of the timeout */
+	int lock;		   /* a descriptor that the probe holds for as long as it lives, or -1 */
 };
+
+/* Fills an empty snapshot for a probe that did not get its turn. */
+void probe_skip(struct snapshot *snapshot, bool behind_stuck_probe);
 
 /* An empty snapshot that a probe can fill, or NULL. */
 struct snapshot *probe_new_snapshot(void);
-void probe_free_snapshot(struct snapshot *snapshot);
+void probe_free_snapshot(const struct snapshot *snapshot);
 
 /*
  * Fills an empty snapshot in a child, which is abandoned at the deadline. Whatever happens, the snapshot holds what

@@ -52,7 +52,6 @@ static void add_port(struct json_object *item, const struct port *port, const st
 	json_out_text(item, "model", model.text);
 	json_out_text(item, "board", adapter->board);
 	json_out_text(item, "firmware", adapter->firmware);
-	add_query(item, &port->query);
 }
 
 /* srun cuts a line into pieces and mixes those of different nodes. By this last member `init` sorts them again. */
@@ -83,8 +82,10 @@ void node_json_print(const struct report *report, FILE *out)
 		add_finding(json_out_item(findings), finding);
 	for (unsigned i = 0; i < snapshot->port_count; i++) {
 		const struct port *port = &snapshot->ports[i];
+		struct json_object *item = json_out_item(ports);
 
-		add_port(json_out_item(ports), port, snapshot_adapter_of(snapshot, port), report->verdict->uses[i]);
+		add_port(item, port, snapshot_adapter_of(snapshot, port), report->verdict->uses[i]);
+		add_query(item, &report->verdict->queries[i]);
 		if (report->steering->avoid[i])
 			json_object_array_add(exclude, json_object_new_string(port->name));
 	}

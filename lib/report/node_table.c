@@ -135,9 +135,8 @@ static void print_rows(struct table *table)
 	fputc('\n', table->painter->out);
 }
 
-static void print_query(const struct port *port, FILE *out)
+static void print_query(const struct port *port, const struct port_query *query, FILE *out)
 {
-	const struct port_query *query = &port->query;
 	char line[2 * MESSAGE_SIZE] = "";
 
 	if (query->remote.port)
@@ -183,7 +182,7 @@ void node_table_print(const struct report *report, const struct painter *painter
 	for_each_finding(finding, report->verdict)
 		fprintf(painter->out, "  %s: %s %s\n", code_table[finding->code].name,
 			verdict_subject(finding->subject), finding->message);
-	for_each_port(port, report->snapshot)
-		print_query(port, painter->out);
+	for (unsigned i = 0; i < report->snapshot->port_count; i++)
+		print_query(&report->snapshot->ports[i], &report->verdict->queries[i], painter->out);
 	print_steering(report, painter->out);
 }

@@ -36,7 +36,7 @@ static void judge_errors(struct judging *judging, const struct port *port, const
 
 	/* Each end counts what it receives, so a fault in this adapter's transmitter shows at the switch alone. */
 	rise.at_switch = true;
-	for (unsigned i = 0; judging->config->mads && now - link->last.at <= ANSWER_LIFE && i < link->sample_count;
+	for (unsigned i = 0; judging->config->mads && now - link->last.at <= QUERY_LIFE && i < link->sample_count;
 	     i++) {
 		rise.span = link->last.at - link->samples[i].at;
 		thresholds_weigh(rise, link->samples[i].counters, link->last.counters, &worst);
@@ -46,11 +46,12 @@ static void judge_errors(struct judging *judging, const struct port *port, const
 
 static void note_saturation(struct judging *judging, const struct port *port)
 {
+	const struct port_query *query = judging_query(judging, port);
 	char message[MESSAGE_SIZE];
 	enum severity severity = thresholds_judge_ceilings(port->counters, false, message);
 
-	if (severity == SEVERITY_OFF && port->query.has_counters)
-		severity = thresholds_judge_ceilings(port->query.counters, true, message);
+	if (severity == SEVERITY_OFF && query->has_counters)
+		severity = thresholds_judge_ceilings(query->counters, true, message);
 	if (severity != SEVERITY_OFF)
 		judging_rule(judging, CODE_ERRORS, port, severity, message)->fixed = true;
 }

@@ -5,26 +5,32 @@
 
 #define HUNG_TO_FAIL MINUTE
 
+/* `adapter` is NULL where this check could not probe, and knows of the stuck read from the history alone. */
 static void judge_hung(struct judging *judging, const struct adapter *adapter)
 {
 	const struct stuck_read *stuck = &judging->history->stuck;
-	bool remembered = history_is_stuck_on(judging->history, adapter);
+	bool remembered = !adapter || history_is_stuck_on(judging->history, adapter);
 	int64_t span = remembered ? judging->history->lifetime.now - stuck->since : 0;
-	struct finding *finding;
+	const char *file = adapter ? adapter->reading : stuck->file;
+	char message[MESSAGE_SIZE];
 
-	if (span >= HUNG_TO_FAIL) {
-		finding = judging_adapter(judging, CODE_HUNG, adapter,
-					  "has not answered a read of %s for %s, expected an answer at once",
-					  adapter->reading, text_span(span).text);
-	} else {
-		finding = judging_adapter(judging, CODE_HUNG, adapter,
-					  "does not answer a read of %s, expected an answer at once",
-					  adapter->reading);
+	if (span >= HUNG_TO_FAIL)
+		text_format(message, sizeof(message), "has not answered a read of %s for %s", file,
+			    text_span(span).text);
+	else
+		text_format(message, sizeof(message), "does not answer a read of %s", file);
+	text_append(message, sizeof(message), ", expected an answer at once");
+	struct finding *finding = adapter ? judging_adapter(judging, CODE_HUNG, adapter, "%s", message)
+					  : judging_other(judging, CODE_HUNG, stuck->adapter, "%s", message);
+
+	if (span < HUNG_TO_FAIL) {
 		finding->severity = SEVERITY_UNKNOWN;
 		finding->fixed = true;
 	}
 	if (remembered && stuck->infiniband)
 		finding->layer = LAYER_INFINIBAND;
+	else if (!adapter)
+		finding->layer = LAYER_UNREAD;
 }
 
 static void judge_provider(struct judging *judging, const struct adapter *adapter)
@@ -135,6 +141,8 @@ void devices_judge(struct judging *judging)
 {
 	const struct snapshot *snapshot = judging->snapshot;
 
+	if (snapshot->behind_stuck_probe && judging->history->stuck.adapter[0])
+		judge_hung(judging, NULL);
 	for_each_adapter(adapter, snapshot) {
 		if (adapter->reading[0])
 			judge_hung(judging, adapter);

@@ -32,6 +32,7 @@ struct finding *judging_port(struct judging *judging, enum code code, const stru
 	struct finding *finding = add(judging, code, port->name, format, args);
 	va_end(args);
 	finding->port = port;
+	finding->remote = &judging_query(judging, port)->remote;
 	finding->adapter = snapshot_adapter_of(judging->snapshot, port);
 	finding->layer = port->layer;
 	return finding;
@@ -70,6 +71,11 @@ struct finding *judging_other(struct judging *judging, enum code code, const cha
 	struct finding *finding = add(judging, code, subject, format, args);
 	va_end(args);
 	return finding;
+}
+
+const struct port_query *judging_query(const struct judging *judging, const struct port *port)
+{
+	return &judging->verdict->queries[port - judging->snapshot->ports];
 }
 
 struct finding *judging_worst_of(const struct judging *judging, const struct port *port)

@@ -11,7 +11,7 @@ struct judging {
 };
 
 /* How long what the fabric said holds, if it is not asked again. */
-#define ANSWER_LIFE HOUR
+#define QUERY_LIFE HOUR
 
 #define FINDING_FORMAT __attribute__((format(printf, 4, 5)))
 
@@ -29,6 +29,9 @@ struct finding *judging_rule(struct judging *judging, enum code code, const stru
 struct finding *judging_other(struct judging *judging, enum code code, const char *subject, const char *format,
 			      ...) FINDING_FORMAT;
 
+/* What MADs have told of a port. */
+const struct port_query *judging_query(const struct judging *judging, const struct port *port);
+
 /* The gravest finding that touches a port, or NULL. Of equals, the one that a reason would name. */
 struct finding *judging_worst_of(const struct judging *judging, const struct port *port);
 
@@ -37,6 +40,9 @@ void links_judge(struct judging *judging);
 void devices_judge(struct judging *judging);
 void counters_judge(struct judging *judging);
 void queries_judge(struct judging *judging);
+
+/* Fills in the verdict's queries from this check's, which may be NULL, and from the history. */
+void queries_recall(struct judging *judging, const struct port_query *fresh);
 
 /* Holds the ports to the Ports= lines, adding a failure for a shortfall, and says which ports the lines need. */
 void ports_lines_judge(struct judging *judging, bool needed[MAX_PORTS], bool *all_met);

@@ -55,10 +55,11 @@ static void judge_init(struct judging *judging, const struct port *port, struct 
 static bool judge_narrow(struct judging *judging, const struct port *port)
 {
 	enum family family = snapshot_adapter_of(judging->snapshot, port)->family;
+	unsigned lanes = judging_query(judging, port)->enabled_lanes;
 	char message[MESSAGE_SIZE];
 
-	return judging_rule(judging, CODE_NARROW, port,
-			    ib_link_judge_width(port->rate, port->query.enabled_lanes, family, message), message);
+	return judging_rule(judging, CODE_NARROW, port, ib_link_judge_width(port->rate, lanes, family, message),
+			    message);
 }
 
 static const struct port *fastest_sibling(const struct snapshot *snapshot, const struct port *port)

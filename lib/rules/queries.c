@@ -1,4 +1,4 @@
-/* The rules on what only asking can tell: no-sm, and verbs for a loopback that failed. */
+/* The rules on what only MADs and the loopback can tell: no-sm, and verbs for a loopback that failed. */
 #include "rules/ib_link.h"
 #include "rules/judging.h"
 
@@ -6,21 +6,25 @@ static void recall_link(struct port_query *query, const struct link_memory *link
 {
 	if (!query->enabled_lanes)
 		query->enabled_lanes = link->enabled_lanes;
-	if (query->sm == TEST_NOT_RUN && link->sm_silent_at && now - link->sm_silent_at <= ANSWER_LIFE) {
+	if (query->sm == TEST_NOT_RUN && link->sm_silent_at && now - link->sm_silent_at <= QUERY_LIFE) {
 		query->sm = TEST_FAILED;
 		query->sm_lid = link->sm_lid;
 	}
 }
 
-void rules_recall(const struct history *history, const struct config *config, struct snapshot *snapshot)
+void queries_recall(struct judging *judging, const struct port_query *fresh)
 {
-	for (struct port *port = snapshot->ports; port < snapshot->ports + snapshot->port_count; port++) {
-		const struct port_memory *memory = history_of_port(history, snapshot, port);
+	const struct snapshot *snapshot = judging->snapshot;
 
-		if (memory && !port->query.answered)
-			port->query.remote = memory->remote;
-		if (memory && config->mads)
-			recall_link(&port->query, &memory->link, history->lifetime.now);
+	for (unsigned i = 0; i < snapshot->port_count; i++) {
+		const struct port_memory *memory = history_of_port(judging->history, snapshot, &snapshot->ports[i]);
+		struct port_query *query = &judging->verdict->queries[i];
+
+		*query = fresh ? fresh[i] : (struct port_query){ 0 };
+		if (memory && !query->answered)
+			query->remote = memory->remote;
+		if (memory && judging->config->mads)
+			recall_link(query, &memory->link, judging->history->lifetime.now);
 	}
 }
 
@@ -29,7 +33,7 @@ void queries_judge(struct judging *judging)
 	char message[MESSAGE_SIZE];
 
 	for_each_port(port, judging->snapshot) {
-		const struct port_query *query = &port->query;
+		const struct port_query *query = judging_query(judging, port);
 
 		if (port->role != ROLE_JUDGED || port->state <= STATE_DOWN)
 			continue;

@@ -6,6 +6,9 @@
 
 #define RATE_MEMORY (7 * DAY)
 
+/* Checks this close together count as one moment, so that a burst of jobs finds nothing new to write. */
+#define HISTORY_TICK (10 * SECOND)
+
 static void remember_rate(struct port_memory *memory, int64_t mbps, int64_t now)
 {
 	if (mbps && (mbps >= memory->best_mbps || now - memory->best_at > RATE_MEMORY)) {
@@ -69,7 +72,7 @@ static void remember_switch_counters(struct link_memory *link, const struct port
 
 static void remember_query(struct port_memory *memory, const struct port_query *query, int64_t now)
 {
-	if (!query->answered)
+	if (!query->answered || memory->is_down)
 		return;
 	if (query->remote.port != memory->remote.port || strcmp(query->remote.name, memory->remote.name) != 0)
 		memory->link = (struct link_memory){ 0 };
@@ -82,6 +85,13 @@ static void remember_query(struct port_memory *memory, const struct port_query *
 	}
 	if (query->has_counters)
 		remember_switch_counters(&memory->link, query, now);
+}
+
+/* Only a subnet manager can make a port ACTIVE, so one that knew of none has had one since. */
+static void end_lack_of_sm(struct port_memory *memory, const struct port *port)
+{
+	if (port->state == STATE_ACTIVE && !memory->link.sm_lid)
+		memory->link.sm_silent_at = 0;
 }
 
 static void remember_port(struct port_memory *memory, const struct port *port, int64_t now)
@@ -107,11 +117,7 @@ static void remember_port(struct port_memory *memory, const struct port *port, i
 		remember_rate(memory, port->rate.mbps, now);
 		remember_counters(memory, port, now);
 	}
-	remember_query(memory, &port->query, now);
-
-	/* Only a subnet manager can make a port ACTIVE, and it gives the port its own LID as it does. */
-	if (port->state == STATE_ACTIVE && !memory->link.sm_lid)
-		memory->link.sm_silent_at = 0;
+	end_lack_of_sm(memory, port);
 }
 
 static bool has_guid(const struct adapter *adapter)
@@ -244,12 +250,30 @@ static void start_boot(struct history *history)
 
 void rules_remember(struct history *history, const struct snapshot *snapshot)
 {
-	if (lifetime_advance(&history->lifetime, &snapshot->taken))
+	int64_t passed = clock_between(&history->lifetime.read_at, &snapshot->taken);
+	bool same_tick = passed >= 0 && passed < HISTORY_TICK && !snapshot->trouble[0];
+
+	if (!same_tick && lifetime_advance(&history->lifetime, &snapshot->taken))
 		start_boot(history);
+	if (!snapshot->trouble[0])
+		history->providers_stamp = snapshot->providers_stamp;
 	remember_stuck_read(history, snapshot);
 	if (!snapshot->listed)
 		return;
 	match_adapters(history, snapshot);
 	for_each_adapter(adapter, snapshot)
 		remember_adapter(history, snapshot, adapter);
+}
+
+void rules_remember_queries(struct history *history, const struct snapshot *snapshot,
+			    const struct port_query *queries)
+{
+	for (unsigned i = 0; i < snapshot->port_count; i++) {
+		struct port_memory *memory = history_of_port(history, snapshot, &snapshot->ports[i]);
+
+		if (!memory)
+			continue;
+		remember_query(memory, &queries[i], history->lifetime.now);
+		end_lack_of_sm(memory, &snapshot->ports[i]);
+	}
 }

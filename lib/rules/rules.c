@@ -7,10 +7,25 @@
 #include "util/macros.h"
 
 /* An adapter that does not answer is never merely a warning: nothing is known of its ports. */
+static enum severity at_most(enum code code, enum severity severity, enum severity most)
+{
+	return MIN(severity, code == CODE_HUNG && most == SEVERITY_WARN ? SEVERITY_UNKNOWN : most);
+}
+
 static void lower(struct finding *finding, enum severity to)
 {
-	if (finding->severity > to)
-		finding->severity = finding->code == CODE_HUNG && to == SEVERITY_WARN ? SEVERITY_UNKNOWN : to;
+	finding->severity = at_most(finding->code, finding->severity, to);
+}
+
+enum severity rules_severity(const struct config *config, enum code code, enum severity severity, bool fixed)
+{
+	enum severity to = config->codes[code].to;
+
+	if (!config->codes[code].moved || severity == SEVERITY_OFF || severity == SEVERITY_UNKNOWN)
+		return severity;
+	if (code == CODE_HUNG)
+		return at_most(code, severity, MAX(to, SEVERITY_WARN));
+	return fixed && to != SEVERITY_OFF ? severity : to;
 }
 
 static void move_severities(struct verdict *verdict, const struct config *config)
@@ -19,14 +34,8 @@ static void move_severities(struct verdict *verdict, const struct config *config
 
 	for (unsigned i = 0; i < verdict->finding_count; i++) {
 		struct finding finding = verdict->findings[i];
-		enum severity to = config->codes[finding.code].to;
 
-		if (config->codes[finding.code].moved && finding.severity != SEVERITY_UNKNOWN) {
-			if (finding.code == CODE_HUNG)
-				lower(&finding, MAX(to, SEVERITY_WARN));
-			else if (!finding.fixed || to == SEVERITY_OFF)
-				finding.severity = to;
-		}
+		finding.severity = rules_severity(config, finding.code, finding.severity, finding.fixed);
 		if (finding.severity != SEVERITY_OFF)
 			verdict->findings[kept++] = finding;
 	}
@@ -42,7 +51,7 @@ static bool touches_any(const struct finding *finding, const struct snapshot *sn
 }
 
 /* An Ethernet port may be anything from a rail to an onboard NIC that nobody knows to be an RDMA device. */
-static void spare_other_layers(struct judging *judging, const bool needed[MAX_PORTS])
+static void lower_other_layers(struct judging *judging, const bool needed[MAX_PORTS])
 {
 	bool beside_infiniband = false;
 
@@ -60,7 +69,7 @@ static void spare_other_layers(struct judging *judging, const bool needed[MAX_PO
 	}
 }
 
-static void spare_surplus(struct judging *judging, const bool needed[MAX_PORTS])
+static void lower_surplus(struct judging *judging, const bool needed[MAX_PORTS])
 {
 	for (unsigned i = 0; i < judging->verdict->finding_count; i++)
 		if (!touches_any(&judging->verdict->findings[i], judging->snapshot, needed))
@@ -85,7 +94,7 @@ static enum use use_of(const struct judging *judging, const struct port *port)
 }
 
 /* A hung adapter explains why the probe did not end; any other trouble leaves the whole node in doubt. */
-static void admit_trouble(struct judging *judging)
+static void judge_probe(struct judging *judging)
 {
 	const struct snapshot *snapshot = judging->snapshot;
 	bool explained =
@@ -95,13 +104,14 @@ static void admit_trouble(struct judging *judging)
 		judging_other(judging, CODE_UNREADABLE, "", "could not be checked: %s", snapshot->trouble);
 }
 
-void rules_judge(const struct snapshot *snapshot, const struct history *history, const struct config *config,
-		 struct verdict *verdict)
+void rules_judge(const struct snapshot *snapshot, const struct port_query *queries, const struct history *history,
+		 const struct config *config, struct verdict *verdict)
 {
 	struct judging judging = { snapshot, history, config, verdict };
 	bool needed[MAX_PORTS] = { false }, all_met = false;
 
 	verdict->finding_count = 0;
+	queries_recall(&judging, queries);
 	devices_judge(&judging);
 	if (snapshot->listed) {
 		links_judge(&judging);
@@ -111,14 +121,14 @@ void rules_judge(const struct snapshot *snapshot, const struct history *history,
 	move_severities(verdict, config);
 	if (snapshot->listed && config->expectation_count > 0)
 		ports_lines_judge(&judging, needed, &all_met);
-	spare_other_layers(&judging, needed);
+	lower_other_layers(&judging, needed);
 
 	/* A failing port is steered around even where it is surplus, so uses are settled before that is. */
 	for (unsigned i = 0; i < snapshot->port_count; i++)
 		verdict->uses[i] = snapshot->listed ? use_of(&judging, &snapshot->ports[i]) : USE_NONE;
 	if (all_met)
-		spare_surplus(&judging, needed);
-	admit_trouble(&judging);
+		lower_surplus(&judging, needed);
+	judge_probe(&judging);
 
 	qsort(verdict->findings, verdict->finding_count, sizeof(struct finding), verdict_compare);
 	verdict->severity = verdict->finding_count ? verdict->findings[0].severity : SEVERITY_NOTE;

@@ -8,9 +8,13 @@
 /* Takes a snapshot into the history. */
 void rules_remember(struct history *history, const struct snapshot *snapshot);
 
-/* Gives a snapshot that the history has taken in the answers that still hold, where it has none of its own. */
-void rules_recall(const struct history *history, const struct config *config, struct snapshot *snapshot);
+/* Takes the MAD queries of a snapshot's ports into a history that has taken in the snapshot. */
+void rules_remember_queries(struct history *history, const struct snapshot *snapshot,
+			    const struct port_query *queries);
 
-/* Judges a snapshot that the history has taken in. The verdict points into the snapshot. */
-void rules_judge(const struct snapshot *snapshot, const struct history *history, const struct config *config,
-		 struct verdict *verdict);
+/* Judges a snapshot that the history has taken in. `queries` may be NULL. The verdict points into the snapshot. */
+void rules_judge(const struct snapshot *snapshot, const struct port_query *queries, const struct history *history,
+		 const struct config *config, struct verdict *verdict);
+
+/* What Fail=, Warn= and Off= make of a finding's severity. A `fixed` one can only be turned off. */
+enum severity rules_severity(const struct config *config, enum code code, enum severity severity, bool fixed);

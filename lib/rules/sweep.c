@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "rules/ib_link.h"
+#include "rules/rules.h"
 #include "rules/sweep_host.h"
 #include "rules/thresholds.h"
 #include "util/macros.h"
@@ -15,21 +16,12 @@ struct judged_link {
 	char message[MESSAGE_SIZE]; /* where each rule writes */
 };
 
-static enum severity moved(const struct config *config, enum code code, enum severity severity)
-{
-	bool fixed = severity == SEVERITY_NOTE && config->codes[code].to != SEVERITY_OFF;
-
-	if (!config->codes[code].moved || severity == SEVERITY_OFF || severity == SEVERITY_UNKNOWN || fixed)
-		return severity;
-	return config->codes[code].to;
-}
-
-/* The rules are heard in the order of their codes, so of equals the first stands. */
+/* The rules run in the order of their codes, so of two equal findings the first stands. */
 static void consider(struct judged_link *link, enum code code, enum severity severity)
 {
 	struct fault *fault = link->fault;
 
-	severity = moved(link->config, code, severity);
+	severity = rules_severity(link->config, code, severity, severity == SEVERITY_NOTE);
 	if (severity <= fault->severity)
 		return;
 	fault->code = code;
@@ -196,9 +188,9 @@ static int compare_faults(const void *one, const void *other)
 void sweep_conclude(struct sweep_verdict *verdict, const struct config *config)
 {
 	const struct subnet *subnet = verdict->subnet;
+	enum severity sm = ib_link_judge_sm(subnet->sm, subnet->sm_lid, verdict->sm_message);
 
-	verdict->sm_severity =
-		moved(config, CODE_NO_SM, ib_link_judge_sm(subnet->sm, subnet->sm_lid, verdict->sm_message));
+	verdict->sm_severity = rules_severity(config, CODE_NO_SM, sm, false);
 	verdict->severity = MAX(verdict->sm_severity, SEVERITY_NOTE);
 	if (verdict->fault_count == 0)
 		return;

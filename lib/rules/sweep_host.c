@@ -1,8 +1,8 @@
 #include "rules/sweep_host.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-#include "rules/matching.h"
+#include "rules/judging.h"
 #include "util/macros.h"
 
 #define MOST_PORTS 64 /* of one host on one subnet */
@@ -32,27 +32,37 @@ bool sweep_host_has_active_port(const struct subnet_node *adapter)
 	return false;
 }
 
+/* A host as a sweep sees it, in the form in which it judges itself. */
+struct host {
+	struct snapshot snapshot;
+	struct verdict verdict;
+};
+
 /* Whether Ports= is met by the host's other sound ports or, with `at_best`, would be if all were perfect. */
 static bool meets(const struct config *config, const struct subnet_port *faulty, bool at_best)
 {
+	struct host *host = config->expectation_count > 0 ? calloc(1, sizeof(*host)) : NULL;
 	const struct subnet_port *seen[MOST_PORTS];
-	struct port ports[MOST_PORTS];
-	struct matching matching = { .config = config };
+	bool needed[MAX_PORTS] = { false }, met;
 
-	for (unsigned i = 0, count = list_ports(faulty->node, seen); i < count; i++) {
+	if (!host)
+		return config->expectation_count == 0;
+	host->snapshot.port_count = list_ports(faulty->node, seen);
+	for (unsigned i = 0; i < host->snapshot.port_count; i++) {
 		const struct port_info *info = &seen[i]->info;
+		struct port *port = &host->snapshot.ports[i];
 
-		ports[i] = (struct port){ .layer = LAYER_INFINIBAND, .rate.mbps = at_best ? 0 : info->rate.mbps };
-		sweep_name_port(seen[i], ports[i].name);
-		if (!config_leaves_out(config, ports[i].name) &&
-		    (at_best || (seen[i] != faulty && info->state == STATE_ACTIVE && info->rate.lanes > 1)))
-			matching.candidates[matching.candidate_count++] = &ports[i];
+		sweep_name_port(seen[i], port->name);
+		port->role = config_leaves_out(config, port->name) ? ROLE_IGNORED : ROLE_JUDGED;
+		port->layer = LAYER_INFINIBAND;
+		port->rate = at_best ? (struct rate){ 0 } : info->rate;
+		port->state = at_best || (seen[i] != faulty && info->state == STATE_ACTIVE && info->rate.lanes > 1)
+				      ? STATE_ACTIVE
+				      : STATE_DOWN;
 	}
-	matching_solve(&matching);
-	for (unsigned line = 0; line < config->expectation_count; line++)
-		if (matching.met[line] < config->expectations[line].count)
-			return false;
-	return true;
+	ports_lines_judge(&(struct judging){ &host->snapshot, NULL, config, &host->verdict }, needed, &met);
+	free(host);
+	return met;
 }
 
 /* Older start-up scripts describe adapters as "HOST HCA-1". */

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "slurm/compat.h"
-#include "store/slurm_conf_path.h"
+#include "store/conf_path.h"
 #include "util/clock.h"
 #include "util/macros.h"
 
@@ -14,7 +14,7 @@ void cluster_connect(void)
 
 	if (connected)
 		return;
-	struct path noted = slurm_conf_path_load();
+	struct path noted = conf_path_load();
 
 	if (access(noted.text, R_OK) == 0)
 		setenv("SLURM_CONF", noted.text, 0);
@@ -26,6 +26,7 @@ int cluster_load(struct cluster *cluster, struct error *error)
 {
 	slurm_conf_t *conf;
 
+	cluster_connect();
 	if (compat_result(slurm_load_ctl_conf(0, &conf), "load slurm.conf from the controller", error) < 0)
 		return -1;
 	cluster->holds_steps = (conf->prolog_flags & (PROLOG_FLAG_ALLOC | PROLOG_FLAG_NOHOLD)) == PROLOG_FLAG_ALLOC;

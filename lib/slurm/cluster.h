@@ -19,4 +19,5 @@ struct cluster {
  */
 void cluster_connect(void);
 
+/* Connects, if need be. */
 int cluster_load(struct cluster *cluster, struct error *error);

@@ -6,10 +6,6 @@
 #include "config/hostlist.h"
 #include "slurm/compat.h"
 
-/* How long a drain that is one too many waits for later ones to give way. */
-#define RECOUNT_PAUSE 200
-#define RECOUNTS 10
-
 static void read_state(const node_info_t *info, struct node_state *node_state)
 {
 	uint32_t state = info->node_state;
@@ -112,47 +108,4 @@ int nodes_drain(const char *node, const char *reason, struct error *error)
 int nodes_undrain(const char *node, struct error *error)
 {
 	return update(node, NODE_STATE_UNDRAIN, NULL, "undrain the node", error);
-}
-
-/* Returns whether a drain that was just made may stay, or -1. */
-static int may_stay(const char *node, const struct max_drained *max_drained, struct error *error)
-{
-	struct drain_count drains;
-	struct node_state node_state;
-
-	for (int recount = 0;; recount++) {
-		if (nodes_count_drains(node, max_drained, &drains, &node_state, error) < 0)
-			return -1;
-		enum max_drained_ruling ruling = max_drained_rule(max_drained, &drains);
-
-		if (node_state.drained_by != BY_US)
-			return node_state.drained_by == BY_ADMIN;
-		if (ruling == MAX_DRAINED_KEEP)
-			return 1;
-		if (ruling == MAX_DRAINED_UNDO || recount == RECOUNTS)
-			return nodes_undrain(node, error);
-		clock_sleep(RECOUNT_PAUSE);
-	}
-}
-
-int nodes_drain_within(const char *node, const char *reason, const struct max_drained *max_drained,
-		       enum drain_result *drain_result, bool *ours, struct error *error)
-{
-	struct drain_count drains;
-	struct node_state node_state;
-
-	*ours = false;
-	if ((max_drained ? nodes_count_drains(node, max_drained, &drains, &node_state, error)
-			 : nodes_load_state(node, &node_state, error)) < 0)
-		return -1;
-	*drain_result = node_state.drained_by == BY_NOBODY ? DRAIN_WITHHELD : DRAIN_IN_FORCE;
-	if (node_state.drained_by != BY_NOBODY || node_state.busy ||
-	    (max_drained && max_drained_rule(max_drained, &drains) != MAX_DRAINED_KEEP))
-		return 0;
-	if (nodes_drain(node, reason, error) < 0)
-		return -1;
-	int stays = max_drained ? may_stay(node, max_drained, error) : 1;
-	*ours = stays > 0;
-	*drain_result = *ours ? DRAIN_IN_FORCE : DRAIN_WITHHELD;
-	return stays < 0 ? -1 : 0;
 }

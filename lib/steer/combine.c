@@ -3,42 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/macros.h"
 #include "util/text.h"
 
-static struct setting find(const struct surroundings *surroundings, enum variable variable)
+/* A command that names a parameter will set it once it runs, with an export or with --mca. */
+static bool has_openib_rival(const struct choices *choices)
 {
-	const struct variable_info *info = &variable_table[variable];
+	for (size_t i = 0; i < OPENIB_RIVAL_COUNT; i++) {
+		const char *name = variable_openib_rivals[i];
 
-	return surroundings->find(surroundings->environment, info->library, info->name);
-}
-
-/* A command that names the parameter will set it once it runs, with an export or with --mca. */
-static bool has_parameter(const struct surroundings *surroundings, const char *name)
-{
-	if ((surroundings->environment && text_variable(surroundings->environment, name)) ||
-	    (surroundings->command && strstr(surroundings->command, text_after(name, OMPI_PREFIX))))
-		return true;
-	char *value = surroundings->find(surroundings->environment, LIBRARY_OPEN_MPI, name).value;
-	bool found = value != NULL;
-
-	free(value);
-	return found;
-}
-
-/* Beside any of these, even an empty one, an exclude list aborts MPI_Init or silently drops openib. */
-static bool has_rival_list(const struct surroundings *surroundings)
-{
-	static const char *const rivals[] = {
-		OMPI_PREFIX "btl_openib_if_include",
-		OMPI_PREFIX "btl_openib_ipaddr_include",
-		OMPI_PREFIX "btl_openib_ipaddr_exclude",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(rivals); i++)
-		if (has_parameter(surroundings, rivals[i]))
+		if ((choices->environment && text_variable(choices->environment, name)) ||
+		    (choices->command && strstr(choices->command, text_after(name, OMPI_PREFIX))))
 			return true;
-	return false;
+	}
+	return choices->files->has_openib_rival;
 }
 
 static void merge(struct variables *variables, enum variable variable, const char *theirs)
@@ -79,30 +56,15 @@ static void combine_with(struct variables *variables, enum variable variable, co
 		variable_set(variables, variable, NULL);
 }
 
-void combine_variable(struct variables *variables, enum variable variable, const struct surroundings *surroundings)
+void combine_variable(struct variables *variables, enum variable variable, const struct choices *choices)
 {
-	if (!variables->values[variable])
-		return;
-	if ((surroundings->environment &&
-	     text_variable(surroundings->environment, variable_table[variable].name)) ||
-	    (variable == VAR_OPENIB_EXCLUDE && has_rival_list(surroundings))) {
-		variable_set(variables, variable, NULL);
-		return;
-	}
-	struct setting theirs = find(surroundings, variable);
-	if (theirs.final)
-		variable_set(variables, variable, NULL);
-	else if (theirs.value)
-		combine_with(variables, variable, theirs.value);
-	free(theirs.value);
-}
+	const char *theirs = choices->files->variables.values[variable];
 
-void combine_forced(struct variables *variables, enum variable variable, const struct surroundings *surroundings)
-{
 	if (!variables->values[variable])
 		return;
-	struct setting theirs = find(surroundings, variable);
-	if (theirs.final)
+	if ((choices->environment && text_variable(choices->environment, variable_table[variable].name)) ||
+	    (variable == VAR_OPENIB_EXCLUDE && has_openib_rival(choices)) || choices->files->final[variable])
 		variable_set(variables, variable, NULL);
-	free(theirs.value);
+	else if (theirs)
+		combine_with(variables, variable, theirs);
 }

@@ -37,24 +37,22 @@ static char *users_part(char *const environment[], enum variable variable)
 	return ours ? strndup(value, (size_t)(ours - value)) : NULL;
 }
 
-void steer_job_disinherit(char *const environment[], steer_job_restorer *restore, void *context)
+unsigned steer_job_inherited(char *const environment[], struct variables *users_parts)
 {
-	struct variables theirs = { 0 };
-	bool inherited[VAR_COUNT];
+	unsigned inherited = 0;
 
-	if (!text_variable(environment, MARK_VARIABLE))
-		return;
-
-	/* All is read first, since the first change may free the environment. */
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
-		inherited[variable] = steer_job_inherits(environment, variable);
-		theirs.values[variable] = inherited[variable] ? users_part(environment, variable) : NULL;
+		if (steer_job_inherits(environment, variable)) {
+			inherited |= 1U << variable;
+			users_parts->values[variable] = users_part(environment, variable);
+		}
 	}
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (inherited[variable])
-			restore(variable_table[variable].name, theirs.values[variable], context);
-	restore(MARK_VARIABLE, NULL, context);
-	variable_clear_all(&theirs);
+	return inherited;
+}
+
+bool steer_job_bans_tcp(const struct steer_job *job)
+{
+	return job->mode == MODE_STRICT && job->multi_node;
 }
 
 static void choose(const struct steer_job *job, const struct variables *node, struct variables *chosen,
@@ -62,14 +60,12 @@ static void choose(const struct steer_job *job, const struct variables *node, st
 {
 	bool bans_tcp = variable_table[variable].purpose == PURPOSE_NO_TCP;
 
-	if (bans_tcp && (job->mode != MODE_STRICT || !job->multi_node))
+	if (bans_tcp && !steer_job_bans_tcp(job))
 		return;
 	variable_set(chosen, variable, node->values[variable]);
-
-	/* The others met the site's files when the record was made; these are too rarely needed for that. */
 	if (bans_tcp)
-		combine_variable(chosen, variable, &(struct surroundings){ .find = job->surroundings.find });
-	combine_variable(chosen, variable, &job->surroundings);
+		combine_variable(chosen, variable, &(struct choices){ .files = job->site });
+	combine_variable(chosen, variable, &job->user);
 }
 
 /* Unsets a list. Returns whether the node's file can stand in for it: not if the job had added to it. */
@@ -84,7 +80,7 @@ static bool withdraw(const struct variables *node, struct variables *chosen, enu
 /* Open MPI takes several tune files, of which the first wins. */
 static void add_tune_file(const struct steer_job *job, struct variables *chosen)
 {
-	const char *theirs = text_variable(job->surroundings.environment, variable_table[VAR_OMPI_TUNE_FILE].name);
+	const char *theirs = text_variable(job->user.environment, variable_table[VAR_OMPI_TUNE_FILE].name);
 	char *both;
 
 	if (!theirs) {
@@ -98,13 +94,13 @@ static void add_tune_file(const struct steer_job *job, struct variables *chosen)
 
 static void add_ucx_folder(const struct steer_job *job, struct variables *chosen)
 {
-	if (text_variable(job->surroundings.environment, variable_table[VAR_UCX_CONFIG_FOLDER].name))
+	if (text_variable(job->user.environment, variable_table[VAR_UCX_CONFIG_FOLDER].name))
 		return;
 	variable_set(chosen, VAR_UCX_CONFIG_FOLDER, job->ucx_folder);
 
 	/* UCX 1.13 reads the folder, and then has every rank warn on stdout that its variable is unused. */
 	variable_set(chosen, VAR_UCX_WARN_UNUSED, "n");
-	combine_variable(chosen, VAR_UCX_WARN_UNUSED, &job->surroundings);
+	combine_variable(chosen, VAR_UCX_WARN_UNUSED, &job->user);
 }
 
 void steer_job_choose(const struct steer_job *job, const struct variables *node, struct variables *chosen,

@@ -9,7 +9,8 @@
 #define MARK_SIZE 640
 
 struct steer_job {
-	struct surroundings surroundings; /* its environment, with what it inherited of ours already dropped */
+	struct choices user;	     /* its environment has what it inherited of ours already dropped */
+	const struct settings *site; /* only those for the ban on TCP are needed */
 	enum mode_kind mode;
 	bool multi_node;
 	bool launches; /* mpirun may run in it, and would copy its variables to all nodes */
@@ -19,11 +20,13 @@ struct steer_job {
 /* Whether this environment has the variable from an earlier step, and so perhaps from another node. */
 bool steer_job_inherits(char *const environment[], enum variable variable);
 
-/* Sets a variable in a step or a shell, or unsets it if the value is NULL. */
-typedef void steer_job_restorer(const char *name, const char *value, void *context);
+/*
+ * What an environment inherited of ours: a bit for each variable, which is to be set to the user's own part of it
+ * or, if that is NULL, unset. MARK_VARIABLE is to be unset too.
+ */
+unsigned steer_job_inherited(char *const environment[], struct variables *users_parts);
 
-/* Takes out of an environment what it inherited of ours. What was the user's before we added to it stays. */
-void steer_job_disinherit(char *const environment[], steer_job_restorer *restore, void *context);
+bool steer_job_bans_tcp(const struct steer_job *job);
 
 /* Fills an empty `chosen`, and writes the value of MARK_VARIABLE for it; empty if nothing is chosen. */
 void steer_job_choose(const struct steer_job *job, const struct variables *node, struct variables *chosen,

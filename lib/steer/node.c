@@ -152,21 +152,23 @@ static bool open_mpi_finds(const struct snapshot *snapshot, enum family family)
 void steer_node_record(const struct steer_node *node, struct record *record)
 {
 	const struct adapter *card = node->steering->psm_card;
-	bool forced = node->config->transport != TRANSPORT_AUTO;
 
 	set_port_lists(node, &record->variables);
 	set_transport(node, &record->variables);
 	set_tcp_ban(node, &record->variables);
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
-		enum purpose purpose = variable_table[variable].purpose;
-
-		if (purpose == PURPOSE_TRANSPORT && forced)
-			combine_forced(&record->variables, variable, &node->site);
-		else if (purpose != PURPOSE_NO_TCP)
-			combine_variable(&record->variables, variable, &node->site);
-	}
-
 	record->true_scale = card && card->family == FAMILY_TRUE_SCALE;
 	if (card && node->steering->transport != TRANSPORT_NONE && !open_mpi_finds(node->snapshot, card->family))
 		text_copy(record->renamed, sizeof(record->renamed), card->name);
+}
+
+void steer_node_yield(const struct config *config, const struct settings *site, struct variables *variables)
+{
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		enum purpose purpose = variable_table[variable].purpose;
+		bool forced = purpose == PURPOSE_TRANSPORT && config->transport != TRANSPORT_AUTO;
+
+		/* What the admin has forced yields only to a file that it cannot override. */
+		if (purpose != PURPOSE_NO_TCP && (!forced || site->final[variable]))
+			combine_variable(variables, variable, &(struct choices){ .files = site });
+	}
 }

@@ -25,8 +25,11 @@ struct steer_node {
 	const struct config *config;
 	const struct steering *steering;
 	const char *tcp_devices; /* those that an allow-list must keep; NULL if they are not known */
-	struct surroundings site;
 };
 
 /* Fills in the record's variables, and what it says of PSM. */
 void steer_node_record(const struct steer_node *node, struct record *record);
+
+/* Makes those variables respect the site's files. The ban on TCP is too rarely needed for that, and is left to the
+ * step. */
+void steer_node_yield(const struct config *config, const struct settings *site, struct variables *variables);

@@ -1,8 +1,5 @@
 #include "store/drain_state_file.h"
 
-#include <inttypes.h>
-#include <string.h>
-
 #include "util/file.h"
 #include "util/paths.h"
 
@@ -12,38 +9,47 @@
 /* slurmd runs the health check as it starts, and no node takes longer than this to start slurmd. */
 #define JUST_BOOTED (15 * MINUTE)
 
+static const struct field node_fields[] = {
+	TEXT_FIELD(struct drain_state, node, "name"),
+	{ 0 },
+};
+
+static const struct field owner_fields[] = {
+	NUMBER_FIELD(struct drain_state, owner, "owner", OWNER_NONE, OWNER_UNKNOWN),
+	FLAG_FIELD(struct drain_state, was_clean, "was_clean"),
+	AMOUNT_FIELD(struct drain_state, failing_since, "failing_since"),
+	AMOUNT_FIELD(struct drain_state, clean_since, "clean_since"),
+	{ 0 },
+};
+
+static const struct field drains_fields[] = {
+	AMOUNT_FIELD(struct drain_state, drains[0], "last"),
+	AMOUNT_FIELD(struct drain_state, drains[1], "second_last"),
+	AMOUNT_FIELD(struct drain_state, drains[2], "third_last"),
+	{ 0 },
+};
+
 static void write_drain_state(const void *object, FILE *out)
 {
-	const struct drain_state *drain_state = object;
+	const struct drain_state *state = object;
 
-	format_write_lifetime(out, &drain_state->lifetime);
-	fprintf(out, "hold\t%d\t%d\t%" PRId64 "\t%" PRId64 "\ndrains", drain_state->owner, drain_state->was_clean,
-		drain_state->failing_since, drain_state->clean_since);
-	for (int i = 0; i < DRAINS_A_DAY; i++)
-		fprintf(out, "\t%" PRId64, drain_state->drains[i]);
-	fputc('\n', out);
+	format_write(out, "node", node_fields, state);
+	format_write(out, "clock", format_lifetime_fields, &state->lifetime);
+	format_write(out, "hold", owner_fields, state);
+	format_write(out, "drains", drains_fields, state);
 }
 
-static void read_line(void *object, const char *tag, struct fields *fields)
+static void read_line(void *object, struct line *line)
 {
-	struct drain_state *drain_state = object;
+	struct drain_state *state = object;
 
-	if (strcmp(tag, "clock") == 0) {
-		format_read_lifetime(fields, &drain_state->lifetime);
-	} else if (strcmp(tag, "hold") == 0) {
-		drain_state->owner = (enum drain_owner)format_number(fields, OWNER_NONE, OWNER_UNKNOWN);
-		drain_state->was_clean = format_flag(fields);
-		drain_state->failing_since = format_amount(fields);
-		drain_state->clean_since = format_amount(fields);
-	} else if (strcmp(tag, "drains") == 0) {
-		for (int i = 0; i < DRAINS_A_DAY; i++)
-			drain_state->drains[i] = format_amount(fields);
-	} else {
-		fields->bad = true;
-	}
+	format_read(line, "node", node_fields, state);
+	format_read(line, "clock", format_lifetime_fields, &state->lifetime);
+	format_read(line, "hold", owner_fields, state);
+	format_read(line, "drains", drains_fields, state);
 }
 
-const struct format drain_state_file_format = { "ledger", 1, 4096, write_drain_state, read_line };
+const struct format drain_state_file_format = { "ledger", 4096, true, write_drain_state, read_line };
 
 static enum load load_copy(const char *path, struct drain_state *drain_state)
 {

@@ -11,6 +11,13 @@
 #define MAGIC "ib-check "
 #define LAST_LINE "end"
 
+const struct field format_lifetime_fields[] = {
+	TEXT_FIELD(struct lifetime, read_at.boot, "boot"),
+	AMOUNT_FIELD(struct lifetime, read_at.uptime, "uptime"),
+	AMOUNT_FIELD(struct lifetime, now, "lifetime"),
+	{ 0 },
+};
+
 static int64_t version_of(const struct format *format, const char *header)
 {
 	const char *name = text_after(header, MAGIC);
@@ -19,23 +26,31 @@ static int64_t version_of(const struct format *format, const char *header)
 	return rest && *rest == ' ' ? text_number(rest + 1, 10) : -1;
 }
 
+static bool is_clean(const char *text, size_t length)
+{
+	for (; length > 0; text++, length--)
+		if ((*text < ' ' || *text > '~') && *text != '\t' && *text != '\n')
+			return false;
+	return true;
+}
+
 enum load format_parse(const struct format *format, char *text, size_t length, void *object, struct error *error)
 {
-	bool has_nul = strlen(text) != length;
+	bool clean = is_clean(text, length);
 	int64_t version = version_of(format, strsep(&text, "\n"));
+	struct line line = { .has_names = version > 1, .bad = version < 1 || !clean };
 	unsigned number = 1;
 
-	if (version > format->version) {
+	if (version > FORMAT_VERSION) {
 		error_set(error, "has format %" PRId64 ", from a later release", version);
 		return LOAD_NEWER;
 	}
-	for (struct fields fields = { .bad = version != format->version || has_nul }; text && !fields.bad;
-	     number++) {
-		fields.rest = strsep(&text, "\n");
-		if (strcmp(fields.rest, LAST_LINE) == 0 && text && !*text)
+	for (; text && !line.bad; number++) {
+		line.rest = strsep(&text, "\n");
+		if (strcmp(line.rest, LAST_LINE) == 0 && text && !*text)
 			return LOAD_OK;
-		format->read(object, format_field(&fields), &fields);
-		fields.bad |= fields.rest != NULL;
+		line.tag = strsep(&line.rest, "\t");
+		format->read(object, &line);
 	}
 	error_set(error, "is damaged at line %u", number);
 	return LOAD_DAMAGED;
@@ -63,7 +78,7 @@ char *format_render(const struct format *format, const void *object, size_t *len
 
 	if (!out)
 		return NULL;
-	fprintf(out, MAGIC "%s %u\n", format->name, format->version);
+	fprintf(out, MAGIC "%s %d\n", format->name, FORMAT_VERSION);
 	format->write(object, out);
 	fputs(LAST_LINE "\n", out);
 	if (fclose(out) == 0)
@@ -76,59 +91,74 @@ int format_save(const struct format *format, const char *path, const void *objec
 {
 	size_t length;
 	char *text = format_render(format, object, &length);
-	int result = text ? file_update(path, text, length, error) : error_system(error, "write", path);
+	int result =
+		text ? file_update(path, text, length, format->flush, error) : error_system(error, "write", path);
 
 	free(text);
 	return result;
 }
 
-const char *format_field(struct fields *fields)
+/* A number is a bool, an int64_t, or else 32 bits that are not negative. */
+static int64_t get_number(const struct field *field, const void *member)
 {
-	const char *field = strsep(&fields->rest, "\t");
-
-	for (const char *letter = field; letter && *letter; letter++)
-		if (*letter < ' ' || *letter > '~')
-			field = NULL;
-	fields->bad |= !field;
-	return field ? field : "";
+	if (field->size == sizeof(bool))
+		return *(const bool *)member;
+	return field->size == sizeof(int64_t) ? *(const int64_t *)member : *(const uint32_t *)member;
 }
 
-void format_text(struct fields *fields, char *buffer, size_t size)
+static void set_number(const struct field *field, void *member, int64_t number)
 {
-	if (!text_copy(buffer, size, format_field(fields)))
-		fields->bad = true;
+	if (field->size == sizeof(bool))
+		*(bool *)member = number;
+	else if (field->size == sizeof(int64_t))
+		*(int64_t *)member = number;
+	else
+		*(uint32_t *)member = (uint32_t)number;
 }
 
-int64_t format_number(struct fields *fields, int64_t least, int64_t most)
+void format_write(FILE *out, const char *tag, const struct field *fields, const void *object)
 {
-	const char *field = format_field(fields);
-	int64_t number = text_number(field, 10);
+	fputs(tag, out);
+	for (const struct field *field = fields; field->name; field++) {
+		const char *member = (const char *)object + field->offset;
 
-	if ((number >= 0 || strcmp(field, "-1") == 0) && number >= least && number <= most)
-		return number;
-	fields->bad = true;
-	return least;
+		if (!field->most && *member)
+			fprintf(out, "\t%s=%s", field->name, member);
+		else if (field->most && get_number(field, member) > field->least)
+			fprintf(out, "\t%s=%" PRId64, field->name, get_number(field, member));
+	}
+	fputc('\n', out);
 }
 
-bool format_flag(struct fields *fields)
+/* `value` is NULL for a field that is left out. Returns whether it is good. */
+static bool set_field(const struct field *field, void *object, const char *value)
 {
-	return format_number(fields, 0, 1) == 1;
+	char *member = (char *)object + field->offset;
+
+	if (!field->most)
+		return text_copy(member, field->size, value ? value : "");
+	int64_t number = value ? text_number(value, 10) : field->least;
+
+	if (number < field->least || number > field->most || (value && number < 0 && strcmp(value, "-1") != 0))
+		return false;
+	set_number(field, member, number);
+	return true;
 }
 
-int64_t format_amount(struct fields *fields)
+bool format_read(struct line *line, const char *tag, const struct field *fields, void *object)
 {
-	return format_number(fields, 0, INT64_C(1) << 50);
-}
+	const struct field *field;
 
-void format_read_lifetime(struct fields *fields, struct lifetime *lifetime)
-{
-	format_text(fields, lifetime->read_at.boot, sizeof(lifetime->read_at.boot));
-	lifetime->read_at.uptime = format_amount(fields);
-	lifetime->now = format_amount(fields);
-}
+	if (strcmp(line->tag, tag) != 0)
+		return false;
+	for (field = fields; field->name; field++)
+		line->bad |= !set_field(field, object, line->has_names ? NULL : strsep(&line->rest, "\t"));
+	for (char *value; (value = strsep(&line->rest, "\t"));) {
+		const char *name = strsep(&value, "=");
 
-void format_write_lifetime(FILE *out, const struct lifetime *lifetime)
-{
-	fprintf(out, "clock\t%s\t%" PRId64 "\t%" PRId64 "\n", lifetime->read_at.boot, lifetime->read_at.uptime,
-		lifetime->now);
+		for (field = fields; field->name && strcmp(field->name, name) != 0;)
+			field++;
+		line->bad |= !value || (field->name && !set_field(field, object, value));
+	}
+	return true;
 }

@@ -1,15 +1,21 @@
 /*
- * The form that all our stored text shares: a line "ib-check NAME VERSION", lines of fields with tabs between them,
- * and a line "end", without which the file was cut short. Fields are clean text, so they need no quoting.
+ * The form of our stored text: a line "ib-check NAME VERSION", lines "TAG name=value ..." with tabs between the
+ * fields, and a line "end", without which the file was cut short. Values are clean text, so they need no quoting.
+ *
+ * A tag or a field that is not known is ignored, so a release may add either without a new version. Version 1 had
+ * values without names, in the order of the tables; so a new field goes at the end of its table.
  */
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
 #include "model/lifetime.h"
 #include "util/error.h"
+
+#define FORMAT_VERSION 2
 
 enum load {
 	LOAD_OK,
@@ -19,20 +25,39 @@ enum load {
 	LOAD_UNREADABLE, /* it may be whole, but cannot be had */
 };
 
-/* The rest of one line. A field that is missing or out of range sets `bad`, which is checked once, at the end. */
-struct fields {
+/* A member of a struct. An empty text and a number at its least are not written. A table ends with a NULL name. */
+struct field {
+	const char *name;
+	size_t offset, size;
+	int64_t least, most; /* both 0 for text */
+};
+
+#define NUMBER_FIELD(type, member, name, least, most)                                                              \
+	{                                                                                                          \
+		name, offsetof(type, member), sizeof(((type *)0)->member), least, most                             \
+	}
+#define TEXT_FIELD(type, member, name) NUMBER_FIELD(type, member, name, 0, 0)
+#define FLAG_FIELD(type, member, name) NUMBER_FIELD(type, member, name, 0, 1)
+
+/* A time or a count: so far below the type's limit that sums of them cannot overflow. */
+#define AMOUNT_FIELD(type, member, name) NUMBER_FIELD(type, member, name, 0, INT64_C(1) << 50)
+
+extern const struct field format_lifetime_fields[];
+
+/* One line while it is read. Whatever is wrong with it sets `bad`. */
+struct line {
+	const char *tag;
 	char *rest;
+	bool has_names;
 	bool bad;
 };
 
 struct format {
 	const char *name;
-	unsigned version;
 	size_t limit; /* bytes */
+	bool flush;   /* it must outlast a power cut */
 	void (*write)(const void *object, FILE *out);
-
-	/* Takes one line, whose first field is `tag`, into the object. */
-	void (*read)(void *object, const char *tag, struct fields *fields);
+	void (*read)(void *object, struct line *line);
 };
 
 /* Unless these two return LOAD_OK, the error is set and the object may be partly filled. */
@@ -46,13 +71,7 @@ char *format_render(const struct format *format, const void *object, size_t *len
 
 int format_save(const struct format *format, const char *path, const void *object, struct error *error);
 
-const char *format_field(struct fields *fields);
-void format_text(struct fields *fields, char *buffer, size_t size);
-int64_t format_number(struct fields *fields, int64_t least, int64_t most);
-bool format_flag(struct fields *fields);
+void format_write(FILE *out, const char *tag, const struct field *fields, const void *object);
 
-/* A time or a count: so far below the type's limit that sums of them cannot overflow. */
-int64_t format_amount(struct fields *fields);
-
-void format_read_lifetime(struct fields *fields, struct lifetime *lifetime);
-void format_write_lifetime(FILE *out, const struct lifetime *lifetime);
+/* If the line has this tag, sets each of the object's fields from it. Returns whether it has. */
+bool format_read(struct line *line, const char *tag, const struct field *fields, void *object);

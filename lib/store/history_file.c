@@ -1,6 +1,5 @@
 #include "store/history_file.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "util/file.h"
@@ -8,180 +7,180 @@
 #define FILE_NAME "history"
 #define DAMAGED_NAME "history.damaged"
 
-/* A line about a port belongs to the last "port" line before it, and that to the last "adapter" line. */
-static struct port_memory *last_port(const struct history *history)
-{
-	const struct adapter_memory *adapter =
-		history->adapter_count ? &history->adapters[history->adapter_count - 1] : NULL;
+#define COUNTER_FIELD(counter, name)                                                                               \
+	NUMBER_FIELD(struct sample, counters[counter], name, COUNTER_UNREAD, UINT32_MAX)
 
-	return adapter && adapter->port_count ? &adapter->ports[adapter->port_count - 1] : NULL;
-}
+static const struct field node_fields[] = {
+	TEXT_FIELD(struct history, node, "name"),
+	{ 0 },
+};
 
-static void write_sample(FILE *out, const char *tag, const struct sample *sample)
-{
-	fprintf(out, "%s\t%" PRId64, tag, sample->at);
-	for (int counter = 0; counter < COUNTER_COUNT; counter++)
-		fprintf(out, "\t%" PRId64, sample->counters[counter]);
-	fputc('\n', out);
-}
+static const struct field providers_fields[] = {
+	NUMBER_FIELD(struct history, providers_stamp, "stamp", 0, INT64_MAX),
+	{ 0 },
+};
 
-static void read_sample(struct fields *fields, struct sample *sample)
-{
-	sample->at = format_amount(fields);
-	for (int counter = 0; counter < COUNTER_COUNT; counter++)
-		sample->counters[counter] = format_number(fields, COUNTER_UNREAD, UINT32_MAX);
-}
+static const struct field stuck_fields[] = {
+	TEXT_FIELD(struct stuck_read, adapter, "adapter"),
+	TEXT_FIELD(struct stuck_read, file, "file"),
+	AMOUNT_FIELD(struct stuck_read, since, "since"),
+	NUMBER_FIELD(struct stuck_read, pid, "pid", 0, INT32_MAX),
+	FLAG_FIELD(struct stuck_read, infiniband, "infiniband"),
+	{ 0 },
+};
 
-static void write_fabric(FILE *out, const struct port_memory *port)
-{
-	const struct link_memory *link = &port->link;
+static const struct field adapter_fields[] = {
+	TEXT_FIELD(struct adapter_memory, key, "key"),
+	TEXT_FIELD(struct adapter_memory, name, "name"),
+	TEXT_FIELD(struct adapter_memory, guid, "guid"),
+	TEXT_FIELD(struct adapter_memory, board, "board"),
+	NUMBER_FIELD(struct adapter_memory, model, "model", 0, UINT32_MAX),
+	FLAG_FIELD(struct adapter_memory, is_nvlink, "nvlink"),
+	FLAG_FIELD(struct adapter_memory, role_is_certain, "certain"),
+	FLAG_FIELD(struct adapter_memory, gone, "gone"),
+	{ 0 },
+};
 
-	if (port->remote.port)
-		fprintf(out, "switch\t%s\t%u\n", port->remote.name, port->remote.port);
-	if (link->enabled_lanes || link->sm_silent_at)
-		fprintf(out, "link\t%u\t%" PRId64 "\t%u\n", link->enabled_lanes, link->sm_silent_at, link->sm_lid);
-	if (link->last.at)
-		write_sample(out, "switch-last", &link->last);
-	for (unsigned i = 0; i < link->sample_count; i++)
-		write_sample(out, "switch-sample", &link->samples[i]);
-}
+struct port_line {
+	unsigned number;
+	struct port_memory port;
+};
 
-static void read_fabric(const char *tag, struct fields *fields, struct port_memory *port)
-{
-	struct link_memory *link = &port->link;
+static const struct field port_fields[] = {
+	NUMBER_FIELD(struct port_line, number, "number", 0, REMEMBERED_PORTS),
+	NUMBER_FIELD(struct port_line, port.layer, "layer", LAYER_UNREAD, LAYER_OTHER),
+	FLAG_FIELD(struct port_line, port.was_active, "was_active"),
+	FLAG_FIELD(struct port_line, port.is_down, "down"),
+	FLAG_FIELD(struct port_line, port.retired, "retired"),
+	AMOUNT_FIELD(struct port_line, port.best_mbps, "best_mbps"),
+	AMOUNT_FIELD(struct port_line, port.best_at, "best_at"),
+	{ 0 },
+};
 
-	if (strcmp(tag, "switch") == 0) {
-		format_text(fields, port->remote.name, sizeof(port->remote.name));
-		port->remote.port = (unsigned)format_number(fields, 1, UINT8_MAX);
-	} else if (strcmp(tag, "link") == 0) {
-		link->enabled_lanes = (unsigned)format_number(fields, 0, UINT8_MAX);
-		link->sm_silent_at = format_amount(fields);
-		link->sm_lid = (unsigned)format_number(fields, 0, UINT16_MAX);
-	} else if (strcmp(tag, "switch-last") == 0) {
-		read_sample(fields, &link->last);
-	} else if (strcmp(tag, "switch-sample") == 0 && link->sample_count < REMEMBERED_SAMPLES) {
-		read_sample(fields, &link->samples[link->sample_count++]);
-	} else {
-		fields->bad = true;
-	}
-}
+static const struct field sample_fields[] = {
+	AMOUNT_FIELD(struct sample, at, "at"),	   COUNTER_FIELD(COUNTER_LINK_DOWNED, "downed"),
+	COUNTER_FIELD(COUNTER_SYMBOL, "symbol"),   COUNTER_FIELD(COUNTER_INTEGRITY, "integrity"),
+	COUNTER_FIELD(COUNTER_OVERRUN, "overrun"), COUNTER_FIELD(COUNTER_RECOVERY, "recovery"),
+	COUNTER_FIELD(COUNTER_RECEIVE, "rcv"),	   { 0 },
+};
+
+static const struct field loss_fields[] = {
+	AMOUNT_FIELD(struct loss, after, "after"),
+	AMOUNT_FIELD(struct loss, count, "count"),
+	{ 0 },
+};
+
+static const struct field switch_fields[] = {
+	TEXT_FIELD(struct remote_port, name, "name"),
+	NUMBER_FIELD(struct remote_port, port, "port", 0, UINT8_MAX),
+	{ 0 },
+};
+
+static const struct field link_fields[] = {
+	NUMBER_FIELD(struct link_memory, enabled_lanes, "enabled_lanes", 0, UINT8_MAX),
+	AMOUNT_FIELD(struct link_memory, sm_silent_at, "sm_silent_at"),
+	NUMBER_FIELD(struct link_memory, sm_lid, "sm_lid", 0, UINT16_MAX),
+	{ 0 },
+};
 
 static void write_port(FILE *out, unsigned number, const struct port_memory *port)
 {
-	fprintf(out, "port\t%u\t%d\t%d\t%d\t%d\t%" PRId64 "\t%" PRId64 "\n", number, port->layer, port->was_active,
-		port->is_down, port->retired, port->best_mbps, port->best_at);
+	const struct link_memory *link = &port->link;
+
+	format_write(out, "port", port_fields, &(struct port_line){ number, *port });
 	if (port->last.at)
-		write_sample(out, "last", &port->last);
+		format_write(out, "last", sample_fields, &port->last);
 	for (unsigned i = 0; i < port->loss_count; i++)
-		fprintf(out, "loss\t%" PRId64 "\t%" PRId64 "\n", port->losses[i].after, port->losses[i].count);
+		format_write(out, "loss", loss_fields, &port->losses[i]);
 	for (unsigned i = 0; i < port->sample_count; i++)
-		write_sample(out, "sample", &port->samples[i]);
-	write_fabric(out, port);
-}
-
-static void read_port(struct fields *fields, struct adapter_memory *adapter)
-{
-	struct port_memory *port =
-		history_reach_port(adapter, (unsigned)format_number(fields, 1, REMEMBERED_PORTS));
-
-	if (!port) {
-		fields->bad = true;
-		return;
-	}
-	port->layer = (enum layer)format_number(fields, LAYER_INFINIBAND, LAYER_OTHER);
-	port->was_active = format_flag(fields);
-	port->is_down = format_flag(fields);
-	port->retired = format_flag(fields);
-	port->best_mbps = format_amount(fields);
-	port->best_at = format_amount(fields);
-}
-
-static void read_port_detail(const char *tag, struct fields *fields, struct port_memory *port)
-{
-	if (strcmp(tag, "last") == 0) {
-		read_sample(fields, &port->last);
-	} else if (strcmp(tag, "sample") == 0 && port->sample_count < REMEMBERED_SAMPLES) {
-		read_sample(fields, &port->samples[port->sample_count++]);
-	} else if (strcmp(tag, "loss") == 0 && port->loss_count < REMEMBERED_LOSSES) {
-		port->losses[port->loss_count].after = format_amount(fields);
-		port->losses[port->loss_count++].count = format_amount(fields);
-	} else {
-		read_fabric(tag, fields, port);
-	}
-}
-
-static void write_adapter(FILE *out, const struct adapter_memory *adapter)
-{
-	fprintf(out, "adapter\t%s\t%s\t%s\t%s\t%" PRIu32 "\t%d\t%d\t%d\n", adapter->key, adapter->name,
-		adapter->guid, adapter->board, adapter->model, adapter->is_nvlink, adapter->role_is_certain,
-		adapter->gone);
-	for (unsigned i = 0; i < adapter->port_count; i++)
-		if (adapter->ports[i].layer != LAYER_UNREAD)
-			write_port(out, i + 1, &adapter->ports[i]);
-}
-
-static void read_adapter(struct fields *fields, struct adapter_memory *adapter)
-{
-	if (!adapter) {
-		fields->bad = true;
-		return;
-	}
-	format_text(fields, adapter->key, sizeof(adapter->key));
-	format_text(fields, adapter->name, sizeof(adapter->name));
-	format_text(fields, adapter->guid, sizeof(adapter->guid));
-	format_text(fields, adapter->board, sizeof(adapter->board));
-	adapter->model = (uint32_t)format_number(fields, 0, UINT32_MAX);
-	adapter->is_nvlink = format_flag(fields);
-	adapter->role_is_certain = format_flag(fields);
-	adapter->gone = format_flag(fields);
-}
-
-static void read_stuck(struct fields *fields, struct stuck_read *stuck)
-{
-	format_text(fields, stuck->adapter, sizeof(stuck->adapter));
-	format_text(fields, stuck->file, sizeof(stuck->file));
-	stuck->since = format_amount(fields);
-	stuck->pid = (int)format_number(fields, 0, INT32_MAX);
-	stuck->infiniband = format_flag(fields);
+		format_write(out, "sample", sample_fields, &port->samples[i]);
+	if (port->remote.port)
+		format_write(out, "switch", switch_fields, &port->remote);
+	if (link->enabled_lanes || link->sm_silent_at)
+		format_write(out, "link", link_fields, link);
+	if (link->last.at)
+		format_write(out, "switch-last", sample_fields, &link->last);
+	for (unsigned i = 0; i < link->sample_count; i++)
+		format_write(out, "switch-sample", sample_fields, &link->samples[i]);
 }
 
 static void write_history(const void *object, FILE *out)
 {
 	const struct history *history = object;
-	const struct stuck_read *stuck = &history->stuck;
 
-	format_write_lifetime(out, &history->lifetime);
-	if (stuck->adapter[0])
-		fprintf(out, "stuck\t%s\t%s\t%" PRId64 "\t%d\t%d\n", stuck->adapter, stuck->file, stuck->since,
-			stuck->pid, stuck->infiniband);
+	format_write(out, "node", node_fields, history);
+	format_write(out, "clock", format_lifetime_fields, &history->lifetime);
+	if (history->stuck.adapter[0])
+		format_write(out, "stuck", stuck_fields, &history->stuck);
 	if (history->providers_stamp)
-		fprintf(out, "providers\t%" PRId64 "\n", history->providers_stamp);
-	for (unsigned i = 0; i < history->adapter_count; i++)
-		write_adapter(out, &history->adapters[i]);
+		format_write(out, "providers", providers_fields, history);
+	for (unsigned i = 0; i < history->adapter_count; i++) {
+		const struct adapter_memory *adapter = &history->adapters[i];
+
+		format_write(out, "adapter", adapter_fields, adapter);
+		for (unsigned port = 0; port < adapter->port_count; port++)
+			if (adapter->ports[port].layer != LAYER_UNREAD)
+				write_port(out, port + 1, &adapter->ports[port]);
+	}
 }
 
-static void read_line(void *object, const char *tag, struct fields *fields)
+static void read_port_detail(struct line *line, struct port_memory *port)
+{
+	struct link_memory *link = &port->link;
+
+	format_read(line, "last", sample_fields, &port->last);
+	format_read(line, "switch", switch_fields, &port->remote);
+	format_read(line, "link", link_fields, link);
+	format_read(line, "switch-last", sample_fields, &link->last);
+	if (port->loss_count < REMEMBERED_LOSSES)
+		port->loss_count += format_read(line, "loss", loss_fields, &port->losses[port->loss_count]);
+	if (port->sample_count < REMEMBERED_SAMPLES)
+		port->sample_count +=
+			format_read(line, "sample", sample_fields, &port->samples[port->sample_count]);
+	if (link->sample_count < REMEMBERED_SAMPLES)
+		link->sample_count +=
+			format_read(line, "switch-sample", sample_fields, &link->samples[link->sample_count]);
+}
+
+static void read_adapter(struct line *line, struct adapter_memory *adapter)
+{
+	if (adapter)
+		format_read(line, "adapter", adapter_fields, adapter);
+	line->bad |= !adapter;
+}
+
+static void read_port(struct line *line, struct adapter_memory *adapter)
+{
+	struct port_line read = { 0 };
+
+	format_read(line, "port", port_fields, &read);
+	struct port_memory *port = adapter ? history_reach_port(adapter, read.number) : NULL;
+
+	if (port)
+		*port = read.port;
+	line->bad |= !port;
+}
+
+/* A line about a port belongs to the last "port" line before it, and that to the last "adapter" line. */
+static void read_line(void *object, struct line *line)
 {
 	struct history *history = object;
-	struct port_memory *port = last_port(history);
+	struct adapter_memory *adapter =
+		history->adapter_count ? &history->adapters[history->adapter_count - 1] : NULL;
 
-	if (strcmp(tag, "clock") == 0)
-		format_read_lifetime(fields, &history->lifetime);
-	else if (strcmp(tag, "stuck") == 0)
-		read_stuck(fields, &history->stuck);
-	else if (strcmp(tag, "providers") == 0)
-		history->providers_stamp = format_number(fields, 0, INT64_MAX);
-	else if (strcmp(tag, "adapter") == 0)
-		read_adapter(fields, history_add(history));
-	else if (strcmp(tag, "port") == 0 && history->adapter_count > 0)
-		read_port(fields, &history->adapters[history->adapter_count - 1]);
-	else if (port)
-		read_port_detail(tag, fields, port);
-	else
-		fields->bad = true;
+	format_read(line, "node", node_fields, history);
+	format_read(line, "clock", format_lifetime_fields, &history->lifetime);
+	format_read(line, "stuck", stuck_fields, &history->stuck);
+	format_read(line, "providers", providers_fields, history);
+	if (strcmp(line->tag, "adapter") == 0)
+		read_adapter(line, history_add(history));
+	else if (strcmp(line->tag, "port") == 0)
+		read_port(line, adapter);
+	else if (adapter && adapter->port_count)
+		read_port_detail(line, &adapter->ports[adapter->port_count - 1]);
 }
 
-const struct format history_file_format = { "history", 1, 16 << 20, write_history, read_line };
+const struct format history_file_format = { "history", 16 << 20, true, write_history, read_line };
 
 enum load history_file_load(const char *folder, struct history *history, struct error *error)
 {

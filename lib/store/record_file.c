@@ -1,6 +1,5 @@
 #include "store/record_file.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,44 +8,53 @@
 #define RECORD_PATH RUN_FOLDER "/record"
 #define RECORD_LIMIT (1 << 20)
 
+static const struct field taken_fields[] = {
+	TEXT_FIELD(struct record, taken.boot, "boot"),
+	AMOUNT_FIELD(struct record, taken.uptime, "uptime"),
+	TEXT_FIELD(struct record, node, "node"),
+	{ 0 },
+};
+
+static const struct field verdict_fields[] = {
+	NUMBER_FIELD(struct record, severity, "severity", SEVERITY_NOTE, SEVERITY_FAIL),
+	FLAG_FIELD(struct record, usable, "usable"),
+	FLAG_FIELD(struct record, single_node_only, "single_node_only"),
+	TEXT_FIELD(struct record, summary, "summary"),
+	{ 0 },
+};
+
+static const struct field psm_fields[] = {
+	FLAG_FIELD(struct record, true_scale, "true_scale"),
+	TEXT_FIELD(struct record, renamed, "renamed"),
+	{ 0 },
+};
+
+/* A variable's line is its name and its value, which may be of any length. */
 static void write_record(const void *object, FILE *out)
 {
 	const struct record *record = object;
 
-	fprintf(out, "taken\t%s\t%" PRId64 "\t%s\n", record->taken.boot, record->taken.uptime, record->node);
-	fprintf(out, "verdict\t%d\t%d\t%d\t%s\n", record->severity, record->usable, record->single_node_only,
-		record->summary);
-	fprintf(out, "psm\t%d\t%s\n", record->true_scale, record->renamed);
+	format_write(out, "taken", taken_fields, record);
+	format_write(out, "verdict", verdict_fields, record);
+	format_write(out, "psm", psm_fields, record);
 	for (int variable = 0; variable < VAR_COUNT; variable++)
 		if (record->variables.values[variable])
 			fprintf(out, "%s\t%s\n", variable_table[variable].name, record->variables.values[variable]);
 }
 
-static void read_line(void *object, const char *tag, struct fields *fields)
+static void read_line(void *object, struct line *line)
 {
 	struct record *record = object;
-	int variable = variable_find(tag);
+	int variable = variable_find(line->tag);
 
-	if (variable >= 0) {
-		variable_set(&record->variables, variable, format_field(fields));
-	} else if (strcmp(tag, "taken") == 0) {
-		format_text(fields, record->taken.boot, sizeof(record->taken.boot));
-		record->taken.uptime = format_amount(fields);
-		format_text(fields, record->node, sizeof(record->node));
-	} else if (strcmp(tag, "verdict") == 0) {
-		record->severity = (enum severity)format_number(fields, SEVERITY_NOTE, SEVERITY_FAIL);
-		record->usable = format_flag(fields);
-		record->single_node_only = format_flag(fields);
-		format_text(fields, record->summary, sizeof(record->summary));
-	} else if (strcmp(tag, "psm") == 0) {
-		record->true_scale = format_flag(fields);
-		format_text(fields, record->renamed, sizeof(record->renamed));
-	} else {
-		fields->bad = true;
-	}
+	format_read(line, "taken", taken_fields, record);
+	format_read(line, "verdict", verdict_fields, record);
+	format_read(line, "psm", psm_fields, record);
+	if (variable >= 0)
+		variable_set(&record->variables, variable, strsep(&line->rest, "\t"));
 }
 
-const struct format record_file_format = { "record", 1, RECORD_LIMIT, write_record, read_line };
+const struct format record_file_format = { "record", RECORD_LIMIT, false, write_record, read_line };
 
 int record_file_load(struct record *record, struct error *error)
 {
@@ -64,7 +72,7 @@ static int save_list(const char *path, const char *before, const char *list, str
 
 	if (asprintf(&text, "%s%s%s", list ? before : "", list ? list : "", list ? "\n" : "") < 0)
 		return error_system(error, "write", path);
-	int result = file_update(path, text, strlen(text), error);
+	int result = file_update(path, text, strlen(text), false, error);
 	free(text);
 	return result;
 }

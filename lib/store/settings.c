@@ -53,22 +53,23 @@ static const struct {
 };
 
 struct search {
-	const char *name;
-	struct setting found;
+	enum library library;
+	struct settings *found; /* in earlier files */
+	struct variables in_file;
 };
 
-/* Returns what follows the variable's name, with or without Open MPI's prefix, or NULL if the text has another. */
-static const char *after_name(const struct search *search, const char *text)
+/* Returns what follows the name, with or without Open MPI's prefix, or NULL if the text has another. */
+static const char *after_name(const char *text, const char *name)
 {
-	const char *parameter = text_after(search->name, OMPI_PREFIX);
-	const char *rest = text_after(text, search->name);
+	const char *parameter = text_after(name, OMPI_PREFIX);
+	const char *rest = text_after(text, name);
 
 	if (!rest && parameter)
 		rest = text_after(text, parameter);
 	return rest && strchr(BLANKS "=", *rest) ? rest + strspn(rest, BLANKS "=") : NULL;
 }
 
-static void take(struct search *search, const char *value, const char *ends)
+static char *copy_value(const char *value, const char *ends)
 {
 	bool quoted = *value == '"' || *value == '\'';
 	size_t length = strcspn(value + quoted, quoted ? "\"'" : ends);
@@ -76,8 +77,22 @@ static void take(struct search *search, const char *value, const char *ends)
 	value += quoted;
 	while (length > 0 && strchr(BLANKS, value[length - 1]))
 		length--;
-	free(search->found.value);
-	search->found.value = strndup(value, length);
+	return strndup(value, length);
+}
+
+static void take_setting(struct search *search, const char *text, const char *ends)
+{
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		const struct variable_info *info = &variable_table[variable];
+		const char *value = info->library == search->library ? after_name(text, info->name) : NULL;
+
+		if (value) {
+			free(search->in_file.values[variable]);
+			search->in_file.values[variable] = copy_value(value, ends);
+		}
+	}
+	for (size_t i = 0; search->library == LIBRARY_OPEN_MPI && i < OPENIB_RIVAL_COUNT; i++)
+		search->found->has_openib_rival |= after_name(text, variable_openib_rivals[i]) != NULL;
 }
 
 /* A line is "name = value", or a tune file's row of "--mca name value" and "-x NAME=value". */
@@ -85,16 +100,12 @@ static void search_line(struct search *search, char *line)
 {
 	line[strcspn(line, "#")] = '\0';
 	line += strspn(line, BLANKS);
-	const char *value = after_name(search, line);
-
-	if (value)
-		take(search, value, "");
+	if (*line)
+		take_setting(search, line, "");
 	for (const char *option = *line == '-' ? line : NULL; option; option = strchr(option, '-')) {
 		option += strcspn(option, BLANKS);
 		option += strspn(option, BLANKS);
-		value = after_name(search, option);
-		if (value)
-			take(search, value, BLANKS);
+		take_setting(search, option, BLANKS);
 	}
 }
 
@@ -104,13 +115,20 @@ static void search_file(struct search *search, const char *path)
 	struct stat status;
 	size_t length;
 
-	if (search->found.value || stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
 		return;
 	char *text = file_read(path, FILE_LIMIT, &length, &ignored);
+
 	for (char *rest = text; rest;)
 		search_line(search, strsep(&rest, "\n"));
 	free(text);
-	search->found.final = search->found.value && strcmp(basename(path), OVERRIDES) == 0;
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		if (search->in_file.values[variable] && !search->found->variables.values[variable]) {
+			variable_set(&search->found->variables, variable, search->in_file.values[variable]);
+			search->found->final[variable] = strcmp(basename(path), OVERRIDES) == 0;
+		}
+	}
+	variable_clear_all(&search->in_file);
 }
 
 static void search_pattern(struct search *search, const char *pattern)
@@ -134,17 +152,17 @@ static void search_list(struct search *search, const char *list, const char *sep
 	}
 }
 
-struct setting settings_find(char *const environment[], enum library library, const char *name)
+void settings_read(char *const environment[], unsigned libraries, struct settings *settings)
 {
-	struct search search = { .name = name };
+	struct search search = { .found = settings };
 
+	*settings = (struct settings){ 0 };
 	for (size_t i = 0; !environment && i < ARRAY_SIZE(site_files); i++)
-		if (site_files[i].library == library)
+		if (libraries & 1U << (search.library = site_files[i].library))
 			search_pattern(&search, site_files[i].pattern);
 	for (size_t i = 0; environment && i < ARRAY_SIZE(job_files); i++)
-		if (job_files[i].library == library)
+		if (libraries & 1U << (search.library = job_files[i].library))
 			search_list(&search,
 				    job_files[i].variable ? text_variable(environment, job_files[i].variable) : ".",
 				    job_files[i].separators, job_files[i].suffix);
-	return search.found;
 }

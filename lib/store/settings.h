@@ -7,7 +7,8 @@
 #include "model/variable.h"
 
 /*
- * With no environment the site's files are read. With a job's, the files that it and the working folder lead to
- * are, so call that with the user's rights only.
+ * Reads the files of the libraries whose bits are given. With no environment those are the site's. With a job's,
+ * they are the ones that it and the working folder lead to, so call that with the user's rights only. The caller
+ * clears the variables.
  */
-struct setting settings_find(char *const environment[], enum library library, const char *name);
+void settings_read(char *const environment[], unsigned libraries, struct settings *settings);

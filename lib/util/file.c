@@ -110,31 +110,37 @@ static int write_all(int fd, const char *bytes, size_t length)
 	return 0;
 }
 
-int file_replace(const char *path, const char *bytes, size_t length, struct error *error)
+static int replace(const char *path, const char *bytes, size_t length, bool flush, struct error *error)
 {
 	struct path draft;
-	int result = 0;
 
 	text_format(draft.text, sizeof(draft.text), "%s.%d.%jd~", path, getpid(), (intmax_t)clock_uptime());
 	int fd = create(draft.text, O_WRONLY | O_EXCL);
+
 	if (fd < 0)
 		return error_system(error, "write", path);
-	if (write_all(fd, bytes, length) < 0 || fchmod(fd, FILE_MODE) < 0 || rename(draft.text, path) < 0) {
-		result = error_system(error, "write", path);
-		unlink(draft.text);
-	}
-	close(fd);
-	return result;
+	if (write_all(fd, bytes, length) < 0 || fchmod(fd, FILE_MODE) < 0 || (flush && fsync(fd) < 0))
+		file_close(fd);
+	else if (close(fd) == 0 && rename(draft.text, path) == 0)
+		return 0;
+	error_system(error, "write", path);
+	unlink(draft.text);
+	return -1;
 }
 
-int file_update(const char *path, const char *bytes, size_t length, struct error *error)
+int file_update(const char *path, const char *bytes, size_t length, bool flush, struct error *error)
 {
 	size_t old_length;
 	char *old = file_read(path, length, &old_length, error);
 	bool same = old && old_length == length && memcmp(old, bytes, length) == 0;
 
 	free(old);
-	return same ? 0 : file_replace(path, bytes, length, error);
+	return same ? 0 : replace(path, bytes, length, flush, error);
+}
+
+int file_replace(const char *path, const char *bytes, size_t length, struct error *error)
+{
+	return replace(path, bytes, length, false, error);
 }
 
 int file_open_private(const char *path, struct error *error)

@@ -4,8 +4,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +15,7 @@
 #include "util/child.h"
 #include "util/clock.h"
 #include "util/file.h"
+#include "util/log.h"
 #include "util/macros.h"
 #include "util/text.h"
 
@@ -71,7 +74,26 @@ static int describe_end(int status, int complaints, struct error *error)
 	return error_set(error, "the worker failed with status %d: %s", WEXITSTATUS(status), said);
 }
 
-int worker_run(const char *const command[], char *const environment[], int64_t limit, struct error *error)
+/* Returns an errno value. */
+static int fork_task(pid_t *pid, void (*task)(void), int lifeline, int complaints)
+{
+	/* Were this passed on to us as ignored, there would be no status to wait for. */
+	signal(SIGCHLD, SIG_DFL);
+	*pid = fork();
+	if (*pid != 0)
+		return *pid < 0 ? errno : 0;
+	dup2(lifeline, LIFELINE);
+	dup2(complaints, STDERR_FILENO);
+	dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+	prctl(PR_SET_NAME, "worker");
+	worker_begin();
+	task();
+	exit(EXIT_SUCCESS);
+}
+
+/* Runs the task, or else the command. */
+static int supervise(void (*task)(void), const char *const command[], char *const environment[], int64_t limit,
+		     struct error *error)
 {
 	int complaints = memfd_create("ib-check", MFD_CLOEXEC);
 	int ends[2] = { -1, -1 };
@@ -79,7 +101,8 @@ int worker_run(const char *const command[], char *const environment[], int64_t l
 	pid_t pid = -1;
 
 	if (complaints >= 0 && pipe2(ends, O_CLOEXEC) == 0)
-		errno = spawn(&pid, command, environment, ends[1], complaints);
+		errno = task ? fork_task(&pid, task, ends[1], complaints)
+			     : spawn(&pid, command, environment, ends[1], complaints);
 	file_close(ends[1]);
 	if (errno) {
 		result = error_system(error, "start the worker", command[0]);
@@ -96,10 +119,27 @@ int worker_run(const char *const command[], char *const environment[], int64_t l
 	return result;
 }
 
+int worker_run(const char *const command[], char *const environment[], int64_t limit, struct error *error)
+{
+	return supervise(NULL, command, environment, limit, error);
+}
+
+int worker_fork(void (*task)(void), int64_t limit, struct error *error)
+{
+	return supervise(task, (const char *const[]){ program_invocation_name, NULL }, environ, limit, error);
+}
+
+void worker_log_failure(const struct error *error)
+{
+	log_open_for_slurm();
+	log_line(LOG_ERR, "gave up, as %s", error->text);
+}
+
 void worker_begin(void)
 {
 	child_close_inherited(-1, -1);
 	cgroup_leave_step();
+	log_open_for_slurm();
 }
 
 void worker_extend(int64_t ms)

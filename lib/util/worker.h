@@ -1,7 +1,7 @@
 /*
- * How the launchers and the plugin, which link libc alone, start the worker, which links everything. Whatever
- * befalls the worker (a missing library, a crash, a hang) thus befalls neither slurmd's prolog nor slurmstepd.
- * The prolog starts the glance in its place, which becomes the worker if there is anything to do.
+ * The worker: a child with a deadline, in which the prolog, the health check and the plugin do all that can fail.
+ * A missing library, a crash or a hang there reaches neither slurmd nor slurmstepd. The prolog forks it. The other
+ * two run it as a program, prolog/worker.c.
  */
 #pragma once
 
@@ -13,7 +13,6 @@
 #include "util/paths.h"
 
 /* The worker's tasks: its first argument. */
-#define WORKER_PROLOG "prolog"
 #define WORKER_HEALTH "health"
 #define WORKER_REFRESH "refresh"
 #define WORKER_NOTIFY "notify"	   /* followed by a line for the job's user */
@@ -25,7 +24,6 @@
 #define STEP_TIME_LIMIT (12 * SECOND)
 
 #define WORKER_COMMAND(...) ((const char *const[]){ WORKER_PATH, __VA_ARGS__, NULL })
-#define GLANCE_COMMAND ((const char *const[]){ GLANCE_PATH, NULL })
 
 /*
  * Runs one of those commands for at most `limit` with the given environment. Returns -1 if it did not end well,
@@ -33,7 +31,12 @@
  */
 int worker_run(const char *const command[], char *const environment[], int64_t limit, struct error *error);
 
-/* Called first in the worker and the glance: gives up all by which Slurm would wait for them or their children. */
+/* The same for a function, in a fork of this process. */
+int worker_fork(void (*task)(void), int64_t limit, struct error *error);
+
+void worker_log_failure(const struct error *error);
+
+/* Called first in the worker: opens its log, and lets go of all that Slurm would wait on. */
 void worker_begin(void);
 
 /* Called in the worker: asks the process that runs it for this much more time. */

@@ -24,10 +24,10 @@ setup() {
 }
 
 @test "a later release's history is left untouched, and not used" {
-	sed -i '1s/ 1$/ 2/' "$STATE/history"
+	sed -i '1s/ 2$/ 3/' "$STATE/history"
 	cp "$STATE/history" "$BATS_TEST_TMPDIR/newer"
 	run -0 ib_check --state-dir "$STATE"
-	[[ $output == *"has format 2, from a later release"* ]]
+	[[ $output == *"has format 3, from a later release"* ]]
 	run -3 ib_check forget --state-dir "$STATE"
 	cmp "$BATS_TEST_TMPDIR/newer" "$STATE/history"
 }
@@ -51,4 +51,14 @@ setup() {
 	wait "${pids[@]}"
 	prints fail sort -u "$BATS_TEST_TMPDIR/verdicts"
 	prints $'history\nprobe.lock' ls "$STATE"
+}
+
+@test "lines and fields that a later release has added are passed over" {
+	sed -i 's/^adapter\t/&colour=red\t/; s/^last\t.*/&\tnew_counter=7\nnew-line\tname=value/' "$STATE/history"
+	run -2 ib_check --state-dir "$STATE"
+	[[ $output == *"absent: mlx5_7 is gone"* && $output != *damaged* ]]
+}
+
+@test "the history names its node" {
+	grep -qxP 'node\tname=n1' "$STATE/history"
 }

@@ -1,7 +1,7 @@
 # How the parts may depend on each other. BUILT is the build folder.
 load suite
 
-LAYERS=(util model config store probe fabric rules steer policy slurm report check admin)
+LAYERS=(util model config store probe fabric rules steer policy slurm report check drain hooks sweep pingpong admin)
 TOP=$BATS_TEST_DIRNAME/../..
 
 needs() {
@@ -12,11 +12,10 @@ folders_included_by() {
 	sed -n 's|^#include "\([a-z]*\)/.*|\1|p' "$@" | sort -u
 }
 
-@test "the plugin, the launchers and the glance link libc alone" {
+@test "the plugin, the prolog and the health check link libc alone" {
 	prints libc needs "$BUILT/spank/.libs/spank_ib_check.so"
 	prints libc needs "$BUILT/prolog/prolog"
 	prints libc needs "$BUILT/prolog/health"
-	prints libc needs "$BUILT/prolog/glance"
 }
 
 @test "the plugin exports the SPANK symbols and no other" {
@@ -49,9 +48,29 @@ folders_included_by() {
 	done
 }
 
-@test "rules, steer and policy touch no file, clock or process" {
-	run -0 nm --undefined-only "$BUILT"/lib/{rules,steer,policy}/.libs/*.o
-	run -1 grep -E ' (file_|clock_|child_|log_|worker_|format_|settings_|slurm_|f?open|read|stat|getenv|time|fork|f?printf$)' <<<"$output"
+# impurities OBJECT...: what they call, besides each other and the functions that only compute.
+impurities() {
+	local ours='text_.*|hash_add|error_set|clock_between|config_(names_cover|leaves_out|allows_layer|transport_name)'
+	local subnet='subnet_(counterpart|stands_for_link)|decode_enabled_lanes'
+	local libc='(str|mem)[a-z]*|(m|c|re)alloc(array)?|free|qsort(_r)?|(as|v?sn)printf|ctype_[a-z_]*|isoc23_strto[a-z]*'
+	comm -23 <(nm -u "$@" | awk 'NF == 2 { print $2 }' | sort -u) <(nm --defined-only "$@" | awk '{ print $3 }' | sort -u) |
+		sed -E 's/^__(.*)_chk$/\1/; s/^__//' | grep -vxE "$ours|$subnet|$libc|(asan|ubsan|stack_chk)_.*|_GLOBAL_OFFSET_TABLE_"
+}
+
+# function_pointers FILE...: through one of these, pure code could call anything.
+function_pointers() {
+	grep -nE '\(\*[a-z_]+\)\(|^typedef .*\(' "$@"
+}
+
+@test "model, rules, steer and policy only compute, and are handed no function" {
+	run -1 impurities "$BUILT"/lib/{model,rules,steer,policy}/.libs/*.o
+	run -1 function_pointers "$TOP"/lib/{model,rules,steer,policy}/*.[ch]
+}
+
+@test "code that reads a file, or is handed a function, would be noticed" {
+	run -0 impurities "$BUILT"/lib/{model,rules,steer,policy}/.libs/*.o "$BUILT/lib/store/.libs/settings.o"
+	[[ $output == *file_read* ]]
+	run -0 function_pointers "$TOP/lib/check/check.h"
 }
 
 @test "only lib/slurm calls the controller, and no library code exits or prints by itself" {
@@ -60,7 +79,7 @@ folders_included_by() {
 	symbols=$output
 	run -1 grep -E ' slurm_' < <(grep -vE '/lib/slurm/| slurm_hostlist_' <<<"$symbols")
 	run -1 grep -E ' (exit|abort|err|errx|perror|puts|printf|__printf_chk|stdout|stderr)$' < <(
-		grep -v '/subprocess.o:' <<<"$symbols" # which ends a child of its own
+		grep -vE '/(subprocess|worker).o:' <<<"$symbols" # which end a child of their own
 	)
 }
 
@@ -70,7 +89,7 @@ folders_included_by() {
 }
 
 @test "nothing that judges or remembers reads the wall clock, so a jump of it changes nothing" {
-	run -0 nm --undefined-only "$BUILT"/lib/{model,store,probe,rules,policy,check}/.libs/*.o
+	run -0 nm --undefined-only "$BUILT"/lib/{model,store,probe,rules,policy,check,drain}/.libs/*.o
 	run -1 grep -E ' (time|gettimeofday|clock_gettime|timespec_get)$' <<<"$output"
 	run -0 grep -ho 'CLOCK_[A-Z_]*' "$TOP"/lib/util/*.c
 	[[ $output == CLOCK_BOOTTIME ]]

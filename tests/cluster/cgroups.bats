@@ -6,13 +6,13 @@ setup() {
 	export CGROUPS=1
 }
 
-# job_outlives_probe_of PROGRAM: the job ends and its node is idle, while that program's probe is still stuck.
-job_outlives_probe_of() {
+# The job ends and its node is idle, while the probe is still stuck.
+job_outlives_probe() {
 	jam_port n1
 	id=$(submit true)
 	await_state COMPLETED "$id"
 	await prints idle admin sinfo -h -o %T
-	prints 1 admin pgrep -c -x "$1"
+	prints 1 admin pgrep -c -x worker
 	free_port n1
 }
 
@@ -27,7 +27,7 @@ job_outlives_probe_of() {
 @test "under cgroups, a probe that a step left stuck neither keeps the step nor drains the node" {
 	PROLOG=/bin/true CONF=UnkillableStepTimeout=50 start_cluster one-rail
 	configure Timeout=1s
-	job_outlives_probe_of worker
+	job_outlives_probe
 }
 
 @test "under cgroups and RunInJob, neither does a probe that the prolog left stuck" {
@@ -35,5 +35,5 @@ job_outlives_probe_of() {
 	FLAGS=RunInJob CONF=UnkillableStepTimeout=50 start_cluster one-rail
 	configure Timeout=1s
 	user srun true
-	job_outlives_probe_of glance
+	job_outlives_probe
 }

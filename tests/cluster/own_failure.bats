@@ -47,26 +47,24 @@ strict_job_is_refused() {
 @test "a worker that crashes" {
 	start_cluster narrow-link one-rail
 	replace_program worker 'kill -SEGV $$'
+	replace_library 'signal(SIGSEGV, SIG_DFL), raise(SIGSEGV)'
 	jobs_run_and_nothing_drains
 	logged "job $id: gave up, as the worker died: Segmentation fault"
 	strict_job_is_refused "could not be checked: the worker died"
 }
 
-@test "a glance that crashes or is missing" {
-	start_cluster narrow-link one-rail
-	replace_program glance 'kill -SEGV $$'
-	id=$(submit -N2 'srun true')
-	await_state COMPLETED "$id"
-	logged "job $id: gave up, as the worker died: Segmentation fault"
-	admin rm "$PROGRAMS/glance"
-	user srun -N2 true
-	await logged 'gave up, as cannot start the worker ".*/glance": No such file'
+@test "a worker program that is missing" {
+	start_cluster narrow-link
+	BREAKS_WORKER=1
+	admin rm "$PROGRAMS/worker"
+	health n1 && health n1
+	logged 'gave up, as cannot start the worker ".*/worker": No such file'
 	prints "" admin sinfo -h -R
 }
 
 @test "a worker that hangs" {
 	FLAGS='' start_cluster narrow-link
-	replace_program worker 'exec /bin/sleep 1000'
+	replace_library 'sleep(1000)'
 	id=$(submit hostname)
 	await_state COMPLETED "$id"
 	logged "job $id: gave up, as the worker did not finish in time"
@@ -76,7 +74,7 @@ strict_job_is_refused() {
 @test "libibcheck is missing" {
 	start_cluster narrow-link one-rail
 	BREAKS_WORKER=1
-	admin rm /usr/lib/ib-check/libibcheck.so
+	admin rm "$LIBRARY"
 	jobs_run_and_nothing_drains
 	logged "gave up, .*libibcheck.so: cannot open shared object file"
 	strict_job_is_refused libibcheck.so

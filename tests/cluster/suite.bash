@@ -53,6 +53,14 @@ replace_program() {
 	admin chmod +x "$PROGRAMS/$1"
 }
 
+# replace_library CODE: puts a library that runs this C code when it is loaded in the place of ours.
+replace_library() {
+	BREAKS_WORKER=1
+	gcc -shared -fPIC -include signal.h -include unistd.h -x c -o "$LAB/library.so" - \
+		<<<"__attribute__((constructor)) static void start(void) { $1; }"
+	admin cp --remove-destination "$LAB/library.so" "$LIBRARY"
+}
+
 # Shell code that waits for the test to make a file.
 until_file() {
 	echo "until [ -e $LAB/home/$1 ]; do sleep 0.1; done"

@@ -1,6 +1,5 @@
 /* Any text is a config or gets a clean FILE:LINE message, and what is taken can be judged by. */
-#include "config/config.h"
-
+#include "../unit/config_text.h"
 #include "fuzz.h"
 #include "node.h"
 
@@ -11,8 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct config config;
 	struct error error;
 
-	config_init(&config);
-	if (config_parse(&config, text, size, "conf", "n1", &error) < 0) {
+	if (config_from_text(&config, text, size, &error) < 0) {
 		fuzz_require(text_after(error.text, "conf:") != NULL);
 		fuzz_require_clean(error.text);
 	}

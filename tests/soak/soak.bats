@@ -90,7 +90,7 @@ no_more_descriptors_than() {
 		fi
 	done <"$LAB/ends"
 
-	await prints 0 admin pgrep -c -x 'glance|worker|prolog|slurmstepd'
+	await prints 0 admin pgrep -c -x 'worker|prolog|slurmstepd'
 	await no_more_descriptors_than "$before"
 	run -1 grep -rlE -- '-> .*ib-check[/ ]' "$LAB/home"
 	stray_files() { find "$LAB"/n?/{run,state} -type f -printf '%f\n' |

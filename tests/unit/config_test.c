@@ -12,7 +12,7 @@ static const char *parse(struct node *node, const char *text)
 	char *copy = strdup(text);
 
 	config_free(&node->config);
-	int result = config_parse(&node->config, copy, strlen(text), "conf", "n1", &error);
+	int result = config_from_text(&node->config, copy, strlen(text), &error);
 	free(copy);
 	return result < 0 ? error.text : NULL;
 }

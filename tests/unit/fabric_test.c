@@ -177,10 +177,8 @@ static void any_description_gives_a_clean_name_and_a_plain_host(void **state)
 /* A check at which the fabric says this, if anything. */
 static const char *check_with_query(struct node *node, int64_t later, struct port_query query)
 {
-	node->snapshot.ports[0].query = query;
-	node_check(node, later);
-	rules_recall(&node->history, &node->config, &node->snapshot);
-	return node_check(node, 0);
+	node->queries[0] = query;
+	return node_check(node, later);
 }
 
 static void a_silent_manager_is_remembered_for_an_hour_and_not_past_a_reboot(void **state)

@@ -78,7 +78,7 @@ void node_configure(struct node *node, const char *text)
 	struct error error;
 
 	config_free(&node->config);
-	int result = config_parse(&node->config, copy, strlen(text), "conf", "n1", &error);
+	int result = config_from_text(&node->config, copy, strlen(text), &error);
 	free(copy);
 	if (result < 0)
 		fail_msg("%s", error.text);
@@ -91,7 +91,8 @@ const char *node_check(struct node *node, int64_t later)
 
 	node->snapshot.taken.uptime += later;
 	rules_remember(&node->history, &node->snapshot);
-	rules_judge(&node->snapshot, &node->history, &node->config, &node->verdict);
+	rules_remember_queries(&node->history, &node->snapshot, node->queries);
+	rules_judge(&node->snapshot, node->queries, &node->history, &node->config, &node->verdict);
 	steer_node_choose(&node->snapshot, &node->verdict, &node->config, &node->steering);
 	text_copy(text, sizeof(text), code_verdict_name(node->verdict.severity));
 	if (node->verdict.severity > SEVERITY_NOTE)

@@ -9,6 +9,7 @@
 
 #include <cmocka.h>
 
+#include "config_text.h"
 #include "rules/rules.h"
 #include "steer/node.h"
 
@@ -16,6 +17,7 @@
 
 struct node {
 	struct snapshot snapshot;
+	struct port_query queries[MAX_PORTS];
 	struct history history;
 	struct config config;
 	struct verdict verdict;

@@ -246,6 +246,7 @@ static void only_the_same_read_stuck_for_a_minute_fails(void **state)
 	char *reading = node_adapter(node, port)->reading;
 
 	port->state = STATE_UNREAD;
+	text_copy(node->snapshot.trouble, sizeof(node->snapshot.trouble), "the probe ran out of time");
 	text_copy(reading, NAME_SIZE, "ports/1/state");
 	assert_string_equal(node_check(node, HOUR), "unknown hung mlx5_0");
 	text_copy(reading, NAME_SIZE, "ports/1/rate");

@@ -169,7 +169,7 @@ static void act(struct world *world, const struct condition *condition, enum dra
 	}
 }
 
-/* Runs the policy as lib/check/drain.c does. Returns whether the controller was asked. */
+/* Runs the policy as lib/drain/node_drain.c does. Returns whether the controller was asked. */
 static bool run_check(struct world *world, const struct condition *condition)
 {
 	world->now.uptime += 1 + dice_below(8 * MINUTE);

@@ -21,17 +21,25 @@ static struct record record;
 static struct variables chosen;
 static char mark[MARK_SIZE];
 
-static struct setting find(char *const environment[], enum library library, const char *name)
-{
-	char *const *lines = environment ? files.user : files.site;
-	const char *value = lines ? text_variable(lines, name) : NULL;
+static struct settings site, user;
 
-	return (struct setting){ value ? strdup(value) : NULL, value && files.final };
+static void read_files(char *const lines[], struct settings *settings)
+{
+	variable_clear_all(&settings->variables);
+	*settings = (struct settings){ 0 };
+	for (enum variable variable = 0; lines && variable < VAR_COUNT; variable++) {
+		variable_set(&settings->variables, variable, text_variable(lines, variable_table[variable].name));
+		settings->final[variable] = files.final && settings->variables.values[variable];
+	}
+	for (size_t i = 0; lines && i < OPENIB_RIVAL_COUNT; i++)
+		settings->has_openib_rival |= text_variable(lines, variable_openib_rivals[i]) != NULL;
 }
 
 static int teardown(void **state)
 {
 	files = (struct files){ 0 };
+	read_files(NULL, &site);
+	read_files(NULL, &user);
 	record_clear(&record);
 	variable_clear_all(&chosen);
 	return node_teardown(state);
@@ -47,13 +55,16 @@ static const char *steer(struct node *node, struct steer_job job)
 
 	node_check(node, MINUTE);
 	record_clear(&record);
+	read_files(files.site, &site);
+	read_files(files.user, &user);
 	steer_node_record(
-		&(struct steer_node){
-			&node->snapshot, &node->verdict, &node->config, &node->steering, "eth0", { .find = find } },
+		&(struct steer_node){ &node->snapshot, &node->verdict, &node->config, &node->steering, "eth0" },
 		&record);
-	if (!job.surroundings.environment)
-		job.surroundings.environment = empty;
-	job.surroundings.find = find;
+	steer_node_yield(&node->config, &site, &record.variables);
+	if (!job.user.environment)
+		job.user.environment = empty;
+	job.user.files = &user;
+	job.site = &site;
 	job.tune_file = "/tune";
 	job.ucx_folder = "/ucx";
 	variable_clear_all(&chosen);
@@ -72,7 +83,7 @@ static const struct steer_job strict = { .mode = MODE_STRICT, .multi_node = true
 
 static struct steer_job with(struct steer_job job, char *const environment[])
 {
-	job.surroundings.environment = environment;
+	job.user.environment = environment;
 	return job;
 }
 
@@ -209,7 +220,7 @@ static void no_exclude_list_stands_beside_an_include_list(void **state)
 
 	add_phantom_card(*state);
 	assert_string_equal(value(*state, with(task, LIST(INCLUDE)), VAR_OPENIB_EXCLUDE), "unset");
-	job.surroundings.command = "mpirun --mca btl_openib_if_include mlx5_0:1 a.out";
+	job.user.command = "mpirun --mca btl_openib_if_include mlx5_0:1 a.out";
 	assert_string_equal(value(*state, job, VAR_OMPI_TUNE_FILE), "unset");
 	files.site = LIST("OMPI_MCA_btl_openib_ipaddr_include=192.0.2.0/24");
 	assert_string_equal(value(*state, task, VAR_OPENIB_EXCLUDE), "unset");
@@ -227,14 +238,10 @@ static void a_launcher_gets_paths_and_no_list(void **state)
 	assert_string_equal(value(*state, script, VAR_OMPI_TUNE_FILE), "unset");
 }
 
-static void note_change(const char *name, const char *value, void *changes)
-{
-	text_append(changes, MARK_SIZE, "%s=%s; ", name, value ? value : "unset");
-}
-
 static void a_later_step_knows_our_values_from_the_users(void **state)
 {
-	char marks[2 * MARK_SIZE], changes[MARK_SIZE] = "";
+	char marks[2 * MARK_SIZE];
+	struct variables users = { 0 };
 
 	add_phantom_card(*state);
 	steer(*state, with(script, LIST(TUNE "a,b")));
@@ -244,8 +251,9 @@ static void a_later_step_knows_our_values_from_the_users(void **state)
 	assert_false(steer_job_inherits(later, VAR_UCX_CONFIG_FOLDER));
 	assert_false(steer_job_inherits(later, VAR_UCX_TLS));
 
-	steer_job_disinherit(later, note_change, changes);
-	assert_string_equal(changes, TUNE "a,b; " MARK_VARIABLE "=unset; ");
+	assert_int_equal(steer_job_inherited(later, &users), 1U << VAR_OMPI_TUNE_FILE);
+	assert_string_equal(users.values[VAR_OMPI_TUNE_FILE], "a,b");
+	variable_clear_all(&users);
 }
 
 static void the_mark_has_room_for_every_variable(void **state)

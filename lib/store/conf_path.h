@@ -4,7 +4,7 @@
 #include "util/file.h"
 
 /* Notes a path that slurmd gave, unless it is NULL. A failure leaves the health check with libslurm's default. */
-void slurm_conf_path_save(const char *path);
+void conf_path_save(const char *path);
 
 /* Returns the path that was last noted, or an empty one. */
-struct path slurm_conf_path_load(void);
+struct path conf_path_load(void);

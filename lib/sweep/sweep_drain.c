@@ -1,10 +1,10 @@
-#include "check/sweep_drain.h"
+#include "sweep/sweep_drain.h"
 
 #include <string.h>
 
+#include "drain/drainer.h"
 #include "policy/link_wait.h"
 #include "slurm/cluster.h"
-#include "slurm/nodes.h"
 #include "slurm/setup.h"
 #include "util/log.h"
 
@@ -32,31 +32,6 @@ static void compose(const struct fault *fault, char reason[REASON_SIZE])
 	reason_compose(reason, summary, fault->code == CODE_ERRORS ? RESUME_BY_HAND_ERRORS : RESUME_WHEN_CLEAN);
 }
 
-/* Returns why the host was not drained, or NULL if it was. */
-static const char *drain(const struct fault *fault, const struct config *config, const char *reason,
-			 struct error *error)
-{
-	const char *host = sweep_host(fault);
-	struct node_state node_state;
-	enum drain_result drain_result;
-	bool ours;
-
-	if (nodes_load_state(host, &node_state, error) < 0)
-		return error->text;
-	if (node_state.drained_by != BY_NOBODY)
-		return node_state.drained_by == BY_US ? "it is drained already" : "an admin has drained it";
-	if (node_state.busy)
-		return "it is down or rebooting";
-	if (config->observe)
-		return "Action=observe";
-	if (nodes_drain_within(host, reason, sweep_endangers_fabric(fault) ? NULL : &config->max_drained,
-			       &drain_result, &ours, error) < 0)
-		return error->text;
-	if (ours)
-		return NULL;
-	return drain_result == DRAIN_IN_FORCE ? "it is drained already" : "MaxDrained is reached";
-}
-
 static void decide(const struct sweep *sweep, struct fault *fault)
 {
 	const char *host = sweep_host(fault),
@@ -67,9 +42,10 @@ static void decide(const struct sweep *sweep, struct fault *fault)
 
 	compose(fault, reason);
 	if (!why_not) {
-		why_not = sweep_load_config(sweep, host, &config, &error) < 0
-				  ? error.text
-				  : drain(fault, &config, reason, &error);
+		struct drain_request request = { host, reason, &config, sweep_endangers_fabric(fault) };
+		int result = config_for_node(&sweep->check->config_file, host, &config, &error);
+
+		why_not = result < 0 ? error.text : drainer_drain_host(&request, &error);
 		config_free(&config);
 	}
 	text_format(fault->action, sizeof(fault->action), "%s%s", why_not ? "not drained: " : "drained",

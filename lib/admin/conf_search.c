@@ -1,4 +1,4 @@
-#include "admin/slurm_files.h"
+#include "admin/conf_search.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -102,7 +102,7 @@ static void read_stack_line(struct trail *trail, const char *file, unsigned numb
 	text_copy(entry->arguments, sizeof(entry->arguments), rest ? rest + strspn(rest, BLANKS) : "");
 }
 
-void slurm_files_find_plugin(const char *plugstack, const char *folders, struct stack_entry *entry)
+void conf_search_plugin(const char *plugstack, const char *folders, struct stack_entry *entry)
 {
 	struct trail trail = { 0 };
 
@@ -151,7 +151,7 @@ static bool script_names(struct trail *trail, char *text, const char *program)
 	return false;
 }
 
-void slurm_files_find_program(const char *pattern, const char *program, struct route *route)
+void conf_search_program(const char *pattern, const char *program, struct route *route)
 {
 	struct trail trail = { 0 };
 

@@ -1,9 +1,7 @@
-#include "check/sweep.h"
+#include "sweep/sweep.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "fabric/port_query.h"
 
 /* libibumad would take the first ACTIVE port, which on a GPU node can be NVLink's. */
 static const struct port *best_port(const struct snapshot *snapshot)
@@ -11,7 +9,7 @@ static const struct port *best_port(const struct snapshot *snapshot)
 	const struct port *best = NULL;
 
 	for_each_port(port, snapshot)
-		if (port_query_is_possible(snapshot, port) && (!best || port->state > best->state))
+		if (snapshot_takes_mads(snapshot, port) && (!best || port->state > best->state))
 			best = port;
 	return best;
 }
@@ -63,13 +61,7 @@ void sweep_close(struct sweep *sweep)
 	subnet_free(sweep->subnet);
 }
 
-int sweep_load_config(const struct sweep *sweep, const char *host, struct config *config, struct error *error)
-{
-	config_init(config);
-	return config_load(config, sweep->check->options.config, host, error);
-}
-
-/* A config only moves what the defaults have found, so it is loaded for bad links alone. */
+/* A config only moves what the defaults have found, so it is worked out for bad links alone. */
 static int judge_link(struct sweep *sweep, const struct subnet_port *port, struct error *error)
 {
 	struct sweep_verdict *verdict = &sweep->verdict;
@@ -79,7 +71,7 @@ static int judge_link(struct sweep *sweep, const struct subnet_port *port, struc
 	config_init(&config);
 	if (!sweep_judge_link(verdict, port, &config, fault))
 		return 0;
-	int result = sweep_load_config(sweep, sweep_host(fault), &config, error);
+	int result = config_for_node(&sweep->check->config_file, sweep_host(fault), &config, error);
 	verdict->fault_count += sweep_judge_link(verdict, port, &config, fault);
 	config_free(&config);
 	return result;

@@ -1,4 +1,4 @@
-# A node's later jobs, which the prolog sees to without the worker for as long as the node is sound.
+# Jobs on a node that has been sound, which the prolog sees to without the shared library.
 # shellcheck disable=SC2016,SC2034
 load suite
 
@@ -7,9 +7,10 @@ start_seasoned() {
 	user srun -N"$#" true
 }
 
-@test "a job on a node that is still sound starts no worker, and is still steered" {
+@test "a job on a node that is still sound needs neither the library nor the worker program, and is still steered" {
 	start_seasoned phantom-port
 	replace_program worker 'exit 1'
+	admin rm "$LIBRARY"
 	configure Steer=nccl
 	run -0 user srun sh -c 'echo "[$OMPI_MCA_btl_openib_if_exclude] $NCCL_IB_HCA"'
 	[[ $output == '[] ^=mlx4_0:2' ]]
@@ -45,4 +46,16 @@ start_seasoned() {
 	user srun true
 	await logged "only observing, as the config is bad"
 	prints 1 grep -c . "$LAB/syslog"
+}
+
+@test "a job start and a health check each read a port's state once, whatever they find" {
+	start_seasoned one-rail
+	set_port "$LAB/n1" mlx5_0:1 "rate=100 Gb/sec (2X HDR)"
+	configure Fail=slow
+	for program in prolog health; do
+		on n1 env SLURMD_NODENAME=n1 SLURM_JOB_ID=1 ASAN_OPTIONS=detect_leaks=0 \
+			strace -f -e trace=openat -o "$LAB/trace" "$PROGRAMS/$program"
+		prints 1 grep -c '"ports/1/state"' "$LAB/trace"
+	done
+	prints n1 drained
 }

@@ -21,6 +21,3 @@ int sweep_run(struct sweep *sweep, struct error *error);
 
 /* Keeps the last sweep, for later ones to be held against. */
 void sweep_start_watch(struct sweep *sweep);
-
-/* Loads the config as a host would, or as it is for all nodes if the name is empty. It must be freed either way. */
-int sweep_load_config(const struct sweep *sweep, const char *host, struct config *config, struct error *error);

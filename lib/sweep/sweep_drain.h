@@ -1,7 +1,7 @@
 /* Drains the hosts that a sweep finds at fault, each under its own config. */
 #pragma once
 
-#include "check/sweep.h"
+#include "sweep/sweep.h"
 
 /* Makes sure of the controller, before any time is spent on a sweep. */
 int sweep_drain_connect(struct error *error);

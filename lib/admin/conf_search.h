@@ -18,7 +18,7 @@ struct stack_entry {
 };
 
 /* `folders` is PluginDir=, where a plugin without a path is looked for. */
-void slurm_files_find_plugin(const char *plugstack, const char *folders, struct stack_entry *entry);
+void conf_search_plugin(const char *plugstack, const char *folders, struct stack_entry *entry);
 
 struct route {
 	bool found;
@@ -27,4 +27,4 @@ struct route {
 };
 
 /* Looks for one of our programs behind a path or a glob, and adds what it finds to the route. */
-void slurm_files_find_program(const char *pattern, const char *program, struct route *route);
+void conf_search_program(const char *pattern, const char *program, struct route *route);

@@ -1,4 +1,4 @@
-#include "store/slurm_conf_path.h"
+#include "store/conf_path.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -7,15 +7,15 @@
 
 #define NOTE_PATH RUN_FOLDER "/slurm-conf"
 
-void slurm_conf_path_save(const char *path)
+void conf_path_save(const char *path)
 {
 	struct error ignored;
 
 	if (path)
-		file_update(NOTE_PATH, path, strlen(path), &ignored);
+		file_update(NOTE_PATH, path, strlen(path), false, &ignored);
 }
 
-struct path slurm_conf_path_load(void)
+struct path conf_path_load(void)
 {
 	struct path path;
 

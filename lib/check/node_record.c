@@ -1,0 +1,75 @@
+#include "check/node_record.h"
+
+#include "policy/drain.h"
+#include "probe/tcp.h"
+#include "report/metrics.h"
+#include "store/drain_state_file.h"
+#include "store/record_file.h"
+#include "store/settings.h"
+
+static void add_variables(struct check *check)
+{
+	struct steer_node node = { check->snapshot, check->verdict, &check->config, &check->steering, NULL };
+	char tcp_devices[PORT_LIST_SIZE / 2];
+	struct settings site;
+
+	if (steer_node_avoids_any(&check->steering, check->snapshot) &&
+	    tcp_list_devices(tcp_devices, sizeof(tcp_devices)))
+		node.tcp_devices = tcp_devices;
+	steer_node_record(&node, &check->record);
+	settings_read(NULL, variable_libraries(&check->record.variables, false), &site);
+	steer_node_yield(&check->config, &site, &check->record.variables);
+	variable_clear_all(&site.variables);
+}
+
+void node_record_make(struct check *check)
+{
+	struct record *record = &check->record;
+
+	/* Dated by the end of the probe, so that a step that waited for one can tell that it was this one. */
+	record->taken = check->snapshot->taken;
+	record->taken.uptime = check->unlocked_at ? check->unlocked_at : clock_uptime();
+	text_copy(record->node, sizeof(record->node), check->node);
+	record->severity = check->verdict->severity;
+	record->usable = verdict_has_usable_port(check->verdict, check->snapshot);
+	if (record->severity > SEVERITY_NOTE)
+		reason_summarize(record->summary, &check->verdict->findings[0]);
+	add_variables(check);
+}
+
+static bool take_later_record(struct check *check)
+{
+	struct record saved = { 0 };
+	struct error ignored;
+	bool is_later =
+		record_file_load(&saved, &ignored) == 0 && clock_between(&check->record.taken, &saved.taken) > 0;
+
+	record_clear(is_later ? &check->record : &saved);
+	if (is_later)
+		check->record = saved;
+	return is_later;
+}
+
+static bool is_drained_for_sdr(const struct check *check)
+{
+	struct drain_state state;
+
+	if (check->config.observe || !verdict_endangers_fabric(check->verdict))
+		return false;
+	drain_state_file_load(&state);
+	return drain_is_ours(&state);
+}
+
+void node_record_save(struct check *check)
+{
+	struct report report = check_report(check);
+	struct error error;
+
+	if (!check->options.saves_record || check->missed_lock || (check->unlocked_at && take_later_record(check)))
+		return;
+	check->record.single_node_only = is_drained_for_sdr(check);
+	if (record_file_save(&check->record, &error) < 0)
+		check->options.complain(error.text);
+	if (check->config.metrics && metrics_save(&report, check->config.metrics, &error) < 0)
+		check->options.complain(error.text);
+}

@@ -1,0 +1,32 @@
+/* The one way in which a node is drained: by its own check, by a sweep or by a ping-pong. */
+#pragma once
+
+#include "policy/drain.h"
+
+enum drain_outcome {
+	DRAIN_MADE,
+	DRAIN_ALREADY_OURS,
+	DRAIN_ALREADY_ADMINS,
+	DRAIN_NODE_BUSY,
+	DRAIN_ONLY_OBSERVING,
+	DRAIN_PAST_MAX,
+};
+
+struct drain_request {
+	const char *node;
+	const char *reason;
+	const struct config *config; /* that node's, for Action= and MaxDrained= */
+	bool endangers_fabric;	     /* so MaxDrained= does not hold */
+};
+
+/*
+ * Drains the node if nothing stands against it. `state` is the node as the caller has just loaded it. Returns the
+ * outcome, or -1, after which the node may or may not be drained.
+ */
+int drainer_drain(const struct drain_request *request, struct node_state *state, struct error *error);
+
+/* Why a node was not drained, as it follows "as". */
+const char *drainer_why_not(enum drain_outcome outcome);
+
+/* Loads the node's state and drains it. Returns NULL if it did, and else why not, which may be the error's text. */
+const char *drainer_drain_host(const struct drain_request *request, struct error *error);

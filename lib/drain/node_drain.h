@@ -1,0 +1,9 @@
+/* Drains and undrains this node after a check. policy/drain.h has the states, and decides; this acts. */
+#pragma once
+
+#include "check/check.h"
+#include "policy/drain.h"
+
+/* An admin's resume makes it run the check again. Fails if the controller did, and *result is then DRAIN_NOT_TRIED.
+ */
+int node_drain_update(struct check *check, enum drain_result *result, struct error *error);

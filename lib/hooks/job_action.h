@@ -1,0 +1,16 @@
+/* Moves or ends a job whose node will not do. policy/placement.h decides; this acts. */
+#pragma once
+
+#include "model/job_state.h"
+#include "model/record.h"
+#include "policy/drain.h"
+
+/* A job as slurmd tells the prolog of it. */
+struct starting_job {
+	uint32_t nodes; /* 0 if slurmd did not say */
+	struct mode mode;
+	struct job_state state; /* what its steps should know */
+};
+
+int job_action_take(struct starting_job *starting, const struct record *record, enum drain_result drain,
+		    struct error *error);
