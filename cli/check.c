@@ -1,6 +1,5 @@
 #include "command.h"
-#include "report/node_json.h"
-#include "report/node_table.h"
+#include "report/report.h"
 
 static int print(const struct check *check, const struct arguments *arguments)
 {

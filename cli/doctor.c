@@ -1,4 +1,4 @@
-#include "admin/doctor.h"
+#include "admin/diagnosis.h"
 #include "command.h"
 
 static int run(const struct arguments *arguments)

@@ -12,7 +12,7 @@ static int run(const struct arguments *arguments)
 	struct error error;
 	size_t count;
 
-	if (setup_connect(&error) < 0 || drains_load(&drains, &count, &error) < 0)
+	if (setup_connect(&error) < 0 || nodes_list_drains(&drains, &count, &error) < 0)
 		return command_fail("%s", error.text);
 	int result = drained_group(&drained, drains, count, &error);
 

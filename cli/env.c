@@ -30,33 +30,30 @@ static void set(const char *name, const char *value)
 	}
 }
 
-static void drop_inherited(void)
+/* Returns a bit for each purpose that the inherited variables had. */
+static unsigned drop_inherited(void)
 {
 	struct variables users = { 0 };
-	unsigned inherited = steer_job_inherited(environ, &users);
+	unsigned inherited = steer_job_inherited(environ, &users), purposes = 0;
 
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (inherited & 1U << variable)
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		if (inherited & 1U << variable) {
 			set(variable_table[variable].name, users.values[variable]);
+			purposes |= 1U << variable_table[variable].purpose;
+		}
+	}
 	if (getenv(MARK_VARIABLE))
 		set(MARK_VARIABLE, NULL);
 	variable_clear_all(&users);
-}
-
-static bool inherits_any(enum purpose purpose)
-{
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (variable_table[variable].purpose == purpose && steer_job_inherits(environ, variable))
-			return true;
-	return false;
+	return purposes;
 }
 
 /* Run in a job, it must neither lift strict's ban on TCP nor give mpirun a list to copy to the other nodes. */
-static struct steer_job describe_shell(void)
+static struct steer_job describe_shell(unsigned inherited)
 {
 	const char *nodes = getenv("SLURM_JOB_NUM_NODES");
 	bool is_script = nodes && text_number(nodes, 10) > 1 && !getenv("SLURM_STEP_ID");
-	bool launches = is_script || inherits_any(PURPOSE_CARRIER), strict = inherits_any(PURPOSE_NO_TCP);
+	bool launches = is_script || inherited & 1U << PURPOSE_CARRIER, strict = inherited & 1U << PURPOSE_NO_TCP;
 
 	return (struct steer_job){
 		.mode = strict ? MODE_STRICT : MODE_AUTO,
@@ -69,13 +66,12 @@ static struct steer_job describe_shell(void)
 
 static int print(const struct check *check, const struct arguments *arguments)
 {
-	struct steer_job job = describe_shell();
+	struct steer_job job = describe_shell(drop_inherited());
 	struct variables chosen = { 0 };
 	unsigned libraries = variable_libraries(&check->record.variables, steer_job_bans_tcp(&job));
 	struct settings site, users;
 	char mark[MARK_SIZE];
 
-	drop_inherited();
 	settings_read(NULL, libraries, &site);
 	settings_read(environ, libraries, &users);
 	job.site = &site;

@@ -1,10 +1,10 @@
 #include <unistd.h>
 
 #include "command.h"
-#include "report/fabric_dot.h"
-#include "report/fabric_json.h"
-#include "report/fabric_table.h"
-#include "sweep/sweep_drain.h"
+#include "report/fabric.h"
+#include "slurm/cluster.h"
+#include "slurm/setup.h"
+#include "sweep/sweep.h"
 #include "util/macros.h"
 
 /* A terminal gets one line that counts down, and a log gets a line a minute. */
@@ -24,7 +24,8 @@ static void wait_until(int64_t end, const struct subnet *subnet)
 
 static int watch(struct sweep *sweep, int64_t span, struct error *error)
 {
-	sweep_start_watch(sweep);
+	sweep->before = sweep->subnet;
+	sweep->subnet = NULL;
 	wait_until(sweep->before->taken + span, sweep->before);
 	return sweep_run(sweep, error);
 }
@@ -51,13 +52,14 @@ static int sweep(const struct check *check, const struct arguments *arguments)
 {
 	bool drains = arguments->options[OPTION_DRAIN];
 	int64_t span = watch_span(arguments);
+	struct cluster cluster; /* loaded to make sure of the controller, before time is spent on a sweep */
 	struct sweep sweep;
 	struct error error;
 
 	if (sweep_open(&sweep, check, arguments->operand, &error) < 0)
 		return command_fail("%s", error.text);
-	bool failed = (drains && sweep_drain_connect(&error) < 0) || sweep_run(&sweep, &error) < 0 ||
-		      (span && watch(&sweep, span, &error) < 0) ||
+	bool failed = (drains && (setup_connect(&error) < 0 || cluster_load(&cluster, &error) < 0)) ||
+		      sweep_run(&sweep, &error) < 0 || (span && watch(&sweep, span, &error) < 0) ||
 		      (drains && sweep_drain_hosts(&sweep, &error) < 0) ||
 		      print(&sweep.verdict, arguments, &error) < 0;
 	int status = failed ? command_fail("%s", error.text) : report_exit_status(sweep.verdict.severity);

@@ -4,10 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "admin/init_config.h"
-#include "admin/node_types.h"
+#include "admin/inventory.h"
 #include "command.h"
-#include "report/node_json.h"
+#include "report/report.h"
 #include "util/child.h"
 
 #define SILENCE (5 * SECOND)

@@ -11,4 +11,4 @@ cli_ib_check_SOURCES = \
 	cli/init.c \
 	cli/forget.c \
 	cli/main.c \
-	cli/options.c cli/options.h
+	cli/options.c

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "options.h"
+#include "command.h"
 #include "util/macros.h"
 #include "util/paths.h"
 

@@ -1,8 +1,8 @@
-#include "options.h"
-
+/* The command line's options: one table, from which they are both parsed and described. */
 #include <getopt.h>
 #include <stdio.h>
 
+#include "command.h"
 #include "util/paths.h"
 
 #define FIRST_ID 256 /* past the letters */

@@ -10,12 +10,10 @@ pkglib_LTLIBRARIES = lib/libibcheck.la
 
 # What needs libc alone. The plugin, the prolog and the health check take their own copy of it.
 lib_libbase_la_SOURCES = \
-	lib/util/cgroup.c lib/util/cgroup.h \
 	lib/util/child.c lib/util/child.h \
 	lib/util/clock.c lib/util/clock.h \
 	lib/util/error.c lib/util/error.h \
 	lib/util/file.c lib/util/file.h \
-	lib/util/hash.c lib/util/hash.h \
 	lib/util/log.c lib/util/log.h \
 	lib/util/macros.h \
 	lib/util/text.c lib/util/text.h \
@@ -24,7 +22,6 @@ lib_libbase_la_SOURCES = \
 	lib/model/hardware.c lib/model/hardware.h \
 	lib/model/history.c lib/model/history.h \
 	lib/model/drain_state.h \
-	lib/model/lifetime.c lib/model/lifetime.h \
 	lib/model/link.c lib/model/link.h \
 	lib/model/mode.c lib/model/mode.h \
 	lib/model/port_query.h \
@@ -52,16 +49,16 @@ lib_libcore_la_SOURCES = \
 	lib/config/hostlist.c lib/config/hostlist.h \
 	lib/config/keys.c lib/config/keys.h \
 	lib/config/lexer.c lib/config/lexer.h \
-	lib/probe/adapters.c lib/probe/adapters.h \
+	lib/probe/adapters.c \
 	lib/probe/subprocess.c lib/probe/subprocess.h \
-	lib/probe/pci.c lib/probe/pci.h \
-	lib/probe/ports.c lib/probe/ports.h \
+	lib/probe/pci.c lib/probe/readers.h \
+	lib/probe/ports.c \
 	lib/probe/probe.c lib/probe/probe.h \
-	lib/probe/providers.c lib/probe/providers.h \
+	lib/probe/providers.c \
 	lib/probe/sysfs.c lib/probe/sysfs.h \
-	lib/probe/tcp.c lib/probe/tcp.h \
+	lib/probe/tcp.c \
 	lib/probe/values.c lib/probe/values.h \
-	lib/probe/verbs.c lib/probe/verbs.h \
+	lib/probe/verbs.c \
 	lib/rules/queries.c \
 	lib/rules/counters.c \
 	lib/rules/devices.c \
@@ -79,13 +76,13 @@ lib_libcore_la_SOURCES = \
 	lib/policy/drain.c lib/policy/drain.h \
 	lib/policy/link_wait.c lib/policy/link_wait.h \
 	lib/policy/placement.c lib/policy/placement.h \
-	lib/report/metrics.c lib/report/metrics.h \
+	lib/report/metrics.c \
 	lib/report/report.c lib/report/report.h \
 	lib/check/check.c lib/check/check.h \
-	lib/check/mad_query.c lib/check/mad_query.h \
-	lib/check/node_history.c lib/check/node_history.h \
-	lib/check/node_record.c lib/check/node_record.h \
-	lib/check/probe_lock.c lib/check/probe_lock.h \
+	lib/check/mad_query.c \
+	lib/check/node_history.c \
+	lib/check/node_record.c \
+	lib/check/probe_lock.c lib/check/stages.h \
 	lib/hooks/prolog.c lib/hooks/prolog.h
 
 # The shared library: those two, and what calls the controller or the fabric.
@@ -102,37 +99,36 @@ lib_libibcheck_la_SOURCES = \
 	lib/slurm/spare_nodes.c lib/slurm/spare_nodes.h \
 	lib/drain/drainer.c lib/drain/drainer.h \
 	lib/drain/node_drain.c lib/drain/node_drain.h \
-	lib/hooks/job_action.c lib/hooks/job_action.h
+	lib/hooks/job_action.c
 
 # What only the command needs, and has built in.
 lib_libcommand_la_LIBADD = $(JSON_LIBS) $(VERBS_LIBS) $(SLURM_LIBS) $(MAD_LIBS) $(UMAD_LIBS)
 lib_libcommand_la_SOURCES = \
 	lib/probe/loopback.c lib/probe/loopback.h \
 	lib/fabric/subnet.c lib/fabric/subnet.h \
-	lib/fabric/discover.c lib/fabric/discover.h \
-	lib/rules/sweep_host.c lib/rules/sweep_host.h \
+	lib/fabric/discover.c \
+	lib/rules/sweep_host.c \
 	lib/rules/sweep.c lib/rules/sweep.h \
-	lib/slurm/drains.c lib/slurm/drains.h \
 	lib/slurm/release.c lib/slurm/release.h \
 	lib/slurm/setup.c lib/slurm/setup.h \
-	lib/report/fabric_dot.c lib/report/fabric_dot.h \
-	lib/report/fabric_json.c lib/report/fabric_json.h \
-	lib/report/fabric_table.c lib/report/fabric_table.h \
-	lib/report/fabric_tally.c lib/report/fabric_tally.h \
+	lib/report/fabric_dot.c \
+	lib/report/fabric_json.c \
+	lib/report/fabric_table.c \
+	lib/report/fabric_tally.c lib/report/fabric.h \
 	lib/report/json_out.c lib/report/json_out.h \
-	lib/report/node_json.c lib/report/node_json.h \
-	lib/report/node_table.c lib/report/node_table.h \
+	lib/report/node_json.c \
+	lib/report/node_table.c \
 	lib/report/paint.c lib/report/paint.h \
-	lib/sweep/sweep_drain.c lib/sweep/sweep_drain.h \
+	lib/sweep/sweep_drain.c \
 	lib/sweep/sweep.c lib/sweep/sweep.h \
 	lib/admin/advice.c lib/admin/advice.h \
 	lib/admin/diagnosis.c lib/admin/diagnosis.h \
-	lib/admin/doctor.c lib/admin/doctor.h \
+	lib/admin/doctor.c \
 	lib/admin/node_list.c lib/admin/node_list.h \
-	lib/admin/node_types.c lib/admin/node_types.h \
+	lib/admin/node_types.c \
 	lib/admin/drained.c lib/admin/drained.h \
 	lib/admin/profile.c lib/admin/profile.h \
-	lib/admin/init_config.c lib/admin/init_config.h \
+	lib/admin/init_config.c \
 	lib/admin/srun_output.c lib/admin/srun_output.h \
 	lib/admin/inventory.c lib/admin/inventory.h \
 	lib/admin/conf_search.c lib/admin/conf_search.h

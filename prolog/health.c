@@ -1,16 +1,17 @@
 /* For HealthCheckProgram= in slurm.conf. Like the prolog, it links libc alone and always ends with 0. */
-#include <signal.h>
+#include <err.h>
 #include <unistd.h>
 
 #include "util/worker.h"
 
+static void become_worker(void)
+{
+	execv(WORKER_PATH, (char *const *)WORKER_COMMAND(WORKER_HEALTH));
+	err(1, "cannot start the worker \"%s\"", WORKER_PATH);
+}
+
 int main(void)
 {
-	struct error error;
-
-	/* Were this passed on to us as ignored, there would be no status to wait for. */
-	signal(SIGCHLD, SIG_DFL);
-	if (worker_run(WORKER_COMMAND(WORKER_HEALTH), environ, HEALTH_TIME_LIMIT, &error) < 0)
-		worker_log_failure(&error);
+	worker_fork(become_worker, HEALTH_TIME_LIMIT);
 	return 0;
 }

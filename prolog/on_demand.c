@@ -8,7 +8,7 @@
 
 #include "drain/node_drain.h"
 #include "fabric/port_query.h"
-#include "hooks/job_action.h"
+#include "hooks/prolog.h"
 #include "slurm/cluster.h"
 #include "util/log.h"
 #include "util/paths.h"

@@ -8,9 +8,6 @@
 
 int main(void)
 {
-	struct error error;
-
-	if (worker_fork(prolog_run, PROLOG_TIME_LIMIT, &error) < 0)
-		worker_log_failure(&error);
+	worker_fork(prolog_run, PROLOG_TIME_LIMIT);
 	return 0;
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "check/probe_lock.h"
+#include "check/stages.h"
 #include "drain/node_drain.h"
 #include "slurm/cluster.h"
 #include "slurm/jobs.h"

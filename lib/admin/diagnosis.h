@@ -1,6 +1,7 @@
 /* What `doctor` found, one remark at a time. */
 #pragma once
 
+#include "check/check.h"
 #include "report/paint.h"
 
 #define MAX_REMARKS 24
@@ -30,3 +31,6 @@ enum severity diagnosis_verdict(const struct diagnosis *diagnosis);
 
 void diagnosis_print(const struct diagnosis *diagnosis, const struct painter *painter);
 void diagnosis_print_json(const struct diagnosis *diagnosis, FILE *out);
+
+/* Examines the installation from this host. The check has been opened; `bad_config` is why that failed, or NULL. */
+void doctor_examine(const struct check *check, const struct error *bad_config, struct diagnosis *diagnosis);

@@ -1,4 +1,4 @@
-#include "admin/doctor.h"
+#include "admin/diagnosis.h"
 
 #include <fnmatch.h>
 #include <libgen.h>

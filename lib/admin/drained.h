@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/paint.h"
-#include "slurm/drains.h"
+#include "slurm/nodes.h"
 
 /* A drain, with what its reason says of the fault. What it does not say is empty. */
 struct drained_node {

@@ -1,4 +1,4 @@
-#include "admin/init_config.h"
+#include "admin/inventory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,8 @@
 /* The nodes of a cluster, from the output of `check --json` as srun, pdsh or cat deliver it. */
 #pragma once
 
+#include <stdio.h>
+
 #include "admin/node_list.h"
 #include "admin/profile.h"
 #include "util/error.h"
@@ -20,3 +22,10 @@ struct inventory {
  */
 int inventory_read(struct inventory *inventory, const char *text, size_t length, struct error *error);
 void inventory_free(struct inventory *inventory);
+
+/* Reorders the nodes, and sets each one's `standard` and `better`. */
+int node_types_assign(struct inventory *inventory, struct error *error);
+
+/* Prints config lines for an inventory that node_types_assign() has been through, with the odd nodes named in
+ * comments. */
+int init_config_print(const struct inventory *inventory, FILE *out, struct error *error);

@@ -1,4 +1,8 @@
-#include "admin/node_types.h"
+/*
+ * Tells a node that has lost something from a node of another kind. The evidence is its name, its cards, its own
+ * findings, how much it lacks, and how many nodes lack the same.
+ */
+#include "admin/inventory.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -4,12 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "check/mad_query.h"
-#include "check/node_history.h"
-#include "check/node_record.h"
-#include "check/probe_lock.h"
+#include "check/stages.h"
 #include "probe/probe.h"
 #include "rules/rules.h"
+#include "util/child.h"
 #include "util/log.h"
 #include "util/macros.h"
 #include "util/paths.h"
@@ -54,8 +52,9 @@ void check_open_for_slurm(struct check *check, const char *node, enum depth dept
 
 static void drop_last_run(struct check *check)
 {
-	probe_free_snapshot(check->snapshot);
-	mad_query_free(check);
+	child_unshare((void *)check->snapshot, sizeof(*check->snapshot));
+	child_unshare(check->queries, MAX_PORTS * sizeof(*check->queries));
+	check->queries = NULL;
 	history_clear(&check->history);
 	record_clear(&check->record);
 	free(check->verdict);
@@ -76,7 +75,6 @@ static void probe(struct check *check, struct snapshot *snapshot, enum probe_loc
 		.config = &check->config,
 		.history = &check->history,
 		.trusts_providers = check->options.depth == DEPTH_STEP || check->options.depth == DEPTH_JOB,
-		.timeout = check->config.timeout,
 		.deadline = deadline,
 		.lock = check->lock,
 	};
@@ -111,7 +109,7 @@ static void query_fabric(struct check *check)
 int check_run(struct check *check, struct error *error)
 {
 	int64_t deadline = clock_uptime() + check->config.timeout;
-	struct snapshot *snapshot = probe_new_snapshot();
+	struct snapshot *snapshot = child_share(sizeof(*snapshot));
 
 	drop_last_run(check);
 	check->snapshot = snapshot;
@@ -137,5 +135,5 @@ int check_run(struct check *check, struct error *error)
 
 struct report check_report(const struct check *check)
 {
-	return (struct report){ check->node, check->snapshot, check->verdict, &check->steering };
+	return (struct report){ check->snapshot, check->verdict, &check->steering, &check->record };
 }

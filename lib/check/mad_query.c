@@ -1,4 +1,5 @@
-#include "check/mad_query.h"
+/* The check's stage beyond sysfs: which ports get MADs or a loopback message, and for how long. */
+#include "check/stages.h"
 
 #include "fabric/port_query.h"
 #include "probe/subprocess.h"
@@ -8,8 +9,6 @@
 #define JOB_TIME 180 /* for all of a job's start; with the time to end a child, within 200 ms */
 #define THOROUGH_TIME (10 * SECOND)
 #define LOOPBACK_TIME (20 * SECOND)
-
-#define QUERIES_SIZE (MAX_PORTS * sizeof(struct port_query))
 
 static const struct retry hurried = { 50, 2 }, unhurried = { 250, 3 };
 
@@ -104,17 +103,11 @@ void mad_query_run(struct check *check)
 	int64_t start = clock_uptime();
 	int64_t limit = check->options.depth == DEPTH_JOB ? JOB_TIME - check->mad_time : THOROUGH_TIME;
 
-	check->queries = child_share(QUERIES_SIZE);
+	check->queries = child_share(MAX_PORTS * sizeof(*check->queries));
 	if (!check->queries)
 		return;
 	subprocess_run(send_mads, check, start + limit);
 	check->mad_time += clock_uptime() - start;
 	if (check->options.depth == DEPTH_DEEP)
 		subprocess_run(send_loopbacks, check, clock_uptime() + LOOPBACK_TIME);
-}
-
-void mad_query_free(struct check *check)
-{
-	child_unshare(check->queries, QUERIES_SIZE);
-	check->queries = NULL;
 }

@@ -1,6 +1,6 @@
-#include "check/node_history.h"
+/* The check's stages that read and write the node's history. */
 
-#include "check/probe_lock.h"
+#include "check/stages.h"
 #include "rules/rules.h"
 #include "store/history_file.h"
 
@@ -41,7 +41,7 @@ void node_history_save(struct check *check)
 	}
 }
 
-static int edit(struct check *check, bool forgive, const char *name, struct error *error)
+int node_history_edit(struct check *check, enum history_edit edit, const char *name, struct error *error)
 {
 	const char *folder = check->options.state_folder;
 
@@ -51,7 +51,7 @@ static int edit(struct check *check, bool forgive, const char *name, struct erro
 	int result = load == LOAD_OK || load == LOAD_MISSING ? 0 : -1;
 
 	if (load == LOAD_OK) {
-		if (forgive)
+		if (edit == HISTORY_FORGIVE)
 			history_forgive(&check->history);
 		else
 			result = (int)history_forget(&check->history, name);
@@ -60,14 +60,4 @@ static int edit(struct check *check, bool forgive, const char *name, struct erro
 	}
 	probe_lock_release(check);
 	return result;
-}
-
-int node_history_forget(struct check *check, const char *name, struct error *error)
-{
-	return edit(check, false, name, error);
-}
-
-int node_history_forgive(struct check *check, struct error *error)
-{
-	return edit(check, true, NULL, error);
 }

@@ -1,8 +1,9 @@
-#include "check/node_record.h"
+/* The check's last stages: the node record, from which the plugin steers jobs, and the metrics. */
+#include "check/stages.h"
 
 #include "policy/drain.h"
-#include "probe/tcp.h"
-#include "report/metrics.h"
+#include "probe/probe.h"
+#include "report/report.h"
 #include "store/drain_state_file.h"
 #include "store/record_file.h"
 #include "store/settings.h"
@@ -41,8 +42,9 @@ static bool take_later_record(struct check *check)
 {
 	struct record saved = { 0 };
 	struct error ignored;
-	bool is_later =
-		record_file_load(&saved, &ignored) == 0 && clock_between(&check->record.taken, &saved.taken) > 0;
+	bool is_later = record_file_load(&saved, &ignored) == 0 &&
+			clock_between(&check->record.taken, &saved.taken) > 0 &&
+			saved.taken.uptime <= clock_uptime();
 
 	record_clear(is_later ? &check->record : &saved);
 	if (is_later)
@@ -50,24 +52,17 @@ static bool take_later_record(struct check *check)
 	return is_later;
 }
 
-static bool is_drained_for_sdr(const struct check *check)
-{
-	struct drain_state state;
-
-	if (check->config.observe || !verdict_endangers_fabric(check->verdict))
-		return false;
-	drain_state_file_load(&state);
-	return drain_is_ours(&state);
-}
-
 void node_record_save(struct check *check)
 {
 	struct report report = check_report(check);
+	struct drain_state state = { 0 };
 	struct error error;
 
 	if (!check->options.saves_record || check->missed_lock || (check->unlocked_at && take_later_record(check)))
 		return;
-	check->record.single_node_only = is_drained_for_sdr(check);
+	if (!check->config.observe && verdict_endangers_fabric(check->verdict))
+		drain_state_file_load(&state);
+	check->record.single_node_only = drain_is_ours(&state);
 	if (record_file_save(&check->record, &error) < 0)
 		check->options.complain(error.text);
 	if (check->config.metrics && metrics_save(&report, check->config.metrics, &error) < 0)

@@ -1,4 +1,5 @@
-#include "check/probe_lock.h"
+/* One probe runs on a node at a time. It holds the lock while it lives, so none piles up behind a stuck one. */
+#include "check/stages.h"
 
 #include <errno.h>
 #include <signal.h>

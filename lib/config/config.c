@@ -1,6 +1,7 @@
 #include "config/config.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -13,8 +14,7 @@
 
 struct config_entry {
 	struct pair pair;
-	enum key key;
-	bool ends_line;
+	enum key key; /* KEY_COUNT ends a line */
 };
 
 /* The pairs of one line, by key. */
@@ -107,7 +107,7 @@ static int apply(struct config *config, struct pairs *pairs, struct error *error
 }
 
 /* Tries the line on an empty config, and keeps it if it is good. */
-static int keep_line(struct config_file *file, const struct lexer *lexer, struct pairs *pairs, struct error *error)
+static int keep_line(FILE *entries, const struct lexer *lexer, struct pairs *pairs, struct error *error)
 {
 	struct config trial;
 
@@ -118,20 +118,11 @@ static int keep_line(struct config_file *file, const struct lexer *lexer, struct
 	config_free(&trial);
 	if (bad)
 		return -1;
-	if (file->count + KEY_COUNT > file->capacity) {
-		struct config_entry *larger =
-			reallocarray(file->entries, 2 * file->count + KEY_COUNT, sizeof(*larger));
-
-		if (!larger)
-			return error_set(error, "out of memory");
-		file->entries = larger;
-		file->capacity = 2 * file->count + KEY_COUNT;
-	}
 	for (enum key key = 0; key < KEY_COUNT; key++)
 		if (pairs->of[key])
-			file->entries[file->count++] = (struct config_entry){ *pairs->of[key], key, false };
-	if (file->count > 0)
-		file->entries[file->count - 1].ends_line = true;
+			fwrite(&(struct config_entry){ *pairs->of[key], key }, sizeof(struct config_entry), 1,
+			       entries);
+	fwrite(&(struct config_entry){ .key = KEY_COUNT }, sizeof(struct config_entry), 1, entries);
 	return 0;
 }
 
@@ -151,16 +142,18 @@ int config_file_parse(struct config_file *file, char *text, size_t length, struc
 
 	if (lexer_start(&lexer, text, length, &cause) < 0)
 		return locate(file->path, lexer.line, &cause, error);
-	while (!lexer_at_end(&lexer)) {
+	FILE *entries = open_memstream((char **)&file->entries, &file->size);
+
+	while (entries && !lexer_at_end(&lexer)) {
 		int outcome = lexer_read_line(&lexer, &cause);
 		struct pairs pairs = { .line = lexer.line };
 
 		if (outcome == 0 && lexer.pair_count > 0)
-			outcome = keep_line(file, &lexer, &pairs, &cause);
+			outcome = keep_line(entries, &lexer, &pairs, &cause);
 		if (outcome < 0 && result == 0)
 			result = locate(file->path, pairs.line, &cause, error);
 	}
-	return result;
+	return entries && fclose(entries) == 0 ? result : error_set(error, "out of memory");
 }
 
 int config_file_read(struct config_file *file, const char *path, struct error *error)
@@ -190,10 +183,11 @@ int config_for_node(const struct config_file *file, const char *node, struct con
 	int result = 0;
 
 	config_init(config);
-	for (size_t i = 0; i < file->count; i++) {
-		pairs.of[file->entries[i].key] = &file->entries[i].pair;
-		if (!file->entries[i].ends_line)
+	for (size_t i = 0; i < file->size / sizeof(*file->entries); i++) {
+		if (file->entries[i].key < KEY_COUNT) {
+			pairs.of[file->entries[i].key] = &file->entries[i].pair;
 			continue;
+		}
 		const struct pair *nodes = pairs.of[KEY_NODE_NAME];
 
 		if ((!nodes || hostlist_has(nodes->value, node)) && apply(config, &pairs, &cause) < 0 &&

@@ -71,7 +71,7 @@ struct config_file {
 	const char *path;
 	char *text;
 	struct config_entry *entries;
-	size_t count, capacity;
+	size_t size; /* of the entries, in bytes */
 };
 
 /*

@@ -2,8 +2,7 @@
 
 #include <unistd.h>
 
-#include "check/node_history.h"
-#include "check/node_record.h"
+#include "check/stages.h"
 #include "drain/drainer.h"
 #include "policy/link_wait.h"
 #include "slurm/cluster.h"
@@ -128,7 +127,7 @@ static int forgive(struct update *update, struct error *error)
 
 	log_line(LOG_NOTICE, "an admin resumed the node, so its history no longer counts: %s",
 		 check->record.summary);
-	if (node_history_forgive(check, error) < 0)
+	if (node_history_edit(check, HISTORY_FORGIVE, NULL, error) < 0)
 		log_failure(error->text);
 	if (check_run(check, error) < 0)
 		return -1;

@@ -1,5 +1,5 @@
 /* libibnetdisc finds nodes in a table of 137 lists, so its time grows with the square of the subnet. */
-#include "fabric/discover.h"
+#include "fabric/subnet.h"
 
 #include <errno.h>
 #include <infiniband/umad.h>

@@ -62,3 +62,12 @@ const struct subnet_port *subnet_counterpart(const struct subnet *other, const s
 
 /* Whether a link is told from this end: each is from exactly one, and from a switch's if it has one. */
 bool subnet_stands_for_link(const struct subnet_port *port);
+
+struct discover_start {
+	char device[NAME_SIZE]; /* empty for libibumad's choice */
+	unsigned port;		/* 0 for its choice among the device's */
+	bool is_a_guess;	/* if libibumad does not know the device, it may choose another */
+};
+
+/* Walks a subnet by directed routes, which need no subnet manager. Fills an empty subnet, or sets its trouble. */
+void discover_subnet(const struct discover_start *start, struct subnet *subnet);

@@ -1,4 +1,4 @@
-#include "hooks/job_action.h"
+#include "hooks/prolog.h"
 
 #include "slurm/jobs.h"
 #include "util/log.h"
@@ -8,7 +8,7 @@ static int annotate(struct job *job, const char *what, const struct record *reco
 {
 	if (!comment_add(job->comment, what, record->node, move, record_complaint(record)))
 		return 0;
-	return jobs_save_comment(job, error);
+	return jobs_update(job->leader, job->comment, NULL, error);
 }
 
 /* The note comes first: it counts the moves, and a move that went uncounted could be repeated for ever. */

@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-#include "check/probe_lock.h"
+#include "check/stages.h"
 #include "drain/node_drain.h"
-#include "hooks/job_action.h"
 #include "policy/comment.h"
 #include "policy/link_wait.h"
 #include "policy/placement.h"

@@ -98,8 +98,7 @@ const struct code_info code_table[CODE_COUNT] = {
 		.causes =
 			"The card's firmware has crashed, so that each command waits for its timeout.\n"
 			"The card is being reset or flashed, or has had a PCIe error.\n",
-		.next =
-			"dmesg -T | grep -iE 'timeout|health|AER' # not ibstat, which would hang too\n",
+		.next = "dmesg -T | grep -iE 'timeout|health|AER' # not ibstat, which would hang too\n",
 		.cure =
 			"Reboot the node, and cut its power if that is not enough. If it happens again, "
 			"update the firmware, then replace the card.",
@@ -231,10 +230,8 @@ const struct code_info code_table[CODE_COUNT] = {
 		.name = "mtu",
 		.severity = SEVERITY_FAIL,
 		.meaning = "In a ping-pong, small messages get through, and full-sized ones do not.",
-		.causes =
-			"A switch port on the way has a lower MTU than the hosts.\n",
-		.next =
-			"ibv_devinfo -d DEVICE | grep mtu # what the port sends\n",
+		.causes = "A switch port on the way has a lower MTU than the hosts.\n",
+		.next = "ibv_devinfo -d DEVICE | grep mtu # what the port sends\n",
 		.cure =
 			"Raise the switch port's MTU. No health check can see this fault, so end the drain "
 			"with \"ib-check pingpong --drain\", or resume the node.",

@@ -1,8 +1,8 @@
 /* What a node remembers of its own drains, so that it need not ask the controller while it is healthy. */
 #pragma once
 
-#include "model/lifetime.h"
 #include "model/snapshot.h"
+#include "util/clock.h"
 
 #define DRAINS_A_DAY 3
 

@@ -1,8 +1,8 @@
 /* What a node remembers of its adapters. Its size is bounded, and all its times are on the node's lifetime. */
 #pragma once
 
-#include "model/lifetime.h"
 #include "model/port_query.h"
+#include "util/clock.h"
 
 #define REMEMBERED_PORTS 16 /* of one adapter; the ports past these are representors */
 #define REMEMBERED_ADAPTERS (2 * MAX_ADAPTERS)

@@ -66,7 +66,7 @@ static size_t length_without_additions(const char *text)
 bool reason_parse(const char *text, struct reason *reason)
 {
 	const char *code = text ? text_after(text, START) : NULL;
-	char name[NAME_SIZE];
+	char name[NAME_SIZE], raw[REASON_SIZE];
 
 	if (!code)
 		return false;
@@ -75,7 +75,8 @@ bool reason_parse(const char *text, struct reason *reason)
 		return false;
 
 	*reason = (struct reason){ .appended = text[whole] != '\0' };
-	text_format(reason->text, sizeof(reason->text), "%.*s", (int)whole, text);
+	text_format(raw, sizeof(raw), "%.*s", (int)whole, text);
+	text_clean(reason->text, sizeof(reason->text), raw);
 	text_format(name, sizeof(name), "%.*s", (int)strcspn(code, " "), code);
 	reason->code = code_find(name);
 	for (enum resume resume = RESUME_BY_HAND_ERRORS; resume <= RESUME_BY_HAND_REPEATED; resume++)

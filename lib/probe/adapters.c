@@ -1,4 +1,4 @@
-#include "probe/adapters.h"
+/* Finds the adapters and their ports, and settles which may be read, before any port's file is touched. */
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "probe/pci.h"
+#include "probe/readers.h"
 #include "probe/values.h"
 #include "util/file.h"
 

@@ -1,4 +1,5 @@
-#include "probe/pci.h"
+/* The PCI side of adapters. */
+#include "probe/readers.h"
 
 #include <libgen.h>
 #include <string.h>

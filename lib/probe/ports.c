@@ -1,4 +1,4 @@
-#include "probe/ports.h"
+#include "probe/readers.h"
 
 #include <errno.h>
 

@@ -3,11 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 
-#include "probe/adapters.h"
-#include "probe/pci.h"
-#include "probe/ports.h"
-#include "probe/providers.h"
-#include "probe/verbs.h"
+#include "probe/readers.h"
 #include "util/child.h"
 
 #define THREAD_STACK ((size_t)256 << 10)
@@ -73,16 +69,6 @@ static void fill(void *context)
 	read_node(root, snapshot, devices);
 }
 
-struct snapshot *probe_new_snapshot(void)
-{
-	return child_share(sizeof(struct snapshot));
-}
-
-void probe_free_snapshot(const struct snapshot *snapshot)
-{
-	child_unshare((void *)snapshot, sizeof(*snapshot));
-}
-
 /*
  * A probe can run out of time on a busy node too, so only a read that took most of
  * it is held against an adapter.
@@ -126,7 +112,7 @@ pid_t probe_run(const struct probe_request *request, struct snapshot *snapshot)
 	if (end == CHILD_DONE)
 		return pid;
 	snapshot->abandoned = end == CHILD_ABANDONED;
-	blame_long_reads(snapshot, snapshot->abandoned ? request->deadline - request->timeout / 2 : -1);
+	blame_long_reads(snapshot, snapshot->abandoned ? request->deadline - request->config->timeout / 2 : -1);
 	text_copy(snapshot->trouble, sizeof(snapshot->trouble),
 		  snapshot->abandoned ? "the probe ran out of time" : "the probe crashed or could not start");
 	return pid;

@@ -1,4 +1,5 @@
-#include "probe/providers.h"
+/* An adapter whose provider is missing looks healthy in sysfs, but libibverbs does not list it. */
+#include "probe/readers.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
@@ -11,7 +12,7 @@
 #include "probe/subprocess.h"
 #include "util/child.h"
 #include "util/file.h"
-#include "util/hash.h"
+#include "util/text.h"
 
 struct listing {
 	const struct snapshot *snapshot;
@@ -84,8 +85,8 @@ static void stir_folder(uint32_t *hash, const char *path)
 
 	if (stat(path, &status) < 0)
 		return;
-	*hash = hash_add(*hash, &status.st_ino, sizeof(status.st_ino));
-	*hash = hash_add(*hash, &status.st_ctim, sizeof(status.st_ctim));
+	*hash = text_hash(*hash, &status.st_ino, sizeof(status.st_ino));
+	*hash = text_hash(*hash, &status.st_ctim, sizeof(status.st_ctim));
 }
 
 int64_t providers_stamp(const struct snapshot *snapshot)
@@ -105,6 +106,6 @@ int64_t providers_stamp(const struct snapshot *snapshot)
 	stir_folder(&hash, PROVIDER_CONFIG_FOLDER);
 	for_each_adapter(adapter, snapshot)
 		if (should_be_listed(snapshot, adapter))
-			hash = hash_add(hash, adapter->name, strlen(adapter->name) + 1);
+			hash = text_hash(hash, adapter->name, strlen(adapter->name) + 1);
 	return (int64_t)hash + 1;
 }

@@ -23,11 +23,13 @@ static void run(void *shared)
 bool subprocess_run(void (*work)(void *context), void *context, int64_t deadline)
 {
 	struct subprocess *subprocess = child_share(sizeof(*subprocess));
+	pid_t pid = 0;
 
 	if (!subprocess)
 		return false;
 	*subprocess = (struct subprocess){ work, context, false };
-	child_run(run, subprocess, deadline);
+	if (child_await_work(run, subprocess, -1, deadline, &pid) != CHILD_ABANDONED)
+		child_collect(pid);
 	bool done = subprocess->done;
 	child_unshare(subprocess, sizeof(*subprocess));
 	return done;

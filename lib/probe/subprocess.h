@@ -1,4 +1,4 @@
-/* Work that calls rdma-core's libraries, which can hang on a sick adapter and which print on stderr. */
+/* Work that calls a library which can hang, print or exit, as rdma-core's and Slurm's do. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "probe/tcp.h"
+#include "probe/probe.h"
 
 #include <fcntl.h>
 #include <ifaddrs.h>

@@ -11,8 +11,7 @@
 #define VPD_HEADER 3
 #define NVLINK_MARK "SMDL=SW_MNG"
 
-/* The number before a colon, or 0. */
-static unsigned numbered(const char *text)
+unsigned values_phys_state(const char *text)
 {
 	const char *rest;
 	int64_t thousandths = text_thousandths(text, &rest);
@@ -22,16 +21,11 @@ static unsigned numbered(const char *text)
 
 enum state values_state(const char *text)
 {
-	unsigned state = numbered(text);
+	unsigned state = values_phys_state(text);
 
 	if (state == STATE_ACTIVE_DEFER)
 		return STATE_ACTIVE;
 	return state <= STATE_ACTIVE ? (enum state)state : STATE_UNREAD;
-}
-
-unsigned values_phys_state(const char *text)
-{
-	return numbered(text);
 }
 
 enum layer values_layer(const char *text)

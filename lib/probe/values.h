@@ -8,7 +8,7 @@
 /* "4: ACTIVE" */
 enum state values_state(const char *text);
 
-/* "5: LinkUp"; 0 if unread. */
+/* "5: LinkUp": the number before the colon, or 0. */
 unsigned values_phys_state(const char *text);
 
 enum layer values_layer(const char *text);

@@ -1,4 +1,4 @@
-#include "probe/verbs.h"
+#include "probe/readers.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,9 +1,8 @@
-#include "report/fabric_dot.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "report/fabric_tally.h"
+#include "report/fabric.h"
 
 /* Past this many, sound hosts are drawn as one box for each switch, lest they hide the bad ones. */
 #define MOST_DRAWN_ADAPTERS 48

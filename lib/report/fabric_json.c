@@ -1,8 +1,7 @@
-#include "report/fabric_json.h"
 
 #include <inttypes.h>
 
-#include "report/fabric_tally.h"
+#include "report/fabric.h"
 #include "report/json_out.h"
 
 /* Adds KEY, KEY_guid and KEY_port. */

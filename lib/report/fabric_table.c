@@ -1,9 +1,8 @@
-#include "report/fabric_table.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "report/fabric_tally.h"
+#include "report/fabric.h"
 #include "rules/thresholds.h"
 #include "util/macros.h"
 

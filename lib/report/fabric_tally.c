@@ -1,4 +1,4 @@
-#include "report/fabric_tally.h"
+#include "report/fabric.h"
 
 bool fabric_tally_has_errors(const struct subnet_port *port)
 {

@@ -1,4 +1,4 @@
-#include "report/metrics.h"
+#include "report/report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -38,7 +38,7 @@ static void sample(FILE *out, const char *name, const char *const labels[], int6
 static void print_node(const struct report *report, FILE *out)
 {
 	declare(out, "info", "The node's name in Slurm, and the version of ib-check.");
-	sample(out, "info", LABELS("node", report->node, "version", IB_CHECK_VERSION), 1);
+	sample(out, "info", LABELS("node", report->record->node, "version", IB_CHECK_VERSION), 1);
 	declare(out, "last_run_timestamp_seconds", "When the node was last checked.");
 	sample(out, "last_run_timestamp_seconds", LABELS(NULL), time(NULL));
 	declare(out, "verdict", "1 for the node's verdict, and 0 for the others.");
@@ -145,8 +145,8 @@ int metrics_save(const struct report *report, const char *path, struct error *er
 	print_node(report, out);
 	print_findings(report->verdict, out);
 	print_ports(report, out);
-	int result =
-		fclose(out) == 0 ? file_replace(path, text, length, error) : error_system(error, "write", path);
+	int result = fclose(out) == 0 ? file_update(path, text, length, false, error)
+				      : error_system(error, "write", path);
 	free(text);
 	return result;
 }

@@ -1,4 +1,4 @@
-#include "report/node_json.h"
+#include "report/report.h"
 
 #include "report/json_out.h"
 
@@ -69,8 +69,10 @@ void node_json_print(const struct report *report, FILE *out)
 	char reason[REASON_SIZE] = "";
 
 	if (report->verdict->severity == SEVERITY_FAIL)
-		report_reason(report->verdict, reason);
-	json_out_text(root, "node", report->node);
+		reason_compose(reason, report->record->summary,
+			       verdict_has(report->verdict, CODE_ERRORS, SEVERITY_FAIL) ? RESUME_BY_HAND_ERRORS
+											: RESUME_WHEN_CLEAN);
+	json_out_text(root, "node", report->record->node);
 	json_out_text(root, "verdict", code_verdict_name(report->verdict->severity));
 	json_out_text(root, "reason", reason);
 	struct json_object *exclude = json_out_array(root, "exclude");
@@ -89,7 +91,7 @@ void node_json_print(const struct report *report, FILE *out)
 		if (report->steering->avoid[i])
 			json_object_array_add(exclude, json_object_new_string(port->name));
 	}
-	sign_items(findings, report->node);
-	sign_items(ports, report->node);
+	sign_items(findings, report->record->node);
+	sign_items(ports, report->record->node);
 	json_out_finish(root, out);
 }

@@ -1,4 +1,4 @@
-#include "report/node_table.h"
+#include "report/report.h"
 
 #include <string.h>
 
@@ -176,7 +176,7 @@ void node_table_print(const struct report *report, const struct painter *painter
 
 	if (has_rows)
 		print_rows(&table);
-	fprintf(painter->out, "%s: ", report->node);
+	fprintf(painter->out, "%s: ", report->record->node);
 	paint_verdict(painter, report->verdict->severity);
 	fputs(has_rows ? "\n" : " (no RDMA adapter)\n", painter->out);
 	for_each_finding(finding, report->verdict)

@@ -6,13 +6,3 @@ int report_exit_status(enum severity severity)
 
 	return statuses[severity];
 }
-
-void report_reason(const struct verdict *verdict, char reason[REASON_SIZE])
-{
-	char summary[SUMMARY_SIZE];
-
-	reason_summarize(summary, &verdict->findings[0]);
-	reason_compose(reason, summary,
-		       verdict_has(verdict, CODE_ERRORS, SEVERITY_FAIL) ? RESUME_BY_HAND_ERRORS
-									: RESUME_WHEN_CLEAN);
-}

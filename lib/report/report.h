@@ -1,17 +1,26 @@
 /* One check of one node, as every kind of report takes it. */
 #pragma once
 
+#include <stdio.h>
+
+#include "report/paint.h"
 #include "steer/node.h"
 
 struct report {
-	const char *node;
 	const struct snapshot *snapshot;
 	const struct verdict *verdict;
 	const struct steering *steering;
+	const struct record *record;
 };
 
 /* The exit status that stands for a verdict: 0 ok, 1 warn, 2 fail, 3 unknown. */
 int report_exit_status(enum severity severity);
 
-/* Writes the drain reason that a failing verdict would give. */
-void report_reason(const struct verdict *verdict, char reason[REASON_SIZE]);
+/* Prints a check for a person: a row for each port, and then the verdict. */
+void node_table_print(const struct report *report, const struct painter *painter);
+
+/* Prints a check as one line of JSON. */
+void node_json_print(const struct report *report, FILE *out);
+
+/* Replaces a Prometheus text file, as node_exporter's textfile collector reads them, with this check. */
+int metrics_save(const struct report *report, const char *path, struct error *error);

@@ -3,10 +3,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-__attribute__((format(printf, 4, 0))) static struct finding *
-add(struct judging *judging, enum code code, const char *subject, const char *format, va_list args)
+struct finding *judging_other(struct judging *judging, enum code code, const char *subject, const char *format, ...)
 {
 	struct verdict *verdict = judging->verdict;
+	va_list args;
 
 	/* With thousands of findings, one more in the last one's place changes no verdict. */
 	if (verdict->finding_count < MAX_FINDINGS)
@@ -19,18 +19,14 @@ add(struct judging *judging, enum code code, const char *subject, const char *fo
 		.layer = LAYER_INFINIBAND,
 	};
 	text_copy(finding->subject, sizeof(finding->subject), subject);
+	va_start(args, format);
 	vsnprintf(finding->message, sizeof(finding->message), format, args);
+	va_end(args);
 	return finding;
 }
 
-struct finding *judging_port(struct judging *judging, enum code code, const struct port *port, const char *format,
-			     ...)
+struct finding *judging_about_port(const struct judging *judging, const struct port *port, struct finding *finding)
 {
-	va_list args;
-
-	va_start(args, format);
-	struct finding *finding = add(judging, code, port->name, format, args);
-	va_end(args);
 	finding->port = port;
 	finding->remote = &judging_query(judging, port)->remote;
 	finding->adapter = snapshot_adapter_of(judging->snapshot, port);
@@ -48,28 +44,13 @@ struct finding *judging_rule(struct judging *judging, enum code code, const stru
 	return finding;
 }
 
-struct finding *judging_adapter(struct judging *judging, enum code code, const struct adapter *adapter,
-				const char *format, ...)
+struct finding *judging_about_adapter(const struct judging *judging, const struct adapter *adapter,
+				      struct finding *finding)
 {
-	va_list args;
-
-	va_start(args, format);
-	struct finding *finding = add(judging, code, adapter->name, format, args);
-	va_end(args);
 	finding->adapter = adapter;
 	if (!snapshot_has_infiniband(judging->snapshot, adapter))
 		finding->layer =
 			adapter->port_count ? judging->snapshot->ports[adapter->first_port].layer : LAYER_UNREAD;
-	return finding;
-}
-
-struct finding *judging_other(struct judging *judging, enum code code, const char *subject, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	struct finding *finding = add(judging, code, subject, format, args);
-	va_end(args);
 	return finding;
 }
 

@@ -13,21 +13,25 @@ struct judging {
 /* How long what the fabric said holds, if it is not asked again. */
 #define QUERY_LIFE HOUR
 
-#define FINDING_FORMAT __attribute__((format(printf, 4, 5)))
+/*
+ * Adds a finding at its code's default severity, and returns it for the rule to adjust. This form is for what is
+ * not in the snapshot, and is taken to concern InfiniBand. An empty subject is the node.
+ */
+struct finding *judging_other(struct judging *judging, enum code code, const char *subject, const char *format, ...)
+	__attribute__((format(printf, 4, 5)));
 
-/* Each adds a finding at its code's default severity, and returns it for the rule to adjust. */
-struct finding *judging_port(struct judging *judging, enum code code, const struct port *port, const char *format,
-			     ...) FINDING_FORMAT;
-struct finding *judging_adapter(struct judging *judging, enum code code, const struct adapter *adapter,
-				const char *format, ...) FINDING_FORMAT;
+/* The same for a port or an adapter. */
+#define judging_port(judging, code, port, ...)                                                                     \
+	judging_about_port(judging, port, judging_other(judging, code, (port)->name, __VA_ARGS__))
+#define judging_adapter(judging, code, adapter, ...)                                                               \
+	judging_about_adapter(judging, adapter, judging_other(judging, code, (adapter)->name, __VA_ARGS__))
+struct finding *judging_about_port(const struct judging *judging, const struct port *port, struct finding *finding);
+struct finding *judging_about_adapter(const struct judging *judging, const struct adapter *adapter,
+				      struct finding *finding);
 
 /* Adds what a rule that the sweep shares has found of a port. Returns NULL, adding nothing, for SEVERITY_OFF. */
 struct finding *judging_rule(struct judging *judging, enum code code, const struct port *port,
 			     enum severity severity, const char *message);
-
-/* For what is not in the snapshot; an empty subject is the node. It is taken to concern InfiniBand. */
-struct finding *judging_other(struct judging *judging, enum code code, const char *subject, const char *format,
-			      ...) FINDING_FORMAT;
 
 /* What MADs have told of a port. */
 const struct port_query *judging_query(const struct judging *judging, const struct port *port);

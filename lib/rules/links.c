@@ -45,13 +45,6 @@ static void judge_down(struct judging *judging, const struct port *port, struct 
 			->severity = SEVERITY_WARN;
 }
 
-static void judge_init(struct judging *judging, const struct port *port, struct infiniband all)
-{
-	char message[MESSAGE_SIZE];
-
-	judging_rule(judging, CODE_INIT, port, ib_link_judge_init(port->state, all.any_active, message), message);
-}
-
 static bool judge_narrow(struct judging *judging, const struct port *port)
 {
 	enum family family = snapshot_adapter_of(judging->snapshot, port)->family;
@@ -126,6 +119,7 @@ static void judge_link(struct judging *judging, const struct port *port, struct 
 {
 	const char *unread = unread_part(port);
 	bool infiniband = port->layer == LAYER_INFINIBAND;
+	char message[MESSAGE_SIZE];
 
 	if (unread) {
 		/* Where the adapter hangs, that finding says it all. */
@@ -135,7 +129,8 @@ static void judge_link(struct judging *judging, const struct port *port, struct 
 		judge_down(judging, port, all);
 	} else if (port->state != STATE_ACTIVE) {
 		if (infiniband)
-			judge_init(judging, port, all);
+			judging_rule(judging, CODE_INIT, port,
+				     ib_link_judge_init(port->state, all.any_active, message), message);
 	} else if (port->lacks_ip) {
 		judge_phantom(judging, port);
 	} else if (!infiniband || !judge_narrow(judging, port)) {

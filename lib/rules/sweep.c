@@ -5,7 +5,6 @@
 
 #include "rules/ib_link.h"
 #include "rules/rules.h"
-#include "rules/sweep_host.h"
 #include "rules/thresholds.h"
 #include "util/macros.h"
 

@@ -44,3 +44,12 @@ const char *sweep_host(const struct fault *fault);
 void sweep_name_port(const struct subnet_port *port, char name[NAME_SIZE]);
 
 bool sweep_endangers_fabric(const struct fault *fault);
+
+/* Whether this subnet shows the host to have an ACTIVE port. */
+bool sweep_host_has_active_port(const struct subnet_node *adapter);
+
+/*
+ * Applies Ignore=, Exclude= and Ports= as the host itself would. Where the sweep sees too little of the host to
+ * know what it would say, the fault stands, but drains nothing.
+ */
+void sweep_host_apply_config(struct fault *fault, const struct config *config);

@@ -1,4 +1,5 @@
-#include "rules/sweep_host.h"
+/* What a host's config makes of a fault that a sweep has found on one of its ports. */
+#include "rules/sweep.h"
 
 #include <stdlib.h>
 

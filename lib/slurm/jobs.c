@@ -88,7 +88,7 @@ int jobs_load(struct job *job, const char *node, bool ask_avoidance, struct erro
 	return leader && avoids >= 0 ? 0 : -1;
 }
 
-static int update(uint32_t id, const char *comment, const char *exclusions, struct error *error)
+int jobs_update(uint32_t id, const char *comment, const char *exclusions, struct error *error)
 {
 	job_desc_msg_t message;
 
@@ -97,11 +97,6 @@ static int update(uint32_t id, const char *comment, const char *exclusions, stru
 	message.comment = (char *)comment;
 	message.exc_nodes = (char *)exclusions;
 	return compat_result(slurm_update_job(&message), "update the job", error);
-}
-
-int jobs_save_comment(const struct job *job, struct error *error)
-{
-	return update(job->leader, job->comment, NULL, error);
 }
 
 int jobs_requeue(const struct job *job, struct error *error)
@@ -128,7 +123,7 @@ static int add_exclusion(const struct job *job, const char *node, struct error *
 		if (asprintf(&merged, "%s%s%s", old, old[0] ? "," : "", node) < 0) {
 			result = error_set(error, "out of memory");
 		} else {
-			result = update(job->id, NULL, merged, error) < 0 ? -1 : 1;
+			result = jobs_update(job->id, NULL, merged, error) < 0 ? -1 : 1;
 			free(merged);
 		}
 	}

@@ -26,8 +26,8 @@ struct job {
  */
 int jobs_load(struct job *job, const char *node, bool ask_avoidance, struct error *error);
 
-/* Stores the job's `comment`. */
-int jobs_save_comment(const struct job *job, struct error *error);
+/* Replaces the job's comment and its excluded nodes, each unless it is NULL. */
+int jobs_update(uint32_t id, const char *comment, const char *exclusions, struct error *error);
 
 /* Requeues the job if it is still running, and never holds it. */
 int jobs_requeue(const struct job *job, struct error *error);

@@ -1,5 +1,6 @@
 #include "slurm/nodes.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -108,4 +109,32 @@ int nodes_drain(const char *node, const char *reason, struct error *error)
 int nodes_undrain(const char *node, struct error *error)
 {
 	return update(node, NODE_STATE_UNDRAIN, NULL, "undrain the node", error);
+}
+
+int nodes_list_drains(struct drain **drains, size_t *count, struct error *error)
+{
+	node_info_msg_t *all;
+
+	if (compat_result(slurm_load_node(0, &all, SHOW_ALL), "load the nodes", error) < 0)
+		return -1;
+	*count = 0;
+	*drains = calloc(all->record_count + 1, sizeof(**drains));
+	for (const node_info_t *info = all->node_array; *drains && info < all->node_array + all->record_count;
+	     info++) {
+		uint32_t base = info->node_state & NODE_STATE_BASE;
+		struct drain *drain = *drains + *count;
+		struct node_state state;
+
+		read_state(info, &state);
+		if (!info->name || state.drained_by != BY_US)
+			continue;
+		text_clean(drain->node, sizeof(drain->node), info->name);
+		drain->reason = state.reason;
+		drain->since = info->reason_time;
+		drain->has_jobs = base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED ||
+				  info->node_state & NODE_STATE_COMPLETING;
+		++*count;
+	}
+	slurm_free_node_info_msg(all);
+	return *drains ? 0 : error_set(error, "out of memory");
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "probe/subprocess.h"
 #include "util/child.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -48,7 +49,7 @@ unsigned release_installed(void)
 {
 	unsigned *shared = child_share(sizeof(*shared)), release = 0;
 
-	if (shared && child_run(ask_programs, shared, clock_uptime() + 10 * SECOND) == CHILD_DONE)
+	if (shared && subprocess_run(ask_programs, shared, clock_uptime() + 10 * SECOND))
 		release = *shared;
 	child_unshare(shared, sizeof(*shared));
 	return release;

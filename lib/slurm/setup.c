@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "probe/subprocess.h"
 #include "slurm/cluster.h"
 #include "slurm/compat.h"
 #include "slurm/release.h"
@@ -120,7 +121,7 @@ void setup_load(struct setup *setup)
 		error_set(&setup->trouble, "out of memory");
 	} else if (check_given_conf(&setup->trouble) == 0) {
 		no_conf(&shared->trouble);
-		child_run(load, shared, clock_uptime() + TIME_LIMIT);
+		subprocess_run(load, shared, clock_uptime() + TIME_LIMIT);
 		*setup = *shared;
 	}
 	child_unshare(shared, sizeof(*shared));
@@ -135,7 +136,7 @@ int setup_connect(struct error *error)
 {
 	if (check_given_conf(error) < 0)
 		return -1;
-	if (child_run(try_connect, NULL, clock_uptime() + TIME_LIMIT) != CHILD_DONE)
+	if (!subprocess_run(try_connect, NULL, clock_uptime() + TIME_LIMIT))
 		return no_conf(error);
 	cluster_connect();
 	return 0;

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/hash.h"
 #include "util/text.h"
 
 static struct phrase mark_of(enum variable variable, const char *value)
@@ -13,7 +12,7 @@ static struct phrase mark_of(enum variable variable, const char *value)
 	struct phrase mark;
 
 	text_format(mark.text, sizeof(mark.text), "%s:%08" PRIx32, variable_table[variable].name,
-		    hash_add(HASH_START, value, strlen(value)));
+		    text_hash(HASH_START, value, strlen(value)));
 	return mark;
 }
 

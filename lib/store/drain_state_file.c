@@ -9,11 +9,7 @@
 /* slurmd runs the health check as it starts, and no node takes longer than this to start slurmd. */
 #define JUST_BOOTED (15 * MINUTE)
 
-static const struct field node_fields[] = {
-	TEXT_FIELD(struct drain_state, node, "name"),
-	{ 0 },
-};
-
+static const struct field node_fields[] = { TEXT_FIELD(struct drain_state, node, "name"), { 0 } };
 static const struct field owner_fields[] = {
 	NUMBER_FIELD(struct drain_state, owner, "owner", OWNER_NONE, OWNER_UNKNOWN),
 	FLAG_FIELD(struct drain_state, was_clean, "was_clean"),

@@ -12,7 +12,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "model/lifetime.h"
+#include "util/clock.h"
 #include "util/error.h"
 
 #define FORMAT_VERSION 2

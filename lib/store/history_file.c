@@ -10,16 +10,10 @@
 #define COUNTER_FIELD(counter, name)                                                                               \
 	NUMBER_FIELD(struct sample, counters[counter], name, COUNTER_UNREAD, UINT32_MAX)
 
-static const struct field node_fields[] = {
-	TEXT_FIELD(struct history, node, "name"),
-	{ 0 },
-};
-
+static const struct field node_fields[] = { TEXT_FIELD(struct history, node, "name"), { 0 } };
 static const struct field providers_fields[] = {
-	NUMBER_FIELD(struct history, providers_stamp, "stamp", 0, INT64_MAX),
-	{ 0 },
+	NUMBER_FIELD(struct history, providers_stamp, "stamp", 0, INT64_MAX), { 0 }
 };
-
 static const struct field stuck_fields[] = {
 	TEXT_FIELD(struct stuck_read, adapter, "adapter"),
 	TEXT_FIELD(struct stuck_read, file, "file"),

@@ -99,10 +99,3 @@ int sweep_run(struct sweep *sweep, struct error *error)
 	sweep_conclude(&sweep->verdict, &sweep->check->config);
 	return 0;
 }
-
-void sweep_start_watch(struct sweep *sweep)
-{
-	subnet_free(sweep->before);
-	sweep->before = sweep->subnet;
-	sweep->subnet = NULL;
-}

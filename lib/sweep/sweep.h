@@ -2,13 +2,13 @@
 #pragma once
 
 #include "check/check.h"
-#include "fabric/discover.h"
+#include "fabric/subnet.h"
 #include "rules/sweep.h"
 
 struct sweep {
 	const struct check *check; /* of this node */
 	struct discover_start start;
-	struct subnet *before, *subnet;
+	struct subnet *subnet, *before; /* the last sweep, and the one at the start of a watch */
 	struct sweep_verdict verdict;
 };
 
@@ -19,5 +19,6 @@ void sweep_close(struct sweep *sweep);
 /* Sweeps and judges. It may be called again, and then replaces the last sweep. */
 int sweep_run(struct sweep *sweep, struct error *error);
 
-/* Keeps the last sweep, for later ones to be held against. */
-void sweep_start_watch(struct sweep *sweep);
+/* Gives each failing fault of a host its action, and logs it. Fails only if the subnet cannot be swept once more.
+ */
+int sweep_drain_hosts(struct sweep *sweep, struct error *error);

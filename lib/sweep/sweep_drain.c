@@ -1,19 +1,9 @@
-#include "sweep/sweep_drain.h"
-
-#include <string.h>
+/* Drains the hosts that a sweep finds at fault, each under its own config. */
+#include "sweep/sweep.h"
 
 #include "drain/drainer.h"
 #include "policy/link_wait.h"
-#include "slurm/cluster.h"
-#include "slurm/setup.h"
 #include "util/log.h"
-
-int sweep_drain_connect(struct error *error)
-{
-	struct cluster cluster;
-
-	return setup_connect(error) < 0 ? -1 : cluster_load(&cluster, error);
-}
 
 static bool is_against_host(const struct fault *fault)
 {

@@ -108,13 +108,3 @@ void child_collect(pid_t pid)
 	if (pid > 0)
 		waitpid(pid, NULL, 0);
 }
-
-enum child_end child_run(void (*work)(void *context), void *context, int64_t deadline)
-{
-	pid_t pid = 0;
-	enum child_end end = child_await_work(work, context, -1, deadline, &pid);
-
-	if (end != CHILD_ABANDONED)
-		child_collect(pid);
-	return end;
-}

@@ -16,14 +16,8 @@ void *child_share(size_t size);
 void child_unshare(void *memory, size_t size);
 
 /*
- * Runs work(context) in a child that holds no descriptor of ours, because Slurm
- * waits for all who hold its pipes.
- */
-enum child_end child_run(void (*work)(void *context), void *context, int64_t deadline);
-
-/*
- * The same, but the child keeps one descriptor (-1 for none), and only its work is waited for, not its end. Unless
- * it was abandoned, pass *pid to child_collect() later.
+ * Runs work(context) in a child that holds no descriptor of ours but `keep` (-1 for none), because Slurm waits for
+ * all who hold its pipes. Unless the child was abandoned, pass *pid to child_collect() later.
  */
 enum child_end child_await_work(void (*work)(void *context), void *context, int keep, int64_t deadline, pid_t *pid);
 void child_collect(pid_t pid);

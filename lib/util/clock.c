@@ -33,3 +33,12 @@ int64_t clock_between(const struct moment *earlier, const struct moment *later)
 		return -1;
 	return later->uptime - earlier->uptime;
 }
+
+bool lifetime_advance(struct lifetime *lifetime, const struct moment *moment)
+{
+	int64_t passed = clock_between(&lifetime->read_at, moment);
+
+	lifetime->now += passed < 0 ? moment->uptime : passed;
+	lifetime->read_at = *moment;
+	return passed < 0;
+}

@@ -110,10 +110,16 @@ static int write_all(int fd, const char *bytes, size_t length)
 	return 0;
 }
 
-static int replace(const char *path, const char *bytes, size_t length, bool flush, struct error *error)
+int file_update(const char *path, const char *bytes, size_t length, bool flush, struct error *error)
 {
 	struct path draft;
+	size_t old_length;
+	char *old = file_read(path, length, &old_length, error);
+	bool same = old && old_length == length && memcmp(old, bytes, length) == 0;
 
+	free(old);
+	if (same)
+		return 0;
 	text_format(draft.text, sizeof(draft.text), "%s.%d.%jd~", path, getpid(), (intmax_t)clock_uptime());
 	int fd = create(draft.text, O_WRONLY | O_EXCL);
 
@@ -126,21 +132,6 @@ static int replace(const char *path, const char *bytes, size_t length, bool flus
 	error_system(error, "write", path);
 	unlink(draft.text);
 	return -1;
-}
-
-int file_update(const char *path, const char *bytes, size_t length, bool flush, struct error *error)
-{
-	size_t old_length;
-	char *old = file_read(path, length, &old_length, error);
-	bool same = old && old_length == length && memcmp(old, bytes, length) == 0;
-
-	free(old);
-	return same ? 0 : replace(path, bytes, length, flush, error);
-}
-
-int file_replace(const char *path, const char *bytes, size_t length, struct error *error)
-{
-	return replace(path, bytes, length, false, error);
 }
 
 int file_open_private(const char *path, struct error *error)

@@ -27,10 +27,10 @@ int file_read_value(int folder, const char *name, char *buffer, size_t size);
  */
 char *file_read(const char *path, size_t limit, size_t *length, struct error *error);
 
-/* Replaces a file atomically with one that anybody may read, making its folders if need be. */
-int file_replace(const char *path, const char *bytes, size_t length, struct error *error);
-
-/* The same, unless the file holds just these bytes already. With `flush`, a power cut leaves the old or the new. */
+/*
+ * Replaces a file atomically with one that anybody may read, unless it holds just these bytes already. Makes its
+ * folders if need be. With `flush`, a power cut leaves the old file or the new.
+ */
 int file_update(const char *path, const char *bytes, size_t length, bool flush, struct error *error);
 
 /* Opens or makes a file for its owner alone, so that no user can hold a lock on it. Returns the descriptor. */

@@ -17,11 +17,6 @@ static const struct {
 	int64_t ms;
 } units[] = { { "d", DAY }, { "h", HOUR }, { "m", MINUTE }, { "s", SECOND }, { "ms", 1 } };
 
-__attribute__((format(printf, 3, 0))) static bool put(char *buffer, size_t size, const char *format, va_list args)
-{
-	return (size_t)vsnprintf(buffer, size, format, args) < size;
-}
-
 bool text_copy(char *buffer, size_t size, const char *text)
 {
 	return text_format(buffer, size, "%s", text);
@@ -32,7 +27,7 @@ bool text_format(char *buffer, size_t size, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	bool whole = put(buffer, size, format, args);
+	bool whole = (size_t)vsnprintf(buffer, size, format, args) < size;
 	va_end(args);
 	return whole;
 }
@@ -43,7 +38,7 @@ bool text_append(char *buffer, size_t size, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	bool whole = put(buffer + used, size - used, format, args);
+	bool whole = (size_t)vsnprintf(buffer + used, size - used, format, args) < size - used;
 	va_end(args);
 	return whole;
 }
@@ -71,7 +66,7 @@ void text_format_clean(char *buffer, size_t size, const char *format, va_list ar
 {
 	char raw[1024];
 
-	put(raw, sizeof(raw), format, args);
+	vsnprintf(raw, sizeof(raw), format, args);
 	text_clean(buffer, size, raw);
 }
 
@@ -160,4 +155,11 @@ struct phrase text_span(int64_t ms)
 		i++;
 	text_format(span.text, sizeof(span.text), "%" PRId64 "%s", ms / units[i].ms, units[i].name);
 	return span;
+}
+
+uint32_t text_hash(uint32_t hash, const void *bytes, size_t size)
+{
+	for (const unsigned char *byte = bytes; size > 0; size--)
+		hash = (hash ^ *byte++) * UINT32_C(16777619);
+	return hash;
 }

@@ -49,3 +49,7 @@ struct phrase {
 
 /* A length of time in its largest sensible unit: "45s", "12m", "3h". */
 struct phrase text_span(int64_t ms);
+
+/* Adds bytes to an FNV-1a hash. It tells whether something has changed, and is no defence against forgery. */
+#define HASH_START UINT32_C(2166136261)
+uint32_t text_hash(uint32_t hash, const void *bytes, size_t size);

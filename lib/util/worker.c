@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,7 +13,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "util/cgroup.h"
 #include "util/child.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -110,8 +111,7 @@ static int supervise(void (*task)(void), const char *const command[], char *cons
 		child_abandon(pid);
 		result = error_set(error, "the worker did not finish in time");
 	} else {
-		while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
-			continue;
+		TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
 		result = describe_end(status, complaints, error);
 	}
 	file_close(ends[0]);
@@ -124,26 +124,51 @@ int worker_run(const char *const command[], char *const environment[], int64_t l
 	return supervise(NULL, command, environment, limit, error);
 }
 
-int worker_fork(void (*task)(void), int64_t limit, struct error *error)
+void worker_fork(void (*task)(void), int64_t limit)
 {
-	return supervise(task, (const char *const[]){ program_invocation_name, NULL }, environ, limit, error);
+	struct error error;
+
+	if (supervise(task, (const char *const[]){ program_invocation_name, NULL }, environ, limit, &error) < 0) {
+		log_open_for_slurm();
+		log_line(LOG_ERR, "gave up, as %s", error.text);
+	}
 }
 
-void worker_log_failure(const struct error *error)
+#define UNIFIED "0::"
+#define STEP_DEPTH 3
+
+/*
+ * With cgroup v2, Slurm kills all that a step's daemon has started, and drains the node if a stuck read keeps it
+ * alive. So move from SCOPE/JOB/step_N/slurm, which stands in the file's last line, to SCOPE/system.
+ */
+static void leave_step_cgroup(void)
 {
-	log_open_for_slurm();
-	log_line(LOG_ERR, "gave up, as %s", error->text);
+	struct path lines, processes;
+
+	file_read_value(AT_FDCWD, "/proc/self/cgroup", lines.text, sizeof(lines.text));
+	char *last = strrchr(lines.text, '\n'), *group = last ? last + 1 : lines.text;
+
+	if (fnmatch(UNIFIED "*/*/step_*/slurm", group, 0) != 0)
+		return;
+	for (int i = 0; i < STEP_DEPTH; i++)
+		*strrchr(group, '/') = '\0';
+	text_format(processes.text, sizeof(processes.text), "/sys/fs/cgroup%s/system/cgroup.procs",
+		    group + strlen(UNIFIED));
+	int fd = open(processes.text, O_WRONLY | O_CLOEXEC);
+
+	if (fd >= 0)
+		dprintf(fd, "%d", getpid());
+	file_close(fd);
 }
 
 void worker_begin(void)
 {
 	child_close_inherited(-1, -1);
-	cgroup_leave_step();
+	leave_step_cgroup();
 	log_open_for_slurm();
 }
 
 void worker_extend(int64_t ms)
 {
-	while (write(LIFELINE, &ms, sizeof(ms)) < 0 && errno == EINTR)
-		continue;
+	TEMP_FAILURE_RETRY(write(LIFELINE, &ms, sizeof(ms)));
 }

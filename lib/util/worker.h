@@ -31,10 +31,8 @@
  */
 int worker_run(const char *const command[], char *const environment[], int64_t limit, struct error *error);
 
-/* The same for a function, in a fork of this process. */
-int worker_fork(void (*task)(void), int64_t limit, struct error *error);
-
-void worker_log_failure(const struct error *error);
+/* The same for a function, in a fork of this process. It logs a failure itself. */
+void worker_fork(void (*task)(void), int64_t limit);
 
 /* Called first in the worker: opens its log, and lets go of all that Slurm would wait on. */
 void worker_begin(void);

@@ -50,7 +50,7 @@ folders_included_by() {
 
 # impurities OBJECT...: what they call, besides each other and the functions that only compute.
 impurities() {
-	local ours='text_.*|hash_add|error_set|clock_between|config_(names_cover|leaves_out|allows_layer|transport_name)'
+	local ours='text_.*|error_set|clock_between|lifetime_advance|config_(names_cover|leaves_out|allows_layer|transport_name)'
 	local subnet='subnet_(counterpart|stands_for_link)|decode_enabled_lanes'
 	local libc='(str|mem)[a-z]*|(m|c|re)alloc(array)?|free|qsort(_r)?|(as|v?sn)printf|ctype_[a-z_]*|isoc23_strto[a-z]*'
 	comm -23 <(nm -u "$@" | awk 'NF == 2 { print $2 }' | sort -u) <(nm --defined-only "$@" | awk '{ print $3 }' | sort -u) |

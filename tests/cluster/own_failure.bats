@@ -58,7 +58,7 @@ strict_job_is_refused() {
 	BREAKS_WORKER=1
 	admin rm "$PROGRAMS/worker"
 	health n1 && health n1
-	logged 'gave up, as cannot start the worker ".*/worker": No such file'
+	logged 'gave up, as .*cannot start the worker ".*/worker": No such file'
 	prints "" admin sinfo -h -R
 }
 

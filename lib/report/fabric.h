@@ -1,6 +1,9 @@
-/* What a judged subnet adds up to, as every report of it tells. */
+/* The reports of a judged subnet, and the sums that they share. */
 #pragma once
 
+#include <stdio.h>
+
+#include "report/paint.h"
 #include "rules/sweep.h"
 
 struct tally {
@@ -21,3 +24,12 @@ bool fabric_tally_has_errors(const struct subnet_port *port);
 /* Gives how far each of the port's counters rose in the watch. Returns whether any did. */
 bool fabric_tally_rises(const struct sweep_verdict *verdict, const struct subnet_port *port,
 			int64_t rises[COUNTER_COUNT]);
+
+/* Prints a judged subnet for people: what it holds, a line for each bad link, the counters that rose, a verdict. */
+void fabric_table_print(const struct sweep_verdict *verdict, const struct painter *painter);
+
+/* Prints a judged subnet as one line of JSON. */
+void fabric_json_print(const struct sweep_verdict *verdict, FILE *out);
+
+/* Prints a judged subnet for Graphviz, with the bad links in red. Fails only for lack of memory. */
+int fabric_dot_print(const struct sweep_verdict *verdict, FILE *out, struct error *error);
