@@ -14,6 +14,7 @@ static const struct {
 	[OPTION_DEEP] = { "deep", NULL, "also ask the fabric, and send a message through each adapter" },
 	[OPTION_DOT] = { "dot", NULL, "print a Graphviz picture, with the bad links in red" },
 	[OPTION_WATCH] = { "watch", "TIME", "read the counters again after TIME, such as 5m, and report rises" },
+	[OPTION_SINCE] = { "since", "TIME", "look back this far, such as 30d; 7d by default" },
 	[OPTION_QUICK] = { "quick", NULL, "test only whether messages get through" },
 	[OPTION_REQUEUE] = { "requeue", NULL, "move this batch job off the nodes at fault" },
 	[OPTION_DRAIN] = { "drain", NULL, "drain the hosts at fault" },

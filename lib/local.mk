@@ -21,7 +21,10 @@ lib_libbase_la_SOURCES = \
 	lib/model/code.c lib/model/code.h \
 	lib/model/hardware.c lib/model/hardware.h \
 	lib/model/history.c lib/model/history.h \
-	lib/model/drain_state.h \
+	lib/model/drain_state.c lib/model/drain_state.h \
+	lib/model/event_log.h \
+	lib/model/link_event.c lib/model/link_event.h \
+	lib/model/node_note.c lib/model/node_note.h \
 	lib/model/link.c lib/model/link.h \
 	lib/model/mode.c lib/model/mode.h \
 	lib/model/port_query.h \
@@ -32,6 +35,7 @@ lib_libbase_la_SOURCES = \
 	lib/model/variable.c lib/model/variable.h \
 	lib/model/verdict.c lib/model/verdict.h \
 	lib/store/conf_path.c lib/store/conf_path.h \
+	lib/store/event_file.c lib/store/event_file.h \
 	lib/store/format.c lib/store/format.h \
 	lib/store/history_file.c lib/store/history_file.h \
 	lib/store/drain_state_file.c lib/store/drain_state_file.h \
@@ -83,6 +87,7 @@ lib_libcore_la_SOURCES = \
 	lib/check/node_history.c \
 	lib/check/node_record.c \
 	lib/check/probe_lock.c lib/check/stages.h \
+	lib/drain/needed.c \
 	lib/hooks/prolog.c lib/hooks/prolog.h
 
 # The shared library: those two, and what calls the controller or the fabric.
@@ -99,6 +104,7 @@ lib_libibcheck_la_SOURCES = \
 	lib/slurm/spare_nodes.c lib/slurm/spare_nodes.h \
 	lib/drain/drainer.c lib/drain/drainer.h \
 	lib/drain/node_drain.c lib/drain/node_drain.h \
+	lib/hooks/end_step.c lib/hooks/end_step.h \
 	lib/hooks/job_action.c
 
 # What only the command needs, and has built in.

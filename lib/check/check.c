@@ -74,7 +74,8 @@ static void probe(struct check *check, struct snapshot *snapshot, enum probe_loc
 		.root = check->options.root,
 		.config = &check->config,
 		.history = &check->history,
-		.trusts_providers = check->options.depth == DEPTH_STEP || check->options.depth == DEPTH_JOB,
+		.trusts_providers = check->options.depth >= DEPTH_STEP && check->options.depth <= DEPTH_JOB,
+		.reads_retries = check->options.depth == DEPTH_FAILED_STEP || check->options.depth == DEPTH_HEALTH,
 		.deadline = deadline,
 		.lock = check->lock,
 	};

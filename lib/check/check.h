@@ -10,11 +10,12 @@
 
 /* How far a check goes beyond sysfs. */
 enum depth {
-	DEPTH_SYSFS,  /* sends no MAD */
-	DEPTH_STEP,   /* the same, and like a job it trusts the last list of providers */
-	DEPTH_JOB,    /* asks for the remote port of a link that fails */
-	DEPTH_HEALTH, /* also asks the subnet manager and the switch */
-	DEPTH_DEEP,   /* also sends a message through each adapter */
+	DEPTH_SYSFS,	   /* sends no MAD */
+	DEPTH_STEP,	   /* the same, and like a job it trusts the last list of providers */
+	DEPTH_FAILED_STEP, /* also reads the count of exhausted retries, as the health check does */
+	DEPTH_JOB,	   /* asks for the remote port of a link that fails */
+	DEPTH_HEALTH,	   /* also asks the subnet manager and the switch */
+	DEPTH_DEEP,	   /* also sends a message through each adapter */
 };
 
 struct check_options {

@@ -32,7 +32,7 @@ void node_record_make(struct check *check)
 	record->taken.uptime = check->unlocked_at ? check->unlocked_at : clock_uptime();
 	text_copy(record->node, sizeof(record->node), check->node);
 	record->severity = check->verdict->severity;
-	record->usable = verdict_has_usable_port(check->verdict, check->snapshot);
+	record->usable = verdict_has_working_port(check->verdict, check->snapshot);
 	if (record->severity > SEVERITY_NOTE)
 		reason_summarize(record->summary, &check->verdict->findings[0]);
 	add_variables(check);

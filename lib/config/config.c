@@ -28,6 +28,7 @@ void config_init(struct config *config)
 	*config = (struct config){
 		.steer = STEER_OPENIB | STEER_UCX | STEER_NCCL,
 		.mads = true,
+		.publish = true,
 		.max_drained = { .share = 10000, .least = 2 },
 		.timeout = 5 * SECOND,
 		.boot_wait = 30 * SECOND,
@@ -42,6 +43,7 @@ void config_free(struct config *config)
 	free(config->expectations);
 	keys_free_names(&config->exclude);
 	keys_free_names(&config->ignore);
+	keys_free_names(&config->firmware);
 	free(config->max_drained.nodes);
 	free(config->metrics);
 	config_init(config);

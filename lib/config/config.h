@@ -49,14 +49,16 @@ struct config {
 	struct expectation *expectations;
 	enum layer layer; /* from a LinkLayer= that stands without Ports= */
 	struct names exclude, ignore;
-	unsigned steer; /* enum steer_target bits */
+	struct names firmware; /* the oldest good version of each series */
+	unsigned steer;	       /* enum steer_target bits */
 	enum transport transport;
 	struct {
 		bool moved;
 		enum severity to;
 	} codes[CODE_COUNT];
 	bool observe;
-	bool mads; /* the fabric may be asked */
+	bool mads;    /* the fabric may be asked */
+	bool publish; /* in the node's comment */
 	struct max_drained max_drained;
 	int64_t timeout, boot_wait, resume_after;
 	char *metrics; /* NULL for none */

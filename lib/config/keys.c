@@ -122,12 +122,8 @@ void keys_free_names(struct names *names)
 	*names = (struct names){ 0 };
 }
 
-static int add_name(void *target, const char *name, struct error *error)
+static int add_item(struct names *names, const char *name, struct error *error)
 {
-	struct names *names = target;
-
-	if (!is_port_name(name))
-		return -1;
 	if (names->count == MAX_PORTS)
 		return error_set(error, "a list can have at most %d names", MAX_PORTS);
 	char **larger = reallocarray(names->items, names->count + 1, sizeof(*larger));
@@ -139,6 +135,11 @@ static int add_name(void *target, const char *name, struct error *error)
 		return error_set(error, "out of memory");
 	names->count++;
 	return 0;
+}
+
+static int add_name(void *names, const char *name, struct error *error)
+{
+	return is_port_name(name) ? add_item(names, name, error) : -1;
 }
 
 static int read_exclude(struct config_line *line, const char *value, struct error *error)
@@ -293,13 +294,44 @@ static int read_metrics(struct config_line *line, const char *value, struct erro
 	return none || value[0] == '/' ? replace_text(&line->config->metrics, none ? NULL : value, error) : -1;
 }
 
-static int read_mads(struct config_line *line, const char *value, struct error *error)
+static int read_yes_or_no(bool *target, const char *value)
 {
 	static const char *const words[] = { "yes", "no" };
 	int word = read_word(value, words, ARRAY_SIZE(words));
 
-	line->config->mads = word == 0;
+	*target = word == 0;
 	return word < 0 ? -1 : 0;
+}
+
+static int read_mads(struct config_line *line, const char *value, struct error *error)
+{
+	return read_yes_or_no(&line->config->mads, value);
+}
+
+static int read_publish(struct config_line *line, const char *value, struct error *error)
+{
+	return read_yes_or_no(&line->config->publish, value);
+}
+
+/* Cards of one series share the first number, so two versions with the same one would contradict each other. */
+static int add_version(void *target, const char *version, struct error *error)
+{
+	struct names *versions = target;
+	size_t series = strspn(version, "0123456789");
+
+	if (series == 0 || version[series] != '.' || !isdigit((unsigned char)version[series + 1]))
+		return -1;
+	for (unsigned i = 0; i < versions->count; i++)
+		if (strncmp(versions->items[i], version, series + 1) == 0)
+			return error_set(error, "%s and %s are of one series; give only the oldest that is good",
+					 versions->items[i], version);
+	return add_item(versions, version, error);
+}
+
+static int read_firmware(struct config_line *line, const char *value, struct error *error)
+{
+	keys_free_names(&line->config->firmware);
+	return read_list(value, add_version, &line->config->firmware, error);
 }
 
 #define NAMES "devices or ports such as mlx5_0,mlx4_0:2, or none"
@@ -325,6 +357,8 @@ const struct key_info keys_table[KEY_COUNT] = {
 	[KEY_RESUME_AFTER] = { "ResumeAfter", "a time up to 365d, such as 10m", "10m", read_resume_after },
 	[KEY_METRICS] = { "Metrics", "an absolute path, or none", "none", read_metrics },
 	[KEY_MADS] = { "Mads", "yes or no", "yes", read_mads },
+	[KEY_PUBLISH] = { "Publish", "yes or no", "yes", read_publish },
+	[KEY_FIRMWARE] = { "Firmware", "versions such as 28.41.1000,20.39.2048, or none", "none", read_firmware },
 };
 
 int keys_find(const char *name)

@@ -7,3 +7,6 @@
 /* An admin's resume makes it run the check again. Fails if the controller did, and *result is then DRAIN_NOT_TRIED.
  */
 int node_drain_update(struct check *check, enum drain_result *result, struct error *error);
+
+/* Whether a job start has to call that. This needs libc alone, so that a sound node never loads the library. */
+bool node_drain_is_needed(const struct check *check);

@@ -9,7 +9,6 @@
 #include "policy/placement.h"
 #include "slurm/cluster.h"
 #include "store/conf_path.h"
-#include "store/drain_state_file.h"
 #include "store/job_state_file.h"
 #include "util/file.h"
 #include "util/log.h"
@@ -80,15 +79,6 @@ static int check_until_settled(struct check *check, const struct starting_job *j
 	return 0;
 }
 
-/* Asked here first, so that a sound node never loads the library. */
-static bool concerns_drain(const struct check *check)
-{
-	struct drain_state state;
-
-	drain_state_file_load(&state);
-	return drain_concerns(&state, &(struct condition){ .failing = check->record.severity == SEVERITY_FAIL });
-}
-
 static int start_job(struct check *check, struct starting_job *job, struct error *error)
 {
 	const struct record *record = &check->record;
@@ -99,7 +89,7 @@ static int start_job(struct check *check, struct starting_job *job, struct error
 	if (probe_lock_share(check))
 		return 0;
 	if (check_until_settled(check, job, error) < 0 ||
-	    (concerns_drain(check) && node_drain_update(check, &drain, error) < 0))
+	    (node_drain_is_needed(check) && node_drain_update(check, &drain, error) < 0))
 		return -1;
 	if (placement_in_question(job->mode.kind, record, drain)) {
 		if (job_action_take(job, record, drain, error) < 0)

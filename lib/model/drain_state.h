@@ -13,11 +13,26 @@ enum drain_owner {
 	OWNER_UNKNOWN, /* the drain state may have been lost */
 };
 
+/* Why a node that fails is in service. */
+enum withheld {
+	WITHHELD_NOT, /* it is sound, or drained */
+	WITHHELD_FIRST_FAILURE,
+	WITHHELD_OBSERVE,
+	WITHHELD_MAX_DRAINED,
+	WITHHELD_FABRIC_EVENT,
+	WITHHELD_MAINTENANCE,
+	WITHHELD_NODE_BUSY,
+	WITHHELD_COUNT,
+};
+
+extern const char *const drain_withheld_names[WITHHELD_COUNT];
+
 /* Times are on its lifetime; 0 stands for none. */
 struct drain_state {
 	char node[NODE_NAME_SIZE]; /* whose it is; empty in a file of version 1 */
 	struct lifetime lifetime;
 	enum drain_owner owner;
+	enum withheld withheld;	      /* at the last check */
 	bool was_clean;		      /* it has been seen clean since it was last seen both failing and drained */
 	int64_t failing_since;	      /* the first of health's failures in a row */
 	int64_t clean_since;	      /* the first of the clean checks in a row, while it is drained */

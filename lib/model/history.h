@@ -36,11 +36,12 @@ struct link_memory {
 struct port_memory {
 	enum layer layer; /* LAYER_UNREAD for a port that was never seen */
 	bool was_active;
-	bool is_down;	    /* at the last look */
-	bool retired;	    /* an admin accepted that it is down; lasts until it is next ACTIVE */
-	int64_t best_mbps;  /* the best rate of the past week */
-	int64_t best_at;    /* when it last had that rate */
-	struct sample last; /* the counters at the last look; `at` is 0 if there are none from this boot */
+	bool is_down;		     /* at the last look */
+	bool retired;		     /* an admin accepted that it is down; lasts until it is next ACTIVE */
+	int64_t best_mbps;	     /* the best rate of the past week */
+	int64_t best_at;	     /* when it last had that rate */
+	struct sample last;	     /* the counters at the last look; `at` is 0 if there are none from this boot */
+	int64_t retries, retries_at; /* as in the snapshot, when last read in this boot */
 	unsigned loss_count, sample_count;
 	struct loss losses[REMEMBERED_LOSSES];	   /* oldest first */
 	struct sample samples[REMEMBERED_SAMPLES]; /* oldest first, all since the link last came up */
@@ -53,6 +54,7 @@ struct adapter_memory {
 	char name[NAME_SIZE];
 	char guid[GUID_SIZE];
 	char board[LABEL_SIZE];
+	char firmware[LABEL_SIZE];
 	uint32_t model;
 	bool is_nvlink, role_is_certain;
 	bool gone;
@@ -71,6 +73,7 @@ struct stuck_read {
 
 struct history {
 	char node[NODE_NAME_SIZE]; /* whose it is; empty in a file of version 1 */
+	char host[NODE_NAME_SIZE]; /* one host can have several nodes */
 	struct lifetime lifetime;
 	struct stuck_read stuck;
 	int64_t providers_stamp; /* of the state in which libibverbs last listed every adapter; 0 for none */

@@ -7,6 +7,7 @@
 struct remote_port {
 	char name[LABEL_SIZE]; /* has no semicolon, which separates the parts of a drain reason */
 	unsigned port;	       /* 0 if it is not known */
+	unsigned hosts;	       /* how many adapters that switch has; 0 if it is not known */
 };
 
 enum test_result {

@@ -11,6 +11,7 @@ static const char *const resume_notes[] = {
 	[RESUME_WHEN_CLEAN] = "",
 	[RESUME_BY_HAND_ERRORS] = "; resume by hand, as an idle link shows no errors",
 	[RESUME_BY_HAND_REPEATED] = "; resume by hand, as this is the third drain in a day",
+	[RESUME_BY_PINGPONG] = "; resume by hand, or by a pass of pingpong --drain",
 };
 
 /* What slurmctld appends to a reason. Any other addition is an admin's, and makes the drain theirs. */
@@ -79,7 +80,7 @@ bool reason_parse(const char *text, struct reason *reason)
 	text_clean(reason->text, sizeof(reason->text), raw);
 	text_format(name, sizeof(name), "%.*s", (int)strcspn(code, " "), code);
 	reason->code = code_find(name);
-	for (enum resume resume = RESUME_BY_HAND_ERRORS; resume <= RESUME_BY_HAND_REPEATED; resume++)
+	for (enum resume resume = RESUME_BY_HAND_ERRORS; resume <= RESUME_BY_PINGPONG; resume++)
 		if (take_suffix(text, &length, resume_notes[resume]))
 			reason->resume = resume;
 

@@ -14,6 +14,7 @@ enum resume {
 	RESUME_WHEN_CLEAN,
 	RESUME_BY_HAND_ERRORS,
 	RESUME_BY_HAND_REPEATED,
+	RESUME_BY_PINGPONG,
 };
 
 /* What a reason of ours says. */

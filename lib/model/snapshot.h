@@ -81,6 +81,7 @@ struct port {
 	bool lacks_ip;			 /* ACTIVE Ethernet, with no GID but link-local ones */
 	struct rate rate;		 /* read unless DOWN */
 	int64_t counters[COUNTER_COUNT]; /* read on ACTIVE InfiniBand */
+	int64_t retries;		 /* exhausted transport retries, plus one; 0 if they were not read */
 };
 
 /* A PCI network function with no RDMA device, which is either an InfiniBand card or has no network device. */

@@ -41,6 +41,24 @@ bool verdict_has_usable_port(const struct verdict *verdict, const struct snapsho
 	return false;
 }
 
+static bool fails_now(const struct verdict *verdict, const struct snapshot *snapshot, const struct port *port)
+{
+	for_each_finding(finding, verdict)
+		if (finding->severity == SEVERITY_FAIL && finding->code != CODE_FLAP &&
+		    finding->code != CODE_ERRORS && verdict_touches(finding, snapshot, port))
+			return true;
+	return false;
+}
+
+bool verdict_has_working_port(const struct verdict *verdict, const struct snapshot *snapshot)
+{
+	for (unsigned i = 0; i < snapshot->port_count; i++)
+		if (verdict->uses[i] == USE_GOOD ||
+		    (verdict->uses[i] == USE_FAILING && !fails_now(verdict, snapshot, &snapshot->ports[i])))
+			return true;
+	return false;
+}
+
 bool verdict_endangers_fabric(const struct verdict *verdict)
 {
 	for_each_finding(finding, verdict)

@@ -54,5 +54,8 @@ bool verdict_has(const struct verdict *verdict, enum code code, enum severity se
 
 bool verdict_has_usable_port(const struct verdict *verdict, const struct snapshot *snapshot);
 
+/* Whether a job can send through some port now: a good one, or one that fails only for its past. */
+bool verdict_has_working_port(const struct verdict *verdict, const struct snapshot *snapshot);
+
 /* Whether the node fails for a link at 1X SDR. */
 bool verdict_endangers_fabric(const struct verdict *verdict);

@@ -76,7 +76,11 @@ static void remember_query(struct port_memory *memory, const struct port_query *
 		return;
 	if (query->remote.port != memory->remote.port || strcmp(query->remote.name, memory->remote.name) != 0)
 		memory->link = (struct link_memory){ 0 };
+	unsigned known_hosts = strcmp(query->remote.name, memory->remote.name) == 0 ? memory->remote.hosts : 0;
+
 	memory->remote = query->remote;
+	if (!query->remote.hosts)
+		memory->remote.hosts = known_hosts;
 	if (query->enabled_lanes)
 		memory->link.enabled_lanes = query->enabled_lanes;
 	if (query->sm != TEST_NOT_RUN) {
@@ -106,6 +110,10 @@ static void remember_port(struct port_memory *memory, const struct port *port, i
 	/* A phantom port that was pinned to InfiniBand is now down for good, and never was in use. */
 	if (memory->layer != port->layer)
 		*memory = (struct port_memory){ .layer = port->layer };
+	if (port->retries) {
+		memory->retries = port->retries;
+		memory->retries_at = now;
+	}
 	memory->is_down = port->state == STATE_DOWN;
 	if (memory->is_down)
 		memory->link = (struct link_memory){ 0 };
@@ -205,6 +213,7 @@ static void remember_adapter(struct history *history, const struct snapshot *sna
 	if (!memory)
 		return;
 	text_copy(memory->name, sizeof(memory->name), adapter->name);
+	text_copy(memory->firmware, sizeof(memory->firmware), adapter->firmware);
 	memory->is_nvlink = adapter->role == ROLE_NVLINK;
 	memory->role_is_certain = adapter->role_is_certain;
 	for_each_port_of(port, snapshot, adapter) {
@@ -243,6 +252,7 @@ static void start_boot(struct history *history)
 	for (unsigned i = 0; i < history->adapter_count; i++) {
 		for (unsigned port = 0; port < history->adapters[i].port_count; port++) {
 			history->adapters[i].ports[port].last.at = 0;
+			history->adapters[i].ports[port].retries = 0;
 			history->adapters[i].ports[port].link = (struct link_memory){ 0 };
 		}
 	}

@@ -15,6 +15,7 @@ static const struct field owner_fields[] = {
 	FLAG_FIELD(struct drain_state, was_clean, "was_clean"),
 	AMOUNT_FIELD(struct drain_state, failing_since, "failing_since"),
 	AMOUNT_FIELD(struct drain_state, clean_since, "clean_since"),
+	NUMBER_FIELD(struct drain_state, withheld, "withheld", WITHHELD_NOT, WITHHELD_COUNT - 1),
 	{ 0 },
 };
 

@@ -10,7 +10,9 @@
 #define COUNTER_FIELD(counter, name)                                                                               \
 	NUMBER_FIELD(struct sample, counters[counter], name, COUNTER_UNREAD, UINT32_MAX)
 
-static const struct field node_fields[] = { TEXT_FIELD(struct history, node, "name"), { 0 } };
+static const struct field node_fields[] = { TEXT_FIELD(struct history, node, "name"),
+					    TEXT_FIELD(struct history, host, "host"),
+					    { 0 } };
 static const struct field providers_fields[] = {
 	NUMBER_FIELD(struct history, providers_stamp, "stamp", 0, INT64_MAX), { 0 }
 };
@@ -32,6 +34,7 @@ static const struct field adapter_fields[] = {
 	FLAG_FIELD(struct adapter_memory, is_nvlink, "nvlink"),
 	FLAG_FIELD(struct adapter_memory, role_is_certain, "certain"),
 	FLAG_FIELD(struct adapter_memory, gone, "gone"),
+	TEXT_FIELD(struct adapter_memory, firmware, "firmware"),
 	{ 0 },
 };
 
@@ -48,6 +51,8 @@ static const struct field port_fields[] = {
 	FLAG_FIELD(struct port_line, port.retired, "retired"),
 	AMOUNT_FIELD(struct port_line, port.best_mbps, "best_mbps"),
 	AMOUNT_FIELD(struct port_line, port.best_at, "best_at"),
+	AMOUNT_FIELD(struct port_line, port.retries, "retries"),
+	AMOUNT_FIELD(struct port_line, port.retries_at, "retries_at"),
 	{ 0 },
 };
 
@@ -67,6 +72,7 @@ static const struct field loss_fields[] = {
 static const struct field switch_fields[] = {
 	TEXT_FIELD(struct remote_port, name, "name"),
 	NUMBER_FIELD(struct remote_port, port, "port", 0, UINT8_MAX),
+	NUMBER_FIELD(struct remote_port, hosts, "hosts", 0, UINT8_MAX),
 	{ 0 },
 };
 

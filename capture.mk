@@ -1,0 +1,1 @@
+# To be folded into the local.mk files.

@@ -1,0 +1,47 @@
+#include "model/link_event.h"
+
+#include <inttypes.h>
+
+const char *const link_event_kinds[EVENT_KIND_COUNT] = { "loss", "errors",   "retries",
+							 "card", "firmware", "switch-port" };
+const char *const link_event_causes[CAUSE_COUNT] = { "own", "fabric", "maintenance" };
+
+bool link_event_hurts(const struct link_event *event)
+{
+	return event->kind <= EVENT_RETRIES;
+}
+
+static void describe_kind(const struct link_event *event, char text[EVENT_TEXT_SIZE])
+{
+	switch (event->kind) {
+	case EVENT_LOSS:
+		text_append(text, EVENT_TEXT_SIZE, "lost its link");
+		break;
+	case EVENT_ERRORS:
+		text_append(text, EVENT_TEXT_SIZE, "had a burst of %" PRId64 " %s", event->count, event->detail);
+		return;
+	case EVENT_RETRIES:
+		text_append(text, EVENT_TEXT_SIZE, "ran out of transport retries");
+		break;
+	case EVENT_CARD:
+		text_append(text, EVENT_TEXT_SIZE, "was replaced by the card with GUID %s", event->detail);
+		break;
+	case EVENT_FIRMWARE:
+		text_append(text, EVENT_TEXT_SIZE, "got firmware %s", event->detail);
+		break;
+	default:
+		text_append(text, EVENT_TEXT_SIZE, "was moved from %s", event->detail);
+	}
+	if (event->count > 1)
+		text_append(text, EVENT_TEXT_SIZE, " %" PRId64 " times", event->count);
+}
+
+void link_event_describe(const struct link_event *event, const char *when, char text[EVENT_TEXT_SIZE])
+{
+	text_format(text, EVENT_TEXT_SIZE, "%s ", event->port);
+	describe_kind(event, text);
+	if (when[0])
+		text_append(text, EVENT_TEXT_SIZE, " %s", when);
+	if (event->remote.port)
+		text_append(text, EVENT_TEXT_SIZE, " (switch %s port %u)", event->remote.name, event->remote.port);
+}

@@ -1,0 +1,44 @@
+/* Something that happened to a link, as a node logs and publishes it. */
+#pragma once
+
+#include "model/port_query.h"
+
+enum event_kind {
+	EVENT_LOSS,
+	EVENT_ERRORS,	   /* a burst of them; the detail is the counter's noun */
+	EVENT_RETRIES,	   /* transport retries were exhausted, which ends a queue pair */
+	EVENT_CARD,	   /* the detail is the new card's GUID */
+	EVENT_FIRMWARE,	   /* the detail is the new version */
+	EVENT_SWITCH_PORT, /* the detail is the old switch port */
+	EVENT_KIND_COUNT,
+};
+
+/* Only a loss with CAUSE_OWN counts against a node. */
+enum event_cause {
+	CAUSE_OWN,
+	CAUSE_FABRIC,
+	CAUSE_MAINTENANCE,
+	CAUSE_COUNT,
+};
+
+struct link_event {
+	enum event_kind kind;
+	enum event_cause cause;
+	char port[NAME_SIZE]; /* a device, for a card or its firmware */
+	int64_t count;
+	int64_t after, before; /* the two checks between which it happened, in Unix time */
+	struct remote_port remote;
+	char detail[LABEL_SIZE];
+};
+
+#define EVENT_TEXT_SIZE 400
+
+/* "loss", "errors", ..., and "own", "fabric" or "maintenance". */
+extern const char *const link_event_kinds[EVENT_KIND_COUNT];
+extern const char *const link_event_causes[CAUSE_COUNT];
+
+/* Whether it can slow or end a job, as a change of hardware cannot. */
+bool link_event_hurts(const struct link_event *event);
+
+/* Writes "mlx5_3:1 lost its link WHEN (switch leaf-03 port 2)". `when` may be empty. */
+void link_event_describe(const struct link_event *event, const char *when, char text[EVENT_TEXT_SIZE]);
