@@ -9,14 +9,15 @@
 
 /* The first is the default. */
 static const struct command *const commands[] = {
-	&check_command, &explain_command, &env_command,	    &forget_command,
-	&init_command,	&doctor_command,  &drained_command, &fabric_command,
+	&check_command,	 &explain_command,  &env_command,     &forget_command, &init_command,
+	&doctor_command, &drained_command,  &fabric_command,  &job_command,    &status_command,
+	&report_command, &pingpong_command, &capture_command,
 };
 
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (strcmp(name, commands[i]->name) == 0)
+		if (commands[i] && strcmp(name, commands[i]->name) == 0)
 			return commands[i];
 	return NULL;
 }
@@ -30,7 +31,8 @@ static void print_help(const struct command *command, bool named)
 	if (!named) {
 		puts("Commands:");
 		for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-			printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+			if (commands[i])
+				printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
 		putchar('\n');
 	}
 	if (command->print_operands)
