@@ -8,6 +8,11 @@ const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const
 	return &snapshot->adapters[port->adapter];
 }
 
+bool snapshot_is_bystander(const struct port *port)
+{
+	return port->role == ROLE_VIRTUAL || port->role == ROLE_IWARP;
+}
+
 bool snapshot_is_live(const struct port *port)
 {
 	return port->role == ROLE_JUDGED && port->state == STATE_ACTIVE;

@@ -20,12 +20,20 @@
 #define LABEL_SIZE 72
 #define PCI_SIZE 20
 #define GUID_SIZE 24
+#define NETDEV_SIZE 16
+#define SUBNET_SIZE 52
+
+#define MAX_MEMBERS 8 /* of a bond, or planes of a card */
+#define MAX_GIDS 64   /* that are told apart */
 
 enum role {
 	ROLE_JUDGED,
 	ROLE_EXCLUDED, /* by Exclude=: only its state is read */
 	ROLE_NVLINK,   /* never read, since that floods the kernel log */
 	ROLE_IGNORED,  /* by Ignore=, or an smi device: never read */
+	ROLE_VIRTUAL,  /* a virtual or sub-function that is no rail: jobs keep it, and at most its state is read */
+	ROLE_IWARP,    /* that Ports= does not name: jobs keep it, and only its state is read */
+	ROLE_NO_PORTS, /* an adapter with only switchdev uplinks and representors, or with RoCE disabled */
 };
 
 enum verbs {
@@ -62,11 +70,36 @@ struct adapter {
 	bool role_is_certain; /* false if its product data, which only root may read, could yet change the role */
 	enum verbs verbs;
 	struct weak_hop weak_hop;
-	unsigned first_port, port_count;
+	unsigned first_port, port_count; /* uplinks and representors are no ports, and are not among these */
+	bool is_virtual;		 /* a virtual function or a sub-function */
+	char parent[PCI_SIZE];		 /* the physical function of such, if it can be seen */
+
+	/* Details, read only on request. Each is empty where the node does not know it. */
+	char serial[LABEL_SIZE], part_number[LABEL_SIZE];
+	char slot[LABEL_SIZE]; /* as the machine's firmware names it */
 
 	/* The file being read, and since when. A name that is still here after the probe never answered. */
 	char reading[NAME_SIZE];
 	int64_t reading_since;
+};
+
+/* The first entries of an Ethernet port's GID table, a bit for each. */
+struct gid_table {
+	unsigned known;	    /* nothing is known of the entries from this index on; MAX_GIDS if the table ended */
+	uint64_t filled;    /* not all zero */
+	uint64_t addressed; /* nor link-local */
+};
+
+/* One of the links that a port runs on. */
+struct member_link {
+	char netdev[NETDEV_SIZE];
+	bool is_up;
+};
+
+enum bundle {
+	BUNDLE_NONE,
+	BUNDLE_BOND,
+	BUNDLE_PLANES, /* the uplinks of a switchdev card */
 };
 
 struct port {
@@ -74,14 +107,25 @@ struct port {
 	unsigned adapter;
 	unsigned number;
 	enum role role;
+	bool is_excluded; /* judged, since Ports= names it, but Exclude= keeps jobs off it */
 	enum layer layer;
 	enum state state;
 	unsigned phys_state;		 /* read unless ACTIVE */
 	unsigned lid;			 /* read when DOWN; 0 if it has none of its own */
 	bool lacks_ip;			 /* ACTIVE Ethernet, with no GID but link-local ones */
 	struct rate rate;		 /* read unless DOWN */
-	int64_t counters[COUNTER_COUNT]; /* read on ACTIVE InfiniBand */
+	int64_t counters[COUNTER_COUNT]; /* read when ACTIVE; Ethernet has only its carrier losses */
 	int64_t retries;		 /* exhausted transport retries, plus one; 0 if they were not read */
+	struct gid_table gids;		 /* read on judged, ACTIVE Ethernet */
+	char netdev[NETDEV_SIZE];	 /* on InfiniBand, a detail */
+	enum bundle bundle;
+	unsigned member_count;
+	struct member_link members[MAX_MEMBERS];
+
+	/* Details, read only on request. Each is empty or 0 where the node does not know it. */
+	char guid[GUID_SIZE];	  /* "0002:c903:0000:0011" */
+	unsigned mtu;		  /* of the network device */
+	char subnet[SUBNET_SIZE]; /* InfiniBand's prefix, "fe80:0000:0000:0000"; or "192.0.2.0/24" */
 };
 
 /* A PCI network function with no RDMA device, which is either an InfiniBand card or has no network device. */
@@ -98,12 +142,14 @@ struct snapshot {
 	bool listed;		 /* every adapter and port is here, even if some could not be read */
 	bool abandoned;		 /* the probe ran into its deadline */
 	bool behind_stuck_probe; /* there was no probe, as the last one is still in its read */
+	bool omits_unjudged;	 /* there was no room for some devices that are not judged, but that jobs keep */
+	bool providers_in_doubt; /* libibverbs did not say in time which adapters it lists */
 	int64_t providers_stamp; /* as in the history */
 	char trouble[160];	 /* why the probe failed, where no adapter is to blame */
 
 	/* The counts stand before the arrays so that a small node touches few pages. */
 	unsigned adapter_count, port_count, bare_count;
-	struct adapter adapters[MAX_ADAPTERS]; /* in natural order, without the host's virtual functions */
+	struct adapter adapters[MAX_ADAPTERS]; /* in natural order */
 	struct port ports[MAX_PORTS];	       /* in natural order */
 	struct bare_function bare[MAX_BARE_FUNCTIONS];
 };
@@ -121,6 +167,9 @@ struct snapshot {
 	     (each) < (snapshot)->ports + (owner)->first_port + (owner)->port_count; (each)++)
 
 const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const struct port *port);
+
+/* Whether jobs keep the port, although it is neither judged nor counted. */
+bool snapshot_is_bystander(const struct port *port);
 
 /* Whether the port is judged and ACTIVE. */
 bool snapshot_is_live(const struct port *port);

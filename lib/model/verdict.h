@@ -23,7 +23,7 @@ struct finding {
 enum use {
 	USE_NONE,    /* not ACTIVE or not known, so libraries skip it by themselves */
 	USE_GOOD,    /* carries the job's traffic */
-	USE_SPARE,   /* ACTIVE and harmless, but with no address to reach it by */
+	USE_SPARE,   /* harmless, and kept for jobs, but no rail: it has no address, or it is not judged */
 	USE_FAILING, /* ACTIVE, with a failing finding */
 	USE_HARMFUL, /* ACTIVE, and never meant for jobs */
 };

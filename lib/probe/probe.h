@@ -14,6 +14,7 @@ struct probe_request {
 	const struct history *history; /* saves reading product data and listing providers again */
 	bool trusts_providers; /* libibverbs is asked only after a change, as it is too slow for each job start */
 	bool reads_retries;    /* which costs one more firmware command for each port */
+	bool reads_details;    /* what only people need: GUIDs, MTUs, subnets, serial numbers and slots */
 	int64_t deadline;      /* the wait for the lock may have used up part of the timeout */
 	int lock;	       /* a descriptor that the probe holds for as long as it lives, or -1 */
 };

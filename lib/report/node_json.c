@@ -33,7 +33,7 @@ static void add_query(struct json_object *item, const struct port_query *query)
 
 static void add_port(struct json_object *item, const struct port *port, const struct adapter *adapter, enum use use)
 {
-	static const char *const roles[] = { "judged", "excluded", "nvlink", "ignored" };
+	static const char *const roles[] = { "judged", "excluded", "nvlink", "ignored", "virtual", "iwarp" };
 	static const char *const uses[] = { "none", "good", "spare", "failing", "harmful" };
 	struct phrase model = { "" };
 
@@ -52,6 +52,10 @@ static void add_port(struct json_object *item, const struct port *port, const st
 	json_out_text(item, "model", model.text);
 	json_out_text(item, "board", adapter->board);
 	json_out_text(item, "firmware", adapter->firmware);
+	json_out_text(item, "guid", port->guid);
+	json_out_text(item, "netdev", port->netdev);
+	json_out_number(item, "mtu", port->mtu);
+	json_out_text(item, "subnet", port->subnet);
 }
 
 /* srun cuts a line into pieces and mixes those of different nodes. By this last member `init` sorts them again. */

@@ -89,7 +89,8 @@ static void print_finding(const struct table *table, const struct row *row, cons
 
 static void print_port(const struct table *table, const struct port *port)
 {
-	static const char *const roles[] = { "unused", "excluded", "NVLink management", "ignored" };
+	static const char *const roles[] = { "unused",	"excluded",	    "NVLink management",
+					     "ignored", "virtual function", "iWARP" };
 	struct row row = row_of(table->report->snapshot, port);
 	bool any = false;
 
