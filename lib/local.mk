@@ -17,12 +17,13 @@ lib_libbase_la_SOURCES = \
 	lib/util/log.c lib/util/log.h \
 	lib/util/macros.h \
 	lib/util/text.c lib/util/text.h \
+	lib/util/wall_clock.c lib/util/wall_clock.h \
 	lib/util/worker.c lib/util/worker.h \
 	lib/model/code.c lib/model/code.h \
 	lib/model/hardware.c lib/model/hardware.h \
 	lib/model/history.c lib/model/history.h \
 	lib/model/drain_state.c lib/model/drain_state.h \
-	lib/model/event_log.h \
+	lib/model/event_log.c lib/model/event_log.h \
 	lib/model/link_event.c lib/model/link_event.h \
 	lib/model/node_note.c lib/model/node_note.h \
 	lib/model/link.c lib/model/link.h \

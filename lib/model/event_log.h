@@ -4,19 +4,41 @@
 #include "model/node_note.h"
 
 #define LOGGED_EVENTS 64
+#define JOB_LIST_SIZE 1536
 
 struct logged_event {
 	struct link_event event;
 	int64_t loss_after; /* for a loss: `after` of that loss in the port's history */
-	bool reported;	    /* it is in the system log, with the jobs that were on the node */
-	bool told;	    /* those of them that still run have been told */
+	uint32_t serial;    /* finds it in a log that has been loaded again; 0 if it was adopted */
+	bool is_new;	    /* it has yet to go into the system log */
+
+	/* The jobs that may have been on the node and have yet to be told, with commas. The first is the latest. */
+	char jobs[JOB_LIST_SIZE];
 };
 
 struct event_log {
-	char finding[2 * NAME_SIZE]; /* the code and the port of the node's worst finding, or nothing */
-	int64_t finding_since;
 	int64_t incomplete_before; /* as in the note */
-	uint32_t published;	   /* a hash of the note that stands in the node's comment; 0 for none */
+	uint32_t published;	   /* the fingerprint of the note that stands in the node's comment; 0 for none */
+	int64_t published_at;	   /* when the comment was last seen to have it; 0 if it was never read */
+	uint32_t serial;	   /* the last one given */
 	unsigned count;
 	struct logged_event events[LOGGED_EVENTS]; /* oldest first */
 };
+
+/* Adds an event. Errors that carry on from the last check only lengthen their burst. */
+void event_log_add(struct event_log *log, const struct logged_event *added);
+
+/* Drops the events that were found before a time. */
+void event_log_expire(struct event_log *log, int64_t time);
+
+/* Takes in the events of the node's published note that are older than its own, as after a boot without a disk. */
+void event_log_adopt(struct event_log *log, const struct node_note *note);
+
+/* Returns NULL if the event has been dropped. */
+struct logged_event *event_log_find(struct event_log *log, uint32_t serial);
+
+/* Whether an event has yet to be logged or told. */
+bool event_log_is_pending(const struct event_log *log);
+
+/* Fills in the note's events. */
+void event_log_to_note(const struct event_log *log, struct node_note *note);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#define PROLOG_SECONDS 20
+
 const char *const link_event_kinds[EVENT_KIND_COUNT] = { "loss", "errors",   "retries",
 							 "card", "firmware", "switch-port" };
 const char *const link_event_causes[CAUSE_COUNT] = { "own", "fabric", "maintenance" };
@@ -9,6 +11,26 @@ const char *const link_event_causes[CAUSE_COUNT] = { "own", "fabric", "maintenan
 bool link_event_hurts(const struct link_event *event)
 {
 	return event->kind <= EVENT_RETRIES;
+}
+
+/* Slurm dates a job from before its prolog, which may itself have found the event. */
+static bool started_before(const struct link_event *event, uint32_t job, int64_t start)
+{
+	for (unsigned i = 0; i < EVENT_JOBS; i++)
+		if (event->jobs[i] == job)
+			return start <= event->before;
+	bool list_is_full = event->jobs[EVENT_JOBS - 1] != 0;
+
+	return start < event->after || start + (list_is_full ? 0 : PROLOG_SECONDS) < event->before;
+}
+
+enum overlap link_event_overlap(const struct link_event *event, uint32_t job, int64_t start, int64_t end)
+{
+	bool ended_first = end && end < event->before;
+
+	if (!started_before(event, job, start) || (ended_first && end <= event->after))
+		return OVERLAP_NONE;
+	return ended_first || event->after < start ? OVERLAP_MAYBE : OVERLAP_SURE;
 }
 
 static void describe_kind(const struct link_event *event, char text[EVENT_TEXT_SIZE])

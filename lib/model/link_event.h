@@ -21,6 +21,8 @@ enum event_cause {
 	CAUSE_COUNT,
 };
 
+#define EVENT_JOBS 4
+
 struct link_event {
 	enum event_kind kind;
 	enum event_cause cause;
@@ -29,6 +31,7 @@ struct link_event {
 	int64_t after, before; /* the two checks between which it happened, in Unix time */
 	struct remote_port remote;
 	char detail[LABEL_SIZE];
+	uint32_t jobs[EVENT_JOBS]; /* the last to start on the node before it was found; 0 for none */
 };
 
 #define EVENT_TEXT_SIZE 400
@@ -39,6 +42,15 @@ extern const char *const link_event_causes[CAUSE_COUNT];
 
 /* Whether it can slow or end a job, as a change of hardware cannot. */
 bool link_event_hurts(const struct link_event *event);
+
+enum overlap {
+	OVERLAP_NONE,
+	OVERLAP_MAYBE,
+	OVERLAP_SURE,
+};
+
+/* Whether it happened while a job was on the event's node. `end` is 0 for a job that still runs. */
+enum overlap link_event_overlap(const struct link_event *event, uint32_t job, int64_t start, int64_t end);
 
 /* Writes "mlx5_3:1 lost its link WHEN (switch leaf-03 port 2)". `when` may be empty. */
 void link_event_describe(const struct link_event *event, const char *when, char text[EVENT_TEXT_SIZE]);

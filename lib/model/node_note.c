@@ -1,6 +1,6 @@
 /*
  * [ib-check 1 {SEVERITY,SINCE,WITHHELD,INCOMPLETE_BEFORE,SUMMARY}
- * {KIND,CAUSE,PORT,COUNT,AFTER,BEFORE,SWITCH,PORT,HOSTS,DETAIL}... SUM]
+ * {KIND,CAUSE,PORT,COUNT,AFTER,BEFORE,SWITCH,PORT,HOSTS,JOB,JOB,JOB,JOB,DETAIL}... SUM]
  *
  * SUM is a hash of the node's name and all before it, so that a note that was cut, edited or copied is not
  * believed. A letter of the syntax that stands in a text is written %XX.
@@ -63,6 +63,8 @@ static void put_event(char *out, const struct link_event *event)
 		    event->before);
 	put_text(out, event->remote.name, NOTE_SIZE, ',');
 	text_append(out, NOTE_SIZE, "%u,%u,", event->remote.port, event->remote.hosts);
+	for (unsigned i = 0; i < EVENT_JOBS; i++)
+		text_append(out, NOTE_SIZE, "%" PRIu32 ",", event->jobs[i]);
 	put_text(out, event->detail, NOTE_SIZE, '}');
 }
 
@@ -122,7 +124,8 @@ static unsigned take_word(struct item *item, const char *const words[], size_t c
 
 static void take_text(struct item *item, const char *ends, char *text, size_t size)
 {
-	text[0] = '\0';
+	size_t used = 0;
+
 	for (const char *from = take(item, ends); *from && !item->bad; from++) {
 		int64_t letter = *from;
 
@@ -130,8 +133,11 @@ static void take_text(struct item *item, const char *ends, char *text, size_t si
 			letter = text_number((char[]){ from[1], from[2], '\0' }, 16);
 			from += 2;
 		}
-		item->bad = letter < ' ' || letter > '~' || !text_append(text, size, "%c", (char)letter);
+		item->bad = letter < ' ' || letter > '~' || used + 1 == size;
+		if (!item->bad)
+			text[used++] = (char)letter;
 	}
+	text[used] = '\0';
 }
 
 static bool read_finding(struct item item, struct node_note *note)
@@ -155,6 +161,8 @@ static bool read_event(struct item item, struct link_event *event)
 	take_text(&item, ",", event->remote.name, sizeof(event->remote.name));
 	event->remote.port = (unsigned)take_number(&item, UINT8_MAX);
 	event->remote.hosts = (unsigned)take_number(&item, UINT8_MAX);
+	for (unsigned i = 0; i < EVENT_JOBS; i++)
+		event->jobs[i] = (uint32_t)take_number(&item, UINT32_MAX);
 	take_text(&item, "", event->detail, sizeof(event->detail));
 	return !item.bad && event->after <= event->before;
 }

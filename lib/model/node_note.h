@@ -8,7 +8,7 @@
 #include "model/link_event.h"
 #include "model/reason.h"
 
-#define NOTE_SIZE 1200
+#define NOTE_SIZE 1500
 #define NOTE_MAX_EVENTS 12
 #define NOTE_EVENT_LIFE (7 * DAY)
 

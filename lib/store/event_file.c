@@ -1,5 +1,7 @@
 #include "store/event_file.h"
 
+#include <string.h>
+
 #include "util/file.h"
 #include "util/paths.h"
 
@@ -7,11 +9,13 @@
 #define LOCK_PATH RUN_FOLDER "/events.lock"
 #define LOCK_WAIT (2 * SECOND)
 
+#define JOB_FIELD(i) NUMBER_FIELD(struct logged_event, event.jobs[i], "job" #i, 0, UINT32_MAX)
+
 static const struct field note_fields[] = {
-	TEXT_FIELD(struct event_log, finding, "finding"),
-	AMOUNT_FIELD(struct event_log, finding_since, "since"),
+	NUMBER_FIELD(struct event_log, serial, "serial", 0, UINT32_MAX),
 	AMOUNT_FIELD(struct event_log, incomplete_before, "incomplete_before"),
 	NUMBER_FIELD(struct event_log, published, "published", 0, UINT32_MAX),
+	AMOUNT_FIELD(struct event_log, published_at, "published_at"),
 	{ 0 },
 };
 
@@ -27,8 +31,13 @@ static const struct field event_fields[] = {
 	NUMBER_FIELD(struct logged_event, event.remote.hosts, "switch_hosts", 0, UINT8_MAX),
 	TEXT_FIELD(struct logged_event, event.detail, "detail"),
 	AMOUNT_FIELD(struct logged_event, loss_after, "loss_after"),
-	FLAG_FIELD(struct logged_event, reported, "reported"),
-	FLAG_FIELD(struct logged_event, told, "told"),
+	JOB_FIELD(0),
+	JOB_FIELD(1),
+	JOB_FIELD(2),
+	JOB_FIELD(3),
+	NUMBER_FIELD(struct logged_event, serial, "serial", 0, UINT32_MAX),
+	FLAG_FIELD(struct logged_event, is_new, "new"),
+	TEXT_FIELD(struct logged_event, jobs, "untold"),
 	{ 0 },
 };
 
@@ -52,13 +61,19 @@ static void read_line(void *object, struct line *line)
 
 const struct format event_file_format = { "events", 1 << 20, true, write_log, read_line };
 
+/* Every job start loads the log, and need not touch the pages of events that it does not have. */
+static void clear(struct event_log *log)
+{
+	memset(log, 0, offsetof(struct event_log, events));
+}
+
 static enum load load(struct event_log *log, struct error *error)
 {
-	*log = (struct event_log){ 0 };
+	clear(log);
 	enum load result = format_load(&event_file_format, EVENTS_PATH, log, error);
 
 	if (result != LOAD_OK)
-		*log = (struct event_log){ 0 };
+		clear(log);
 	return result;
 }
 

@@ -1,7 +1,7 @@
 # How the parts may depend on each other. BUILT is the build folder.
 load suite
 
-LAYERS=(util model config store probe fabric rules steer policy slurm report check drain hooks sweep pingpong admin)
+LAYERS=(util model config store probe fabric rules steer policy slurm report check drain hooks sweep admin pingpong)
 TOP=$BATS_TEST_DIRNAME/../..
 
 needs() {

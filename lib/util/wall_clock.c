@@ -1,0 +1,46 @@
+#include "util/wall_clock.h"
+
+#include <string.h>
+#include <time.h>
+
+/* Holds the span between two health checks at the recommended interval. */
+#define ABOUT_SECONDS 150
+
+int64_t wall_clock_now(void)
+{
+	return time(NULL);
+}
+
+struct local_time {
+	char day[16], minute[8];
+};
+
+static struct local_time local_time_of(int64_t seconds)
+{
+	struct local_time text = { "", "" };
+	struct tm parts;
+
+	if (localtime_r(&(time_t){ seconds }, &parts)) {
+		strftime(text.day, sizeof(text.day), "%b %d ", &parts);
+		strftime(text.minute, sizeof(text.minute), "%H:%M", &parts);
+	}
+	return text;
+}
+
+struct phrase wall_clock_between(int64_t after, int64_t before)
+{
+	bool is_short = before - after <= ABOUT_SECONDS;
+	struct local_time today = local_time_of(wall_clock_now());
+	struct local_time first = local_time_of(is_short ? (after + before) / 2 : after);
+	struct local_time last = local_time_of(before);
+	const char *day = strcmp(first.day, today.day) == 0 ? "" : first.day;
+	struct phrase phrase;
+
+	if (is_short)
+		text_format(phrase.text, sizeof(phrase.text), "%s%sat about %s", day[0] ? "on " : "", day,
+			    first.minute);
+	else
+		text_format(phrase.text, sizeof(phrase.text), "between %s%s and %s%s", day, first.minute,
+			    strcmp(first.day, last.day) == 0 ? "" : last.day, last.minute);
+	return phrase;
+}
