@@ -2,15 +2,16 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "option.h"
 #include "steer/job.h"
 #include "step_info.h"
+#include "step_worker.h"
 #include "store/job_state_file.h"
 #include "store/record_file.h"
 #include "store/settings.h"
 #include "util/file.h"
-#include "util/worker.h"
 
 #define RECORD_LIFE MINUTE
 #define LINE_SIZE 4096
@@ -26,26 +27,17 @@ static struct {
 	int job_states; /* opened as root, for use after the user's ids have been taken */
 } step;
 
-/* The worker runs as root, so nothing in its environment comes from the job: not even the node's name. */
-static int run_worker(const char *const command[], struct error *error)
-{
-	char job[32], node[NODE_NAME_SIZE + 32];
-	char *environment[] = { job, step.record.node[0] ? node : NULL, NULL };
-
-	text_format(job, sizeof(job), "SLURM_JOB_ID=%" PRIu32, step.job);
-	text_format(node, sizeof(node), "SLURMD_NODENAME=%s", step.record.node);
-	return worker_run(command, environment, STEP_TIME_LIMIT, error);
-}
-
 static void forget_node(const char *why)
 {
-	char node[NODE_NAME_SIZE];
-
-	text_copy(node, sizeof(node), step.record.node);
 	record_clear(&step.record);
-	text_copy(step.record.node, sizeof(step.record.node), node);
 	text_format(step.record.summary, sizeof(step.record.summary), "ib:%s node could not be checked: %s",
 		    code_table[CODE_UNREADABLE].name, why);
+}
+
+/* A record made under another name has another node's config lines in it. */
+static bool is_this_nodes(const struct record *record)
+{
+	return !step_worker_node() || strcmp(record->node, step_worker_node()) == 0;
 }
 
 /* A step that may be refused is judged on a check of its own, so that a node that has been mended lets it run. */
@@ -55,9 +47,11 @@ static void load_record(void)
 	struct error error;
 
 	int64_t age = record_file_load(&step.record, &error) < 0 ? -1 : clock_between(&step.record.taken, &start);
-	if (age >= 0 && age <= RECORD_LIFE && step.mode.kind != MODE_STRICT && !step.record.single_node_only)
+	if (age >= 0 && age <= RECORD_LIFE && is_this_nodes(&step.record) && step.mode.kind != MODE_STRICT &&
+	    !step.record.single_node_only)
 		return;
-	if (run_worker(WORKER_COMMAND(WORKER_REFRESH), &error) < 0 || record_file_load(&step.record, &error) < 0)
+	if (step_worker_run(step.job, WORKER_COMMAND(WORKER_REFRESH), &error) < 0 ||
+	    record_file_load(&step.record, &error) < 0)
 		forget_node(error.text);
 	else if (clock_between(&start, &step.record.taken) < 0)
 		forget_node("its record could not be renewed");
@@ -88,11 +82,11 @@ static void tell(const char *text)
 	char line[LINE_SIZE];
 	struct error ignored;
 
-	text_format(line, sizeof(line), "ib-check: %s: %s", step.record.node[0] ? step.record.node : "this node",
+	text_format(line, sizeof(line), "ib-check: %s: %s", step_worker_node() ? step_worker_node() : "this node",
 		    text);
 	slurm_spank_log("%s", line);
 	if (step.output_is_discarded)
-		run_worker(WORKER_COMMAND(WORKER_NOTIFY, line), &ignored);
+		step_worker_run(step.job, WORKER_COMMAND(WORKER_NOTIFY, line), &ignored);
 }
 
 static void set(spank_t spank, const char *name, const char *value)
@@ -185,7 +179,7 @@ static void refuse(const char *why)
 		text_copy(name.text, sizeof(name.text), step.kind == KIND_BATCH ? "batch" : "interactive");
 	step.refused = true;
 	tell(why);
-	if (run_worker(WORKER_COMMAND(WORKER_END_STEP, name.text, why), &error) < 0)
+	if (step_worker_run(step.job, WORKER_COMMAND(WORKER_END_STEP, name.text, why), &error) < 0)
 		slurm_error("ib-check: the step may run on elsewhere, as %s", error.text);
 }
 

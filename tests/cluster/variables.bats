@@ -71,3 +71,15 @@ ours() {
 	run -0 user env SLURMD_NODENAME=other srun --ib-check=strict printenv OMPI_MCA_btl_openib_if_exclude
 	[[ $output == mlx4_0:2 ]]
 }
+
+@test "with the plugin alone, a node whose host name differs still gets its own config lines" {
+	PROLOG=/bin/true start_cluster phantom-port
+	on n1 hostname other
+	configure 'NodeName=n1 Steer=ucx' 'NodeName=other Steer=none'
+	run -0 user env SLURMD_NODENAME=other srun --ib-check=verbose true
+	[[ $output == "ib-check: n1: verdict ok, mode auto; set UCX_NET_DEVICES=mlx4_0:1"* ]]
+
+	# Nor does it go by a fresh record that was made under the host's name.
+	on n1 env -i "$PROGRAMS/worker" refresh
+	run -0 user srun printenv UCX_NET_DEVICES
+}

@@ -1,0 +1,12 @@
+/* The worker, as slurmstepd runs it. It is root, so nothing in its environment comes from the job's. */
+#pragma once
+
+#include <stdint.h>
+
+#include "util/worker.h"
+
+/* This node's name in slurm.conf, which need not be its host name. NULL if Slurm has not said. */
+const char *step_worker_node(void);
+
+/* Runs a WORKER_COMMAND() for this job and node, for at most STEP_TIME_LIMIT. */
+int step_worker_run(uint32_t job, const char *const command[], struct error *error);
