@@ -19,6 +19,7 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 IB_CHECK_SLURM
 IB_CHECK_LIBRARY([JSON], [json-c], [json_object_new_double_s], [json-c/json.h], [libjson-c-dev], [json-c-devel])
+IB_CHECK_LIBRARY([ARCHIVE], [archive], [archive_read_extract], [archive.h], [libarchive-dev], [libarchive-devel])
 IB_CHECK_LIBRARY([VERBS], [ibverbs], [ibv_get_device_list], [infiniband/verbs.h], [libibverbs-dev], [rdma-core-devel])
 IB_CHECK_LIBRARY([UMAD], [ibumad], [umad_init], [infiniband/umad.h], [libibumad-dev], [rdma-core-devel])
 IB_CHECK_LIBRARY([MAD], [ibmad], [mad_rpc_open_port], [infiniband/mad.h], [libibmad-dev], [rdma-core-devel])

@@ -17,7 +17,7 @@ Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  gcc
 BuildRequires:  make
-BuildRequires:  json-c-devel
+BuildRequires:  json-c-devel libarchive-devel
 BuildRequires:  rdma-core-devel
 BuildRequires:  slurm-devel >= 22.05
 Requires:       (slurm >= %{slurm_release} with slurm < %{slurm_release}.99)

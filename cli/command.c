@@ -49,6 +49,7 @@ int command_load_check(const struct arguments *arguments, struct check *check, s
 		.config = arguments->options[OPTION_CONFIG],
 		.root = root,
 		.state_folder = state || root ? state : STATE_FOLDER,
+		.reads_details = arguments->reads_details,
 		.saves_history = state != NULL,
 		.lock_folder = root ? state : RUN_FOLDER,
 		.depth = arguments->options[OPTION_DEEP] ? DEPTH_DEEP : DEPTH_SYSFS,

@@ -27,6 +27,7 @@ enum option_id {
 struct arguments {
 	const char *options[OPTION_COUNT]; /* NULL if not given; empty for one that takes no value */
 	const char *operand;		   /* or NULL */
+	bool reads_details;
 };
 
 struct command {
@@ -36,7 +37,8 @@ struct command {
 	const char *details;	      /* lines for --help */
 	void (*print_operands)(void); /* for --help, where they are a fixed set; or NULL */
 	const char *examples;
-	unsigned options; /* TAKES() bits */
+	bool reads_details; /* its check reads what only --json otherwise needs, such as GUIDs and serial numbers */
+	unsigned options;   /* TAKES() bits */
 	int (*run)(const struct arguments *arguments);
 };
 

@@ -65,6 +65,7 @@ static int dispatch(int argc, char **argv)
 		arguments.operand = argv[optind++];
 	if (optind < argc)
 		return command_fail("unexpected \"%s\"; see \"ib-check %s --help\"", argv[optind], command->name);
+	arguments.reads_details = command->reads_details || arguments.options[OPTION_JSON];
 	return options_check(command, &arguments) == 0 ? command->run(&arguments) : EXIT_MISUSE;
 }
 

@@ -54,6 +54,7 @@ lib_libcore_la_SOURCES = \
 	lib/config/hostlist.c lib/config/hostlist.h \
 	lib/config/keys.c lib/config/keys.h \
 	lib/config/lexer.c lib/config/lexer.h \
+	lib/store/conf_search.c lib/store/conf_search.h \
 	lib/probe/adapters.c \
 	lib/probe/subprocess.c lib/probe/subprocess.h \
 	lib/probe/pci.c lib/probe/readers.h \
@@ -137,5 +138,4 @@ lib_libcommand_la_SOURCES = \
 	lib/admin/profile.c lib/admin/profile.h \
 	lib/admin/init_config.c \
 	lib/admin/srun_output.c lib/admin/srun_output.h \
-	lib/admin/inventory.c lib/admin/inventory.h \
-	lib/admin/conf_search.c lib/admin/conf_search.h
+	lib/admin/inventory.c lib/admin/inventory.h

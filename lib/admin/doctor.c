@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "admin/conf_search.h"
 #include "model/mode.h"
 #include "slurm/release.h"
 #include "slurm/setup.h"
+#include "store/conf_search.h"
 #include "util/macros.h"
 #include "util/paths.h"
 #include "util/worker.h"

@@ -76,12 +76,13 @@ static void probe(struct check *check, struct snapshot *snapshot, enum probe_loc
 		.history = &check->history,
 		.trusts_providers = check->options.depth >= DEPTH_STEP && check->options.depth <= DEPTH_JOB,
 		.reads_retries = check->options.depth == DEPTH_FAILED_STEP || check->options.depth == DEPTH_HEALTH,
+		.reads_details = check->options.reads_details,
 		.deadline = deadline,
 		.lock = check->lock,
 	};
 
 	if (lock == LOCK_TAKEN)
-		check->probe = probe_run(&request, snapshot);
+		check->probe = (check->options.probe ? check->options.probe : probe_run)(&request, snapshot);
 	else
 		probe_skip(snapshot, lock == LOCK_STUCK);
 }

@@ -6,6 +6,7 @@
 #include "config/config.h"
 #include "model/history.h"
 #include "model/record.h"
+#include "probe/probe.h"
 #include "report/report.h"
 
 /* How far a check goes beyond sysfs. */
@@ -25,11 +26,15 @@ struct check_options {
 	const char *root;	  /* NULL for this machine's devices */
 	const char *state_folder; /* where the history is; NULL for none */
 	const char *lock_folder;  /* where the probe lock is; NULL for none */
+	bool reads_details;	  /* such as serial numbers, on which no verdict rests */
 	bool saves_history;
 	bool saves_record; /* and the metrics */
 
 	/* loopback_try(), for DEPTH_DEEP. The command brings it, so that nothing else links libibverbs. */
 	void (*loopback)(const char *device, unsigned port, struct port_query *query);
+
+	/* Stands in for probe_run(), to make a capture or to play one back; or NULL. */
+	pid_t (*probe)(const struct probe_request *request, struct snapshot *snapshot);
 
 	/* Is told of a failure of our own that the check works around, such as a damaged history. */
 	void (*complain)(const char *text);

@@ -1,7 +1,7 @@
 # How the parts may depend on each other. BUILT is the build folder.
 load suite
 
-LAYERS=(util model config store probe fabric rules steer policy slurm report check drain hooks sweep admin pingpong)
+LAYERS=(util model config store probe fabric rules steer policy slurm report check capture drain hooks sweep admin pingpong)
 TOP=$BATS_TEST_DIRNAME/../..
 
 needs() {
@@ -83,9 +83,9 @@ function_pointers() {
 	)
 }
 
-@test "the worker links neither libibverbs nor json-c" {
+@test "the worker links none of libibverbs, json-c and libarchive" {
 	run -0 needs "$BUILT/lib/.libs/libibcheck.so"
-	[[ $output == *libslurm* && $output != *verbs* && $output != *json* ]]
+	[[ $output == *libslurm* && $output != *verbs* && $output != *json* && $output != *archive* ]]
 }
 
 @test "nothing that judges or remembers reads the wall clock, so a jump of it changes nothing" {

@@ -1,4 +1,4 @@
-#include "admin/conf_search.h"
+#include "store/conf_search.h"
 
 #include <errno.h>
 #include <glob.h>
