@@ -1,1 +1,26 @@
 # To be folded into the local.mk files.
+lib_libcommand_la_SOURCES += \
+	lib/probe/rc.c lib/probe/rc.h \
+	lib/slurm/own_job.c lib/slurm/own_job.h \
+	lib/pingpong/blame.c lib/pingpong/blame.h \
+	lib/pingpong/drain.c lib/pingpong/drain.h \
+	lib/pingpong/drain_rule.c lib/pingpong/drain_rule.h \
+	lib/pingpong/evidence.c lib/pingpong/evidence.h \
+	lib/pingpong/findings.c lib/pingpong/findings.h \
+	lib/pingpong/job_settings.c lib/pingpong/job_settings.h \
+	lib/pingpong/mismatch.c lib/pingpong/mismatch.h \
+	lib/pingpong/output_json.c \
+	lib/pingpong/output_table.c \
+	lib/pingpong/pairing.c lib/pingpong/pairing.h \
+	lib/pingpong/pingpong.c lib/pingpong/pingpong.h \
+	lib/pingpong/port_process.c lib/pingpong/port_process.h \
+	lib/pingpong/protocol.c lib/pingpong/protocol.h \
+	lib/pingpong/rails.c lib/pingpong/rails.h \
+	lib/pingpong/requeue.c lib/pingpong/requeue.h \
+	lib/pingpong/roster.c lib/pingpong/roster.h \
+	lib/pingpong/rounds.c lib/pingpong/rounds.h \
+	lib/pingpong/step.c lib/pingpong/step.h \
+	lib/pingpong/task.c lib/pingpong/task.h \
+	lib/pingpong/traffic.c lib/pingpong/traffic.h \
+	lib/pingpong/output.h
+cli_ib_check_SOURCES += cli/pingpong.c

@@ -1,0 +1,14 @@
+/* What a job's environment tells its libraries about ports and paths, so that the test goes the same way. Pure. */
+#pragma once
+
+#include "probe/rc.h"
+#include "util/error.h"
+
+/* UCX's variable goes before NCCL's. Fails for a value that the library would not take either. */
+int job_settings_read(char *const environment[], struct rc_settings *settings, struct error *error);
+
+/*
+ * Clears `wanted` for each of a node's ports that the job's lists leave out. A port stays if any library is told to
+ * use it and none to avoid it. A list that names none of the ports is some other network's, and is ignored.
+ */
+void job_settings_choose(char *const environment[], const char *const ports[], bool wanted[], size_t count);
