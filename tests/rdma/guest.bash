@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# The words of a script that runs in the guest. A PORT is a device such as n2r1.
+
+NODES=(n1 n2 n3 n4)
+PORTS=(n{1..4}r{0,1})
+MTU=4200
+ALICE=4242
+
+# Unshaped, the rates are those of two emulated processors, and vary tenfold.
+FULL_RATE=${FULL_RATE:-4000}
+
+# on NODE COMMAND...
+on() {
+	nsenter -t "$(<"/run/$1.namespace")" -m -u -w. "${@:2}"
+}
+
+user() {
+	setpriv --reuid "$ALICE" --regid "$ALICE" --clear-groups env -u BASH_ENV HOME=/run/alice "$@"
+}
+
+# pingpong COUNT [OPTION]...: a user's run, on that many nodes.
+pingpong() {
+	user salloc -Q -w "n[1-$1]" ib-check pingpong "${@:2}"
+}
+
+# shape KBITS PORT...: both ways.
+shape() {
+	local port
+	for port in "${@:2}"; do
+		printf "qdisc replace dev %s root handle 1: tbf rate $1kbit burst 8k limit 8m\n" "$port" "$port-sw"
+	done | tc -batch -
+}
+
+# The faults, each of which leaves the port ACTIVE.
+cut_off() { ip link set "$1-sw" nomaster; }
+low_mtu() { ip link set "$1-sw" mtu 1500; }
+lossy() { tc qdisc replace dev "$1-sw" parent 1: netem loss 5%; }
+quarter_rate() { shape $((FULL_RATE / 4)) "$1"; }
+
+# island PORT...: puts them on a fabric of their own.
+island() {
+	local port
+	for port in "$@"; do ip link set "$port-sw" master island; done
+}
+
+# Undoes all that a script may have done to the fabric or the config.
+mend() {
+	local port
+	for port in "${PORTS[@]}"; do
+		echo "link set $port mtu $MTU"
+		echo "link set $port-sw mtu $MTU master rail${port#*r}"
+	done | ip -batch -
+	printf 'qdisc replace dev %s-sw root handle 2: pfifo\n' "${PORTS[@]}" | tc -batch -
+	shape "$FULL_RATE" "${PORTS[@]}"
+	ip neighbour flush all
+	rm -f /etc/slurm/ib-check.conf
+}
+
+# sent PORT...: how many RDMA packets they have sent between them.
+sent() {
+	local port total=0
+	for port in "$@"; do ((total += $(<"/sys/class/infiniband/$port/ports/1/hw_counters/sent_pkts"))) || true; done
+	echo "$total"
+}
+
+await() {
+	until "$@"; do sleep 0.5; done
+}
+
+all_idle() {
+	[[ -z $(squeue -h) ]]
+}
