@@ -5,7 +5,6 @@
 
 #define MAX_ROUNDS 5
 #define RING_ROUNDS 2 /* the first ones, which pair every port whatever is known of it */
-#define SUBNET_SIZE 56
 #define ENDPOINT_SIZE 128
 
 /* What came of a pair, from the worst to the best. */
