@@ -141,7 +141,7 @@ void worker_fork(void (*task)(void), int64_t limit)
  * With cgroup v2, Slurm kills all that a step's daemon has started, and drains the node if a stuck read keeps it
  * alive. So move from SCOPE/JOB/step_N/slurm, which stands in the file's last line, to SCOPE/system.
  */
-static void leave_step_cgroup(void)
+void worker_leave_step_cgroup(pid_t pid)
 {
 	struct path lines, processes;
 
@@ -157,14 +157,14 @@ static void leave_step_cgroup(void)
 	int fd = open(processes.text, O_WRONLY | O_CLOEXEC);
 
 	if (fd >= 0)
-		dprintf(fd, "%d", getpid());
+		dprintf(fd, "%d", pid);
 	file_close(fd);
 }
 
 void worker_begin(void)
 {
 	child_close_inherited(-1, -1);
-	leave_step_cgroup();
+	worker_leave_step_cgroup(getpid());
 	log_open_for_slurm();
 }
 

@@ -7,6 +7,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "util/clock.h"
 #include "util/error.h"
@@ -36,6 +37,9 @@ void worker_fork(void (*task)(void), int64_t limit);
 
 /* Called first in the worker: opens its log, and lets go of all that Slurm would wait on. */
 void worker_begin(void);
+
+/* Moves a process of ours out of this step's cgroup, if we are in one. Needs root. */
+void worker_leave_step_cgroup(pid_t pid);
 
 /* Called in the worker: asks the process that runs it for this much more time. */
 void worker_extend(int64_t ms);

@@ -23,7 +23,7 @@ ENOSYS = 38
 
 def main(file: str, pid_file: str) -> None:
     fuse = os.open("/dev/fuse", os.O_RDWR)
-    options = f"fd={fuse},rootmode={REGULAR_FILE:o},user_id=0,group_id=0"
+    options = f"fd={fuse},rootmode={REGULAR_FILE:o},user_id=0,group_id=0,allow_other"
     subprocess.run(["mount", "-i", "-t", "fuse", "-o", options, "stuck", file], pass_fds=[fuse], check=True)
     Path(pid_file).write_text(f"{os.getpid()}\n")
     while True:
