@@ -39,12 +39,15 @@ static ssize_t read_once(int folder, const char *name, void *buffer, size_t size
 	return length;
 }
 
-const struct sysfs_calls sysfs_kernel = { open_folder, find, list, readlinkat, read_once };
-static const struct sysfs_calls *calls = &sysfs_kernel;
+static const struct sysfs_calls kernel = { open_folder, find, list, readlinkat, read_once };
+static const struct sysfs_calls *calls = &kernel;
 
-void sysfs_use(const struct sysfs_calls *replacement)
+const struct sysfs_calls *sysfs_use(const struct sysfs_calls *replacement)
 {
+	const struct sysfs_calls *former = calls;
+
 	calls = replacement;
+	return former;
 }
 
 int sysfs_open_folder(int parent, const char *name)
@@ -110,6 +113,8 @@ int64_t sysfs_hex(int folder, const char *name)
 
 void sysfs_announce(const struct device *device, const char *name)
 {
+	if (!device->adapter)
+		return;
 	if (name[0])
 		device->adapter->reading_since = clock_uptime();
 	text_clean(device->adapter->reading, sizeof(device->adapter->reading), name);
@@ -128,4 +133,13 @@ struct attribute sysfs_read(const struct device *device, const char *format, ...
 	attribute.failed = sysfs_value(device->folder, name, attribute.text, sizeof(attribute.text)) < 0;
 	sysfs_announce(device, "");
 	return attribute;
+}
+
+ssize_t sysfs_read_bytes(const struct device *device, const char *name, void *buffer, size_t size)
+{
+	sysfs_announce(device, name);
+	ssize_t length = sysfs_bytes(device->folder, name, buffer, size);
+
+	sysfs_announce(device, "");
+	return length;
 }

@@ -13,8 +13,8 @@
 /* An adapter while it is probed. */
 struct device {
 	int folder;
-	struct adapter *adapter;
-	struct port *ports; /* its own */
+	struct adapter *adapter; /* NULL if its reads are to be held against none */
+	struct port *ports;	 /* its own */
 };
 
 int sysfs_open_folder(int parent, const char *name);
@@ -49,9 +49,12 @@ struct attribute {
 	bool failed;
 };
 
-/* Reads one of an adapter's attributes, announcing it. */
+/* Reads one of an adapter's attributes, announcing it. A failure leaves its errno. */
 struct attribute sysfs_read(const struct device *device, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
+
+/* Reads the start of one of an adapter's files, announcing it. */
+ssize_t sysfs_read_bytes(const struct device *device, const char *name, void *buffer, size_t size);
 
 /* The calls that all of the above come down to. They return -1 with errno set, and run in several threads at once.
  */
@@ -63,6 +66,5 @@ struct sysfs_calls {
 	ssize_t (*read)(int folder, const char *name, void *buffer, size_t size);
 };
 
-/* The kernel's, which are used until sysfs_use() puts a capture's in their place. */
-extern const struct sysfs_calls sysfs_kernel;
-void sysfs_use(const struct sysfs_calls *replacement);
+/* Puts a capture's calls in the place of the kernel's. Returns those that were in use. */
+const struct sysfs_calls *sysfs_use(const struct sysfs_calls *replacement);
