@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "config/hostlist.h"
@@ -29,7 +30,7 @@ void config_init(struct config *config)
 		.steer = STEER_OPENIB | STEER_UCX | STEER_NCCL,
 		.mads = true,
 		.publish = true,
-		.max_drained = { .share = 10000, .least = 2 },
+		.max_drained = { .share = 10000, .least = 2, .spares_partitions = true },
 		.timeout = 5 * SECOND,
 		.boot_wait = 30 * SECOND,
 		.resume_after = 10 * MINUTE,
@@ -221,4 +222,30 @@ bool config_allows_layer(const struct config *config, enum layer layer)
 		given |= 1U << config->expectations[i].layer;
 	given &= ~(1U << LAYER_UNREAD);
 	return !given || layer == LAYER_UNREAD || given & 1U << layer;
+}
+
+void config_print_for_node(const struct config_file *file, const char *node, FILE *out)
+{
+	bool applies = true, printed = false;
+
+	for (size_t i = 0; i < file->size / sizeof(*file->entries); i++) {
+		const struct config_entry *entry = &file->entries[i];
+
+		if (entry->key == KEY_COUNT) {
+			fputs(printed ? "\n" : "", out);
+			applies = true;
+			printed = false;
+		} else if (entry->key == KEY_NODE_NAME) {
+			applies = hostlist_has(entry->pair.value, node);
+		} else if (applies && entry->key != KEY_METRICS) {
+			const char *value = entry->pair.value;
+			const char *quote = strchr(value, '"')			     ? "'"
+					    : !value[0] || strpbrk(value, " \t#'\\") ? "\""
+										     : "";
+
+			fprintf(out, "%s%s=%s%s%s", printed ? " " : "", keys_table[entry->key].name, quote, value,
+				quote);
+			printed = true;
+		}
+	}
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdio.h>
 
 #include "model/code.h"
 #include "model/link.h"
@@ -39,9 +40,10 @@ enum transport {
 
 /* MaxDrained= */
 struct max_drained {
-	char *nodes;	/* the hostlist that it holds for; NULL for the whole cluster */
-	unsigned share; /* of those nodes, in thousandths of a percent */
-	unsigned least; /* MaxDrained is the larger of the two */
+	char *nodes;		/* the hostlist that it holds for; NULL for the whole cluster */
+	unsigned share;		/* of those nodes, in thousandths of a percent */
+	unsigned least;		/* MaxDrained is the larger of the two */
+	bool spares_partitions; /* each partition of several nodes keeps one in service, as by default */
 };
 
 struct config {
@@ -89,6 +91,9 @@ int config_file_parse(struct config_file *file, char *text, size_t length, struc
 
 /* Gives the config of one node, to be freed even on failure. An empty name gets the lines for all nodes. */
 int config_for_node(const struct config_file *file, const char *node, struct config *config, struct error *error);
+
+/* Prints the lines that hold for one node, without comments, node names or paths. */
+void config_print_for_node(const struct config_file *file, const char *node, FILE *out);
 
 const char *config_transport_name(enum transport transport);
 

@@ -259,6 +259,7 @@ static int read_max_drained(struct config_line *line, const char *value, struct 
 		return -1;
 	max_drained->share = is_share ? (unsigned)share : 0;
 	max_drained->least = is_share ? share > 0 : (unsigned)count;
+	max_drained->spares_partitions = false;
 	return replace_text(&max_drained->nodes, line->nodes, error);
 }
 
