@@ -5,6 +5,7 @@
 
 #include "fabric/decode.h"
 #include "util/file.h"
+#include "util/macros.h"
 
 #define IS_SM_DISABLED 0x400
 
@@ -12,6 +13,7 @@ struct asking {
 	const struct port_request *request;
 	struct mads mads;
 	ib_dr_path_t one_hop;
+	unsigned switch_ports;
 	struct mad query;
 };
 
@@ -66,6 +68,41 @@ static void ask_counters(struct asking *asking, struct port_query *query)
 	query->has_counters = answer;
 }
 
+/* One try each, since a host that hangs must not use up the time of this node's other ports. */
+static void ask_all(struct asking *asking, struct mad *queries, size_t count)
+{
+	mads_ask(&asking->mads, queries, count, (struct retry){ asking->request->retry.timeout, 1 });
+}
+
+/* Asks which of the switch's ports have a link, which of those lead to an adapter, and what each calls itself. */
+static unsigned count_hosts(struct asking *asking, unsigned own_port)
+{
+	struct mad queries[UINT8_MAX];
+	size_t ports = 0, links = 0, adapters = 0;
+	unsigned hosts = 1;
+
+	for (unsigned port = 1; port <= asking->switch_ports; port++)
+		if (port != own_port)
+			queries[ports++] = mads_directed(&asking->one_hop, IB_ATTR_PORT_INFO, port);
+	ask_all(asking, queries, ports);
+	for (struct mad *each = queries; each < queries + ports; each++) {
+		ib_dr_path_t two_hops = { .cnt = 2, .p = { 0, asking->one_hop.p[1], (uint8_t)each->port } };
+
+		if (each->outcome != OUTCOME_ANSWERED)
+			return 0;
+		if (decode_port(each->answer, (struct abilities){ 0 }).state > STATE_DOWN)
+			queries[links++] = mads_directed(&two_hops, IB_ATTR_NODE_INFO, 0);
+	}
+	ask_all(asking, queries, links);
+	for (struct mad *each = queries; each < queries + links; each++)
+		if (each->outcome == OUTCOME_ANSWERED && decode_node(each->answer).kind == NODE_ADAPTER)
+			queries[adapters++] = mads_directed(&each->to.drpath, IB_ATTR_NODE_DESC, 0);
+	ask_all(asking, queries, adapters);
+	for (struct mad *each = queries; each < queries + adapters; each++)
+		hosts += !decode_is_aggregation_node(each->answer);
+	return MIN(hosts, UINT8_MAX);
+}
+
 /*
  * Under an M_Key every query meets silence and sends the manager a trap, so the first silence ends the asking.
  * Returns whether all was answered, for only then does the manager's silence mean anything.
@@ -85,6 +122,7 @@ static bool query_remote_port(struct asking *asking, struct port_info *own, stru
 			return false;
 		decode_name(answer, node.guid, query->remote.name);
 		query->remote.port = node.entry;
+		asking->switch_ports = node.port_count;
 	}
 	query->answered = true;
 	if (!ask_port(asking, &asking->one_hop, node.entry, &far))
@@ -109,6 +147,8 @@ void port_query_run(const struct port_request *request, struct port_query *query
 		query->sm_lid = own.sm_lid;
 		if (request->sm)
 			query->sm = port_query_sm(&asking.mads, own.sm_lid, request->sm_retry);
+		if (request->hosts && query->remote.port && own.state == STATE_ACTIVE)
+			query->remote.hosts = count_hosts(&asking, query->remote.port);
 	} else {
 		query->error = asking.query.outcome == OUTCOME_SILENT ? ETIMEDOUT : ECONNREFUSED;
 	}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fabric/mads.h"
-#include "model/port_query.h"
+#include "model/history.h"
 
 /* As sminfo has, since a manager that is working out routes is slow to answer. */
 #define SM_RETRY ((struct retry){ 1000, 3 })
@@ -11,9 +11,19 @@ struct port_request {
 	const char *root; /* NULL for this machine's sysfs */
 	const char *device;
 	unsigned port;
-	bool sm, counters; /* what to ask besides the remote port and its widths */
+	bool sm, counters, hosts; /* what to ask besides the remote port and its widths */
 	struct retry retry, sm_retry;
 };
+
+/*
+ * To count a switch's hosts takes a query for each of its ports. So a health check does it when the number is not
+ * known, when the link has come up, and then once an hour. `memory` may be NULL.
+ */
+static inline bool port_query_wants_hosts(const struct port_memory *memory, int64_t now)
+{
+	return memory &&
+	       (!memory->remote.hosts || !memory->link.last.at || memory->link.last.at / HOUR != now / HOUR);
+}
 
 /*
  * Whether sysfs, under a root that may be NULL, shows a multi-plane port, which takes
