@@ -5,6 +5,6 @@ bool node_drain_is_needed(const struct check *check)
 {
 	struct drain_state state;
 
-	drain_state_file_load(&state);
+	drain_state_file_read(check->node, &state);
 	return drain_concerns(&state, &(struct condition){ .failing = check->record.severity == SEVERITY_FAIL });
 }

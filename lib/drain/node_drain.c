@@ -175,8 +175,7 @@ static int update_locked(struct update *update, struct error *error)
 	struct error unsaved;
 	int result = 0;
 
-	drain_state_file_load(&update->state);
-	text_copy(update->state.node, sizeof(update->state.node), update->check->node);
+	drain_state_file_read(update->check->node, &update->state);
 	note_check(update);
 	if (drain_must_ask(&update->state, &update->condition))
 		result = ask_and_act(update, error);
@@ -193,8 +192,10 @@ int node_drain_update(struct check *check, enum drain_result *result, struct err
 	int status = 0;
 
 	*result = DRAIN_NOT_TRIED;
-	drain_state_file_load(&update.state);
-	if (!drain_concerns(&update.state, &update.condition))
+	bool is_stored = drain_state_file_read(check->node, &update.state);
+
+	/* A health check always leaves a drain state, so that its absence from the run folder tells of a reboot. */
+	if (!drain_concerns(&update.state, &update.condition) && (is_stored || !update.condition.by_health))
 		return 0;
 
 	/* Jobs that start together take turns, so that one drain is made, and counted once. */
@@ -202,7 +203,8 @@ int node_drain_update(struct check *check, enum drain_result *result, struct err
 
 	if (lock < 0)
 		return -1;
-	if (file_lock(lock, clock_uptime() + (update.condition.failing ? LOCK_WAIT : 0)) == 0)
+	if (file_lock(lock, clock_uptime() +
+				    (update.condition.failing || update.condition.by_health ? LOCK_WAIT : 0)) == 0)
 		status = update_locked(&update, error);
 	else if (update.condition.failing)
 		status = error_set(error, "another check still waits for the controller");

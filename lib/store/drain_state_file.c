@@ -1,10 +1,13 @@
 #include "store/drain_state_file.h"
 
+#include <string.h>
+#include <unistd.h>
+
 #include "util/file.h"
 #include "util/paths.h"
+#include "util/text.h"
 
-#define WORKING_PATH RUN_FOLDER "/ledger"
-#define LASTING_PATH STATE_FOLDER "/ledger"
+#define FILE_NAME "ledger"
 
 /* slurmd runs the health check as it starts, and no node takes longer than this to start slurmd. */
 #define JUST_BOOTED (15 * MINUTE)
@@ -56,24 +59,54 @@ static enum load load_copy(const char *path, struct drain_state *drain_state)
 	return format_load(&drain_state_file_format, path, drain_state, &ignored);
 }
 
+/* Loads a node's copy from a folder, and gives the path that it has there, or is to have. */
+static enum load load_own(const char *folder, const char *node, struct drain_state *drain_state, struct path *path)
+{
+	struct path first = file_path(folder, FILE_NAME);
+
+	text_format(path->text, sizeof(path->text), "%s.%s", first.text, node);
+	if (access(path->text, F_OK) < 0) {
+		enum load load = load_copy(first.text, drain_state);
+
+		if (load != LOAD_OK || !node[0] || !drain_state->node[0] || strcmp(drain_state->node, node) == 0) {
+			*path = first;
+			return load;
+		}
+		return LOAD_DAMAGED; /* release 0.1.0 kept one state for all of a host's nodes */
+	}
+	return load_copy(path->text, drain_state);
+}
+
+bool drain_state_file_read(const char *node, struct drain_state *drain_state)
+{
+	struct path path;
+	enum load working = load_own(RUN_FOLDER, node, drain_state, &path);
+	enum load lasting = working == LOAD_OK ? LOAD_OK : load_own(STATE_FOLDER, node, drain_state, &path);
+	bool is_new = working == LOAD_MISSING && lasting == LOAD_MISSING;
+
+	if (lasting != LOAD_OK)
+		*drain_state = (struct drain_state){ 0 };
+
+	/* The lasting copy misses a drain that was made while the disk was full, and a diskless node has none. */
+	if (working != LOAD_OK && drain_state->owner == OWNER_NONE && (!is_new || clock_uptime() < JUST_BOOTED))
+		drain_state->owner = OWNER_UNKNOWN;
+	text_copy(drain_state->node, sizeof(drain_state->node), node);
+	return working == LOAD_OK;
+}
+
 void drain_state_file_load(struct drain_state *drain_state)
 {
-	enum load load = load_copy(WORKING_PATH, drain_state);
-
-	if (load != LOAD_OK)
-		load = load_copy(LASTING_PATH, drain_state);
-	if (load == LOAD_OK)
-		return;
-	bool lost = load != LOAD_MISSING || (clock_uptime() < JUST_BOOTED && file_is_volatile(STATE_FOLDER));
-	*drain_state = (struct drain_state){ .owner = lost ? OWNER_UNKNOWN : OWNER_NONE };
+	drain_state_file_read("", drain_state);
 }
 
 int drain_state_file_save(const struct drain_state *drain_state, struct error *error)
 {
-	struct drain_state lasting;
+	struct drain_state stored;
 	struct error ignored; /* the history lies beside it, and reports a folder that cannot be written */
+	struct path path;
 
-	if (load_copy(LASTING_PATH, &lasting) != LOAD_NEWER)
-		format_save(&drain_state_file_format, LASTING_PATH, drain_state, &ignored);
-	return format_save(&drain_state_file_format, WORKING_PATH, drain_state, error);
+	if (load_own(STATE_FOLDER, drain_state->node, &stored, &path) != LOAD_NEWER)
+		format_save(&drain_state_file_format, path.text, drain_state, &ignored);
+	load_own(RUN_FOLDER, drain_state->node, &stored, &path);
+	return format_save(&drain_state_file_format, path.text, drain_state, error);
 }
