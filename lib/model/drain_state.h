@@ -22,6 +22,7 @@ enum withheld {
 	WITHHELD_FABRIC_EVENT,
 	WITHHELD_MAINTENANCE,
 	WITHHELD_NODE_BUSY,
+	WITHHELD_OUTAGE, /* so many nodes fail that it waits for its turn to ask the controller */
 	WITHHELD_COUNT,
 };
 

@@ -64,10 +64,21 @@ static size_t length_without_additions(const char *text)
 	return length;
 }
 
+int reason_code(const char *text)
+{
+	const char *code = text_after(text, START);
+	char name[NAME_SIZE];
+
+	if (!code)
+		return -1;
+	text_format(name, sizeof(name), "%.*s", (int)strcspn(code, " "), code);
+	return code_find(name);
+}
+
 bool reason_parse(const char *text, struct reason *reason)
 {
 	const char *code = text ? text_after(text, START) : NULL;
-	char name[NAME_SIZE], raw[REASON_SIZE];
+	char raw[REASON_SIZE];
 
 	if (!code)
 		return false;
@@ -78,8 +89,7 @@ bool reason_parse(const char *text, struct reason *reason)
 	*reason = (struct reason){ .appended = text[whole] != '\0' };
 	text_format(raw, sizeof(raw), "%.*s", (int)whole, text);
 	text_clean(reason->text, sizeof(reason->text), raw);
-	text_format(name, sizeof(name), "%.*s", (int)strcspn(code, " "), code);
-	reason->code = code_find(name);
+	reason->code = reason_code(text);
 	for (enum resume resume = RESUME_BY_HAND_ERRORS; resume <= RESUME_BY_PINGPONG; resume++)
 		if (take_suffix(text, &length, resume_notes[resume]))
 			reason->resume = resume;

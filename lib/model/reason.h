@@ -36,5 +36,8 @@ void reason_summarize_parts(char summary[SUMMARY_SIZE], enum code code, const ch
 /* Makes a drain reason of a summary. */
 void reason_compose(char reason[REASON_SIZE], const char *summary, enum resume resume);
 
+/* The code of a summary or a reason; -1 for any other text, and for a code of a later release. */
+int reason_code(const char *text);
+
 /* Returns whether the text, which may be NULL, is a reason of ours, and if so fills in what it says. */
 bool reason_parse(const char *text, struct reason *reason);

@@ -28,6 +28,8 @@ struct node_state {
 		BY_ADMIN
 	} drained_by;
 	bool busy;	      /* down or being rebooted, so its reason is Slurm's or an admin's business */
+	bool maintenance;     /* in a MAINT reservation */
+	bool powered_down;    /* or only planned, as a FUTURE node is */
 	struct reason reason; /* if it is ours */
 };
 

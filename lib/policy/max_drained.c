@@ -2,6 +2,11 @@
 
 #include "util/macros.h"
 
+bool max_drained_counts(const struct node_state *node)
+{
+	return !node->powered_down || node->drained_by == BY_US;
+}
+
 unsigned max_drained_limit(const struct max_drained *max_drained, const struct drain_count *drains)
 {
 	return MAX(max_drained->least, (unsigned)((uint64_t)drains->nodes * max_drained->share / 100000));

@@ -4,11 +4,11 @@
  */
 #pragma once
 
-#include "config/config.h"
+#include "policy/drain.h"
 
 /* Our drains among the nodes that a max_drained holds for, other than this node's and those for 1X SDR. */
 struct drain_count {
-	unsigned nodes;	 /* all of them, drained or not */
+	unsigned nodes;	 /* all that max_drained_counts(), drained or not */
 	unsigned others; /* drains */
 	unsigned ahead;	 /* those of them that are older, or as old and first by name */
 };
@@ -18,6 +18,9 @@ enum max_drained_ruling {
 	MAX_DRAINED_WAIT, /* too many, but it is for later ones to give way */
 	MAX_DRAINED_UNDO,
 };
+
+/* Whether a node is one of those that a share is taken of. */
+bool max_drained_counts(const struct node_state *node);
 
 unsigned max_drained_limit(const struct max_drained *max_drained, const struct drain_count *drains);
 

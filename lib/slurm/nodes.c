@@ -7,13 +7,16 @@
 #include "config/hostlist.h"
 #include "slurm/compat.h"
 
-static void read_state(const node_info_t *info, struct node_state *node_state)
+void nodes_read_state(const node_info_t *info, struct node_state *node_state)
 {
 	uint32_t state = info->node_state;
 
 	*node_state = (struct node_state){
 		.busy = (state & NODE_STATE_BASE) == NODE_STATE_DOWN ||
 			state & (NODE_STATE_REBOOT_REQUESTED | NODE_STATE_REBOOT_ISSUED),
+		.maintenance = state & NODE_STATE_MAINT,
+		.powered_down = (state & NODE_STATE_BASE) == NODE_STATE_FUTURE ||
+				state & (NODE_STATE_POWERED_DOWN | NODE_STATE_POWERING_DOWN),
 	};
 
 	/* The flag decides, since some releases keep the old reason for a while after a resume. */
@@ -40,7 +43,7 @@ int nodes_load_state(const char *node, struct node_state *node_state, struct err
 		return -1;
 	const node_info_t *self = find_node(one, node, error);
 	if (self)
-		read_state(self, node_state);
+		nodes_read_state(self, node_state);
 	slurm_free_node_info_msg(one);
 	return self ? 0 : -1;
 }
@@ -61,8 +64,8 @@ static void count(const node_info_msg_t *all, const node_info_t *self, const cha
 
 		if (!other->name || (scope && !hostlist_has(scope, other->name)))
 			continue;
-		drains->nodes++;
-		read_state(other, &node_state);
+		nodes_read_state(other, &node_state);
+		drains->nodes += max_drained_counts(&node_state);
 		if (other != self && node_state.drained_by == BY_US && !node_state.reason.endangers_fabric) {
 			drains->others++;
 			drains->ahead += is_ahead(other, self);
@@ -79,7 +82,7 @@ int nodes_count_drains(const char *node, const struct max_drained *max_drained, 
 		return -1;
 	const node_info_t *self = find_node(all, node, error);
 	if (self) {
-		read_state(self, node_state);
+		nodes_read_state(self, node_state);
 		count(all, self, max_drained->nodes, drains);
 	}
 	slurm_free_node_info_msg(all);
@@ -125,7 +128,7 @@ int nodes_list_drains(struct drain **drains, size_t *count, struct error *error)
 		struct drain *drain = *drains + *count;
 		struct node_state state;
 
-		read_state(info, &state);
+		nodes_read_state(info, &state);
 		if (!info->name || state.drained_by != BY_US)
 			continue;
 		text_clean(drain->node, sizeof(drain->node), info->name);

@@ -9,6 +9,10 @@
 #include "policy/max_drained.h"
 #include "util/error.h"
 
+struct node_info;
+
+void nodes_read_state(const struct node_info *info, struct node_state *node_state);
+
 int nodes_load_state(const char *node, struct node_state *node_state, struct error *error);
 
 /* Counts our drains among the nodes that MaxDrained= holds for, and gives the node's own state as of the same
