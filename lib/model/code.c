@@ -15,8 +15,8 @@ const struct code_info code_table[CODE_COUNT] = {
 			"A damaged or badly seated cable, or a bad switch port.\n",
 		.next =
 			"ibstat DEVICE PORT # the rate and the firmware; compare them with a good node's\n"
-			"ibportstate -C DEVICE -P PORT -D 0 PORT query # the widths and speeds that the card "
-			"claims\n",
+			"ibportstate -C DEVICE -P PORT -D 0 PORT query # on InfiniBand: what the card claims\n"
+			"opainfo # on Omni-Path: the true width, as sysfs shows 2X and 3X as 1X\n",
 		.cure =
 			"Keep multi-node jobs off the node: one job across a 1X SDR link and a good one can "
 			"overload the subnet manager and stall the fabric. If the card claims less than it "
@@ -29,11 +29,12 @@ const struct code_info code_table[CODE_COUNT] = {
 		.meaning = "A port that was in use, or that the config expects, has no link.",
 		.causes =
 			"Polling: the cable is loose or broken, or the switch or its port is off.\n"
-			"Disabled: somebody or the firmware shut the port, as for heat or a cable that it "
-			"does not support.\n"
+			"Disabled: on Ethernet, any loss of carrier. On InfiniBand, somebody or the firmware "
+			"shut the port, as for heat or an unsupported cable.\n"
+			"LinkUp: a multi-plane port waits for a subnet manager, and its cable is sound.\n"
 			"The cable was removed on purpose.\n",
 		.next =
-			"ibstat DEVICE PORT # Polling or Disabled\n"
+			"ibstat DEVICE PORT # the physical state\n"
 			"dmesg -T | grep -iE 'mlx|hfi|qib' # cable, power and heat events\n"
 			"ib-check drained # do other nodes share the fault?\n",
 		.cure =
@@ -49,7 +50,8 @@ const struct code_info code_table[CODE_COUNT] = {
 			"No subnet manager is running. Ports that were ACTIVE stay so, and only those that "
 			"bounced show it.\n"
 			"The subnet manager is overloaded, or cannot reach this part of the fabric.\n"
-			"The port is cabled to a switch or a host outside the fabric.\n",
+			"The port is cabled to a switch or a host outside the fabric.\n"
+			"An iWARP port has no IPv4 address.\n",
 		.next =
 			"ib-check --deep # does a subnet manager answer, and what is at the far end?\n"
 			"systemctl status opensm # on the subnet manager's host\n",
@@ -64,9 +66,10 @@ const struct code_info code_table[CODE_COUNT] = {
 		.causes =
 			"The link trained down over a poor or badly seated cable.\n"
 			"The cable or the switch port is of an older generation, or the port is split.\n"
-			"The card's firmware is old.\n",
+			"The firmware is old, or the kernel: it shows a speed that it does not know as SDR.\n",
 		.next =
-			"ibportstate -C DEVICE -P PORT -D 0 PORT query # supported, enabled and active speeds\n"
+			"ibportstate -C DEVICE -P PORT -D 0 PORT query # on InfiniBand: the enabled speeds\n"
+			"ethtool NETDEV # on Ethernet\n"
 			"ib-check --deep # the switch port at the far end\n",
 		.cure =
 			"Reseat the cable, then replace it, and compare the firmware with a good node's. If "
@@ -81,6 +84,7 @@ const struct code_info code_table[CODE_COUNT] = {
 			"The card has left the PCI bus, from heat, power or bad seating.\n"
 			"The driver failed on the card, or its module is not loaded, as after a kernel "
 			"update.\n"
+			"RoCE is disabled, or a switchdev card has no virtual function.\n"
 			"The card was removed on purpose, or a Ports= line is meant for other nodes.\n",
 		.next =
 			"lspci -k | grep -iA3 -E 'infiniband|mellanox|omni-path' # is it on the bus, and with "
@@ -111,7 +115,8 @@ const struct code_info code_table[CODE_COUNT] = {
 			"A loose, bent or dirty cable, or a transceiver that overheats.\n"
 			"Work on the switch or the cabling.\n",
 		.next =
-			"perfquery -C DEVICE -P PORT # LinkDownedCounter\n"
+			"perfquery -C DEVICE -P PORT # on InfiniBand: LinkDownedCounter\n"
+			"cat /sys/class/net/NETDEV/carrier_down_count # on Ethernet\n"
 			"ib-check drained # a switch that restarts takes all its nodes with it\n",
 		.cure =
 			"Clean and reseat the cable, then replace it. After the repair, resume the node or "
@@ -125,7 +130,7 @@ const struct code_info code_table[CODE_COUNT] = {
 			"A dirty, bent or failing cable or transceiver.\n"
 			"A bad port on the card or the switch.\n",
 		.next =
-			"perfquery -C DEVICE -P PORT # the counters; there is no need to clear them\n"
+			"perfquery -C DEVICE -P PORT # add -R only to clear a counter that is at its ceiling\n"
 			"ib-check fabric --watch 5m # which links' counters rise, at either end\n",
 		.cure =
 			"Clean and reseat the cable, then replace it, then try another switch port. An idle "
@@ -162,6 +167,18 @@ const struct code_info code_table[CODE_COUNT] = {
 			"Cut the node's power, so that the link trains again. If it stays slow, reseat the "
 			"card and the riser, and check the BIOS.",
 	},
+	[CODE_DEGRADED] = {
+		.name = "degraded",
+		.severity = SEVERITY_WARN,
+		.meaning = "A port runs on only some of its links.",
+		.causes =
+			"A bond's member or a card's plane has lost its cable or its switch port.\n"
+			"The switch keeps a bond's member out of the LACP group.\n",
+		.next = "ip -br link # the link that the finding names\n",
+		.cure =
+			"Reseat that link's cable, and check its switch port. If a plane is meant to be unused, "
+			"run \"ib-check forget DEVICE:PORT\".",
+	},
 	[CODE_NO_SM] = {
 		.name = "no-sm",
 		.severity = SEVERITY_WARN,
@@ -191,10 +208,19 @@ const struct code_info code_table[CODE_COUNT] = {
 			"ibstat DEVICE # the link layer of each port\n"
 			"ib-check env # what jobs get, to keep them off it\n",
 		.cure =
-			"Jobs are steered around it, so nothing is urgent. Pin both ports to InfiniBand, with "
+			"Jobs are steered around it, so nothing is urgent. Unless it is meant for Ethernet, "
+			"pin both ports to InfiniBand, with "
 			"\"mstconfig -d ADDRESS set LINK_TYPE_P1=IB LINK_TYPE_P2=IB\" or mlx4_core's "
 			"port_type_array=1,1, and reboot. Never switch a port's type on a running node: that "
 			"has crashed nodes.",
+	},
+	[CODE_FIRMWARE] = {
+		.name = "firmware",
+		.severity = SEVERITY_WARN,
+		.meaning = "A card's firmware is older than the config allows, or differs from a like card's.",
+		.causes = "The card was replaced, missed an update, or has not been reset since one.\n",
+		.next = "mstflint -d ADDRESS query # the flashed and the running version\n",
+		.cure = "Update the firmware, and reboot.",
 	},
 	[CODE_UNREADABLE] = {
 		.name = "unreadable",
@@ -203,7 +229,8 @@ const struct code_info code_table[CODE_COUNT] = {
 		.meaning = "The probe could not read what it needs to judge a port.",
 		.causes =
 			"The driver is loading, or has marked the card as dead.\n"
-			"The probe ran into Timeout=, or waited in vain for an earlier one.\n",
+			"The probe ran into Timeout=, or waited in vain for an earlier one.\n"
+			"Counters cannot be read in a container, which is only a note.\n",
 		.next =
 			"ib-check # once more, as this often passes\n"
 			"dmesg -T | tail -n 50\n",
@@ -235,6 +262,17 @@ const struct code_info code_table[CODE_COUNT] = {
 		.cure =
 			"Raise the switch port's MTU. No health check can see this fault, so end the drain "
 			"with \"ib-check pingpong --drain\", or resume the node.",
+	},
+	[CODE_MISMATCH] = {
+		.name = "mismatch",
+		.severity = SEVERITY_WARN,
+		.never_fails = true,
+		.meaning = "In a ping-pong, a node differs from the others in its rails, rate, MTU or subnets.",
+		.causes =
+			"The job has nodes of two kinds.\n"
+			"Two cables are swapped, or a port has another MTU, partition or address.\n",
+		.next = "ibv_devinfo -d DEVICE # compare with another node\n",
+		.cure = "Make the nodes alike, or keep a job to one kind with --constraint.",
 	},
 };
 

@@ -16,11 +16,14 @@ enum code {
 	CODE_ERRORS,
 	CODE_VERBS,
 	CODE_PCIE,
+	CODE_DEGRADED,
 	CODE_NO_SM,
 	CODE_PHANTOM,
+	CODE_FIRMWARE,
 	CODE_UNREADABLE,
 	CODE_UNREACHABLE,
 	CODE_MTU,
+	CODE_MISMATCH,
 	CODE_COUNT,
 };
 
@@ -40,8 +43,8 @@ struct code_info {
 	const char *meaning;
 
 	/*
-	 * For `explain` and the manual. DEVICE, PORT and ADDRESS stand for the adapter,
-	 * its port and its PCI address.
+	 * For `explain` and the manual. DEVICE, PORT, ADDRESS and NETDEV stand for the adapter, its port, its PCI
+	 * address and its network device. A command for one kind of link says so: "# on Ethernet".
 	 */
 	const char *causes; /* a line for each, the likeliest first */
 	const char *next;   /* a line for each shell command, with a comment */
