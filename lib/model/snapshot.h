@@ -143,6 +143,7 @@ struct snapshot {
 	bool abandoned;		 /* the probe ran into its deadline */
 	bool behind_stuck_probe; /* there was no probe, as the last one is still in its read */
 	bool omits_unjudged;	 /* there was no room for some devices that are not judged, but that jobs keep */
+	unsigned gpu_count;	 /* NVIDIA's, beside which UCX has devices of its own */
 	bool providers_in_doubt; /* libibverbs did not say in time which adapters it lists */
 	int64_t providers_stamp; /* as in the history */
 	char trouble[160];	 /* why the probe failed, where no adapter is to blame */

@@ -11,12 +11,15 @@
 
 #define FUNCTIONS_FOLDER "sys/bus/pci/devices"
 #define MAX_HOPS 8
+#define VENDOR_NVIDIA 0x10de
 
 enum pci_class {
 	CLASS_ETHERNET = 0x0200,
 	CLASS_INFINIBAND = 0x0207,
-	CLASS_FABRIC = 0x0208,		  /* Omni-Path */
-	CLASS_OTHER_NETWORK = 0x0280,	  /* ConnectX-3, whose ports can be either */
+	CLASS_FABRIC = 0x0208,	      /* Omni-Path */
+	CLASS_OTHER_NETWORK = 0x0280, /* ConnectX-3, whose ports can be either */
+	CLASS_FIRST_DISPLAY = 0x0300,
+	CLASS_LAST_DISPLAY = 0x03ff,
 	CLASS_SERIAL_INFINIBAND = 0x0c06, /* True Scale and early Mellanox cards */
 };
 
@@ -59,9 +62,8 @@ static bool has_adapter(const struct snapshot *snapshot, const char *address)
 	return false;
 }
 
-static void add_if_bare(int functions, const char *address, struct snapshot *snapshot)
+static void add_if_bare(int functions, const char *address, int64_t class, struct snapshot *snapshot)
 {
-	int64_t class = sysfs_hex(functions, file_path(address, "class").text) / 0x100;
 	bool infiniband = class == CLASS_INFINIBAND || class == CLASS_SERIAL_INFINIBAND;
 	bool either = class == CLASS_FABRIC || class == CLASS_OTHER_NETWORK;
 
@@ -81,15 +83,25 @@ static void add_if_bare(int functions, const char *address, struct snapshot *sna
 		snapshot->bare[snapshot->bare_count++] = bare;
 }
 
-void pci_list_bare(int root, struct snapshot *snapshot)
+static void look_at_function(int functions, const char *address, struct snapshot *snapshot)
+{
+	int64_t class = sysfs_hex(functions, file_path(address, "class").text) / 0x100;
+
+	if (class >= CLASS_FIRST_DISPLAY && class <= CLASS_LAST_DISPLAY)
+		snapshot->gpu_count += sysfs_hex(functions, file_path(address, "vendor").text) == VENDOR_NVIDIA;
+	else if (snapshot->bare_count < MAX_BARE_FUNCTIONS)
+		add_if_bare(functions, address, class, snapshot);
+}
+
+void pci_scan(int root, struct snapshot *snapshot)
 {
 	struct dirent **entries;
 	int count = sysfs_list(root, FUNCTIONS_FOLDER, &entries);
 	int functions = sysfs_open_folder(root, FUNCTIONS_FOLDER);
 
-	for (int i = 0; i < count && snapshot->bare_count < MAX_BARE_FUNCTIONS; i++)
+	for (int i = 0; i < count; i++)
 		if (values_is_pci_address(entries[i]->d_name) && !has_adapter(snapshot, entries[i]->d_name))
-			add_if_bare(functions, entries[i]->d_name, snapshot);
+			look_at_function(functions, entries[i]->d_name, snapshot);
 	file_close(functions);
 	sysfs_free_list(entries, count);
 }

@@ -37,7 +37,7 @@ static void read_node(int root, struct snapshot *snapshot, struct device *device
 		started[i] = devices[i].adapter->role == ROLE_JUDGED &&
 			     pthread_create(&threads[i], &attributes, read_device, &devices[i]) == 0;
 	pthread_attr_destroy(&attributes);
-	pci_list_bare(root, snapshot);
+	pci_scan(root, snapshot);
 	verbs_find_devices(root, snapshot);
 	snapshot->listed = true;
 	for (unsigned i = 0; i < count; i++) {

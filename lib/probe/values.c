@@ -3,13 +3,14 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "util/macros.h"
+
 #define STATE_ACTIVE_DEFER 5
 #define FIRST_MULTICAST_LID 0xc000
 
 #define VPD_LARGE_RESOURCE 0x80
 #define VPD_READ_ONLY_DATA 0x90
 #define VPD_HEADER 3
-#define NVLINK_MARK "SMDL=SW_MNG"
 
 unsigned values_phys_state(const char *text)
 {
@@ -95,18 +96,44 @@ bool values_is_pci_address(const char *text)
 	       fnmatch("????*:??:??.[0-7]", text, 0) == 0;
 }
 
-bool values_vpd_manages_nvlink(const unsigned char *vpd, size_t length)
+/* The part that can be written is no evidence: anybody's asset tag may stand there. */
+static const unsigned char *read_only_part(const unsigned char *vpd, size_t length, size_t *size)
 {
 	while (length >= VPD_HEADER && vpd[0] & VPD_LARGE_RESOURCE) {
-		size_t size = vpd[1] | (size_t)vpd[2] << 8;
-
-		if (size > length - VPD_HEADER)
-			size = length - VPD_HEADER;
-		/* The part that can be written is no evidence: anybody's asset tag may stand there. */
+		*size = MIN(vpd[1] | (size_t)vpd[2] << 8, length - VPD_HEADER);
 		if (vpd[0] == VPD_READ_ONLY_DATA)
-			return memmem(vpd + VPD_HEADER, size, NVLINK_MARK, strlen(NVLINK_MARK));
-		vpd += VPD_HEADER + size;
-		length -= VPD_HEADER + size;
+			return vpd + VPD_HEADER;
+		vpd += VPD_HEADER + *size;
+		length -= VPD_HEADER + *size;
 	}
-	return false;
+	*size = 0;
+	return vpd;
+}
+
+bool values_vpd_manages_nvlink(const unsigned char *vpd, size_t length)
+{
+	size_t size;
+	const unsigned char *part = read_only_part(vpd, length, &size);
+
+	return memmem(part, size, NVLINK_MARK, strlen(NVLINK_MARK));
+}
+
+/* A field is two letters, a length and the value, which makers pad with spaces. */
+void values_vpd_field(const unsigned char *vpd, size_t length, const char *keyword, char *buffer, size_t size)
+{
+	char value[UINT8_MAX + 1] = "";
+	size_t left;
+	const unsigned char *field = read_only_part(vpd, length, &left);
+
+	while (left >= VPD_HEADER && field[2] <= left - VPD_HEADER) {
+		if (memcmp(field, keyword, 2) == 0) {
+			memcpy(value, field + VPD_HEADER, field[2]);
+			break;
+		}
+		left -= VPD_HEADER + field[2];
+		field += VPD_HEADER + field[2];
+	}
+	for (size_t end = strlen(value); end > 0 && value[end - 1] == ' '; end--)
+		value[end - 1] = '\0';
+	text_clean(buffer, size, value);
 }

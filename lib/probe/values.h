@@ -30,5 +30,10 @@ struct pcie_link values_pcie_link(const char *speed, const char *width);
 /* "0000:3b:00.0" */
 bool values_is_pci_address(const char *text);
 
+#define NVLINK_MARK "SMDL=SW_MNG"
+
 /* Whether a PCI function's vital product data marks it as an NVLink manager. */
 bool values_vpd_manages_nvlink(const unsigned char *vpd, size_t length);
+
+/* A field of its read-only part, such as "SN", as clean text; empty if there is none. */
+void values_vpd_field(const unsigned char *vpd, size_t length, const char *keyword, char *buffer, size_t size);

@@ -14,6 +14,7 @@ struct rise {
 	int64_t count;
 	int64_t span;
 	int64_t mbps;
+	enum speed speed;
 	enum family family;
 	bool at_switch; /* it was counted at the remote port */
 };
