@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "capture/replay.h"
 #include "probe/loopback.h"
 #include "store/record_file.h"
 #include "util/file.h"
@@ -56,6 +57,8 @@ int command_load_check(const struct arguments *arguments, struct check *check, s
 		.loopback = loopback_try,
 		.complain = complain,
 	};
+
+	replay_fill_options(&options);
 	int result = check_open(check, &options, error);
 
 	record_clear(&record);

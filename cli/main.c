@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "capture.h"
 #include "command.h"
 #include "util/macros.h"
 #include "util/paths.h"
@@ -66,7 +67,7 @@ static int dispatch(int argc, char **argv)
 	if (optind < argc)
 		return command_fail("unexpected \"%s\"; see \"ib-check %s --help\"", argv[optind], command->name);
 	arguments.reads_details = command->reads_details || arguments.options[OPTION_JSON];
-	return options_check(command, &arguments) == 0 ? command->run(&arguments) : EXIT_MISUSE;
+	return options_check(command, &arguments) == 0 ? capture_run_command(command, &arguments) : EXIT_MISUSE;
 }
 
 int main(int argc, char **argv)

@@ -18,7 +18,7 @@ static const struct {
 	[OPTION_QUICK] = { "quick", NULL, "test only whether messages get through" },
 	[OPTION_REQUEUE] = { "requeue", NULL, "move this batch job off the nodes at fault" },
 	[OPTION_DRAIN] = { "drain", NULL, "drain the hosts at fault" },
-	[OPTION_ROOT] = { "root", "DIR", "take devices from DIR/sys and DIR/dev alone" },
+	[OPTION_ROOT] = { "root", "DIR", "take devices from DIR/sys and DIR/dev alone, or from a capture" },
 	[OPTION_CONFIG] = { "config", "FILE", "read FILE in place of " CONFIG_PATH },
 	[OPTION_NODE] = { "node", "NAME", "apply the config as for this node" },
 	[OPTION_STATE_DIR] = { "state-dir", "DIR", "keep the history in DIR, and write it" },
