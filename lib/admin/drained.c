@@ -4,53 +4,14 @@
 #include <string.h>
 
 #include "admin/node_list.h"
+#include "admin/wording.h"
 #include "report/json_out.h"
 #include "util/macros.h"
-
-#define SWITCH_WORD "; switch "
-#define PORT_WORD " port "
-
-/* A switch's name has no semicolon but may have any other text, so its port is found from the end. */
-static void read_switch(struct drained_node *member, const char *reason)
-{
-	const char *start = strstr(reason, SWITCH_WORD);
-	char *name = member->switch_name, *port = NULL;
-
-	if (!start)
-		return;
-	start += strlen(SWITCH_WORD);
-	text_format(name, sizeof(member->switch_name), "%.*s", (int)strcspn(start, ";"), start);
-	for (char *found = name; (found = strstr(found, PORT_WORD)); found++)
-		port = found;
-	if (port)
-		member->switch_port = strtol(port + strlen(PORT_WORD), NULL, 10);
-	*(port ? port : name) = '\0';
-}
-
-static void read_node(struct drained_node *member, const struct drain *drain)
-{
-	const char *code = strchr(drain->reason.text, ':') + 1, *subject = code + strcspn(code, " ");
-
-	subject += strspn(subject, " ");
-	member->drain = drain;
-	text_format(member->code, NAME_SIZE, "%.*s", (int)strcspn(code, " "), code);
-	if (!text_after(subject, "node "))
-		text_format(member->subject, NAME_SIZE, "%.*s", (int)strcspn(subject, " "), subject);
-	read_switch(member, drain->reason.text);
-}
-
-static int compare_faults(const struct drained_node *a, const struct drained_node *b)
-{
-	int order = a->drain->reason.code - b->drain->reason.code;
-
-	order = order ? order : strcmp(a->code, b->code);
-	return order ? order : strverscmp(a->switch_name, b->switch_name);
-}
 
 static int compare_members(const void *one, const void *other)
 {
 	const struct drained_node *a = one, *b = other;
-	int order = compare_faults(a, b);
+	int order = fault_compare(&a->fault, &b->fault);
 
 	return order ? order : strverscmp(a->drain->node, b->drain->node);
 }
@@ -61,7 +22,7 @@ static int compare_groups(const void *one, const void *other)
 
 	if (a->count != b->count)
 		return a->count > b->count ? -1 : 1;
-	return compare_faults(a->members, b->members);
+	return fault_compare(&a->members->fault, &b->members->fault);
 }
 
 static int name_nodes(struct drain_group *group)
@@ -83,11 +44,13 @@ int drained_group(struct drained *drained, const struct drain *drains, size_t co
 	*drained = (struct drained){ .members = all, .member_count = count, .groups = groups };
 	if (!all || !groups)
 		return error_set(error, "out of memory");
-	for (size_t i = 0; i < count; i++)
-		read_node(&all[i], &drains[i]);
+	for (size_t i = 0; i < count; i++) {
+		all[i].drain = &drains[i];
+		fault_read(&all[i].fault, drains[i].reason.text);
+	}
 	qsort(all, count, sizeof(*all), compare_members);
 	for (size_t i = 0; i < count; i++) {
-		if (i == 0 || compare_faults(&all[i - 1], &all[i]) != 0)
+		if (i == 0 || fault_compare(&all[i - 1].fault, &all[i].fault) != 0)
 			groups[drained->group_count++].members = &all[i];
 		groups[drained->group_count - 1].count++;
 	}
@@ -116,18 +79,18 @@ static void print_group(const struct drain_group *group, int width, time_t now, 
 {
 	const struct drained_node *first = group->members;
 
-	paint_severity(painter, SEVERITY_FAIL, first->code);
-	if (first->switch_name[0]) {
+	paint_severity(painter, SEVERITY_FAIL, first->fault.code);
+	if (first->fault.switch_name[0]) {
 		fputs(" on switch ", painter->out);
-		paint_bold(painter, first->switch_name);
+		paint_bold(painter, first->fault.switch_name);
 	}
 	fprintf(painter->out, ": %zu node%s, %s\n", group->count, group->count == 1 ? "" : "s", group->nodes);
 	for (size_t i = 0; i < group->count; i++) {
 		const struct drain *drain = first[i].drain;
-		int64_t age = age_in_seconds(drain, now) * SECOND;
 
-		fprintf(painter->out, "  %-*s  %4s  %s%s\n", width, drain->node, age ? text_span(age).text : "0s",
-			drain->reason.text, drain->has_jobs ? " (jobs still running)" : "");
+		fprintf(painter->out, "  %-*s  %4s  %s%s\n", width, drain->node,
+			wording_age(now - drain->since).text, drain->reason.text,
+			drain->has_jobs ? " (jobs still running)" : "");
 	}
 	fputc('\n', painter->out);
 }
@@ -146,7 +109,7 @@ void drained_print(const struct drained *drained, time_t now, const struct paint
 	else
 		fprintf(painter->out,
 			"%zu node%s drained by ib-check. For what to do, run \"ib-check explain %s\".\n", count,
-			count == 1 ? " is" : "s are", drained->groups->members->code);
+			count == 1 ? " is" : "s are", drained->groups->members->fault.code);
 }
 
 static void add_drain(struct json_object *item, const struct drained_node *member, time_t now)
@@ -154,10 +117,10 @@ static void add_drain(struct json_object *item, const struct drained_node *membe
 	const struct drain *drain = member->drain;
 
 	json_out_text(item, "node", drain->node);
-	json_out_text(item, "code", member->code);
-	json_out_text(item, "port", member->subject);
-	json_out_text(item, "switch", member->switch_name);
-	json_out_number(item, "switch_port", member->switch_port);
+	json_out_text(item, "code", member->fault.code);
+	json_out_text(item, "port", member->fault.subject);
+	json_out_text(item, "switch", member->fault.switch_name);
+	json_out_number(item, "switch_port", member->fault.switch_port);
 	json_out_number(item, "since", drain->since);
 	json_out_count(item, "age", age_in_seconds(drain, now));
 	json_out_flag(item, "has_jobs", drain->has_jobs);
@@ -174,8 +137,8 @@ void drained_print_json(const struct drained *drained, time_t now, FILE *out)
 		const struct drain_group *group = &drained->groups[i];
 		struct json_object *item = json_out_item(groups);
 
-		json_out_text(item, "code", group->members->code);
-		json_out_text(item, "switch", group->members->switch_name);
+		json_out_text(item, "code", group->members->fault.code);
+		json_out_text(item, "switch", group->members->fault.switch_name);
 		json_out_number(item, "count", (int64_t)group->count);
 		json_out_text(item, "nodes", group->nodes);
 		for (size_t j = 0; j < group->count; j++)

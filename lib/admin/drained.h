@@ -1,16 +1,13 @@
 /* Our drains, grouped by code and switch so that a fault which they share stands out. */
 #pragma once
 
+#include "admin/fault.h"
 #include "report/paint.h"
 #include "slurm/nodes.h"
 
-/* A drain, with what its reason says of the fault. What it does not say is empty. */
 struct drained_node {
 	const struct drain *drain;
-	char code[NAME_SIZE];
-	char subject[NAME_SIZE];
-	char switch_name[SUMMARY_SIZE];
-	int64_t switch_port;
+	struct fault fault;
 };
 
 struct drain_group {

@@ -1,8 +1,12 @@
 #include "report/json_out.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "util/text.h"
 
 #define SCHEMA 1
+#define STYLE JSON_C_TO_STRING_NOSLASHESCAPE
 
 struct json_object *json_out_start(void)
 {
@@ -14,7 +18,7 @@ struct json_object *json_out_start(void)
 
 void json_out_finish(struct json_object *object, FILE *out)
 {
-	fprintf(out, "%s\n", json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE));
+	fprintf(out, "%s\n", json_object_to_json_string_ext(object, STYLE));
 	json_object_put(object);
 }
 
@@ -47,6 +51,24 @@ void json_out_flag(struct json_object *object, const char *key, bool flag)
 	json_object_object_add(object, key, json_object_new_boolean(flag));
 }
 
+void json_out_decimal(struct json_object *object, const char *key, double number)
+{
+	struct phrase digits;
+
+	text_format(digits.text, sizeof(digits.text), "%.3f", number);
+	json_object_object_add(object, key, json_object_new_double_s(number, digits.text));
+}
+
+void json_out_words(struct json_object *object, const char *key, const char *list)
+{
+	struct json_object *array = json_out_array(object, key);
+
+	for (size_t length; *(list += strspn(list, ",")); list += length) {
+		length = strcspn(list, ",");
+		json_object_array_add(array, json_object_new_string_len(list, (int)length));
+	}
+}
+
 struct json_object *json_out_object(struct json_object *object, const char *key)
 {
 	struct json_object *inner = json_object_new_object();
@@ -69,4 +91,17 @@ struct json_object *json_out_item(struct json_object *array)
 
 	json_object_array_add(array, item);
 	return item;
+}
+
+void json_out_add_copy(struct json_object *array, struct json_object *item)
+{
+	struct json_object *copy = json_object_new_boolean(false);
+	char *text = strdup(json_object_to_json_string_ext(item, STYLE));
+
+	if (copy && text)
+		json_object_set_serializer(copy, json_object_userdata_to_json_string, text,
+					   json_object_free_userdata);
+	else
+		free(text);
+	json_object_array_add(array, copy);
 }

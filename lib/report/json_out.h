@@ -23,7 +23,16 @@ void json_out_gbps(struct json_object *object, const char *key, int64_t mbps);
 void json_out_count(struct json_object *object, const char *key, int64_t count);
 void json_out_flag(struct json_object *object, const char *key, bool flag);
 
+/* To three places. */
+void json_out_decimal(struct json_object *object, const char *key, double number);
+
+/* An array of the words of a comma-separated list. */
+void json_out_words(struct json_object *object, const char *key, const char *list);
+
 /* Each adds an empty one, and returns it. */
 struct json_object *json_out_object(struct json_object *object, const char *key);
 struct json_object *json_out_array(struct json_object *object, const char *key);
 struct json_object *json_out_item(struct json_object *array);
+
+/* Adds the item's text, so that one object can serve for each item of a long array in turn. */
+void json_out_add_copy(struct json_object *array, struct json_object *item);

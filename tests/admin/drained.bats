@@ -2,10 +2,6 @@
 # shellcheck disable=SC2016
 load suite
 
-drain() {
-	admin scontrol update NodeName="$1" State=DRAIN Reason="$2"
-}
-
 @test "drained shows a real drain whole, and explain takes its reason" {
 	start_cluster narrow-link one-rail
 	run -0 user ib-check drained
