@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "capture/replay.h"
@@ -65,6 +66,20 @@ int command_load_check(const struct arguments *arguments, struct check *check, s
 	return result;
 }
 
+/* --node chooses the config's lines, and reaches no other node. */
+static void say_whose_ports(const struct arguments *arguments, const struct check *check)
+{
+	struct record record = { 0 };
+	const char *own = node_name(&(struct arguments){ 0 }, &record);
+
+	own = own ? own : check->host;
+	if (!arguments->options[OPTION_ROOT] && strcmp(own, check->node) != 0)
+		command_fail("these are the ports and the history of this host, %s; --node only applies the config "
+			     "of %s",
+			     own, check->node);
+	record_clear(&record);
+}
+
 int command_open_check(const struct arguments *arguments, struct check *check)
 {
 	const char *root = arguments->options[OPTION_ROOT];
@@ -77,6 +92,8 @@ int command_open_check(const struct arguments *arguments, struct check *check)
 		result = command_fail("--root: \"%s\" has no sys folder", root);
 	if (result != 0)
 		check_close(check);
+	else if (arguments->options[OPTION_NODE])
+		say_whose_ports(arguments, check);
 	return result == 0 ? 0 : EXIT_MISUSE;
 }
 

@@ -20,7 +20,7 @@ static const struct {
 	[OPTION_DRAIN] = { "drain", NULL, "drain the hosts at fault" },
 	[OPTION_ROOT] = { "root", "DIR", "take devices from DIR/sys and DIR/dev alone, or from a capture" },
 	[OPTION_CONFIG] = { "config", "FILE", "read FILE in place of " CONFIG_PATH },
-	[OPTION_NODE] = { "node", "NAME", "apply the config as for this node" },
+	[OPTION_NODE] = { "node", "NAME", "judge this host's ports by the config of that node" },
 	[OPTION_STATE_DIR] = { "state-dir", "DIR", "keep the history in DIR, and write it" },
 };
 

@@ -37,6 +37,7 @@ lib_libbase_la_SOURCES = \
 	lib/model/verdict.c lib/model/verdict.h \
 	lib/store/conf_path.c lib/store/conf_path.h \
 	lib/store/event_file.c lib/store/event_file.h \
+	lib/store/node_jobs.c lib/store/node_jobs.h \
 	lib/store/format.c lib/store/format.h \
 	lib/store/history_file.c lib/store/history_file.h \
 	lib/store/drain_state_file.c lib/store/drain_state_file.h \
@@ -68,6 +69,7 @@ lib_libcore_la_SOURCES = \
 	lib/rules/queries.c \
 	lib/rules/counters.c \
 	lib/rules/devices.c \
+	lib/rules/events.c lib/rules/events.h \
 	lib/rules/ports_lines.c \
 	lib/rules/judging.c lib/rules/judging.h \
 	lib/rules/links.c \
@@ -86,10 +88,12 @@ lib_libcore_la_SOURCES = \
 	lib/report/report.c lib/report/report.h \
 	lib/check/check.c lib/check/check.h \
 	lib/check/mad_query.c \
+	lib/check/node_events.c \
 	lib/check/node_history.c \
 	lib/check/node_record.c \
 	lib/check/probe_lock.c lib/check/stages.h \
 	lib/drain/needed.c \
+	lib/hooks/news_due.c \
 	lib/hooks/prolog.c lib/hooks/prolog.h
 
 # The shared library: those two, and what calls the controller or the fabric.
@@ -102,11 +106,15 @@ lib_libibcheck_la_SOURCES = \
 	lib/slurm/cluster.c lib/slurm/cluster.h \
 	lib/slurm/compat.h \
 	lib/slurm/jobs.c lib/slurm/jobs.h \
+	lib/slurm/job_stay.c lib/slurm/job_stay.h \
+	lib/slurm/node_comment.c lib/slurm/node_comment.h \
 	lib/slurm/nodes.c lib/slurm/nodes.h \
 	lib/slurm/spare_nodes.c lib/slurm/spare_nodes.h \
 	lib/drain/drainer.c lib/drain/drainer.h \
 	lib/drain/node_drain.c lib/drain/node_drain.h \
 	lib/hooks/end_step.c lib/hooks/end_step.h \
+	lib/hooks/news.c lib/hooks/news.h \
+	lib/hooks/news_jobs.c \
 	lib/hooks/job_action.c
 
 # What only the command needs, and has built in.

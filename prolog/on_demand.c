@@ -8,6 +8,7 @@
 
 #include "drain/node_drain.h"
 #include "fabric/port_query.h"
+#include "hooks/news.h"
 #include "hooks/prolog.h"
 #include "slurm/cluster.h"
 #include "util/log.h"
@@ -50,4 +51,9 @@ int job_action_take(struct starting_job *starting, const struct record *record, 
 		    struct error *error)
 {
 	return IN_LIBRARY(job_action_take)(starting, record, drain, error);
+}
+
+void news_tell(const struct check *check, const struct failed_step *step)
+{
+	IN_LIBRARY(news_tell)(check, step);
 }

@@ -9,6 +9,7 @@
 #include "check/stages.h"
 #include "drain/node_drain.h"
 #include "hooks/end_step.h"
+#include "hooks/news.h"
 #include "slurm/cluster.h"
 #include "slurm/jobs.h"
 #include "store/conf_path.h"
@@ -18,12 +19,42 @@ static int check_health(struct check *check, struct error *error)
 {
 	enum drain_result ignored;
 
-	return check_run(check, error) < 0 ? -1 : node_drain_update(check, &ignored, error);
+	if (check_run(check, error) < 0)
+		return -1;
+	int result = node_drain_update(check, &ignored, error);
+
+	if (news_is_due(check))
+		news_tell(check, NULL);
+	return result;
 }
 
-static int refresh_record(struct check *check, struct error *error)
+static int check_or_share(struct check *check, struct error *error)
 {
 	return probe_lock_share(check) ? 0 : check_run(check, error);
+}
+
+/* The step waits for the record alone, and not for the controller. */
+static int refresh_record(struct check *check, struct error *error)
+{
+	if (check_or_share(check, error) < 0)
+		return -1;
+	if (news_is_due(check) && daemon(0, 0) == 0)
+		news_tell(check, NULL);
+	return 0;
+}
+
+static struct failed_step failed_step;
+
+/* The step waits for all of this, but a kill of the step must not reach it, so it leaves the step's processes. */
+static int explain_failure(struct check *check, struct error *error)
+{
+	if (daemon(0, 1) < 0)
+		return error_system(error, "leave", "the step");
+	if (check_or_share(check, error) < 0)
+		return -1;
+	if (news_is_due(check))
+		news_tell(check, &failed_step);
+	return 0;
 }
 
 static int run_check(enum depth depth, int (*task)(struct check *check, struct error *error))
@@ -59,6 +90,10 @@ int main(int argc, char **argv)
 		return run_check(DEPTH_HEALTH, check_health);
 	if (strcmp(task, WORKER_REFRESH) == 0)
 		return run_check(DEPTH_STEP, refresh_record);
+	if (strcmp(task, WORKER_FAILED_STEP) == 0 && argc == 3) {
+		failed_step = (struct failed_step){ job, strcmp(argv[2], WORKER_SCRIPT) == 0, stderr };
+		return run_check(DEPTH_FAILED_STEP, explain_failure);
+	}
 	if (strcmp(task, WORKER_NOTIFY) == 0 && argc == 3)
 		return notify(job, argv[2]);
 	if (strcmp(task, WORKER_END_STEP) == 0 && argc == 4)

@@ -5,6 +5,7 @@ EXTRA_spank_spank_ib_check_la_DEPENDENCIES = spank/exports.map
 spank_spank_ib_check_la_SOURCES = \
 	spank/option.c spank/option.h \
 	spank/plugin.c \
+	spank/step_exit.c spank/step_exit.h \
 	spank/step_info.c spank/step_info.h \
 	spank/step.c spank/step.h
 

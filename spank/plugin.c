@@ -7,13 +7,15 @@
 
 #include "option.h"
 #include "step.h"
+#include "step_exit.h"
 #include "store/conf_path.h"
 
 SPANK_PLUGIN(ibcheck, 1)
 
 /* Newer headers declare these, and older ones do not. */
 // NOLINTNEXTLINE(readability-redundant-declaration)
-extern spank_f slurm_spank_init, slurm_spank_init_post_opt, slurm_spank_user_init, slurm_spank_task_init;
+extern spank_f slurm_spank_init, slurm_spank_init_post_opt, slurm_spank_user_init, slurm_spank_task_init,
+	slurm_spank_task_exit;
 
 int slurm_spank_init(spank_t spank, int argc, char **argv)
 {
@@ -26,10 +28,12 @@ int slurm_spank_init(spank_t spank, int argc, char **argv)
 
 int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 {
-	if (spank_context() == S_CTX_REMOTE)
+	if (spank_context() == S_CTX_REMOTE) {
 		step_prepare(spank);
-	else
+		step_exit_watch(spank);
+	} else {
 		option_send(spank);
+	}
 	return ESPANK_SUCCESS;
 }
 
@@ -44,5 +48,11 @@ int slurm_spank_task_init(spank_t spank, int argc, char **argv)
 {
 	if (step_is_refused())
 		_Exit(EXIT_FAILURE);
+	return ESPANK_SUCCESS;
+}
+
+int slurm_spank_task_exit(spank_t spank, int argc, char **argv)
+{
+	step_exit_check(spank);
 	return ESPANK_SUCCESS;
 }

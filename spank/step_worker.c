@@ -12,7 +12,7 @@ const char *step_worker_node(void)
 	return getenv("SLURMD_NODENAME");
 }
 
-int step_worker_run(uint32_t job, const char *const command[], struct error *error)
+int step_worker_ask(uint32_t job, const char *const command[], char *said, struct error *error)
 {
 	const char *name = step_worker_node();
 	char id[32], node[NODE_NAME_SIZE + 32];
@@ -20,5 +20,10 @@ int step_worker_run(uint32_t job, const char *const command[], struct error *err
 
 	text_format(id, sizeof(id), "SLURM_JOB_ID=%" PRIu32, job);
 	text_format(node, sizeof(node), "SLURMD_NODENAME=%s", name ? name : "");
-	return worker_run(command, environment, STEP_TIME_LIMIT, error);
+	return worker_run(command, environment, STEP_TIME_LIMIT, said, error);
+}
+
+int step_worker_run(uint32_t job, const char *const command[], struct error *error)
+{
+	return step_worker_ask(job, command, NULL, error);
 }

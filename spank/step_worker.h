@@ -10,3 +10,6 @@ const char *step_worker_node(void);
 
 /* Runs a WORKER_COMMAND() for this job and node, for at most STEP_TIME_LIMIT. */
 int step_worker_run(uint32_t job, const char *const command[], struct error *error);
+
+/* The same, and gives what it said, as worker_run() does. */
+int step_worker_ask(uint32_t job, const char *const command[], char *said, struct error *error);

@@ -21,9 +21,10 @@ int check_open(struct check *check, const struct check_options *options, struct 
 	struct error ignored;
 
 	*check = (struct check){ .options = *options, .lock = -1 };
-	if (!options->node && gethostname(host, sizeof(host) - 1) == 0)
+	if (gethostname(host, sizeof(host) - 1) == 0)
 		host[strcspn(host, ".")] = '\0';
 	text_clean(check->node, sizeof(check->node), options->node ? options->node : host);
+	text_clean(check->host, sizeof(check->host), options->root ? check->node : host);
 	int result = config_file_read(&check->config_file, options->config, error);
 
 	if (config_for_node(&check->config_file, check->node, &check->config, result < 0 ? &ignored : error) < 0)
@@ -56,6 +57,7 @@ static void drop_last_run(struct check *check)
 	child_unshare(check->queries, MAX_PORTS * sizeof(*check->queries));
 	check->queries = NULL;
 	history_clear(&check->history);
+	history_clear(&check->saved_history);
 	record_clear(&check->record);
 	free(check->verdict);
 	check->unlocked_at = 0;

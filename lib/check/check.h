@@ -28,7 +28,7 @@ struct check_options {
 	const char *lock_folder;  /* where the probe lock is; NULL for none */
 	bool reads_details;	  /* such as serial numbers, on which no verdict rests */
 	bool saves_history;
-	bool saves_record; /* and the metrics */
+	bool saves_record; /* and the metrics, and link events */
 
 	/* loopback_try(), for DEPTH_DEEP. The command brings it, so that nothing else links libibverbs. */
 	void (*loopback)(const char *device, unsigned port, struct port_query *query);
@@ -43,6 +43,8 @@ struct check_options {
 struct check {
 	struct check_options options;
 	char node[NODE_NAME_SIZE];
+	char host[NODE_NAME_SIZE]; /* under a root of its own, the same */
+	uint32_t starting_job;	   /* whose prolog this is, and which no event found now can have hurt; or 0 */
 	struct config_file config_file;
 	struct config config; /* this node's */
 
@@ -50,6 +52,7 @@ struct check {
 	const struct snapshot *snapshot;
 	struct port_query *queries; /* for each port; NULL if none was asked */
 	struct history history;
+	struct history saved_history; /* as it stands in its file, for a check that logs link events */
 	struct verdict *verdict;
 	struct steering steering;
 	struct record record;

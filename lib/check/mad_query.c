@@ -79,6 +79,9 @@ static void send_mads(void *context)
 		request.device = snapshot_adapter_of(check->snapshot, port)->name;
 		request.port = port->number;
 		request.sm = wants_sm(check, port);
+		request.hosts =
+			thorough && port_query_wants_hosts(history_of_port(&check->history, check->snapshot, port),
+							   check->history.lifetime.now);
 		port_query_run(&request, query);
 
 		/* Rails mostly share a subnet manager, and eight full waits for it would outlast the health check.

@@ -26,6 +26,10 @@ void node_history_load(struct check *check, bool has_lock);
 void node_history_update(struct check *check);
 void node_history_save(struct check *check);
 
+/* Logs what has happened to the links between the saved history and the check's. */
+void node_events_log(struct check *check);
+void node_events_forget(struct check *check);
+
 enum history_edit {
 	HISTORY_FORGET,
 	HISTORY_FORGIVE

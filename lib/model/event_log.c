@@ -100,3 +100,22 @@ void event_log_to_note(const struct event_log *log, struct node_note *note)
 			note->events[note->event_count++] = log->events[i].event;
 	}
 }
+
+struct publication *event_log_publication(struct event_log *log, const char *node)
+{
+	struct publication *oldest = log->publications;
+
+	for (struct publication *each = log->publications; each < log->publications + log->publication_count;
+	     each++) {
+		if (strcmp(each->node, node) == 0)
+			return each;
+		if (each->at < oldest->at)
+			oldest = each;
+	}
+	struct publication *added =
+		log->publication_count < NODES_OF_A_HOST ? &log->publications[log->publication_count++] : oldest;
+
+	*added = (struct publication){ 0 };
+	text_copy(added->node, sizeof(added->node), node);
+	return added;
+}

@@ -4,11 +4,14 @@
 #include "model/node_note.h"
 
 #define LOGGED_EVENTS 64
+#define NODES_OF_A_HOST 16
 #define JOB_LIST_SIZE 1536
 
 struct logged_event {
 	struct link_event event;
 	int64_t loss_after; /* for a loss: `after` of that loss in the port's history */
+	int64_t excused;    /* how many of a loss's count were the fabric's, or planned work */
+	unsigned reviews;   /* how often the controller has been asked about the cause of a loss */
 	uint32_t serial;    /* finds it in a log that has been loaded again; 0 if it was adopted */
 	bool is_new;	    /* it has yet to go into the system log */
 
@@ -16,11 +19,18 @@ struct logged_event {
 	char jobs[JOB_LIST_SIZE];
 };
 
+/* What a node's comment was last seen to hold. */
+struct publication {
+	char node[NODE_NAME_SIZE];
+	uint32_t fingerprint; /* of our note; 0 for none */
+	int64_t at;	      /* in Unix time; 0 if the comment was never read */
+};
+
 struct event_log {
 	int64_t incomplete_before; /* as in the note */
-	uint32_t published;	   /* the fingerprint of the note that stands in the node's comment; 0 for none */
-	int64_t published_at;	   /* when the comment was last seen to have it; 0 if it was never read */
-	uint32_t serial;	   /* the last one given */
+	unsigned publication_count;
+	struct publication publications[NODES_OF_A_HOST];
+	uint32_t serial; /* the last one given */
 	unsigned count;
 	struct logged_event events[LOGGED_EVENTS]; /* oldest first */
 };
@@ -42,3 +52,6 @@ bool event_log_is_pending(const struct event_log *log);
 
 /* Fills in the note's events. */
 void event_log_to_note(const struct event_log *log, struct node_note *note);
+
+/* Finds the node's, or adds an empty one. */
+struct publication *event_log_publication(struct event_log *log, const char *node);

@@ -218,3 +218,10 @@ char *node_note_replace(const char *comment, const char *text)
 		       ? NULL
 		       : result;
 }
+
+size_t node_note_finding_length(const struct node_note *note)
+{
+	const char *blank = strchr(note->summary, ' ');
+
+	return (size_t)((blank ? strchrnul(blank + 1, ' ') : strchr(note->summary, '\0')) - note->summary);
+}

@@ -37,3 +37,6 @@ void node_note_render(const struct node_note *note, const char *node, char text[
 
 /* Returns the comment, which may be NULL, with that text in the place of any note. The caller frees it. */
 char *node_note_replace(const char *comment, const char *text);
+
+/* The length of the summary's first two words, the code and the port, which tell one finding from another. */
+size_t node_note_finding_length(const struct node_note *note);

@@ -1,6 +1,8 @@
 #include "store/event_file.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "util/file.h"
 #include "util/paths.h"
@@ -11,11 +13,16 @@
 
 #define JOB_FIELD(i) NUMBER_FIELD(struct logged_event, event.jobs[i], "job" #i, 0, UINT32_MAX)
 
-static const struct field note_fields[] = {
+static const struct field log_fields[] = {
 	NUMBER_FIELD(struct event_log, serial, "serial", 0, UINT32_MAX),
 	AMOUNT_FIELD(struct event_log, incomplete_before, "incomplete_before"),
-	NUMBER_FIELD(struct event_log, published, "published", 0, UINT32_MAX),
-	AMOUNT_FIELD(struct event_log, published_at, "published_at"),
+	{ 0 },
+};
+
+static const struct field publication_fields[] = {
+	TEXT_FIELD(struct publication, node, "node"),
+	NUMBER_FIELD(struct publication, fingerprint, "fingerprint", 0, UINT32_MAX),
+	AMOUNT_FIELD(struct publication, at, "at"),
 	{ 0 },
 };
 
@@ -35,6 +42,8 @@ static const struct field event_fields[] = {
 	JOB_FIELD(1),
 	JOB_FIELD(2),
 	JOB_FIELD(3),
+	AMOUNT_FIELD(struct logged_event, excused, "excused"),
+	NUMBER_FIELD(struct logged_event, reviews, "reviews", 0, UINT8_MAX),
 	NUMBER_FIELD(struct logged_event, serial, "serial", 0, UINT32_MAX),
 	FLAG_FIELD(struct logged_event, is_new, "new"),
 	TEXT_FIELD(struct logged_event, jobs, "untold"),
@@ -45,7 +54,9 @@ static void write_log(const void *object, FILE *out)
 {
 	const struct event_log *log = object;
 
-	format_write(out, "note", note_fields, log);
+	format_write(out, "log", log_fields, log);
+	for (unsigned i = 0; i < log->publication_count; i++)
+		format_write(out, "published", publication_fields, &log->publications[i]);
 	for (unsigned i = 0; i < log->count; i++)
 		format_write(out, "event", event_fields, &log->events[i]);
 }
@@ -54,7 +65,10 @@ static void read_line(void *object, struct line *line)
 {
 	struct event_log *log = object;
 
-	format_read(line, "note", note_fields, log);
+	format_read(line, "log", log_fields, log);
+	if (log->publication_count < NODES_OF_A_HOST)
+		log->publication_count += format_read(line, "published", publication_fields,
+						      &log->publications[log->publication_count]);
 	if (log->count < LOGGED_EVENTS)
 		log->count += format_read(line, "event", event_fields, &log->events[log->count]);
 }
@@ -104,4 +118,9 @@ int event_file_commit(int lock, const struct event_log *log, struct error *error
 
 	file_close(lock);
 	return result;
+}
+
+int event_file_remove(struct error *error)
+{
+	return unlink(EVENTS_PATH) == 0 || errno == ENOENT ? 0 : error_system(error, "remove", EVENTS_PATH);
 }

@@ -13,3 +13,5 @@ int event_file_begin(struct event_log *log, struct error *error);
 
 /* Saves the log if it has changed, and lets the lock go. */
 int event_file_commit(int lock, const struct event_log *log, struct error *error);
+
+int event_file_remove(struct error *error);

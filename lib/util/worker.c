@@ -94,7 +94,7 @@ static int fork_task(pid_t *pid, void (*task)(void), int lifeline, int complaint
 
 /* Runs the task, or else the command. */
 static int supervise(void (*task)(void), const char *const command[], char *const environment[], int64_t limit,
-		     struct error *error)
+		     char *said, struct error *error)
 {
 	int complaints = memfd_create("ib-check", MFD_CLOEXEC);
 	int ends[2] = { -1, -1 };
@@ -114,21 +114,28 @@ static int supervise(void (*task)(void), const char *const command[], char *cons
 		TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
 		result = describe_end(status, complaints, error);
 	}
+	if (said) {
+		ssize_t length = pread(complaints, said, WORKER_SAID_SIZE - 1, 0);
+
+		said[MAX(length, 0)] = '\0';
+	}
 	file_close(ends[0]);
 	file_close(complaints);
 	return result;
 }
 
-int worker_run(const char *const command[], char *const environment[], int64_t limit, struct error *error)
+int worker_run(const char *const command[], char *const environment[], int64_t limit, char *said,
+	       struct error *error)
 {
-	return supervise(NULL, command, environment, limit, error);
+	return supervise(NULL, command, environment, limit, said, error);
 }
 
 void worker_fork(void (*task)(void), int64_t limit)
 {
 	struct error error;
 
-	if (supervise(task, (const char *const[]){ program_invocation_name, NULL }, environ, limit, &error) < 0) {
+	if (supervise(task, (const char *const[]){ program_invocation_name, NULL }, environ, limit, NULL, &error) <
+	    0) {
 		log_open_for_slurm();
 		log_line(LOG_ERR, "gave up, as %s", error.text);
 	}

@@ -16,8 +16,10 @@
 /* The worker's tasks: its first argument. */
 #define WORKER_HEALTH "health"
 #define WORKER_REFRESH "refresh"
-#define WORKER_NOTIFY "notify"	   /* followed by a line for the job's user */
-#define WORKER_END_STEP "end-step" /* followed by the step's id or name, and why it was refused */
+#define WORKER_NOTIFY "notify"		 /* followed by a line for the job's user */
+#define WORKER_END_STEP "end-step"	 /* followed by the step's id or name, and why it was refused */
+#define WORKER_FAILED_STEP "failed-step" /* followed by "tasks", or for a batch or an interactive step by: */
+#define WORKER_SCRIPT "script"
 
 /* Without PrologFlags=Alloc, srun gives up on a prolog after 20 s. slurmd kills a health check after 60 s. */
 #define PROLOG_TIME_LIMIT (18 * SECOND)
@@ -28,9 +30,11 @@
 
 /*
  * Runs one of those commands for at most `limit` with the given environment. Returns -1 if it did not end well,
- * with the first line of its stderr in the error.
+ * with the first line of its stderr in the error. Unless `said` is NULL, it gets that much of the stderr.
  */
-int worker_run(const char *const command[], char *const environment[], int64_t limit, struct error *error);
+#define WORKER_SAID_SIZE 8192
+int worker_run(const char *const command[], char *const environment[], int64_t limit, char *said,
+	       struct error *error);
 
 /* The same for a function, in a fork of this process. It logs a failure itself. */
 void worker_fork(void (*task)(void), int64_t limit);

@@ -25,6 +25,7 @@ folders_included_by() {
 		plugin_version
 		slurm_spank_init
 		slurm_spank_init_post_opt
+		slurm_spank_task_exit
 		slurm_spank_task_init
 		slurm_spank_user_init
 		spank_plugin_version

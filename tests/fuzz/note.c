@@ -1,0 +1,45 @@
+/* A node's comment is refused, or gives a note of clean text that is written as it was read. Other text is kept. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "fuzz.h"
+#include "model/node_note.h"
+
+static void try_comment(const char *comment)
+{
+	struct node_note note, again;
+	char text[NOTE_SIZE], line[EVENT_TEXT_SIZE];
+
+	if (node_note_parse(comment, "n1", &note) != NOTE_READ)
+		fuzz_require(note.severity == SEVERITY_NOTE && note.event_count == 0 && !note.summary[0]);
+	fuzz_require_clean(note.summary);
+	for (unsigned i = 0; i < note.event_count; i++) {
+		link_event_describe(&note.events[i], "", line);
+		fuzz_require_clean(line);
+	}
+	node_note_render(&note, "n1", text);
+	char *renewed = node_note_replace(comment, text);
+
+	if (text[0]) {
+		fuzz_require(node_note_parse(renewed, "n1", &again) == NOTE_READ);
+		fuzz_require(again.severity == note.severity && again.since == note.since);
+	}
+	if (!strstr(comment, "[ib-check "))
+		fuzz_require(strcmp(renewed, comment) == 0);
+	free(renewed);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *text = fuzz_text(data, size), *forged;
+
+	try_comment(text);
+
+	/* The fuzzer would never guess a sum, and so never get past it. */
+	fuzz_require(asprintf(&forged, "%s %08" PRIx32 "]", text,
+			      text_hash(text_hash(HASH_START, "n1", 2), text, strlen(text))) > 0);
+	try_comment(forged);
+	free(forged);
+	free(text);
+	return 0;
+}

@@ -1,0 +1,141 @@
+/* What counts as a link event, and that each is found once. */
+#include <string.h>
+
+#include "fixture.h"
+#include "rules/events.h"
+
+/* Checks the node two minutes on, and returns its events, with semicolons. */
+static const char *events(struct node *node)
+{
+	static struct found_events found;
+	static char all[4 * EVENT_TEXT_SIZE];
+	struct history before = { 0 };
+	char text[EVENT_TEXT_SIZE];
+
+	events_remember(&before, &node->history);
+	node_check(node, 2 * MINUTE);
+	events_find(&before, &node->history, &found);
+	history_clear(&before);
+	all[0] = '\0';
+	for (unsigned i = 0; i < found.count; i++) {
+		link_event_describe(&found.events[i], "", text);
+		text_append(all, sizeof(all), "%s%s", i ? "; " : "", text);
+	}
+	return all;
+}
+
+static struct port *known_port(struct node *node)
+{
+	struct port *port = node_add(node);
+
+	assert_string_equal(events(node), "");
+	return port;
+}
+
+static void a_bounce_between_two_checks_is_a_loss(void **state)
+{
+	struct port *port = known_port(*state);
+
+	port->counters[COUNTER_LINK_DOWNED] += 2;
+	port->counters[COUNTER_SYMBOL] += 60000;
+	assert_string_equal(events(*state), "mlx5_0:1 lost its link 2 times");
+	assert_string_equal(events(*state), "");
+}
+
+static void a_link_that_stays_down_and_comes_back_is_one_loss(void **state)
+{
+	static const enum state firsts[] = { STATE_DOWN, STATE_INIT };
+	struct port *port = known_port(*state);
+
+	for (size_t i = 0; i < 2; i++) {
+		port->state = firsts[i];
+		assert_string_equal(events(*state), "mlx5_0:1 lost its link");
+		assert_string_equal(events(*state), "");
+		port->state = STATE_INIT;
+		assert_string_equal(events(*state), "");
+		port->state = STATE_ACTIVE;
+		port->counters[COUNTER_LINK_DOWNED]++;
+		assert_string_equal(events(*state), "");
+	}
+}
+
+static void a_boot_an_unused_port_and_a_cleared_counter_are_no_events(void **state)
+{
+	struct port *port = known_port(*state);
+
+	node_add_port(*state)->state = STATE_DOWN;
+	assert_string_equal(events(*state), "");
+	node_reboot(*state);
+	port->state = STATE_DOWN;
+	assert_string_equal(events(*state), "");
+	port->state = STATE_ACTIVE;
+	port->counters[COUNTER_LINK_DOWNED] = 5;
+	assert_string_equal(events(*state), "");
+	port->counters[COUNTER_LINK_DOWNED] = 0;
+	assert_string_equal(events(*state), "");
+}
+
+static void a_card_that_leaves_the_bus_loses_its_link(void **state)
+{
+	node_add(*state);
+	known_port(*state);
+	node_remove_last(*state);
+	assert_string_equal(events(*state), "mlx5_1:1 lost its link");
+	assert_string_equal(events(*state), "");
+}
+
+static void a_burst_is_an_hours_errors_between_two_checks(void **state)
+{
+	struct port *port = known_port(*state);
+
+	port->counters[COUNTER_RECEIVE] += 999;
+	assert_string_equal(events(*state), "");
+	port->counters[COUNTER_RECEIVE] += 1000;
+	assert_has(events(*state), "mlx5_0:1 had a burst of 1000 ");
+}
+
+static void retries_count_from_their_last_reading(void **state)
+{
+	struct port *port = known_port(*state);
+
+	port->retries = 1 + 40;
+	assert_string_equal(events(*state), "");
+	port->retries = 0;
+	assert_string_equal(events(*state), "");
+	port->retries = 1 + 43;
+	assert_string_equal(events(*state), "mlx5_0:1 ran out of transport retries 3 times");
+}
+
+static void a_change_of_firmware_card_or_switch_port_is_an_event(void **state)
+{
+	struct node *node = *state;
+	struct adapter *adapter = node_adapter(node, known_port(node));
+
+	node->queries[0] = (struct port_query){ .answered = true, .remote = { "leaf-01", 3, 0 } };
+	text_copy(adapter->firmware, sizeof(adapter->firmware), "28.40.1000");
+	events(node);
+	node->queries[0].remote.port = 4;
+	assert_string_equal(events(node), "mlx5_0:1 was moved from leaf-01 port 3 (switch leaf-01 port 4)");
+	node_reboot(node);
+	text_copy(adapter->firmware, sizeof(adapter->firmware), "28.43.1014");
+	assert_string_equal(events(node), "mlx5_0 got firmware 28.43.1014");
+	text_copy(adapter->guid, sizeof(adapter->guid), "0000:0000:0000:0099");
+	assert_string_equal(events(node), "mlx5_0 was replaced by the card with GUID 0000:0000:0000:0099");
+	text_copy(adapter->pci, sizeof(adapter->pci), "0000:99:00.0");
+	assert_string_equal(events(node), "");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		NODE_TEST(a_bounce_between_two_checks_is_a_loss),
+		NODE_TEST(a_link_that_stays_down_and_comes_back_is_one_loss),
+		NODE_TEST(a_boot_an_unused_port_and_a_cleared_counter_are_no_events),
+		NODE_TEST(a_card_that_leaves_the_bus_loses_its_link),
+		NODE_TEST(a_burst_is_an_hours_errors_between_two_checks),
+		NODE_TEST(retries_count_from_their_last_reading),
+		NODE_TEST(a_change_of_firmware_card_or_switch_port_is_an_event),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
