@@ -43,10 +43,8 @@ struct command {
 };
 
 extern const struct command check_command, explain_command, env_command, forget_command, init_command,
-	doctor_command, drained_command, fabric_command;
-extern const struct command capture_command __attribute__((weak)), job_command __attribute__((weak)),
-	status_command __attribute__((weak)), report_command __attribute__((weak)),
-	pingpong_command __attribute__((weak));
+	doctor_command, drained_command, fabric_command, job_command, status_command, report_command,
+	pingpong_command, capture_command;
 
 /* Prints "ib-check: " and the text on stderr, and returns EXIT_MISUSE. */
 int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -18,7 +18,7 @@ static const struct command *const commands[] = {
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i] && strcmp(name, commands[i]->name) == 0)
+		if (strcmp(name, commands[i]->name) == 0)
 			return commands[i];
 	return NULL;
 }
@@ -32,8 +32,7 @@ static void print_help(const struct command *command, bool named)
 	if (!named) {
 		puts("Commands:");
 		for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-			if (commands[i])
-				printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+			printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
 		putchar('\n');
 	}
 	if (command->print_operands)

@@ -90,8 +90,11 @@ function_pointers() {
 }
 
 @test "nothing that judges or remembers reads the wall clock, so a jump of it changes nothing" {
-	run -0 nm --undefined-only "$BUILT"/lib/{model,store,probe,rules,policy,check,drain}/.libs/*.o
-	run -1 grep -E ' (time|gettimeofday|clock_gettime|timespec_get)$' <<<"$output"
+	run -0 nm -A --undefined-only "$BUILT"/lib/{model,store,probe,rules,policy,check,drain}/.libs/*.o
+	symbols=$output
+	run -1 grep -E ' (time|gettimeofday|clock_gettime|timespec_get)$' <<<"$symbols"
+	# Link events are dated for people, and for other nodes to compare.
+	run -1 grep -E '/lib/(model|store|probe|rules|policy|check)/.* wall_clock_' < <(grep -v /node_events.o: <<<"$symbols")
 	run -0 grep -ho 'CLOCK_[A-Z_]*' "$TOP"/lib/util/*.c
 	[[ $output == CLOCK_BOOTTIME ]]
 }
