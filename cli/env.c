@@ -3,9 +3,10 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "steer/gid_index.h"
 #include "steer/job.h"
+#include "store/job_files.h"
 #include "store/record_file.h"
-#include "store/settings.h"
 
 static void print_export(const char *name, const char *value)
 {
@@ -56,6 +57,7 @@ static struct steer_job describe_shell(unsigned inherited)
 	bool launches = is_script || inherited & 1U << PURPOSE_CARRIER, strict = inherited & 1U << PURPOSE_NO_TCP;
 
 	return (struct steer_job){
+		.user.environment = environ,
 		.mode = strict ? MODE_STRICT : MODE_AUTO,
 		.multi_node = launches || strict,
 		.launches = launches,
@@ -64,27 +66,51 @@ static struct steer_job describe_shell(unsigned inherited)
 	};
 }
 
-static int print(const struct check *check, const struct arguments *arguments)
+static void print_exports(const struct steer_job *job, const struct record *record)
 {
-	struct steer_job job = describe_shell(drop_inherited());
 	struct variables chosen = { 0 };
-	unsigned libraries = variable_libraries(&check->record.variables, steer_job_bans_tcp(&job));
-	struct settings site, users;
 	char mark[MARK_SIZE];
 
-	settings_read(NULL, libraries, &site);
-	settings_read(environ, libraries, &users);
-	job.site = &site;
-	job.user = (struct choices){ .files = &users, .environment = environ };
-	steer_job_choose(&job, &check->record.variables, &chosen, mark);
+	steer_job_choose(job, &record->variables, &chosen, mark);
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
 		if (chosen.values[variable])
 			print_export(variable_table[variable].name, chosen.values[variable]);
 	if (mark[0])
 		print_export(MARK_VARIABLE, mark);
 	variable_clear_all(&chosen);
-	variable_clear_all(&site.variables);
-	variable_clear_all(&users.variables);
+}
+
+/* Advice goes to stderr, since stdout is for eval. */
+static int print(const struct check *check, const struct arguments *arguments)
+{
+	const struct record *record = &check->record;
+	bool had_nccl_net = steer_job_inherits(environ, VAR_NCCL_NET);
+	struct steer_job job = describe_shell(drop_inherited());
+	unsigned steered = variable_libraries(&record->variables, steer_job_bans_tcp(&job));
+	struct job_files_request request = {
+		.environment = environ,
+		.libraries = steered | gid_index_libraries(record, &job),
+		.finds_nccl_plugin = had_nccl_net,
+	};
+	struct gate gate = { 0 };
+	struct job_files files;
+	struct error error;
+	bool is_read = job_files_read(&request, &files, &error) == 0;
+
+	/* If the plugin left NCCL_NET out, it may have seen a reason in the script, which cannot be seen from here.
+	 */
+	job.user.script.changes_libraries = !had_nccl_net;
+	job.user.files = &files.user;
+	job.site = &files.site;
+	if (is_read)
+		print_exports(&job, record);
+	else if (steered)
+		fprintf(stderr, "ib-check: %s: this shell is not steered, as %s\n", record->node, error.text);
+	gid_index_advise(record, &job, &gate);
+	for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
+		if (gate.topics & 1U << topic)
+			fprintf(stderr, "ib-check: %s: %s\n", record->node, gate.lines[topic]);
+	job_files_clear(&files);
 	return EXIT_SUCCESS;
 }
 

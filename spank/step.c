@@ -1,16 +1,16 @@
 #include "step.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "option.h"
+#include "steer/gid_index.h"
 #include "steer/job.h"
 #include "step_info.h"
 #include "step_worker.h"
+#include "store/job_files.h"
 #include "store/job_state_file.h"
 #include "store/record_file.h"
-#include "store/settings.h"
 #include "util/file.h"
 
 #define RECORD_LIFE MINUTE
@@ -117,36 +117,66 @@ static bool has_port_list(void)
 	return false;
 }
 
-static void steer(spank_t spank, bool multi_node, struct variables *chosen)
+/* On a healthy node an auto step asks for nothing, and so no file of the user's is touched. */
+static struct job_files_request files_needed(spank_t spank, const struct steer_job *job,
+					     const struct gate_step *info)
 {
-	char *command = has_port_list() ? step_info_command(spank) : NULL;
-	struct settings site, users;
+	unsigned steered = variable_libraries(&step.record.variables, steer_job_bans_tcp(job));
+	struct job_files_request request = { .environment = job->user.environment };
+
+	if (job->mode == MODE_OFF)
+		return request;
+	request.libraries = steered | gid_index_libraries(&step.record, job);
+	request.finds_nccl_plugin = steer_job_bans_tcp(job);
+	if (has_port_list() || steer_job_bans_tcp(job) || gate_finds_mistake(&step.record, info))
+		request.line = step_info_command_line(spank);
+	return request;
+}
+
+static void apply(spank_t spank, const struct steer_job *job, struct variables *chosen)
+{
 	char mark[MARK_SIZE];
 
-	drop_inherited(spank);
-	struct steer_job job = {
-		.user = { &users, step_info_environment(spank), command },
-		.site = &site,
-		.mode = step.mode.kind,
-		.multi_node = multi_node,
-		.launches = step_info_launches(spank, step.kind, command),
-		.tune_file = TUNE_FILE,
-		.ucx_folder = UCX_FOLDER,
-	};
-	bool bans_tcp = steer_job_bans_tcp(&job);
-	unsigned libraries = job.mode == MODE_OFF ? 0 : variable_libraries(&step.record.variables, bans_tcp);
-
-	settings_read(NULL, bans_tcp ? libraries : 0, &site);
-	settings_read(job.user.environment, libraries, &users);
-	steer_job_choose(&job, &step.record.variables, chosen, mark);
-	variable_clear_all(&site.variables);
-	variable_clear_all(&users.variables);
-	free(command);
+	steer_job_choose(job, &step.record.variables, chosen, mark);
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
 		if (chosen->values[variable])
 			spank_setenv(spank, variable_table[variable].name, chosen->values[variable], 1);
 	if (mark[0])
 		spank_setenv(spank, MARK_VARIABLE, mark, 1);
+}
+
+/* Where the user's files could not be read, any variable might undo a choice of theirs, so none is set. */
+static void decide_and_steer(spank_t spank, struct gate *gate, struct variables *chosen)
+{
+	struct gate_step info = { .mode = step.mode.kind };
+	struct job_files files;
+	struct error error;
+
+	step_info_describe(spank, step.kind, &info);
+	struct steer_job job = {
+		.user.environment = step_info_environment(spank),
+		.mode = step.mode.kind,
+		.multi_node = info.multi_node_job,
+		.tune_file = TUNE_FILE,
+		.ucx_folder = UCX_FOLDER,
+	};
+	struct job_files_request request = files_needed(spank, &job, &info);
+	bool is_read = job_files_read(&request, &files, &error) == 0;
+
+	files.script.changes_libraries |= !is_read || step_info_is_prompt(spank, step.kind);
+	job.user.files = &files.user;
+	job.user.script = files.script;
+	job.site = &files.site;
+	job.launches = step_info_launches(spank, step.kind, &files.script);
+	step_info_allow_for(spank, &files.script, &info);
+	gate_decide(&step.record, &step.job_state, &info, gate);
+	gid_index_advise(&step.record, &job, gate);
+	if (is_read)
+		apply(spank, &job, chosen);
+	else if (variable_libraries(&step.record.variables, steer_job_bans_tcp(&job)))
+		text_format(gate_add_line(gate, TOPIC_UNSTEERED), GATE_LINE_SIZE, "this step is not steered, as %s",
+			    error.text);
+	job_files_clear(&files);
 }
 
 static void tell_settings(const struct variables *chosen)
@@ -185,16 +215,14 @@ static void refuse(const char *why)
 
 void step_start(spank_t spank)
 {
-	struct gate_step info = { .mode = step.mode.kind };
 	struct variables chosen = { 0 };
 	struct gate gate;
 
 	if (!step.prepared)
 		return;
 	step.output_is_discarded = step_info_is_mpi_daemon(spank);
-	step_info_describe(spank, step.kind, &info);
-	gate_decide(&step.record, &step.job_state, &info, &gate);
-	steer(spank, info.multi_node_job, &chosen);
+	drop_inherited(spank);
+	decide_and_steer(spank, &gate, &chosen);
 
 	uint32_t wanted = gate.topics | (uint32_t)step.mode.verbose << TOPIC_SETTINGS;
 	uint32_t untold = job_state_file_claim(step.job_states, step.job, wanted & ~step.job_state.told);
@@ -213,4 +241,9 @@ void step_start(spank_t spank)
 bool step_is_refused(void)
 {
 	return step.refused;
+}
+
+bool step_wants_check(void)
+{
+	return step.prepared && !step.refused && step.mode.kind != MODE_OFF;
 }

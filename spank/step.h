@@ -11,3 +11,6 @@ void step_prepare(spank_t spank);
 void step_start(spank_t spank);
 
 bool step_is_refused(void);
+
+/* Whether the step was prepared, is not refused, and has not turned ib-check off. */
+bool step_wants_check(void);

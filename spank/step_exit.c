@@ -28,7 +28,7 @@ void step_exit_check(spank_t spank)
 	int status;
 
 	if (is_checked || spank_get_item(spank, S_TASK_EXIT_STATUS, &status) != ESPANK_SUCCESS || status == 0 ||
-	    step_is_refused() || spank_get_item(spank, S_JOB_ID, &job) != ESPANK_SUCCESS ||
+	    !step_wants_check() || spank_get_item(spank, S_JOB_ID, &job) != ESPANK_SUCCESS ||
 	    spank_get_item(spank, S_JOB_STEPID, &step) != ESPANK_SUCCESS)
 		return;
 	is_checked = true;

@@ -1,21 +1,12 @@
 #include "step_info.h"
 
-#include <regex.h>
 #include <slurm/slurm.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
 #include "util/macros.h"
 
-#define SCRIPT_LIMIT (4 << 20) /* Slurm's own, by default */
-
 #define MPI_DAEMONS "orted,prted"
-#define MPI_LAUNCHERS "mpirun,mpiexec,orterun,prterun,oshrun"
-#define SHELLS "sh,bash,dash,ksh,zsh,csh,tcsh,fish"
-#define RAISING_MEMLOCK "(ulimit( +-[SH])* +-[SH]*l|limit +memorylocked) +(unlimited|hard|[0-9$\"])"
 
 enum step_kind step_info_kind(uint32_t step)
 {
@@ -40,12 +31,7 @@ char *const *step_info_environment(spank_t spank)
 	return environment ? environment : none;
 }
 
-struct command_line {
-	int count;
-	char **words;
-};
-
-static struct command_line command_line(spank_t spank)
+struct command_line step_info_command_line(spank_t spank)
 {
 	struct command_line line = { 0 };
 
@@ -53,73 +39,36 @@ static struct command_line command_line(spank_t spank)
 	return line;
 }
 
-/* Whether the program is one of a list, whatever its folder and its suffix: "/usr/bin/mpiexec.hydra". */
 static bool runs_one_of(struct command_line line, const char *programs)
 {
-	const char *name = line.count > 0 ? basename(line.words[0]) : "";
-
-	return text_list_has(programs, name, strcspn(name, "."));
-}
-
-static void copy_script(const char *path, FILE *out)
-{
-	struct stat status;
-	char *line = NULL, start[3];
-	size_t size = 0;
-
-	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size > SCRIPT_LIMIT)
-		return;
-	FILE *script = fopen(path, "re");
-	if (!script)
-		return;
-	if (fgets(start, sizeof(start), script) && strcmp(start, "#!") == 0)
-		while (getline(&line, &size, script) > 0)
-			if (line[strspn(line, " \t")] != '#')
-				fputs(line, out);
-	free(line);
-	fclose(script);
-}
-
-char *step_info_command(spank_t spank)
-{
-	struct command_line line = command_line(spank);
-	char *text = NULL;
-	size_t length;
-	FILE *out = line.count > 0 ? open_memstream(&text, &length) : NULL;
-
-	if (!out)
-		return NULL;
-	for (int i = 0; i < line.count; i++)
-		fprintf(out, "%s ", line.words[i]);
-	copy_script(line.words[0], out);
-	fclose(out);
-	return text;
+	return line.count > 0 && script_file_is_one_of(line.words[0], programs);
 }
 
 /* "srun --pty bash -l" is an interactive step in all but name. */
-static bool is_prompt(struct command_line line)
+bool step_info_is_prompt(spank_t spank, enum step_kind kind)
 {
+	struct command_line line = step_info_command_line(spank);
+	bool has_operand = false;
+
 	for (int i = 1; i < line.count; i++)
-		if (line.words[i][0] != '-')
-			return false;
-	return runs_one_of(line, SHELLS);
+		has_operand |= line.words[i][0] != '-';
+	return kind == KIND_INTERACTIVE || (!has_operand && runs_one_of(line, SHELLS));
 }
 
-bool step_info_launches(spank_t spank, enum step_kind kind, const char *command)
+bool step_info_launches(spank_t spank, enum step_kind kind, const struct script *script)
 {
-	struct command_line line = command_line(spank);
 	uint32_t tasks = 0;
 
-	if (kind != KIND_TASKS || runs_one_of(line, MPI_LAUNCHERS) || is_prompt(line))
+	if (kind != KIND_TASKS || runs_one_of(step_info_command_line(spank), MPI_LAUNCHERS) ||
+	    step_info_is_prompt(spank, kind))
 		return true;
 	spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &tasks);
-	return tasks == 1 && command && !step_info_is_mpi_daemon(spank) &&
-	       (strstr(command, "mpirun") || strstr(command, "mpiexec"));
+	return tasks == 1 && script->names_launcher && !step_info_is_mpi_daemon(spank);
 }
 
 bool step_info_is_mpi_daemon(spank_t spank)
 {
-	return runs_one_of(command_line(spank), MPI_DAEMONS);
+	return runs_one_of(step_info_command_line(spank), MPI_DAEMONS);
 }
 
 static bool is_several(char *const environment[], const char *name)
@@ -138,22 +87,8 @@ static bool has_several_nodes(char *const environment[])
 	       (nodes && strpbrk(nodes, ",["));
 }
 
-static bool raises_memlock(spank_t spank)
-{
-	char *command = step_info_command(spank);
-	bool found = false;
-	regex_t pattern;
-
-	if (command && regcomp(&pattern, RAISING_MEMLOCK, REG_EXTENDED | REG_NOSUB) == 0) {
-		found = regexec(&pattern, command, 0, NULL, 0) == 0;
-		regfree(&pattern);
-	}
-	free(command);
-	return found;
-}
-
 /* The submitter's limit, where Slurm propagates it, is applied only after our hooks have run. */
-static uint64_t memlock(spank_t spank, bool matters)
+static struct rlimit memlock(spank_t spank)
 {
 	const char *propagated = text_variable(step_info_environment(spank), "SLURM_RLIMIT_MEMLOCK");
 	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
@@ -165,7 +100,7 @@ static uint64_t memlock(spank_t spank, bool matters)
 
 		limit.rlim_cur = asked < 0 ? limit.rlim_max : MIN((uint64_t)asked, limit.rlim_max);
 	}
-	return matters && limit.rlim_cur < LEAST_MEMLOCK && raises_memlock(spank) ? limit.rlim_max : limit.rlim_cur;
+	return limit;
 }
 
 void step_info_describe(spank_t spank, enum step_kind kind, struct gate_step *step)
@@ -180,6 +115,16 @@ void step_info_describe(spank_t spank, enum step_kind kind, struct gate_step *st
 
 	/* Open MPI's mpirun starts its own node's ranks itself, so of two nodes its step has only one. */
 	step->multi_node_step = spans || (step->multi_node_job && step_info_is_mpi_daemon(spank));
-	step->memlock = memlock(spank, step->multi_node_job);
+	step->memlock = memlock(spank).rlim_cur;
 	step->library_path = text_variable(environment, "LD_LIBRARY_PATH");
+}
+
+void step_info_allow_for(spank_t spank, const struct script *script, struct gate_step *step)
+{
+	uint64_t hard_limit = memlock(spank).rlim_max;
+
+	if (script->raises_memlock)
+		step->memlock = hard_limit;
+	step->may_raise_memlock = !script->is_absent && hard_limit >= LEAST_MEMLOCK;
+	step->may_change_libraries = script->changes_libraries;
 }

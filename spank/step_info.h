@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "steer/gate.h"
+#include "store/script_file.h"
 
 enum step_kind {
 	KIND_TASKS, /* srun's */
@@ -18,17 +19,19 @@ enum step_kind step_info_kind(uint32_t step);
 /* The step's environment. Any change to it makes the result invalid. */
 char *const *step_info_environment(spank_t spank);
 
-/*
- * The step's command line and, if it runs a script, that script's lines without its
- * comments. For the caller to free.
- */
-char *step_info_command(spank_t spank);
+struct command_line step_info_command_line(spank_t spank);
 
-/* Whether the step is one in which mpirun is run, rather than a job's ranks. `command` may be NULL. */
-bool step_info_launches(spank_t spank, enum step_kind kind, const char *command);
+/* Whether the step is a shell that takes its commands from the user. */
+bool step_info_is_prompt(spank_t spank, enum step_kind kind);
+
+/* Whether the step is one in which mpirun is run, rather than a job's ranks. */
+bool step_info_launches(spank_t spank, enum step_kind kind, const struct script *script);
 
 /* Whether the step is Open MPI's daemon, whose output mpirun throws away. */
 bool step_info_is_mpi_daemon(spank_t spank);
 
-/* Fills in all but the mode. */
+/* Fills in what the step starts with, but for the mode. */
 void step_info_describe(spank_t spank, enum step_kind kind, struct gate_step *step);
+
+/* Adds what its script may make of that. */
+void step_info_allow_for(spank_t spank, const struct script *script, struct gate_step *step);

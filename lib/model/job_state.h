@@ -6,7 +6,7 @@
 #include "model/mode.h"
 #include "model/reason.h"
 
-/* Each is told once per node and job. */
+/* Each is told once per node and job. Their numbers are stored, so a new one goes last. */
 enum topic {
 	TOPIC_VERDICT,
 	TOPIC_SETTINGS,
@@ -14,6 +14,9 @@ enum topic {
 	TOPIC_MEMLOCK,
 	TOPIC_PSM_COMPAT,
 	TOPIC_RENAMED,
+	TOPIC_UNSTEERED,
+	TOPIC_NCCL_GID,
+	TOPIC_UCX_GID,
 	TOPIC_COUNT,
 };
 

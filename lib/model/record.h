@@ -4,6 +4,17 @@
 #include "model/reason.h"
 #include "model/variable.h"
 
+/* No library takes more ports than this. */
+#define MAX_ROCE_PORTS 64
+
+/* The entries of a GID table that the record tells apart: the bits of a stored number. */
+#define RECORD_GIDS 63
+
+struct roce_port {
+	char name[NAME_SIZE];
+	int64_t empty_gids; /* a bit for each entry that is known to have no address */
+};
+
 struct record {
 	struct moment taken;
 	char node[NODE_NAME_SIZE];
@@ -13,7 +24,9 @@ struct record {
 	bool true_scale;	    /* its transport is PSM */
 	char summary[SUMMARY_SIZE]; /* the worst finding, unless the node is ok */
 	char renamed[NAME_SIZE];    /* a PSM device that Open MPI will not find by its name */
-	struct variables variables;
+	struct variables variables; /* ours, and any GID index that the site's files give */
+	unsigned roce_count;
+	struct roce_port roce[MAX_ROCE_PORTS]; /* those that are ACTIVE */
 };
 
 /* Whether a strict job may run there. */

@@ -6,6 +6,7 @@
 const struct variable_info variable_table[VAR_COUNT] = {
 	[VAR_OPENIB_EXCLUDE] = { "OMPI_MCA_btl_openib_if_exclude", LIBRARY_OPEN_MPI, PURPOSE_PORTS },
 	[VAR_UCX_DEVICES] = { "UCX_NET_DEVICES", LIBRARY_UCX, PURPOSE_PORTS },
+	[VAR_UCX_WARN_INVALID] = { "UCX_WARN_INVALID_CONFIG", LIBRARY_UCX, PURPOSE_PORTS },
 	[VAR_NCCL_HCA] = { "NCCL_IB_HCA", LIBRARY_NCCL, PURPOSE_PORTS },
 	[VAR_OMPI_PML] = { "OMPI_MCA_pml", LIBRARY_OPEN_MPI, PURPOSE_TRANSPORT },
 	[VAR_OMPI_MTL] = { "OMPI_MCA_mtl", LIBRARY_OPEN_MPI, PURPOSE_TRANSPORT },
@@ -17,6 +18,10 @@ const struct variable_info variable_table[VAR_COUNT] = {
 	[VAR_OMPI_TUNE_FILE] = { "OMPI_MCA_mca_base_envar_file_prefix", LIBRARY_OPEN_MPI, PURPOSE_CARRIER },
 	[VAR_UCX_CONFIG_FOLDER] = { "UCX_CONFIG_DIR", LIBRARY_UCX, PURPOSE_CARRIER },
 	[VAR_UCX_WARN_UNUSED] = { "UCX_WARN_UNUSED_ENV_VARS", LIBRARY_UCX, PURPOSE_CARRIER },
+	[VAR_NCCL_GID_INDEX] = { "NCCL_IB_GID_INDEX", LIBRARY_NCCL, PURPOSE_READ },
+	[VAR_UCX_GID_INDEX] = { "UCX_IB_GID_INDEX", LIBRARY_UCX, PURPOSE_READ },
+	[VAR_NCCL_NET_PLUGIN] = { "NCCL_NET_PLUGIN", LIBRARY_NCCL, PURPOSE_READ },
+	[VAR_NCCL_COLLNET] = { "NCCL_COLLNET_ENABLE", LIBRARY_NCCL, PURPOSE_READ },
 };
 
 const char *const variable_openib_rivals[OPENIB_RIVAL_COUNT] = {
@@ -30,7 +35,7 @@ unsigned variable_libraries(const struct variables *variables, bool with_tcp_ban
 	unsigned libraries = 0;
 
 	for (int variable = 0; variable < VAR_COUNT; variable++)
-		if (variables->values[variable] &&
+		if (variables->values[variable] && variable_table[variable].purpose != PURPOSE_READ &&
 		    (with_tcp_ban || variable_table[variable].purpose != PURPOSE_NO_TCP))
 			libraries |= 1U << variable_table[variable].library;
 	return libraries;

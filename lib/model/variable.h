@@ -1,4 +1,4 @@
-/* Every variable that ib-check may set in a job. */
+/* Every variable that ib-check may set in a job, and the few that it only reads. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,6 +6,7 @@
 enum variable {
 	VAR_OPENIB_EXCLUDE,
 	VAR_UCX_DEVICES,
+	VAR_UCX_WARN_INVALID,
 	VAR_NCCL_HCA,
 	VAR_OMPI_PML,
 	VAR_OMPI_MTL,
@@ -17,6 +18,10 @@ enum variable {
 	VAR_OMPI_TUNE_FILE,
 	VAR_UCX_CONFIG_FOLDER,
 	VAR_UCX_WARN_UNUSED,
+	VAR_NCCL_GID_INDEX,
+	VAR_UCX_GID_INDEX,
+	VAR_NCCL_NET_PLUGIN,
+	VAR_NCCL_COLLNET,
 	VAR_COUNT,
 };
 
@@ -28,10 +33,11 @@ enum library {
 };
 
 enum purpose {
-	PURPOSE_PORTS,	   /* a list that holds for one node only */
+	PURPOSE_PORTS,	   /* a list that holds for one node only, and what goes with it */
 	PURPOSE_TRANSPORT, /* PSM or PSM2 */
 	PURPOSE_NO_TCP,	   /* for strict multi-node jobs */
 	PURPOSE_CARRIER,   /* the path behind which each node keeps its own list, and what goes with it */
+	PURPOSE_READ,	   /* the user's or the site's to set, and never ours */
 };
 
 struct variable_info {
@@ -55,13 +61,14 @@ struct settings {
 	struct variables variables;
 	bool final[VAR_COUNT]; /* it overrides the environment, and the library warns of a variable that tries */
 	bool has_openib_rival;
+	bool has_nccl_plugin; /* a network plugin lies where NCCL would find it */
 };
 
 /* Beside any of these, even an empty one, openib's exclude list aborts MPI_Init or silently drops openib. */
 #define OPENIB_RIVAL_COUNT 3
 extern const char *const variable_openib_rivals[OPENIB_RIVAL_COUNT];
 
-/* A bit for each library that these have a value for. The ban on TCP counts only if asked. */
+/* A bit for each library that these would steer. The ban on TCP counts only if asked. */
 unsigned variable_libraries(const struct variables *variables, bool with_tcp_ban);
 
 /* Returns the variable of that name, or -1. */

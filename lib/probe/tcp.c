@@ -1,4 +1,4 @@
-#include "probe/probe.h"
+#include "probe/tcp.h"
 
 #include <fcntl.h>
 #include <ifaddrs.h>
@@ -8,6 +8,7 @@
 
 #include "probe/sysfs.h"
 #include "util/file.h"
+#include "util/text.h"
 
 static bool is_reachable(const struct ifaddrs *interface)
 {
@@ -19,27 +20,25 @@ static bool is_reachable(const struct ifaddrs *interface)
 	       (address->sin6_family == AF_INET6 && !IN6_IS_ADDR_LINKLOCAL(&address->sin6_addr));
 }
 
-/* UCX takes its names from sysfs, so knows no alias, and newer releases skip bridges. It warns if given either. */
-static bool is_known_to_ucx(const char *name)
-{
-	struct path folder = file_path("/sys/class/net", name);
-
-	return sysfs_exists(AT_FDCWD, folder.text) &&
-	       !sysfs_exists(AT_FDCWD, file_path(folder.text, "bridge").text);
-}
-
-bool tcp_list_devices(char *list, size_t size)
+bool tcp_find_devices(struct tcp_devices *devices)
 {
 	struct ifaddrs *interfaces;
+	char *names = devices->names;
 	bool whole = true;
 
-	list[0] = '\0';
+	*devices = (struct tcp_devices){ 0 };
 	if (getifaddrs(&interfaces) < 0)
 		return false;
-	for (const struct ifaddrs *each = interfaces; each; each = each->ifa_next)
-		if (is_reachable(each) && !text_list_has(list, each->ifa_name, strlen(each->ifa_name)) &&
-		    is_known_to_ucx(each->ifa_name))
-			whole &= text_append(list, size, "%s%s", list[0] ? "," : "", each->ifa_name);
+	for (const struct ifaddrs *each = interfaces; each; each = each->ifa_next) {
+		struct path folder = file_path("/sys/class/net", each->ifa_name);
+
+		/* UCX takes its names from sysfs, so it knows no alias. */
+		if (!is_reachable(each) || text_list_has(names, each->ifa_name, strlen(each->ifa_name)) ||
+		    !sysfs_exists(AT_FDCWD, folder.text))
+			continue;
+		whole &= text_append(names, sizeof(devices->names), "%s%s", names[0] ? "," : "", each->ifa_name);
+		devices->has_bridge |= sysfs_exists(AT_FDCWD, file_path(folder.text, "bridge").text);
+	}
 	freeifaddrs(interfaces);
 	return whole;
 }

@@ -5,31 +5,29 @@
 
 #include "util/text.h"
 
-/* A command that names a parameter will set it once it runs, with an export or with --mca. */
 static bool has_openib_rival(const struct choices *choices)
 {
-	for (size_t i = 0; i < OPENIB_RIVAL_COUNT; i++) {
-		const char *name = variable_openib_rivals[i];
-
-		if ((choices->environment && text_variable(choices->environment, name)) ||
-		    (choices->command && strstr(choices->command, text_after(name, OMPI_PREFIX))))
+	for (size_t i = 0; choices->environment && i < OPENIB_RIVAL_COUNT; i++)
+		if (text_variable(choices->environment, variable_openib_rivals[i]))
 			return true;
-	}
-	return choices->files->has_openib_rival;
+	return choices->files->has_openib_rival || choices->script.names_openib_rival;
 }
 
+/* Their items are looked for in our list alone, so that the time grows no faster than theirs does. */
 static void merge(struct variables *variables, enum variable variable, const char *theirs)
 {
 	const char *ours = variables->values[variable];
-	size_t size = strlen(ours) + strlen(theirs) + 2;
+	size_t used = strlen(ours), size = used + strlen(theirs) + 2;
 	char *merged = malloc(size);
 
 	if (merged)
 		text_copy(merged, size, ours);
 	for (size_t length; merged && *(theirs += strspn(theirs, ",")); theirs += length) {
 		length = strcspn(theirs, ",");
-		if (!text_list_has(merged + (*merged == '^'), theirs, length))
-			text_append(merged, size, ",%.*s", (int)length, theirs);
+		if (!text_list_has(ours + (*ours == '^'), theirs, length)) {
+			text_format(merged + used, size - used, ",%.*s", (int)length, theirs);
+			used += length + 1;
+		}
 	}
 	free(variables->values[variable]);
 	variables->values[variable] = merged;
@@ -67,4 +65,13 @@ void combine_variable(struct variables *variables, enum variable variable, const
 		variable_set(variables, variable, NULL);
 	else if (theirs)
 		combine_with(variables, variable, theirs);
+}
+
+const char *combine_their_value(const struct choices *user, const struct settings *site, enum variable variable)
+{
+	const char *value = text_variable(user->environment, variable_table[variable].name);
+
+	if (!value && user->files)
+		value = user->files->variables.values[variable];
+	return value || !site ? value : site->variables.values[variable];
 }

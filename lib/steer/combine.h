@@ -1,13 +1,14 @@
 /* How a value of ours gets along with what the site or the user has already set. */
 #pragma once
 
+#include "model/script.h"
 #include "model/variable.h"
 
 /* What the site, or a job's user, has chosen. */
 struct choices {
 	const struct settings *files;
 	char *const *environment; /* a job's, or NULL for the site */
-	const char *command;	  /* a step's command line and script, or NULL */
+	struct script script;
 };
 
 /*
@@ -15,3 +16,6 @@ struct choices {
  * things, theirs is merged in, because a value in the environment replaces the one in a file.
  */
 void combine_variable(struct variables *variables, enum variable variable, const struct choices *choices);
+
+/* What a job's library would find without us, or NULL. Files that have not been read may be NULL. */
+const char *combine_their_value(const struct choices *user, const struct settings *site, enum variable variable);

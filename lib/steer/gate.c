@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static char *line_for(struct gate *gate, enum topic topic)
+char *gate_add_line(struct gate *gate, enum topic topic)
 {
 	gate->topics |= 1U << topic;
 	return gate->lines[topic];
@@ -22,26 +22,51 @@ static const char *objection(const struct record *record, const struct job_state
 	return NULL;
 }
 
+static bool lacks_memlock(const struct record *record, const struct gate_step *step)
+{
+	return step->multi_node_job && record->usable && step->memlock < LEAST_MEMLOCK;
+}
+
+static bool has_psm2_compat(const struct record *record, const struct gate_step *step)
+{
+	return record->true_scale && step->library_path && strstr(step->library_path, "psm2-compat");
+}
+
+bool gate_finds_mistake(const struct record *record, const struct gate_step *step)
+{
+	return lacks_memlock(record, step) || has_psm2_compat(record, step);
+}
+
 /* What only the job can show. None of it is the node's fault, so none of it ever drains. */
 static void advise(const struct record *record, const struct gate_step *step, struct gate *gate)
 {
-	if (step->multi_node_job && record->usable && step->memlock < LEAST_MEMLOCK)
+	if (lacks_memlock(record, step))
 		text_format(
-			line_for(gate, TOPIC_MEMLOCK), GATE_LINE_SIZE,
+			gate_add_line(gate, TOPIC_MEMLOCK), GATE_LINE_SIZE,
 			"the locked-memory limit is %" PRIu64
 			" KiB, too low for RDMA; run \"ulimit -l unlimited\" before you submit, or ask for "
 			"PropagateResourceLimitsExcept=MEMLOCK in slurm.conf and LimitMEMLOCK=infinity for slurmd",
 			step->memlock >> 10);
-	if (record->true_scale && step->library_path && strstr(step->library_path, "psm2-compat"))
-		text_copy(line_for(gate, TOPIC_PSM_COMPAT), GATE_LINE_SIZE,
+	if (has_psm2_compat(record, step))
+		text_copy(gate_add_line(gate, TOPIC_PSM_COMPAT), GATE_LINE_SIZE,
 			  "LD_LIBRARY_PATH has the psm2-compat folder, whose library drives Omni-Path, but this "
 			  "node has True Scale; take that folder out");
 	if (record->renamed[0])
 		text_format(
-			line_for(gate, TOPIC_RENAMED), GATE_LINE_SIZE,
+			gate_add_line(gate, TOPIC_RENAMED), GATE_LINE_SIZE,
 			"Open MPI will not find the %s device under the name %s; ask an admin to keep the kernel's "
 			"name (NAME_KERNEL in the udev rule for rdma_rename)",
 			record->true_scale ? "PSM" : "PSM2", record->renamed);
+}
+
+/* Strict refuses a step only for a mistake that no script of its own can still put right. */
+static void refuse_mistake(const struct gate_step *step, enum topic topic, bool may_be_mended, struct gate *gate)
+{
+	if (step->mode != MODE_STRICT || !(gate->topics & 1U << topic) || may_be_mended || gate->refusal[0])
+		return;
+	text_format(gate->refusal, sizeof(gate->refusal), "--ib-check=strict refuses this step: %s",
+		    gate->lines[topic]);
+	gate->topics &= ~(1U << topic);
 }
 
 void gate_decide(const struct record *record, const struct job_state *job_state, const struct gate_step *step,
@@ -56,19 +81,13 @@ void gate_decide(const struct record *record, const struct job_state *job_state,
 	if (step->mode == MODE_OFF)
 		return;
 	if (step->is_batch && job_state->moved[0])
-		text_format(line_for(gate, TOPIC_MOVED), GATE_LINE_SIZE, "this job was %s", job_state->moved);
+		text_format(gate_add_line(gate, TOPIC_MOVED), GATE_LINE_SIZE, "this job was %s", job_state->moved);
 	if (why)
 		return;
 	if (record->severity > SEVERITY_NOTE)
-		text_format(line_for(gate, TOPIC_VERDICT), GATE_LINE_SIZE,
+		text_format(gate_add_line(gate, TOPIC_VERDICT), GATE_LINE_SIZE,
 			    "warning: %s; --ib-check=strict keeps a job off such nodes", record->summary);
 	advise(record, step, gate);
-
-	for (enum topic topic = TOPIC_MEMLOCK; step->mode == MODE_STRICT && topic <= TOPIC_PSM_COMPAT; topic++) {
-		if (gate->topics & 1U << topic && !gate->refusal[0]) {
-			text_format(gate->refusal, sizeof(gate->refusal), "--ib-check=strict refuses this step: %s",
-				    gate->lines[topic]);
-			gate->topics &= ~(1U << topic);
-		}
-	}
+	refuse_mistake(step, TOPIC_MEMLOCK, step->may_raise_memlock, gate);
+	refuse_mistake(step, TOPIC_PSM_COMPAT, step->may_change_libraries, gate);
 }

@@ -13,8 +13,9 @@ struct gate_step {
 	enum mode_kind mode;
 	bool is_batch;
 	bool multi_node_job, multi_node_step;
-	uint64_t memlock;	  /* the limit that its tasks will have, in bytes */
-	const char *library_path; /* LD_LIBRARY_PATH, or NULL */
+	uint64_t memlock;			      /* the limit that its tasks will have, in bytes */
+	const char *library_path;		      /* LD_LIBRARY_PATH, or NULL */
+	bool may_raise_memlock, may_change_libraries; /* a script of the step's could yet change those two */
 };
 
 struct gate {
@@ -22,6 +23,12 @@ struct gate {
 	uint32_t topics;	      /* a bit for each line there is to tell */
 	char lines[TOPIC_COUNT][GATE_LINE_SIZE];
 };
+
+/* Marks a topic as one to tell, and returns its line to fill, of GATE_LINE_SIZE. */
+char *gate_add_line(struct gate *gate, enum topic topic);
+
+/* Whether the step starts with a limit or a library path that is wrong, unless its script puts it right. */
+bool gate_finds_mistake(const struct record *record, const struct gate_step *step);
 
 void gate_decide(const struct record *record, const struct job_state *job_state, const struct gate_step *step,
 		 struct gate *gate);

@@ -1,10 +1,9 @@
 #include "steer/job.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "util/macros.h"
 #include "util/text.h"
 
 static struct phrase mark_of(enum variable variable, const char *value)
@@ -27,7 +26,8 @@ bool steer_job_inherits(char *const environment[], enum variable variable)
 	return text_list_has(marks, mark.text, strlen(mark.text));
 }
 
-/* Of an inherited variable, the part that was the user's before we added to it. For the caller to free, or NULL. */
+/* A job that began under an earlier release may have our tune file behind its user's. Returns those to free, or
+ * NULL. */
 static char *users_part(char *const environment[], enum variable variable)
 {
 	const char *value = text_variable(environment, variable_table[variable].name);
@@ -54,12 +54,39 @@ bool steer_job_bans_tcp(const struct steer_job *job)
 	return job->mode == MODE_STRICT && job->multi_node;
 }
 
+/* Slurm's --container, the options of pyxis and Shifter, and Apptainer's inside all leave such a variable. */
+static bool may_enter_container(const struct steer_job *job)
+{
+	static const char *const marks[] = { "_container", "pyxis_", "shifter_" };
+
+	for (char *const *entry = job->user.environment; *entry; entry++) {
+		char name[128];
+
+		text_format(name, sizeof(name), "%.*s", (int)strcspn(*entry, "="), *entry);
+		for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+			if (strcasestr(name, marks[i]))
+				return true;
+	}
+	return job->user.script.enters_container;
+}
+
+static bool may_load_nccl_plugin(const struct steer_job *job)
+{
+	const char *plugin = combine_their_value(&job->user, job->site, VAR_NCCL_NET_PLUGIN);
+	const char *collnet = combine_their_value(&job->user, job->site, VAR_NCCL_COLLNET);
+	const char *preload = text_variable(job->user.environment, "LD_PRELOAD");
+
+	return (plugin && strcasecmp(plugin, "none") != 0) || (collnet && strcmp(collnet, "0") != 0) ||
+	       (preload && strstr(preload, "ccl-net")) || job->user.files->has_nccl_plugin ||
+	       job->user.script.changes_libraries || may_enter_container(job);
+}
+
 static void choose(const struct steer_job *job, const struct variables *node, struct variables *chosen,
 		   enum variable variable)
 {
 	bool bans_tcp = variable_table[variable].purpose == PURPOSE_NO_TCP;
 
-	if (bans_tcp && !steer_job_bans_tcp(job))
+	if (variable_table[variable].purpose == PURPOSE_READ || (bans_tcp && !steer_job_bans_tcp(job)))
 		return;
 	variable_set(chosen, variable, node->values[variable]);
 	if (bans_tcp)
@@ -76,19 +103,15 @@ static bool withdraw(const struct variables *node, struct variables *chosen, enu
 	return same;
 }
 
-/* Open MPI takes several tune files, of which the first wins. */
+/*
+ * Where one tune file is missing, Open MPI warns on every rank and drops the whole list. So ours never joins the
+ * user's, and stays out of containers.
+ */
 static void add_tune_file(const struct steer_job *job, struct variables *chosen)
 {
-	const char *theirs = text_variable(job->user.environment, variable_table[VAR_OMPI_TUNE_FILE].name);
-	char *both;
-
-	if (!theirs) {
+	if (!text_variable(job->user.environment, variable_table[VAR_OMPI_TUNE_FILE].name) &&
+	    !may_enter_container(job))
 		variable_set(chosen, VAR_OMPI_TUNE_FILE, job->tune_file);
-	} else if (*theirs && !text_list_has(theirs, job->tune_file, strlen(job->tune_file)) &&
-		   asprintf(&both, "%s,%s", theirs, job->tune_file) >= 0) {
-		variable_set(chosen, VAR_OMPI_TUNE_FILE, both);
-		free(both);
-	}
 }
 
 static void add_ucx_folder(const struct steer_job *job, struct variables *chosen)
@@ -115,6 +138,10 @@ void steer_job_choose(const struct steer_job *job, const struct variables *node,
 	if (!chosen->values[VAR_OMPI_MTL])
 		variable_set(chosen, VAR_OMPI_PML, NULL);
 
+	/* NCCL_NET=IB rules out every network plugin, and with them SHARP. */
+	if (chosen->values[VAR_NCCL_NET] && may_load_nccl_plugin(job))
+		variable_set(chosen, VAR_NCCL_NET, NULL);
+
 	/* A list copied from here to every rank could exclude another node's only good port. */
 	if (job->multi_node && job->launches) {
 		if (withdraw(node, chosen, VAR_OPENIB_EXCLUDE))
@@ -123,6 +150,8 @@ void steer_job_choose(const struct steer_job *job, const struct variables *node,
 			add_ucx_folder(job, chosen);
 		variable_set(chosen, VAR_NCCL_HCA, NULL);
 	}
+	if (!chosen->values[VAR_UCX_DEVICES])
+		variable_set(chosen, VAR_UCX_WARN_INVALID, NULL);
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
 		if (chosen->values[variable])
 			text_append(mark, MARK_SIZE, "%s%s", mark[0] ? "," : "",

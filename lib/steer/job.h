@@ -6,11 +6,11 @@
 
 /* Lists our variables, each with a digest of its value, so that a value the user has since changed is theirs. */
 #define MARK_VARIABLE "IB_CHECK_SET"
-#define MARK_SIZE 640
+#define MARK_SIZE 1024
 
 struct steer_job {
 	struct choices user;	     /* its environment has what it inherited of ours already dropped */
-	const struct settings *site; /* only those for the ban on TCP are needed */
+	const struct settings *site; /* the node's lists and transport have already yielded to these */
 	enum mode_kind mode;
 	bool multi_node;
 	bool launches; /* mpirun may run in it, and would copy its variables to all nodes */

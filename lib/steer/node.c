@@ -2,7 +2,14 @@
 
 #include <string.h>
 
-#define LIST_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+#include "steer/port_lists.h"
+#include "util/macros.h"
+
+/* An onboard iWARP port, or a function that may be down, is nothing to leave a job with. */
+static bool can_carry_jobs(const struct port *port, enum use use)
+{
+	return use != USE_NONE && port->state == STATE_ACTIVE && port->role != ROLE_IWARP;
+}
 
 static void choose_ports(const struct snapshot *snapshot, const struct verdict *verdict, struct steering *steering)
 {
@@ -12,7 +19,7 @@ static void choose_ports(const struct snapshot *snapshot, const struct verdict *
 		enum use use = verdict->uses[i];
 
 		steering->avoid[i] = use == USE_HARMFUL || (use == USE_FAILING && has_good);
-		any_left |= use != USE_NONE && !steering->avoid[i];
+		any_left |= can_carry_jobs(&snapshot->ports[i], use) && !steering->avoid[i];
 	}
 	if (!any_left)
 		memset(steering->avoid, 0, sizeof(steering->avoid));
@@ -54,67 +61,16 @@ bool steer_node_avoids_any(const struct steering *steering, const struct snapsho
 	return memchr(steering->avoid, true, snapshot->port_count);
 }
 
-enum selection {
-	SELECT_AVOIDED,
-	SELECT_HARMFUL, /* NCCL's ranks should keep equal rails, so it keeps one that merely fails */
-	SELECT_KEPT,
-};
-
-static bool is_selected(const struct steer_node *node, unsigned port, enum selection selection)
-{
-	if (selection == SELECT_KEPT)
-		return !node->steering->avoid[port] && node->verdict->uses[port] != USE_NONE;
-	return node->steering->avoid[port] &&
-	       (selection == SELECT_AVOIDED || node->verdict->uses[port] == USE_HARMFUL);
-}
-
-/*
- * Sets a variable to a list of ports between a prefix and further items. A list that would be empty, cut short or
- * misread is not set, since each of those costs a job its network.
- */
-static void set_list(const struct steer_node *node, struct variables *variables, enum variable variable,
-		     enum selection selection, const char *prefix, const char *more)
-{
-	char list[PORT_LIST_SIZE];
-	unsigned count = 0;
-
-	text_copy(list, sizeof(list), prefix);
-	for (unsigned i = 0; i < node->snapshot->port_count; i++) {
-		const struct port *port = &node->snapshot->ports[i];
-		const struct adapter *adapter = snapshot_adapter_of(node->snapshot, port);
-
-		/* Libraries warn of a name that libibverbs does not list. */
-		if (!is_selected(node, i, selection) || adapter->verbs != VERBS_USABLE)
-			continue;
-		if (adapter->name[strspn(adapter->name, LIST_LETTERS)] ||
-		    !text_append(list, sizeof(list), "%s%s", count++ ? "," : "", port->name))
-			return;
-	}
-	if (count > 0 && text_append(list, sizeof(list), "%s%s", more[0] ? "," : "", more))
-		variable_set(variables, variable, list);
-}
-
-static void set_port_lists(const struct steer_node *node, struct variables *variables)
-{
-	unsigned targets = steer_node_avoids_any(node->steering, node->snapshot) ? node->config->steer : 0;
-
-	if (targets & STEER_OPENIB)
-		set_list(node, variables, VAR_OPENIB_EXCLUDE, SELECT_AVOIDED, "", "");
-	/* An allow-list, because UCX before 1.21 takes "^" for a name and is left with no device. */
-	if (targets & STEER_UCX && node->tcp_devices)
-		set_list(node, variables, VAR_UCX_DEVICES, SELECT_KEPT, "", node->tcp_devices);
-	/* Without "=", mlx5_1 would match mlx5_10 too. */
-	if (targets & STEER_NCCL)
-		set_list(node, variables, VAR_NCCL_HCA, SELECT_HARMFUL, "^=", "");
-}
-
 static void set_transport(const struct steer_node *node, struct variables *variables)
 {
 	const char *name = config_transport_name(node->steering->transport);
 
 	if (node->steering->transport == TRANSPORT_NONE)
 		return;
-	variable_set(variables, VAR_INTEL_PROVIDER, name);
+
+	/* Intel MPI 2021 answers this with a notice on stdout, so it is set only where it can help. */
+	if (node->config->transport != TRANSPORT_AUTO || node->steering->transport == TRANSPORT_PSM)
+		variable_set(variables, VAR_INTEL_PROVIDER, name);
 	if (node->config->transport != TRANSPORT_AUTO) {
 		variable_set(variables, VAR_OMPI_PML, "cm");
 		variable_set(variables, VAR_OMPI_MTL, name);
@@ -149,11 +105,26 @@ static bool open_mpi_finds(const struct snapshot *snapshot, enum family family)
 	return false;
 }
 
+static void note_roce_ports(const struct snapshot *snapshot, struct record *record)
+{
+	for_each_port(port, snapshot) {
+		uint64_t known = (UINT64_C(1) << MIN(port->gids.known, RECORD_GIDS)) - 1;
+
+		if (!known || record->roce_count == MAX_ROCE_PORTS)
+			continue;
+		struct roce_port *roce = &record->roce[record->roce_count++];
+
+		text_copy(roce->name, sizeof(roce->name), port->name);
+		roce->empty_gids = (int64_t)(known & ~port->gids.filled);
+	}
+}
+
 void steer_node_record(const struct steer_node *node, struct record *record)
 {
 	const struct adapter *card = node->steering->psm_card;
 
-	set_port_lists(node, &record->variables);
+	port_lists_set(node, &record->variables);
+	note_roce_ports(node->snapshot, record);
 	set_transport(node, &record->variables);
 	set_tcp_ban(node, &record->variables);
 	record->true_scale = card && card->family == FAMILY_TRUE_SCALE;
@@ -171,4 +142,6 @@ void steer_node_yield(const struct config *config, const struct settings *site, 
 		if (purpose != PURPOSE_NO_TCP && (!forced || site->final[variable]))
 			combine_variable(variables, variable, &(struct choices){ .files = site });
 	}
+	if (!variables->values[VAR_UCX_DEVICES])
+		variable_set(variables, VAR_UCX_WARN_INVALID, NULL);
 }

@@ -25,9 +25,10 @@ struct steer_node {
 	const struct config *config;
 	const struct steering *steering;
 	const char *tcp_devices; /* those that an allow-list must keep; NULL if they are not known */
+	bool tcp_has_bridge;	 /* which only older releases of UCX use */
 };
 
-/* Fills in the record's variables, and what it says of PSM. */
+/* Fills in the record's variables, and what it says of PSM and of GID tables. */
 void steer_node_record(const struct steer_node *node, struct record *record);
 
 /* Makes those variables respect the site's files. The ban on TCP is too rarely needed for that, and is left to the

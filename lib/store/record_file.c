@@ -29,6 +29,12 @@ static const struct field psm_fields[] = {
 	{ 0 },
 };
 
+static const struct field roce_fields[] = {
+	TEXT_FIELD(struct roce_port, name, "port"),
+	NUMBER_FIELD(struct roce_port, empty_gids, "empty_gids", 0, INT64_MAX),
+	{ 0 },
+};
+
 /* A variable's line is its name and its value, which may be of any length. */
 static void write_record(const void *object, FILE *out)
 {
@@ -37,6 +43,8 @@ static void write_record(const void *object, FILE *out)
 	format_write(out, "taken", taken_fields, record);
 	format_write(out, "verdict", verdict_fields, record);
 	format_write(out, "psm", psm_fields, record);
+	for (unsigned i = 0; i < record->roce_count; i++)
+		format_write(out, "roce", roce_fields, &record->roce[i]);
 	for (int variable = 0; variable < VAR_COUNT; variable++)
 		if (record->variables.values[variable])
 			fprintf(out, "%s\t%s\n", variable_table[variable].name, record->variables.values[variable]);
@@ -50,6 +58,8 @@ static void read_line(void *object, struct line *line)
 	format_read(line, "taken", taken_fields, record);
 	format_read(line, "verdict", verdict_fields, record);
 	format_read(line, "psm", psm_fields, record);
+	if (record->roce_count < MAX_ROCE_PORTS)
+		record->roce_count += format_read(line, "roce", roce_fields, &record->roce[record->roce_count]);
 	if (variable >= 0)
 		variable_set(&record->variables, variable, strsep(&line->rest, "\t"));
 }
@@ -66,11 +76,11 @@ int record_file_load(struct record *record, struct error *error)
 }
 
 /* With no list the file is empty, not missing: Open MPI warns of a missing one on every rank. */
-static int save_list(const char *path, const char *before, const char *list, struct error *error)
+static int save_list(const char *path, const char *before, const char *list, const char *after, struct error *error)
 {
 	char *text;
 
-	if (asprintf(&text, "%s%s%s", list ? before : "", list ? list : "", list ? "\n" : "") < 0)
+	if (asprintf(&text, "%s%s%s", list ? before : "", list ? list : "", list ? after : "") < 0)
 		return error_system(error, "write", path);
 	int result = file_update(path, text, strlen(text), false, error);
 	free(text);
@@ -80,9 +90,10 @@ static int save_list(const char *path, const char *before, const char *list, str
 int record_file_save(const struct record *record, struct error *error)
 {
 	char *const *values = record->variables.values;
+	const char *ucx_end = values[VAR_UCX_WARN_INVALID] ? "\nUCX_WARN_INVALID_CONFIG=n\n" : "\n";
 
-	if (save_list(TUNE_FILE, "--mca btl_openib_if_exclude ", values[VAR_OPENIB_EXCLUDE], error) < 0 ||
-	    save_list(UCX_FOLDER "/ucx.conf", "UCX_NET_DEVICES=", values[VAR_UCX_DEVICES], error) < 0)
+	if (save_list(TUNE_FILE, "--mca btl_openib_if_exclude ", values[VAR_OPENIB_EXCLUDE], "\n", error) < 0 ||
+	    save_list(UCX_FOLDER "/ucx.conf", "UCX_NET_DEVICES=", values[VAR_UCX_DEVICES], ucx_end, error) < 0)
 		return -1;
 	return format_save(&record_file_format, RECORD_PATH, record, error);
 }

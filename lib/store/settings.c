@@ -3,14 +3,17 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "store/user_file.h"
 #include "util/file.h"
 #include "util/macros.h"
 #include "util/text.h"
 
-#define FILE_LIMIT (1 << 20)
+#define LOADER_CACHE_LIMIT (16 << 20)
 #define BLANKS " \t\r"
+
+/* The loader looks here even for a library that its cache lacks. */
+#define SYSTEM_LIBRARIES "/usr/lib:/usr/lib64:/usr/lib/x86_64-linux-gnu:/usr/lib/aarch64-linux-gnu"
 
 #define PARAMS "openmpi-mca-params.conf"
 #define OVERRIDES "openmpi-mca-params-override.conf"
@@ -56,6 +59,8 @@ struct search {
 	enum library library;
 	struct settings *found; /* in earlier files */
 	struct variables in_file;
+	struct error *error;
+	bool failed;
 };
 
 /* Returns what follows the name, with or without Open MPI's prefix, or NULL if the text has another. */
@@ -109,26 +114,35 @@ static void search_line(struct search *search, char *line)
 	}
 }
 
+static void keep_values(struct search *search, const char *path)
+{
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		const char *value = search->in_file.values[variable];
+
+		if (!value || search->found->variables.values[variable])
+			continue;
+		if (strlen(value) > SETTINGS_VALUE_LIMIT) {
+			search->failed = true;
+			error_set(search->error, "\"%.*s\" gives %s a value past the limit of %d KiB", SHOWN_PATH,
+				  path, variable_table[variable].name, SETTINGS_VALUE_LIMIT >> 10);
+		}
+		variable_set(&search->found->variables, variable, value);
+		search->found->final[variable] = strcmp(basename(path), OVERRIDES) == 0;
+	}
+	variable_clear_all(&search->in_file);
+}
+
 static void search_file(struct search *search, const char *path)
 {
-	struct error ignored;
-	struct stat status;
-	size_t length;
+	char *text;
 
-	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+	if (search->failed || !user_file_mode(path, search->error))
 		return;
-	char *text = file_read(path, FILE_LIMIT, &length, &ignored);
-
+	search->failed = user_file_read(path, SETTINGS_FILE_LIMIT, &text, search->error) < 0;
 	for (char *rest = text; rest;)
 		search_line(search, strsep(&rest, "\n"));
 	free(text);
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
-		if (search->in_file.values[variable] && !search->found->variables.values[variable]) {
-			variable_set(&search->found->variables, variable, search->in_file.values[variable]);
-			search->found->final[variable] = strcmp(basename(path), OVERRIDES) == 0;
-		}
-	}
-	variable_clear_all(&search->in_file);
+	keep_values(search, path);
 }
 
 static void search_pattern(struct search *search, const char *pattern)
@@ -143,18 +157,13 @@ static void search_pattern(struct search *search, const char *pattern)
 
 static void search_list(struct search *search, const char *list, const char *separators, const char *suffix)
 {
-	for (size_t length; list && *(list += strspn(list, separators)); list += length) {
-		struct path path;
-
-		length = strcspn(list, separators);
-		if (text_format(path.text, sizeof(path.text), "%.*s%s", (int)length, list, suffix))
-			search_file(search, path.text);
-	}
+	for (struct path path; user_file_next(&list, separators, suffix, &path);)
+		search_file(search, path.text);
 }
 
-void settings_read(char *const environment[], unsigned libraries, struct settings *settings)
+int settings_read(char *const environment[], unsigned libraries, struct settings *settings, struct error *error)
 {
-	struct search search = { .found = settings };
+	struct search search = { .found = settings, .error = error };
 
 	*settings = (struct settings){ 0 };
 	for (size_t i = 0; !environment && i < ARRAY_SIZE(site_files); i++)
@@ -165,4 +174,33 @@ void settings_read(char *const environment[], unsigned libraries, struct setting
 			search_list(&search,
 				    job_files[i].variable ? text_variable(environment, job_files[i].variable) : ".",
 				    job_files[i].separators, job_files[i].suffix);
+	return search.failed ? -1 : 0;
+}
+
+static bool has_nccl_plugin(const char *folders, const char *below, struct error *error)
+{
+	for (struct path folder; user_file_next(&folders, ":", below, &folder);)
+		if (user_file_mode(file_path(folder.text, "libnccl-net.so").text, error) ||
+		    user_file_mode(file_path(folder.text, "librccl-net.so").text, error))
+			return true;
+	return false;
+}
+
+/* The loader's cache has the libraries of every folder that ld.so.conf names. */
+static bool loader_knows_nccl_plugin(void)
+{
+	struct error ignored;
+	size_t length;
+	char *cache = file_read("/etc/ld.so.cache", LOADER_CACHE_LIMIT, &length, &ignored);
+	bool found = cache && memmem(cache, length, "ccl-net", strlen("ccl-net"));
+
+	free(cache);
+	return found;
+}
+
+bool settings_find_nccl_plugin(char *const environment[], struct error *error)
+{
+	return has_nccl_plugin(text_variable(environment, "LD_LIBRARY_PATH"), "", error) ||
+	       has_nccl_plugin(text_variable(environment, "CONDA_PREFIX"), "/lib", error) ||
+	       has_nccl_plugin(SYSTEM_LIBRARIES, "", error) || loader_knows_nccl_plugin();
 }

@@ -46,11 +46,12 @@ TUNE=OMPI_MCA_mca_base_envar_file_prefix
 	[[ $output == NCCL_IB_HCA=mine ]]
 }
 
-@test "env in a multi-node script gives paths, after the user's own tune file, however often it runs" {
+@test "env in a multi-node script gives paths, but leaves the user's own tune file alone, however often it runs" {
 	node phantom-port
 	prints unset after $EXCLUDE SLURM_JOB_NUM_NODES=2
-	run -0 shell "steer; steer; printenv $TUNE" SLURM_JOB_NUM_NODES=2 "$TUNE=it's \$mine"
-	[[ $output == "it's \$mine,/"*/openmpi.tune && $output != *,*,* ]]
+	run -0 shell "steer; steer; printenv $TUNE" SLURM_JOB_NUM_NODES=2
+	[[ $output == /*/openmpi.tune && $output != *,* ]]
+	prints mine shell "steer; steer; printenv $TUNE" SLURM_JOB_NUM_NODES=2 "$TUNE=mine"
 	prints mlx4_0:2 after $EXCLUDE SLURM_JOB_NUM_NODES=2 SLURM_STEP_ID=0
 }
 
@@ -102,4 +103,26 @@ TUNE=OMPI_MCA_mca_base_envar_file_prefix
 	node phantom-port
 	mkfifo "$BATS_TEST_TMPDIR/pipe"
 	prints ^=mlx4_0:2 after NCCL_IB_HCA NCCL_CONF_FILE=pipe
+}
+
+@test "quotes and dollars in a user's list stay text" {
+	node phantom-port
+	write home/.openmpi/mca-params.conf "btl_openib_if_exclude = it's,\$(mine)"
+	prints "mlx4_0:2,it's,\$(mine)" after $EXCLUDE
+}
+
+@test "a long list is merged whole, and past a limit on a list or a file nothing is set" {
+	node phantom-port
+	local list
+	list=$(seq -s, -f d%g 2000)
+	write home/.openmpi/mca-params.conf "btl_openib_if_exclude = $list,mlx4_0:2"
+	prints "mlx4_0:2,$list" after $EXCLUDE
+
+	write home/.openmpi/mca-params.conf "btl_openib_if_exclude = $(seq -s, -f d%g 100000)"
+	run -0 after NCCL_IB_HCA
+	[[ $output == *'not steered, as "'*"/mca-params.conf\" gives $EXCLUDE a value past the limit of 16 KiB"$'\nunset' ]]
+
+	write home/.openmpi/mca-params.conf "$(seq -f '# %g' 200000)" "btl_openib_if_include = mlx4_0:1"
+	run -0 after $EXCLUDE
+	[[ $output == *'/mca-params.conf" is past the limit of 1 MiB'$'\nunset' ]]
 }

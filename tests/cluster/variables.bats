@@ -21,8 +21,8 @@ ours() {
 	start_cluster true-scale omni-path
 	run -0 user srun -w n1 printenv OMPI_MCA_mtl I_MPI_TMI_PROVIDER
 	[[ $output == $'^psm2,ofi\npsm' ]]
-	run -0 user srun -w n2 printenv OMPI_MCA_mtl_psm_priority I_MPI_TMI_PROVIDER
-	[[ $output == $'0\npsm2' ]]
+	run -1 user srun -Q -w n2 printenv I_MPI_TMI_PROVIDER
+	prints 0 user srun -w n2 printenv OMPI_MCA_mtl_psm_priority
 }
 
 @test "a healthy node's job gets nothing, sees nothing, and costs the controller no call" {
@@ -82,4 +82,43 @@ ours() {
 	# Nor does it go by a fresh record that was made under the host's name.
 	on n1 env -i "$PROGRAMS/worker" refresh
 	run -0 user srun printenv UCX_NET_DEVICES
+}
+
+# nccl_net [OPTION]... COMMAND...: NCCL_NET in a strict step, as a command that prints its environment has it.
+nccl_net() {
+	user srun -N2 --ib-check=strict "$@" | awk -F= '$1 == "NCCL_NET" { net = $2 } $1 == "UCX_TLS" { ran = 1 }
+		END { if (ran) print net ? net : "unset" }'
+}
+
+@test "strict sets NCCL_NET only where no network plugin may be in play" {
+	start_cluster one-rail*2
+	prints IB nccl_net env
+	put "$LAB/home/hpcx/libnccl-net.so" ""
+	prints unset nccl_net --export="ALL,LD_LIBRARY_PATH=/lib:$LAB/home/hpcx" env
+
+	# A script is found behind a wrapper, and by PATH.
+	put /usr/bin/plain '#!/bin/sh' '# module load hpcx' env
+	put /usr/bin/loading '#!/bin/sh' 'false && module load hpcx' env
+	admin chmod +x /usr/bin/plain /usr/bin/loading
+	prints IB nccl_net nice plain
+	prints unset nccl_net nice loading
+	prints unset nccl_net sh -c 'env || apptainer exec image true'
+
+	gcc -shared -Wl,-soname,libnccl-net.so -x c -o "$LAB/plugin.so" /dev/null
+	admin sh -c "cp $LAB/plugin.so /usr/local/lib/libnccl-net.so && ldconfig -X"
+	prints unset nccl_net env
+}
+
+@test "the option of a plugin such as pyxis shows that a step runs in a container" {
+	start_cluster one-rail*2
+	gcc -shared -fPIC -x c -o "$LAB/pyxis.so" - <<-'END'
+		#include <stddef.h>
+		#include <slurm/spank.h>
+		SPANK_PLUGIN(pyxis, 1)
+		struct spank_option spank_options[] = { { "container-image", "IMAGE", "", 1 }, SPANK_OPTIONS_TABLE_END };
+		int slurm_spank_init(spank_t spank, int argc, char **argv) { return 0; }
+	END
+	put /etc/slurm/plugstack.conf "optional $LAB/pyxis.so" "optional $PLUGIN"
+	prints IB nccl_net env
+	prints unset nccl_net --container-image=a env
 }

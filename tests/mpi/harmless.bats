@@ -107,16 +107,28 @@ runs_on_port_one() {
 	prints 4 count " openib=mlx4_0:2 ucx=lab0 nccl=$"
 }
 
-@test "the user's tune file stays in force beside the node's, and is all that an off step has" {
+# Open MPI drops a whole list of tune files if one is missing.
+@test "the user's tune file stays in force, even where the node's is missing as in a container" {
 	start_mpi phantom-port phantom-first-port
 	put "$LAB/home/mine.tune" "--mca btl_openib_ib_timeout 27"
+	local hidden="unshare -r -m sh -c 'mount -t tmpfs none /run/ib-check && $SHOW_TIMEOUT'"
 	run -0 batch -N2 --export=ALL,OMPI_MCA_mca_base_envar_file_prefix=mine.tune "$MPIRUN lists
 		$MPIRUN $SHOW_TIMEOUT
+		$hidden
 		srun --ib-check=off printenv OMPI_MCA_mca_base_envar_file_prefix"
-	prints 1 count "^n1 openib=mlx4_0:2 "
+	prints 1 count "^n1 openib= "
 	prints 1 count "^n2 openib=mlx4_0:1 "
-	prints 2 count ":btl_openib_ib_timeout:value:27"
+	prints 3 count ":btl_openib_ib_timeout:value:27"
 	prints 2 count "^mine.tune$"
+	((${#lines[@]} == 7))
+}
+
+@test "Open MPI does not warn of our tune file in a container that the script starts" {
+	start_mpi 'phantom-port*2'
+	put /usr/bin/apptainer '#!/bin/sh' 'shift 2' "exec unshare -r -m sh -c 'mount -t tmpfs none /run/ib-check && exec \"\$@\"' sh \"\$@\""
+	admin chmod +x /usr/bin/apptainer
+	run -0 batch -N2 "apptainer exec image $SHOW_TIMEOUT"
+	[[ ${#lines[@]} == 1 && $output == *:value:20 ]]
 }
 
 @test "the user's UCX_CONFIG_DIR stays in force, and so does a ucx.conf in the working folder" {

@@ -50,17 +50,31 @@ with_low_memlock() {
 	prints 1 count "ib-check: n2: warning: ib:pcie"
 }
 
-@test "strict refuses a low locked-memory limit, unless the script raises it" {
+@test "strict refuses a low locked-memory limit only where no script can raise it" {
 	start_mpi 'one-rail*2'
 	run ! with_low_memlock srun -N2 --ib-check=strict echo ran
 	[[ $output == *"strict refuses this step: the locked-memory limit"* ]]
 	prints 0 count ^ran
 
-	with_low_memlock sbatch -N2 --ib-check=strict -o 2.out --wrap "ulimit -l; echo ran"
-	await_state FAILED 2
+	put "$LAB/home/raise" "ulimit -l hard"
+	put "$LAB/home/wrapper" '#!/bin/bash' '. ./raise' 'echo ran'
+	chmod +x "$LAB/home/wrapper"
+	run -0 with_low_memlock srun -N2 --ib-check=strict nice ./wrapper
+	prints 2 count "^ib-check: n.: the locked-memory limit is 64 KiB"
+	prints 2 count ^ran
+
 	with_low_memlock sbatch -N2 --ib-check=strict -o 3.out --wrap "ulimit -l \$(ulimit -H -l); srun echo ran"
-	await_state COMPLETED 3
+	with_low_memlock sbatch -N2 --ib-check=strict -o 4.out --wrap "bash -c 'ulimit -s hard -l hard; srun echo ran'"
+	with_low_memlock sbatch -N2 --ib-check=strict -o 5.out --wrap "exec bash -c '. ./raise; srun echo ran'"
+	await_state COMPLETED 3,4,5
 	prints $'ran\nran' output_of 3
+	prints $'ran\nran' output_of 4
+	[[ $(output_of 5) == "ib-check: n1: the locked-memory limit"*$'\nran\nran' ]]
+
+	# No script gets past the hard limit, which steps have from slurmd.
+	admin prlimit --memlock=65536:65536 --pid "$(admin cat /run/n1.pid)"
+	run -1 batch -N2 --ib-check=strict "ulimit -l unlimited; echo ran"
+	[[ $output == *"strict refuses this step: the locked-memory limit is 64 KiB"* ]]
 	prints "" drained
 }
 
@@ -74,6 +88,8 @@ with_low_memlock() {
 	run -1 batch -w n1 --ib-check=strict "$compat" "echo ran"
 	[[ $output == *"strict refuses this step: LD_LIBRARY_PATH"* ]]
 	prints 0 count ^ran
+	run -0 batch -w n1 --ib-check=strict "$compat" "unset LD_LIBRARY_PATH; echo ran"
+	prints 1 count ^ran
 	prints ran batch -w n2 --ib-check=strict "$compat" "echo ran"
 	prints "" drained
 }

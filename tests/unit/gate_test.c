@@ -119,6 +119,19 @@ static void strict_refuses_either_mistake_and_tells_each_once(void **state)
 	assert_int_equal(gate->topics, TOLD(TOPIC_PSM_COMPAT));
 }
 
+static void strict_only_warns_of_what_a_script_may_yet_put_right(void **state)
+{
+	struct gate_step step = two_nodes(MODE_STRICT);
+
+	step.memlock = 64 << 10;
+	step.may_raise_memlock = true;
+	assert_runs(decide(&true_scale, &no_ticket, step), TOLD(TOPIC_MEMLOCK));
+	step.library_path = "/usr/lib64/psm2-compat";
+	assert_has(decide(&true_scale, &no_ticket, step)->refusal, "psm2-compat");
+	step.may_change_libraries = true;
+	assert_runs(decide(&true_scale, &no_ticket, step), TOLD(TOPIC_MEMLOCK) | TOLD(TOPIC_PSM_COMPAT));
+}
+
 static void a_renamed_device_is_told_but_refuses_nothing(void **state)
 {
 	const struct record renamed = { .severity = SEVERITY_NOTE, .usable = true, .renamed = "opap3s0" };
@@ -140,6 +153,7 @@ int main(void)
 		cmocka_unit_test(locked_memory_matters_only_to_a_multi_node_job_with_rdma),
 		cmocka_unit_test(the_compat_folder_matters_only_on_true_scale),
 		cmocka_unit_test(strict_refuses_either_mistake_and_tells_each_once),
+		cmocka_unit_test(strict_only_warns_of_what_a_script_may_yet_put_right),
 		cmocka_unit_test(a_renamed_device_is_told_but_refuses_nothing),
 	};
 

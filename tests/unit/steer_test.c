@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "fixture.h"
+#include "steer/gid_index.h"
 #include "steer/job.h"
+#include "steer/list_syntax.h"
 
 #define LIST(...) ((char *const[]){ __VA_ARGS__, NULL })
 
@@ -57,9 +59,9 @@ static const char *steer(struct node *node, struct steer_job job)
 	record_clear(&record);
 	read_files(files.site, &site);
 	read_files(files.user, &user);
-	steer_node_record(
-		&(struct steer_node){ &node->snapshot, &node->verdict, &node->config, &node->steering, "eth0" },
-		&record);
+	steer_node_record(&(struct steer_node){ &node->snapshot, &node->verdict, &node->config, &node->steering,
+						"eth0", false },
+			  &record);
 	steer_node_yield(&node->config, &site, &record.variables);
 	if (!job.user.environment)
 		job.user.environment = empty;
@@ -160,8 +162,10 @@ static void the_transport_follows_the_card(void **state)
 	assert_true(record.true_scale);
 	assert_string_equal(record.renamed, "");
 	add_psm_card(*state, FAMILY_OMNI_PATH, "opap3s0");
-	assert_string_equal(steer(*state, task), "OMPI_MCA_mtl_psm_priority=0 I_MPI_TMI_PROVIDER=psm2");
+	assert_string_equal(steer(*state, task), "OMPI_MCA_mtl_psm_priority=0");
 	assert_string_equal(record.renamed, "opap3s0");
+	node_configure(*state, "Transport=psm2");
+	assert_string_equal(value(*state, task, VAR_INTEL_PROVIDER), "psm2");
 	node_configure(*state, "Transport=none");
 	assert_string_equal(steer(*state, task), "");
 }
@@ -220,7 +224,7 @@ static void no_exclude_list_stands_beside_an_include_list(void **state)
 
 	add_phantom_card(*state);
 	assert_string_equal(value(*state, with(task, LIST(INCLUDE)), VAR_OPENIB_EXCLUDE), "unset");
-	job.user.command = "mpirun --mca btl_openib_if_include mlx5_0:1 a.out";
+	job.user.script.names_openib_rival = true;
 	assert_string_equal(value(*state, job, VAR_OMPI_TUNE_FILE), "unset");
 	files.site = LIST("OMPI_MCA_btl_openib_ipaddr_include=192.0.2.0/24");
 	assert_string_equal(value(*state, task, VAR_OPENIB_EXCLUDE), "unset");
@@ -230,7 +234,7 @@ static void a_launcher_gets_paths_and_no_list(void **state)
 {
 	add_phantom_card(*state);
 	assert_string_equal(steer(*state, script), TUNE "/tune UCX_CONFIG_DIR=/ucx UCX_WARN_UNUSED_ENV_VARS=n");
-	assert_string_equal(steer(*state, with(script, LIST(TUNE "a,b", "UCX_CONFIG_DIR=c"))), TUNE "a,b,/tune");
+	assert_string_equal(steer(*state, with(script, LIST(TUNE "a,b", "UCX_CONFIG_DIR=c"))), "");
 	assert_string_equal(value(*state, with(script, LIST(TUNE "/tune,a")), VAR_OMPI_TUNE_FILE), "unset");
 
 	/* The node's file would hide the user's list. */
@@ -244,16 +248,183 @@ static void a_later_step_knows_our_values_from_the_users(void **state)
 	struct variables users = { 0 };
 
 	add_phantom_card(*state);
-	steer(*state, with(script, LIST(TUNE "a,b")));
+	steer(*state, script);
 	text_format(marks, sizeof(marks), MARK_VARIABLE "=%s", mark);
-	char *const *later = LIST(marks, (TUNE "a,b,/tune"), "UCX_CONFIG_DIR=/changed", "UCX_TLS=^tcp");
+	char *const *later = LIST(marks, (TUNE "/tune"), "UCX_CONFIG_DIR=/changed", "UCX_TLS=^tcp");
 	assert_true(steer_job_inherits(later, VAR_OMPI_TUNE_FILE));
 	assert_false(steer_job_inherits(later, VAR_UCX_CONFIG_FOLDER));
 	assert_false(steer_job_inherits(later, VAR_UCX_TLS));
 
 	assert_int_equal(steer_job_inherited(later, &users), 1U << VAR_OMPI_TUNE_FILE);
+	assert_null(users.values[VAR_OMPI_TUNE_FILE]);
+}
+
+static void a_job_from_before_an_upgrade_gets_its_own_tune_files_back(void **state)
+{
+	char marks[MARK_SIZE];
+	struct variables users = { 0 };
+
+	text_format(marks, sizeof(marks), MARK_VARIABLE "=%s:%08x", variable_table[VAR_OMPI_TUNE_FILE].name,
+		    text_hash(HASH_START, "a,b,/tune", strlen("a,b,/tune")));
+	assert_int_equal(steer_job_inherited(LIST(marks, (TUNE "a,b,/tune")), &users), 1U << VAR_OMPI_TUNE_FILE);
 	assert_string_equal(users.values[VAR_OMPI_TUNE_FILE], "a,b");
 	variable_clear_all(&users);
+}
+
+static void ucx_keeps_ports_of_which_little_is_known_and_does_not_warn_of_them(void **state)
+{
+	static const struct {
+		enum role role;
+		enum state state;
+	} kinds[] = {
+		{ ROLE_VIRTUAL, STATE_ACTIVE }, { ROLE_VIRTUAL, STATE_UNREAD }, { ROLE_IWARP, STATE_ACTIVE },
+		{ ROLE_IGNORED, STATE_UNREAD }, { ROLE_JUDGED, STATE_UNREAD },
+	};
+
+	add_phantom_card(*state);
+	struct port *port = node_add(*state);
+
+	for (size_t i = 0; i < sizeof(kinds) / sizeof(*kinds); i++) {
+		port->role = kinds[i].role;
+		port->state = kinds[i].state;
+		assert_string_equal(value(*state, task, VAR_UCX_DEVICES), "mlx5_0:1,mlx5_1:1,eth0");
+		assert_string_equal(chosen.values[VAR_UCX_WARN_INVALID], "n");
+	}
+	assert_string_equal(value(*state, with(task, LIST("UCX_NET_DEVICES=all")), VAR_UCX_WARN_INVALID), "unset");
+	assert_string_equal(value(*state, script, VAR_UCX_WARN_INVALID), "unset");
+	port->role = ROLE_IGNORED;
+	node_configure(*state, "Exclude=mlx5_1");
+	assert_string_equal(value(*state, task, VAR_UCX_DEVICES), "mlx5_0:1,eth0");
+}
+
+static void an_iwarp_port_is_not_enough_to_leave_a_job_with(void **state)
+{
+	node_add(*state)->role = ROLE_EXCLUDED;
+	node_add(*state)->role = ROLE_IWARP;
+	assert_string_equal(steer(*state, task), "");
+}
+
+static void ucx_gets_a_whole_list_or_none(void **state)
+{
+	struct node *node = *state;
+
+	add_phantom_card(node);
+	node->snapshot.omits_unjudged = true;
+	assert_string_equal(steer(node, task), EXCLUDE "mlx5_0:2 NCCL_IB_HCA=^=mlx5_0:2");
+	node->snapshot.omits_unjudged = false;
+
+	/* With eth0, these make 64 names. */
+	while (node->snapshot.adapter_count < 63)
+		node_add(node);
+	assert_has(value(node, task, VAR_UCX_DEVICES), ",mlx5_62:1,eth0");
+	node_add(node);
+	assert_string_equal(steer(node, task), EXCLUDE "mlx5_0:2 NCCL_IB_HCA=^=mlx5_0:2");
+}
+
+static void ucx_keeps_its_gpu_devices(void **state)
+{
+	struct node *node = *state;
+
+	add_phantom_card(node);
+	node->snapshot.gpu_count = 2;
+	assert_string_equal(value(node, task, VAR_UCX_DEVICES), "mlx5_0:1,cuda0-mlx5_0:1,cuda1-mlx5_0:1,eth0");
+	assert_string_equal(chosen.values[VAR_UCX_WARN_INVALID], "n");
+	text_copy(node->snapshot.adapters[0].driver, LABEL_SIZE, "mlx4_core");
+	assert_string_equal(value(node, task, VAR_UCX_DEVICES), "mlx5_0:1,eth0");
+
+	node->snapshot.gpu_count = 8;
+	for (int i = 0; i < 8; i++)
+		node_add(node);
+	assert_string_equal(value(node, task, VAR_UCX_DEVICES), "unset");
+}
+
+static void nccl_net_is_left_out_where_a_plugin_may_be_in_play(void **state)
+{
+	char *const *signs = LIST("NCCL_NET_PLUGIN=spcx", "NCCL_COLLNET_ENABLE=1", "LD_PRELOAD=/opt/libnccl-net.so",
+				  "SLURM_CONTAINER=/bundle", "APPTAINER_CONTAINER=a.sif", "PYXIS_CONTAINER_IMAGE=a",
+				  "SLURM_SPANK__SLURM_SPANK_OPTION_pyxis_container_image=a");
+	char *const *no_signs = LIST("NCCL_NET_PLUGIN=none", "NCCL_COLLNET_ENABLE=0", "PWD=/my_container");
+
+	node_add(*state);
+	for (char *const *sign = signs; *sign; sign++)
+		assert_string_equal(steer(*state, with(strict, LIST(*sign))),
+				    "OMPI_MCA_btl_tcp_disable_family=4 UCX_TLS=^tcp");
+	assert_string_equal(value(*state, with(strict, no_signs), VAR_NCCL_NET), "IB");
+	files.site = LIST("NCCL_NET_PLUGIN=ofi");
+	assert_string_equal(value(*state, strict, VAR_NCCL_NET), "unset");
+}
+
+static void a_container_gets_no_tune_file(void **state)
+{
+	add_phantom_card(*state);
+	assert_string_equal(steer(*state, with(script, LIST("SLURM_CONTAINER=/bundle"))),
+			    "UCX_CONFIG_DIR=/ucx UCX_WARN_UNUSED_ENV_VARS=n");
+}
+
+static void lists_are_read_as_their_libraries_read_them(void **state)
+{
+	static const struct {
+		enum variable variable;
+		const char *admitting, *refusing;
+	} lists[] = {
+		{ VAR_NCCL_HCA, "", "mlx4" },
+		{ VAR_NCCL_HCA, "mlx5_1", "=mlx5_1" },
+		{ VAR_NCCL_HCA, "^=mlx5_1:1", "^mlx5_1:1" },
+		{ VAR_NCCL_HCA, "=a,mlx5_10:1:0", "=a,mlx5_10:11" },
+		{ VAR_UCX_DEVICES, "all", "" },
+		{ VAR_UCX_DEVICES, "lo,mlx5_10:1", "lo,mlx5_1:1" },
+		{ VAR_UCX_DEVICES, "^mlx5_1", "^mlx5_10" },
+		{ VAR_OPENIB_EXCLUDE, "mlx5_10:2", "mlx5_0,mlx5_10" },
+	};
+	char many[256] = "^=";
+
+	for (size_t i = 0; i < sizeof(lists) / sizeof(*lists); i++) {
+		assert_true(list_syntax_admits(lists[i].variable, lists[i].admitting, "mlx5_10:1"));
+		assert_false(list_syntax_admits(lists[i].variable, lists[i].refusing, "mlx5_10:1"));
+	}
+	for (int i = 1; i <= 33; i++)
+		text_append(many, sizeof(many), "a%d,", i);
+	assert_false(list_syntax_admits(VAR_NCCL_HCA, many, "a32:1"));
+	assert_true(list_syntax_admits(VAR_NCCL_HCA, many, "a33:1"));
+}
+
+/* What a job with this environment is told of its GID index. */
+static const char *gid_advice(struct node *node, char *const environment[], enum topic topic)
+{
+	static struct gate gate;
+	struct steer_job job = with(task, environment);
+
+	steer(node, job);
+	gate.topics = 0;
+	gid_index_advise(&record, &job, &gate);
+	return gate.topics & 1U << topic ? gate.lines[topic] : "";
+}
+
+static void an_empty_gid_entry_is_told_for_the_ports_that_the_job_uses(void **state)
+{
+	for (int i = 0; i < 7; i++) {
+		struct port *port = node_add(*state);
+
+		port->layer = LAYER_ETHERNET;
+		port->gids = (struct gid_table){ .known = 8,
+						 .filled = i == 2 ? 0x33 : 0xf,
+						 .addressed = i == 2 ? 0x30 : 0xc };
+	}
+	assert_has(gid_advice(*state, LIST("NCCL_IB_GID_INDEX=3"), TOPIC_NCCL_GID),
+		   "NCCL_IB_GID_INDEX=3 names a GID entry that has no address on mlx5_2:1;");
+	assert_has(gid_advice(*state, LIST("UCX_IB_GID_INDEX=5"), TOPIC_UCX_GID),
+		   " on mlx5_0:1, mlx5_1:1, mlx5_3:1, mlx5_4:1 and 2 more;");
+	assert_string_equal(gid_advice(*state, LIST("NCCL_IB_GID_INDEX=3", "NCCL_IB_HCA=^mlx5_2"), TOPIC_NCCL_GID),
+			    "");
+	assert_string_equal(
+		gid_advice(*state, LIST("UCX_IB_GID_INDEX=3", "UCX_NET_DEVICES=mlx5_0:1"), TOPIC_UCX_GID), "");
+
+	/* A link-local entry works within one network, and nothing is known of the ninth. */
+	char *const *harmless = LIST("UCX_IB_GID_INDEX=1", "UCX_IB_GID_INDEX=8", "UCX_IB_GID_INDEX=auto",
+				     "UCX_IB_GID_INDEX=-1", "UCX_IB_GID_INDEX=", "UCX_IB_GID_INDEX=67");
+
+	for (; *harmless; harmless++)
+		assert_string_equal(gid_advice(*state, LIST(*harmless), TOPIC_UCX_GID), "");
 }
 
 static void the_mark_has_room_for_every_variable(void **state)
@@ -281,6 +452,15 @@ int main(void)
 		STEER_TEST(no_exclude_list_stands_beside_an_include_list),
 		STEER_TEST(a_launcher_gets_paths_and_no_list),
 		STEER_TEST(a_later_step_knows_our_values_from_the_users),
+		STEER_TEST(a_job_from_before_an_upgrade_gets_its_own_tune_files_back),
+		STEER_TEST(ucx_keeps_ports_of_which_little_is_known_and_does_not_warn_of_them),
+		STEER_TEST(an_iwarp_port_is_not_enough_to_leave_a_job_with),
+		STEER_TEST(ucx_gets_a_whole_list_or_none),
+		STEER_TEST(ucx_keeps_its_gpu_devices),
+		STEER_TEST(nccl_net_is_left_out_where_a_plugin_may_be_in_play),
+		STEER_TEST(a_container_gets_no_tune_file),
+		STEER_TEST(lists_are_read_as_their_libraries_read_them),
+		STEER_TEST(an_empty_gid_entry_is_told_for_the_ports_that_the_job_uses),
 		STEER_TEST(the_mark_has_room_for_every_variable),
 	};
 

@@ -1,0 +1,129 @@
+#include "steer/port_lists.h"
+
+#include <string.h>
+
+#include "util/macros.h"
+
+#define LIST_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-:"
+
+#define UCX_MOST_NAMES 64   /* it aborts on more */
+#define UCX_LONGEST_NAME 31 /* it cuts its devices' names there */
+
+struct list {
+	char text[PORT_LIST_SIZE];
+	unsigned count;
+	size_t longest;
+	bool is_spoilt; /* it is cut short, or a name would be misread */
+	bool has_doubt; /* the library may not know every name */
+};
+
+static void add_name(struct list *list, const char *name, size_t length)
+{
+	list->is_spoilt |=
+		!text_append(list->text, sizeof(list->text), "%s%.*s", list->count++ ? "," : "", (int)length, name);
+	list->longest = MAX(list->longest, length);
+}
+
+static void add_port(struct list *list, const struct adapter *adapter, const char *name)
+{
+	list->is_spoilt |= name[strspn(name, LIST_LETTERS)] || strchr(adapter->name, ':');
+	add_name(list, name, strlen(name));
+}
+
+/* NCCL's ranks should keep equal rails, so it keeps one that merely fails. */
+static void set_deny_list(const struct steer_node *node, struct variables *variables, enum variable variable,
+			  const char *prefix)
+{
+	struct list list = { 0 };
+
+	text_copy(list.text, sizeof(list.text), prefix);
+	for (unsigned i = 0; i < node->snapshot->port_count; i++) {
+		const struct port *port = &node->snapshot->ports[i];
+		const struct adapter *adapter = snapshot_adapter_of(node->snapshot, port);
+
+		/* Open MPI warns of a name that libibverbs does not list. */
+		if (node->steering->avoid[i] && adapter->verbs == VERBS_USABLE &&
+		    (variable != VAR_NCCL_HCA || node->verdict->uses[i] == USE_HARMFUL))
+			add_port(&list, adapter, port->name);
+	}
+	if (list.count > 0 && !list.is_spoilt)
+		variable_set(variables, variable, list.text);
+}
+
+/* A port whose state was not read, as under Ignore=, may well work. UCX skips smi devices by itself. */
+static bool jobs_keep(const struct steer_node *node, unsigned index)
+{
+	const struct port *port = &node->snapshot->ports[index];
+
+	if (node->verdict->uses[index] != USE_NONE)
+		return !node->steering->avoid[index];
+	return port->state == STATE_UNREAD && !config_names_cover(&node->config->exclude, port->name) &&
+	       !text_after(port->name, "smi");
+}
+
+/* A virtual function can go into a container at any time, and UCX drives no iWARP, and EFA only of late. */
+static bool ucx_surely_finds(const struct adapter *adapter, const struct port *port)
+{
+	return snapshot_is_live(port) && adapter->verbs == VERBS_USABLE && port->layer != LAYER_OTHER;
+}
+
+/* From 1.20, UCX has a device "cuda0-mlx5_0:1" for each GPU that is near an mlx5 port. */
+static void add_gpu_devices(struct list *list, unsigned gpus, const struct adapter *adapter,
+			    const struct port *port)
+{
+	if (adapter->driver[0] && !text_after(adapter->driver, "mlx5"))
+		return;
+	for (unsigned gpu = 0; gpu < gpus && list->count <= UCX_MOST_NAMES; gpu++) {
+		char name[2 * NAME_SIZE];
+
+		text_format(name, sizeof(name), "cuda%u-%s", gpu, port->name);
+		add_port(list, adapter, name);
+		list->has_doubt = true;
+	}
+}
+
+static void add_tcp_devices(struct list *list, const char *names)
+{
+	for (size_t length; *(names += strspn(names, ",")); names += length) {
+		length = strcspn(names, ",");
+		add_name(list, names, length);
+	}
+}
+
+/* An allow-list, because UCX before 1.21 takes "^" for a name and is left with no device. */
+static void set_ucx_list(const struct steer_node *node, struct variables *variables)
+{
+	struct list list = { .has_doubt = node->tcp_has_bridge };
+
+	for (unsigned i = 0; i < node->snapshot->port_count; i++) {
+		const struct port *port = &node->snapshot->ports[i];
+		const struct adapter *adapter = snapshot_adapter_of(node->snapshot, port);
+
+		if (!jobs_keep(node, i))
+			continue;
+		add_port(&list, adapter, port->name);
+		add_gpu_devices(&list, node->snapshot->gpu_count, adapter, port);
+		list.has_doubt |= !ucx_surely_finds(adapter, port);
+	}
+	add_tcp_devices(&list, node->tcp_devices);
+	if (list.is_spoilt || list.count > UCX_MOST_NAMES || list.longest > UCX_LONGEST_NAME)
+		return;
+	variable_set(variables, VAR_UCX_DEVICES, list.text);
+
+	/* Or every rank would warn on stdout of a name that is not there. */
+	if (list.has_doubt)
+		variable_set(variables, VAR_UCX_WARN_INVALID, "n");
+}
+
+void port_lists_set(const struct steer_node *node, struct variables *variables)
+{
+	unsigned targets = steer_node_avoids_any(node->steering, node->snapshot) ? node->config->steer : 0;
+
+	if (targets & STEER_OPENIB)
+		set_deny_list(node, variables, VAR_OPENIB_EXCLUDE, "");
+	if (targets & STEER_UCX && node->tcp_devices && !node->snapshot->omits_unjudged)
+		set_ucx_list(node, variables);
+	/* Without "=", mlx5_1 would match mlx5_10 too. */
+	if (targets & STEER_NCCL)
+		set_deny_list(node, variables, VAR_NCCL_HCA, "^=");
+}

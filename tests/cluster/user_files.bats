@@ -1,0 +1,40 @@
+# A user's files may block or be huge. The job then runs unsteered, and the node takes no harm.
+# shellcheck disable=SC2016,SC2034
+load suite
+
+SHOW='echo "list: $OMPI_MCA_btl_openib_if_exclude"'
+
+# block FILE: on n1, its reads block as on a dead file server, even after SIGKILL.
+block() {
+	put "$1" ""
+	on n1 setsid -f "$LAB_TOOLS/stuck_file.py" "$1" "$LAB/n1/jammer" >/dev/null 2>&1 3>&- 4>&-
+	await test -s "$LAB/n1/jammer"
+}
+
+# Under cgroups, Slurm waits for every process that a step's daemon has started.
+@test "a params file that blocks neither keeps the job nor drains the node" {
+	CGROUPS=1 start_cluster phantom-port
+	block "$LAB/home/.openmpi/mca-params.conf"
+	prints "list: " user srun --ib-check=off sh -c "$SHOW"
+	id=$(submit "$SHOW")
+	await_state COMPLETED "$id"
+	printed "$id" "ib-check: n1: this step is not steered, as \"$LAB/home/.openmpi/mca-params.conf\" did not answer within 5s"
+	printed "$id" "list: "
+	await prints idle admin sinfo -h -o %T
+	admin kill "$(cat "$LAB/n1/jammer")"
+}
+
+@test "a script that blocks or is too long leaves its step unsteered" {
+	start_cluster phantom-port
+	block "$LAB/home/stuck"
+	run -0 user srun sh -c "$SHOW" sh stuck
+	[[ $output == *'not steered, as "stuck" did not answer within 5s'*"list: " ]]
+	admin kill "$(cat "$LAB/n1/jammer")"
+
+	{ printf '%s\n' '#!/bin/sh' "$SHOW; exit" && seq 700000; } >"$LAB/home/long"
+	chmod +x "$LAB/home/long"
+	run -0 user srun ./long
+	[[ $output == *'long" is past the limit of 4 MiB'*"list: " ]]
+	truncate -s 4M "$LAB/home/long"
+	prints "list: mlx4_0:2" user srun ./long
+}
