@@ -47,10 +47,19 @@ int node_drain_update(struct check *check, enum drain_result *result, struct err
 	return IN_LIBRARY(node_drain_update)(check, result, error);
 }
 
-int job_action_take(struct starting_job *starting, const struct record *record, enum drain_result drain,
-		    struct error *error)
+int job_action_is_batch(const struct starting_job *starting, struct error *error)
 {
-	return IN_LIBRARY(job_action_take)(starting, record, drain, error);
+	return IN_LIBRARY(job_action_is_batch)(starting, error);
+}
+
+int job_action_recall_move(struct starting_job *starting, struct error *error)
+{
+	return IN_LIBRARY(job_action_recall_move)(starting, error);
+}
+
+int job_action_take(struct starting_job *starting, const struct node_facts *node, struct error *error)
+{
+	return IN_LIBRARY(job_action_take)(starting, node, error);
 }
 
 void news_tell(const struct check *check, const struct failed_step *step)

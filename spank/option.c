@@ -1,8 +1,11 @@
 #include "option.h"
 
+#include <stdlib.h>
+
 #include "util/text.h"
 
 #define INHERITED_VARIABLE "SLURM_SPANK_" MODE_VARIABLE
+#define SLURMS_VARIABLE "_SLURM_SPANK_OPTION_ibcheck_ib_check" /* in which Slurm itself carries the option */
 
 static struct mode site_default, given;
 static bool is_given;
@@ -23,6 +26,19 @@ static int take_option(int id, const char *value, int remote)
 	return 0;
 }
 
+/*
+ * sbatch and salloc make a new job, which must not take the mode of the job that they are run in. Our own variable
+ * shows that Slurm's came from there, and not from a user who gives the option through the environment.
+ */
+static void drop_outer_jobs_mode(void)
+{
+	if (!getenv(INHERITED_VARIABLE))
+		return;
+	unsetenv(INHERITED_VARIABLE);
+	unsetenv(SLURMS_VARIABLE);
+	unsetenv("SLURM_SPANK_" SLURMS_VARIABLE);
+}
+
 void option_register(spank_t spank, int argc, char **argv)
 {
 	static struct spank_option option = {
@@ -35,6 +51,8 @@ void option_register(spank_t spank, int argc, char **argv)
 	};
 	struct error error;
 
+	if (spank_context() == S_CTX_ALLOCATOR)
+		drop_outer_jobs_mode();
 	for (int i = 0; i < argc; i++)
 		if (mode_parse_argument(argv[i], &site_default, &error) < 0)
 			slurm_error("ib-check: plugstack.conf: %s", error.text);

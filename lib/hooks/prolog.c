@@ -4,34 +4,56 @@
 
 #include "check/stages.h"
 #include "drain/node_drain.h"
+#include "hooks/news.h"
+#include "hooks/site_mode.h"
 #include "policy/comment.h"
 #include "policy/link_wait.h"
 #include "policy/placement.h"
 #include "slurm/cluster.h"
 #include "store/conf_path.h"
+#include "store/drain_state_file.h"
 #include "store/job_state_file.h"
+#include "store/node_jobs.h"
 #include "util/file.h"
 #include "util/log.h"
 #include "util/macros.h"
 #include "util/worker.h"
 
 #define RECHECK_PAUSE 250
-#define TIME_TO_ACT (10 * SECOND) /* what a wait must leave of Slurm's timeout, for the drain and the move */
+#define TIME_TO_ACT (10 * SECOND)   /* what a wait must leave of the prolog's timeout, for the drain and the move */
+#define TIME_TO_LAUNCH (5 * SECOND) /* and of the time in which a script must start */
+#define CONTROLLER_PAUSE (3 * SECOND)
+#define LASTING (2 * MINUTE)
+
+static bool was_turned_away(uint32_t job)
+{
+	struct job_state earlier;
+	struct error ignored; /* save_job_state() complains */
+	int fd = job_state_file_open(&ignored);
+
+	job_state_file_load(fd, job, &earlier);
+	file_close(fd);
+	return earlier.refused;
+}
 
 static void read_job(struct starting_job *job)
 {
-	const char *option = getenv("SPANK_" MODE_VARIABLE);
+	const char *option = getenv("SPANK_" MODE_VARIABLE), *comment = getenv("SLURM_JOB_COMMENT");
+	bool restarted = text_id(getenv("SLURM_JOB_RESTART_COUNT")) > 0;
 	struct error error;
 
 	*job = (struct starting_job){
 		.nodes = text_id(getenv("SLURM_JOB_NUM_NODES")),
+		.lacks_note = restarted && comment && !comment_takes_notes(comment),
 		.state.job = text_id(getenv("SLURM_JOB_ID")),
 	};
-	comment_last_note(getenv("SLURM_JOB_COMMENT"), job->state.moved);
-	if (option && mode_parse(option, &job->mode, &error) < 0)
-		log_line(LOG_NOTICE, "ignored the job's option: %s", error.text);
-	else if (option)
+	job->was_turned_away = restarted && was_turned_away(job->state.job);
+	comment_last_note(comment, job->state.moved);
+	job->lacks_mode = !option || mode_parse(option, &job->mode, &error) < 0;
+	if (!job->lacks_mode)
 		text_copy(job->state.mode, sizeof(job->state.mode), mode_name(job->mode));
+	else if (option)
+		log_line(LOG_NOTICE, "ignored the job's option: %s", error.text);
 }
 
 static void save_job_state(const struct starting_job *job)
@@ -54,52 +76,125 @@ static int64_t wait_wanted(const struct check *check, const struct starting_job 
 	return link_wait_for(check->verdict, &check->config, clock_uptime());
 }
 
-/* Checks again and again while a link may be coming up. */
-static int check_until_settled(struct check *check, const struct starting_job *job, struct error *error)
+/* On a sound node all modes are alike, so only another costs the reading of Slurm's files. */
+static int check_for_job(struct check *check, struct starting_job *job, struct error *error)
 {
-	int64_t start = clock_uptime();
-	struct cluster cluster;
-
 	if (check_run(check, error) < 0)
 		return -1;
-	int64_t wait = wait_wanted(check, job);
-
-	if (wait > LINK_WAIT) {
-		if (cluster_load(&cluster, error) < 0)
-			return -1;
-		wait = MAX(LINK_WAIT, MIN(wait, cluster.prolog_timeout - TIME_TO_ACT));
-		if (cluster.holds_steps)
-			worker_extend(wait);
+	if (job->lacks_mode && !record_suits_strict(&check->record)) {
+		job->mode = site_mode_read(getenv("SLURM_CONF"));
+		job->lacks_mode = false;
 	}
-	while (wait_wanted(check, job) && clock_uptime() < start + wait) {
+	return 0;
+}
+
+/* Checks again and again while a link may be coming up. */
+static int check_until(struct check *check, struct starting_job *job, int64_t deadline, struct error *error)
+{
+	while (wait_wanted(check, job) && clock_uptime() < deadline) {
 		clock_sleep(RECHECK_PAUSE);
-		if (check_run(check, error) < 0)
+		if (check_for_job(check, job, error) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int start_job(struct check *check, struct starting_job *job, struct error *error)
+/*
+ * The wait must not cost the job. Slurm takes a script that starts late for lost. And from 23.11 a reconfigure
+ * restarts slurmctld and then slurmd, which waits only seconds for a prolog before it forgets the job.
+ */
+static int wait_after_boot(struct check *check, struct starting_job *job, int64_t start, struct error *error)
+{
+	int64_t wait = wait_wanted(check, job);
+	struct cluster cluster, now;
+	struct error away;
+	int batch;
+
+	if (cluster_load(&cluster, error) < 0 || (batch = job_action_is_batch(job, error)) < 0)
+		return -1;
+	wait = MAX(LINK_WAIT, MIN(wait, cluster.prolog_timeout - TIME_TO_ACT));
+	int64_t end = start + (batch ? MIN(wait, cluster.script_timeout - TIME_TO_LAUNCH) : wait);
+
+	if (cluster.holds_steps)
+		worker_extend(wait);
+	job->waited_long = true;
+	do {
+		if (check_until(check, job, MIN(end, clock_uptime() + CONTROLLER_PAUSE), error) < 0)
+			return -1;
+	} while (wait_wanted(check, job) && clock_uptime() < end &&
+		 (cluster_load(&now, &away) < 0 || now.started == cluster.started));
+	job->wait_was_cut = wait_wanted(check, job) && clock_uptime() < start + wait;
+	return 0;
+}
+
+static int check_until_settled(struct check *check, struct starting_job *job, struct error *error)
+{
+	int64_t start = clock_uptime();
+
+	if (check_for_job(check, job, error) < 0)
+		return -1;
+	if (wait_wanted(check, job) > LINK_WAIT)
+		return wait_after_boot(check, job, start, error);
+	return check_until(check, job, start + LINK_WAIT, error);
+}
+
+static bool has_failed_for_long(void)
+{
+	struct drain_state state;
+
+	drain_state_file_load(&state);
+	return state.failing_since && state.lifetime.now - state.failing_since >= LASTING;
+}
+
+/* A link that was not given its time to come up is not known to be faulty, so it drains nothing. */
+static int see_to_node(struct check *check, const struct starting_job *job, struct node_facts *node,
+		       struct error *error)
+{
+	*node = (struct node_facts){ .record = &check->record, .drain = DRAIN_NOT_TRIED };
+	if (job->wait_was_cut && !job->was_turned_away) {
+		if (check->record.severity == SEVERITY_FAIL && !check->config.observe)
+			node->drain = DRAIN_WITHHELD;
+	} else if (node_drain_is_needed(check) && node_drain_update(check, &node->drain, error) < 0) {
+		return -1;
+	}
+	if (placement_in_question(job->mode.kind, node))
+		node->fault = placement_fault(check->verdict, job->was_turned_away || has_failed_for_long());
+	return 0;
+}
+
+static int see_to_job(struct check *check, struct starting_job *job, struct error *error)
 {
 	const struct record *record = &check->record;
-	enum drain_result drain = DRAIN_NOT_TRIED;
+	struct node_facts node;
 
-	/* Saved first, so that a strict job stays strict even if this process is cut short. */
-	save_job_state(job);
-	if (probe_lock_share(check))
-		return 0;
-	if (check_until_settled(check, job, error) < 0 ||
-	    (node_drain_is_needed(check) && node_drain_update(check, &drain, error) < 0))
+	if (check_until_settled(check, job, error) < 0 || see_to_node(check, job, &node, error) < 0)
 		return -1;
-	if (placement_in_question(job->mode.kind, record, drain)) {
-		if (job_action_take(job, record, drain, error) < 0)
+	bool in_question = placement_in_question(job->mode.kind, &node);
+
+	/* After a long wait the job may be stranded, whatever the node is like. */
+	if (in_question || job->waited_long) {
+		if (job_action_take(job, &node, error) < 0)
 			return -1;
 		save_job_state(job);
-	} else if (record->severity == SEVERITY_FAIL && check->config.observe) {
-		log_line(LOG_NOTICE, "would move the job, but only observes: %s", record->summary);
-	} else if (record->severity > SEVERITY_NOTE) {
-		log_line(LOG_NOTICE, "let the job run, warned: %s", record->summary);
 	}
+	if (!in_question && record->severity == SEVERITY_FAIL && check->config.observe)
+		log_line(LOG_NOTICE, "would move the job, but only observes: %s", record->summary);
+	else if (!in_question && record->severity > SEVERITY_NOTE)
+		log_line(LOG_NOTICE, "let the job run, warned: %s", record->summary);
+	return 0;
+}
+
+static int start_job(struct check *check, struct starting_job *job, struct error *error)
+{
+	/* Saved first, so that a strict job stays strict even if this process is cut short. */
+	save_job_state(job);
+	if (!probe_lock_share(check) && see_to_job(check, job, error) < 0)
+		return -1;
+	if (!job->lacks_note || job->state.refused || job->mode.kind == MODE_OFF)
+		return 0;
+	if (job_action_recall_move(job, error) < 0)
+		return -1;
+	save_job_state(job);
 	return 0;
 }
 
@@ -112,9 +207,14 @@ void prolog_run(void)
 	conf_path_save(getenv("SLURM_CONF"));
 	check_open_for_slurm(&check, getenv("SLURMD_NODENAME"), DEPTH_JOB);
 	read_job(&job);
+	check.starting_job = job.state.job;
 
 	/* Run by hand, with no job, it only checks. */
 	if ((job.state.job ? start_job(&check, &job, &error) : check_run(&check, &error)) < 0)
 		log_line(LOG_ERR, "took no further action: %s", error.text);
+	if (job.state.job)
+		node_jobs_note_start(job.state.job);
+	if (news_is_due(&check))
+		news_tell(&check, NULL);
 	check_close(&check);
 }

@@ -6,6 +6,7 @@
 #include "util/macros.h"
 
 #define OPENING "[ib-check: "
+#define BLANKS " \t\r\n"
 #define LEAST_ROOM 160 /* for a note that is cut short, but still has its count, code and port */
 
 /* Returns the first note from here on and its length, or NULL. One that was left open must not swallow the next. */
@@ -17,20 +18,6 @@ static const char *find_note(const char *from, size_t *length)
 			return note;
 	}
 	return NULL;
-}
-
-static size_t users_length(const char *comment)
-{
-	size_t total = strlen(comment), length;
-
-	for (const char *note = comment; (note = find_note(note, &length)); note += length)
-		total -= length + (note > comment && note[-1] == ' ');
-	return total;
-}
-
-static bool has_room(const char *comment)
-{
-	return users_length(comment) + LEAST_ROOM < COMMENT_SIZE;
 }
 
 static bool drop_oldest_note(char *comment)
@@ -45,13 +32,39 @@ static bool drop_oldest_note(char *comment)
 	return true;
 }
 
+/* By its two ends alone. To take other text for JSON costs little, since the job has a second comment. */
+static bool looks_like_json(char *text)
+{
+	static const char *const words[] = { "true", "false", "null" };
+	size_t length = strlen(text += strspn(text, BLANKS));
+
+	while (length > 0 && strchr(BLANKS, text[length - 1]))
+		text[--length] = '\0';
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (strcmp(text, words[i]) == 0)
+			return true;
+	return length > 0 && ((strchr("{[\"", text[0]) && strchr("}]\"", text[length - 1])) ||
+			      (strchr("-0123456789", text[0]) && strspn(text, "0123456789+-.eE") == length));
+}
+
+bool comment_takes_notes(const char *comment)
+{
+	char owners[COMMENT_SIZE];
+
+	if (!text_copy(owners, sizeof(owners), comment))
+		return false;
+	while (drop_oldest_note(owners))
+		continue;
+	return strlen(owners) + LEAST_ROOM < COMMENT_SIZE && !looks_like_json(owners);
+}
+
 bool comment_add(char comment[COMMENT_SIZE], const char *what, const char *node, unsigned move, const char *summary)
 {
 	char text[REASON_SIZE];
 
-	if (!has_room(comment))
+	if (!comment_takes_notes(comment))
 		return false;
-	text_format(text, sizeof(text), "%s %.64s", what, node);
+	text_format(text, sizeof(text), "%s%s%.64s", what, what[0] ? " " : "", node);
 	if (move)
 		text_append(text, sizeof(text), " (%u of %d)", move, MOST_MOVES);
 	text_append(text, sizeof(text), ": %s", summary);
@@ -71,7 +84,7 @@ unsigned comment_moves(const char *comment, unsigned restarts)
 	unsigned most = 0;
 	size_t length;
 
-	if (!has_room(comment))
+	if (!comment_takes_notes(comment))
 		return restarts;
 	for (const char *note = comment; (note = find_note(note, &length)); note += length) {
 		const char *count = note + strlen(OPENING) + strcspn(note + strlen(OPENING), "(:]");
@@ -90,6 +103,8 @@ void comment_last_note(const char *comment, char note[REASON_SIZE])
 	size_t length;
 
 	for (const char *found = comment; found && (found = find_note(found, &length)); found += length)
-		text_format(raw, sizeof(raw), "%.*s", (int)(length - strlen(OPENING "]")), found + strlen(OPENING));
+		if (text_after(found, OPENING COMMENT_MOVED))
+			text_format(raw, sizeof(raw), "%.*s", (int)(length - strlen(OPENING "]")),
+				    found + strlen(OPENING));
 	text_clean(note, REASON_SIZE, raw);
 }

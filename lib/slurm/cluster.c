@@ -8,6 +8,8 @@
 #include "util/clock.h"
 #include "util/macros.h"
 
+#define DEFAULT_MESSAGE_TIMEOUT 10
+
 void cluster_connect(void)
 {
 	static bool connected;
@@ -39,6 +41,12 @@ int cluster_load(struct cluster *cluster, struct error *error)
 	cluster->prolog_timeout = COMPAT_PROLOG_TIMEOUT(conf) ? COMPAT_PROLOG_TIMEOUT(conf) * SECOND : DAY;
 	if (!cluster->holds_steps)
 		cluster->prolog_timeout = MIN(cluster->prolog_timeout, 2 * SECOND * conf->msg_timeout);
+
+	/* slurmctld looks for a script whenever its node registers, as all do after a reconfigure. */
+	cluster->script_timeout =
+		(conf->batch_start_timeout + MIN(conf->msg_timeout, DEFAULT_MESSAGE_TIMEOUT)) * SECOND;
+	cluster->forces_requeue = conf->prolog_flags & PROLOG_FLAG_FORCE_REQUEUE_ON_FAIL;
+	cluster->started = conf->boot_time;
 	slurm_free_conf(conf);
 	return 0;
 }

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 #include "util/error.h"
 
@@ -10,6 +11,9 @@ struct cluster {
 	bool holds_steps;	/* PrologFlags=Alloc: srun and salloc wait for every node's prolog */
 	bool holds_script;	/* and DeferBatch: so does a batch script */
 	int64_t prolog_timeout; /* how long a prolog may take before Slurm gives up on it or on its job */
+	int64_t script_timeout; /* how long a script may take to start before Slurm takes it for lost */
+	bool forces_requeue;	/* PrologFlags=ForceRequeueOnFail */
+	time_t started;		/* when slurmctld did, on its own clock */
 };
 
 /*

@@ -8,16 +8,18 @@
 #include "autoconf.h"
 #include "util/error.h"
 
-#ifdef SLURM_STEP_ID_INITIALIZER
 static inline slurm_step_id_t compat_step(uint32_t job, uint32_t step)
 {
+#ifdef SLURM_STEP_ID_INITIALIZER
 	slurm_step_id_t id = SLURM_STEP_ID_INITIALIZER;
+#else
+	slurm_step_id_t id = { .step_het_comp = NO_VAL };
+#endif
 
 	id.job_id = job;
 	id.step_id = step;
 	return id;
 }
-#endif
 
 /* A job, as slurm_load_job(), slurm_requeue() and slurm_notify_job() take it. */
 #ifdef SLURM_REQUEUE_TAKES_STEP_ID

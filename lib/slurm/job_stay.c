@@ -1,5 +1,6 @@
 #include "slurm/job_stay.h"
 
+#include "slurm/job_info.h"
 #include "slurm/spare_nodes.h"
 
 static bool describe(const slurm_job_info_t *info, const char *node, struct job_stay *stay)
@@ -23,23 +24,17 @@ static bool describe(const slurm_job_info_t *info, const char *node, struct job_
 int job_stay_load(uint32_t job, const char *node, struct job_stay *stay, struct error *error)
 {
 	job_info_msg_t *all;
-	bool found = false;
+	const slurm_job_info_t *info = job_info_load(job, &all, error);
+	int found = info ? describe(info, node, stay) : all || errno == ESLURM_INVALID_JOB_ID ? 0 : -1;
 
-	if (compat_result(slurm_load_job(&all, COMPAT_JOB(job), SHOW_ALL), "load the job", error) < 0)
-		return errno == ESLURM_INVALID_JOB_ID ? 0 : -1;
-	for (uint32_t i = 0; i < all->record_count; i++)
-		if (COMPAT_INFO_ID(&all->job_array[i]) == job)
-			found = describe(&all->job_array[i], node, stay);
 	slurm_free_job_info_msg(all);
 	return found;
 }
 
 int job_stay_save_comment(uint32_t job, const struct job_stay *stay, struct error *error)
 {
-	job_desc_msg_t update;
+	job_desc_msg_t update = job_info_blank_update(job);
 
-	slurm_init_job_desc_msg(&update);
-	COMPAT_UPDATE_ID(&update) = job;
 	update.admin_comment = (char *)stay->admin_comment;
-	return compat_result(slurm_update_job(&update), "update the job", error);
+	return job_info_update(&update, error);
 }

@@ -1,8 +1,11 @@
 /* Jobs, as the controller has them. Every id is a plain number, so that only one task of an array is touched. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "policy/comment.h"
 #include "policy/placement.h"
+#include "util/file.h"
 
 /*
  * What a job was given; 0 for what is not known. Of a requeued job the controller
@@ -10,6 +13,14 @@
  */
 struct job_size {
 	uint32_t nodes, cpus;
+	uint32_t other_nodes; /* of a heterogeneous job's other components in the same partition */
+};
+
+/* Where a batch script's stderr would go. The path is the user's to choose, and empty if it is not known. */
+struct job_output {
+	uid_t user;
+	gid_t group;
+	struct path path;
 };
 
 struct job {
@@ -17,7 +28,9 @@ struct job {
 	uint32_t leader; /* of a heterogeneous job, which is moved and ended as a whole; else the same */
 	struct job_size size;
 	struct job_facts facts;
-	char comment[COMMENT_SIZE]; /* the leader's */
+	char comment[COMMENT_SIZE];
+	unsigned restarts;
+	struct job_output output;
 };
 
 /*
@@ -29,7 +42,7 @@ int jobs_load(struct job *job, const char *node, bool ask_avoidance, struct erro
 /* Replaces the job's comment and its excluded nodes, each unless it is NULL. */
 int jobs_update(uint32_t id, const char *comment, const char *exclusions, struct error *error);
 
-/* Requeues the job if it is still running, and never holds it. */
+/* Requeues the job if it is still running, and never holds it. --no-requeue is lifted for this once. */
 int jobs_requeue(const struct job *job, struct error *error);
 
 /* Adds the node to a requeued job's exclusions, if enough nodes remain. */

@@ -52,11 +52,28 @@ static bool has_resources(const struct search *search, const node_info_t *node)
 	       (!wants_gres || same_text(node->gres, search->model->gres));
 }
 
+/* Nobody knows when a node that is down or drained will be back. One that only saves power is there for the asking.
+ */
+static bool is_in_service(const node_info_t *node)
+{
+	uint32_t state = node->node_state, base = state & NODE_STATE_BASE;
+
+	return base != NODE_STATE_DOWN && base != NODE_STATE_FUTURE &&
+	       !(state & (NODE_STATE_DRAIN | NODE_STATE_FAIL | NODE_STATE_INVALID_REG)) &&
+	       (!(state & NODE_STATE_NO_RESPOND) || state & (NODE_STATE_POWERED_DOWN | NODE_STATE_POWERING_UP));
+}
+
+static bool suits_reservation(const struct search *search, const node_info_t *node)
+{
+	if (search->reserved)
+		return slurm_hostlist_find(search->reserved, node->name) >= 0;
+	return !(node->node_state & (NODE_STATE_RES | NODE_STATE_MAINT));
+}
+
 static bool can_stand_in(const struct search *search, const node_info_t *node)
 {
-	return node->name && node != search->model && (node->node_state & NODE_STATE_BASE) != NODE_STATE_FUTURE &&
-	       is_in_partition(node, search->job) && slurm_hostlist_find(search->excluded, node->name) < 0 &&
-	       (!search->reserved || slurm_hostlist_find(search->reserved, node->name) >= 0) &&
+	return node->name && node != search->model && is_in_service(node) && is_in_partition(node, search->job) &&
+	       slurm_hostlist_find(search->excluded, node->name) < 0 && suits_reservation(search, node) &&
 	       has_features(search, node) && has_resources(search, node);
 }
 
@@ -69,7 +86,7 @@ static bool enough_remain(struct search *search, const node_info_msg_t *nodes, c
 			search->model = &nodes->node_array[i];
 	for (uint32_t i = 0; search->model && i < nodes->record_count; i++)
 		count += can_stand_in(search, &nodes->node_array[i]);
-	return count >= search->size.nodes;
+	return count >= search->size.nodes + search->size.other_nodes;
 }
 
 static int load_reservation(const char *name, void *hosts, struct error *error)

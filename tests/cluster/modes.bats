@@ -146,3 +146,51 @@ load suite
 	grep -qF 'option: "strict\x0a%n" is not a mode' "$LAB/syslog"
 	prints "" drained
 }
+
+@test "a job that is submitted from inside a strict one has a mode of its own" {
+	start_cluster one-rail pcie-trained-down
+	put "$LAB/home/inner" 'sbatch --wait -w n2 -o plain.out --wrap "srun echo ran"' \
+		'salloc -w n2 srun -o salloc.out echo ran' \
+		'! sbatch --wait -w n2 -o strict.out --ib-check=strict --wrap "echo ran"'
+	id=$(submit -w n1 --ib-check=strict 'sh -e inner')
+	await_state COMPLETED "$id"
+	printed plain ran
+	printed salloc ran
+	grep -q 'strict refuses' "$LAB/home/strict.out"
+	rm "$LAB"/home/*.out
+	user salloc -w n1 --ib-check=strict sh -e inner
+	printed plain ran
+
+	# Slurm's own way to give an option through the environment is no inheritance.
+	run ! user env SLURM_SPANK__SLURM_SPANK_OPTION_ibcheck_ib_check=strict sbatch --wait -w n2 --wrap true
+}
+
+@test "under default=strict, a job whose client has no plugin is moved like any other" {
+	SPANK='include stack.d/*.conf' start_cluster pcie-trained-down one-rail
+	put /etc/slurm/stack.d/ib-check.conf "optional $PLUGIN Default=STRICT # for all"
+	admin sh -c 'mkdir /run/bare && cp /etc/slurm/slurm.conf /run/bare'
+	moved_without_plugin() {
+		id=$(user env SLURM_CONF=/run/bare/slurm.conf sbatch --parsable -o %j.out --wrap 'srun hostname')
+		await_state COMPLETED "$id"
+		printed "$id" n2
+		printed "$id" "ib-check: n2: this job was moved off n1 (1 of 3): $WEAK_PCIE"
+	}
+	moved_without_plugin
+
+	admin mv /etc/slurm/plugstack.conf /etc/slurm/spank.conf
+	put /etc/slurm/more.conf 'plugstackconfig = /etc/slurm/spank.conf'
+	admin sh -c 'echo Include more.conf >>/etc/slurm/slurm.conf'
+	admin scontrol reconfigure
+	moved_without_plugin
+}
+
+@test "under stepmgr, the killing of a refused step stops when the step is gone" {
+	slurm_is_at_least 24.05 || skip "this Slurm has no stepmgr"
+	FLAGS=Contain CONF=SlurmctldParameters=enable_stepmgr start_cluster one-rail pcie-trained-down
+	id=$(submit -N2 "srun --ib-check=strict sleep 1000 || touch refused; $(until_file go)")
+	await test -e "$LAB/home/refused"
+	await prints 0 workers
+	kills=$(admin sdiag | sed -n 's/.*REQUEST_CANCEL_JOB_STEP.*count:\([0-9]*\).*/\1/p')
+	((kills < 15))
+	prints RUNNING job State "$id"
+}

@@ -1,0 +1,194 @@
+# Which jobs are moved, where to, and how their users learn why.
+# shellcheck disable=SC2016,SC2034
+load suite
+load controller
+
+exclusions_of() {
+	admin scontrol show job "$1" | sed -n 's/.*ExcNodeList=//p'
+}
+
+admin_comment_of() {
+	admin scontrol show job "$1" | sed -n 's/^ *AdminComment=//p' | sed 's/ *$//'
+}
+
+refuse_updates() {
+	put /etc/slurm/job_submit.lua 'function slurm_job_submit() return slurm.SUCCESS end' \
+		'function slurm_job_modify() return slurm.ERROR end'
+	admin sh -c 'echo JobSubmitPlugins=lua >>/etc/slurm/slurm.conf'
+	restart_controller
+}
+
+@test "a node that stays in service ends no job that is not strict" {
+	CONF=JobRequeue=0 start_cluster one-rail*3
+	configure MaxDrained=0
+	health n1 n2 n3
+	set_port "$LAB/n1" mlx5_0:1 counters/link_downed=3
+	set_port "$LAB/n2" mlx5_0:1 "rate=100 Gb/sec (1X NDR)"
+	lose_link n3
+	id=$(submit -N3 'srun true')
+	await_state COMPLETED "$id"
+	prints "n1:flap n2:narrow n3:down" xargs < <(sed -n 's/^ib-check: \(n.\): warning: ib\(:[a-z]*\) .*/\1\2/p' \
+		"$LAB/home/$id.out" | sort)
+	user srun -N3 true
+	prints "" drained
+}
+
+@test "a link that flapped and works again costs no job its run, even where it drains the node" {
+	CONF=JobRequeue=0 start_cluster one-rail*2
+	health n2
+	set_port "$LAB/n2" mlx5_0:1 counters/link_downed=3
+	id=$(submit -N2 'srun true')
+	await_state COMPLETED "$id"
+	prints n2 drained
+	grep -q 'n2: warning: ib:flap' "$LAB/home/$id.out"
+}
+
+@test "a passing fault excludes no node, and one that the job meets again does" {
+	start_cluster one-rail*4
+	configure MaxDrained=0
+	health n1 n2
+	for node in n1 n2; do set_port "$LAB/$node" mlx5_0:1 "state=2: INIT"; done
+	id=$(submit -N2 'srun true')
+	await prints 1 job RestartCnt "$id"
+	admin scontrol update partitionname=all state=down
+	await prints 0 workers
+	prints '(null)' exclusions_of "$id"
+	mend_link n1
+	admin scontrol update partitionname=all state=up
+	await_state COMPLETED "$id"
+	prints n2 exclusions_of "$id"
+}
+
+@test "a node that has been failing for minutes is excluded at once" {
+	start_cluster one-rail*3
+	configure MaxDrained=0
+	lose_link n1
+	on n1 "$LAB_TOOLS/later" -130 env -i SLURMD_NODENAME=n1 "$PROGRAMS/health"
+	id=$(submit -N2 'srun true')
+	await_state COMPLETED "$id"
+	prints 1 job RestartCnt "$id"
+	prints n1 exclusions_of "$id"
+}
+
+@test "nodes that are down, drained, or reserved for others are no spares" {
+	start_cluster pcie-trained-down one-rail*5
+	admin scontrol update node=n3 state=down reason=motherboard
+	admin scontrol update node=n4 state=drain reason=memory
+	admin scontrol update node=n5 state=fail reason=disk
+	admin scontrol create reservationname=theirs nodes=n6 users=root start=now duration=60
+	await prints reserved admin sinfo -h -n n6 -o %T
+	id=$(submit -N2 --ib-check=strict true)
+	await_state FAILED "$id"
+	prints 0 job RestartCnt "$id"
+	prints '(null)' exclusions_of "$id"
+}
+
+@test "a job that is ended away from its script's node finds the reason in its output, written as its user" {
+	start_cluster one-rail narrow-link*3
+	id=$(user sbatch --parsable --no-requeue -w n1,n2 --wrap true)
+	await_state FAILED "$id"
+	prints "ib-check: n2: the job cannot run on this node: $NARROW" cat "$LAB/home/slurm-$id.out"
+	prints 4242 stat -c %u "$LAB/home/slurm-$id.out"
+	prints "[ib-check: ended on n2: $NARROW]" admin_comment_of "$id"
+
+	echo "root's" >"$LAB/roots"
+	id=$(submit --no-requeue -w n1,n3 -e "$LAB/roots" true)
+	await_state FAILED "$id"
+	prints "root's" cat "$LAB/roots"
+
+	user mkfifo unread
+	id=$(submit --no-requeue -w n1,n4 -e unread true)
+	await_state FAILED "$id"
+}
+
+@test "a JSON comment, or a long one, stays as it is, and the job still learns why it was moved" {
+	start_cluster pcie-trained-down one-rail
+	json='{"run": [7]}' long=$(printf %01000d 0 | tr 0 x)
+	with_json=$(submit --ib-check=strict --comment="$json" --hold true)
+	with_long=$(submit --ib-check=strict --comment="$long" true)
+	admin scontrol update job="$with_json" admincomment='billed to physics'
+	admin scontrol release "$with_json"
+	for id in "$with_json" "$with_long"; do
+		await_state COMPLETED "$id"
+		prints "ib-check: n2: this job was moved off n1 (1 of 3): $WEAK_PCIE" output_of "$id"
+	done
+	prints "$json" job Comment "$with_json"
+	prints "$long" job Comment "$with_long"
+	prints "billed to physics [ib-check: moved off n1 (1 of 3): $WEAK_PCIE]" admin_comment_of "$with_json"
+}
+
+@test "a job is moved though a job_submit plugin refuses every update, and not for ever" {
+	start_cluster narrow-link pcie-trained-down*2
+	refuse_updates
+	plain=$(submit hostname)
+	strict=$(submit --ib-check=strict -x n1 hostname)
+	await_state COMPLETED "$plain"
+	prints 1 job RestartCnt "$plain"
+	logged "job $plain: left no note on the job"
+	await_state FAILED "$strict"
+	prints 3 job RestartCnt "$strict"
+	grep -qF "$WEAK_PCIE" "$LAB/home/$strict.out"
+}
+
+@test "a job that is suspended during its prolog is moved" {
+	PROLOG=/etc/slurm/prolog CONF=$'PreemptMode=GANG\nSchedulerTimeSlice=600' start_cluster pcie-trained-down one-rail
+	before_prolog '[ $SLURM_JOB_ID$SLURMD_NODENAME != 2n1 ] || '"$(until_file suspended)"
+	admin scontrol update partitionname=all oversubscribe=FORCE:2
+	first=$(submit -N2 -n4 "touch started; $(until_file go)")
+	await test -e "$LAB/home/started"
+	id=$(submit --ib-check=strict -n2 -N1 hostname)
+	await_state SUSPENDED "$id"
+	touch "$LAB/home/suspended"
+	await prints 1 job RestartCnt "$id"
+	prints RUNNING job State "$first"
+	touch "$LAB/home/go"
+	await_state COMPLETED "$id"
+	printed "$id" n2
+}
+
+@test "a scrontab job does not lose its turn to a requeue" {
+	CONF=ScronParameters=enable start_cluster narrow-link
+	put "$LAB/home/table" "#SCRON -o $LAB/home/cron.out" '* * * * * echo ran'
+	user scrontab table
+	await printed cron ran
+	grep -qF "warning: $NARROW" "$LAB/home/cron.out"
+	prints n1 drained
+}
+
+@test "with ForceRequeueOnFail a --no-requeue job is moved, unheld, and keeps its option" {
+	slurm_is_at_least 23.02 || skip "this Slurm has no ForceRequeueOnFail"
+	FLAGS=Alloc,DeferBatch,ForceRequeueOnFail start_cluster one-rail narrow-link one-rail
+	id=$(submit -N2 --no-requeue true)
+	await_state COMPLETED "$id"
+	prints 'n[1,3]' job NodeList "$id"
+	prints 0 job Requeue "$id"
+}
+
+@test "a script is launched before a reconfigure would take it for lost, and its booting node is not drained" {
+	UPTIME=30 CONF=$'BatchStartTimeout=1\nMessageTimeout=8' start_cluster one-rail
+	configure BootWait=3m
+	set_port "$LAB/n1" mlx5_0:1 "state=2: INIT"
+	id=$(submit --no-requeue "touch started; $(until_file go)")
+	await test -e "$LAB/home/started"
+	admin scontrol reconfigure
+	touch "$LAB/home/go"
+	await_state COMPLETED "$id"
+	grep -q 'warning: ib:init' "$LAB/home/$id.out"
+	prints "" drained
+}
+
+@test "a script that the controller loses during the wait after a boot is launched again" {
+	UPTIME=30 CONF=BatchStartTimeout=200 start_cluster one-rail
+	configure BootWait=3m
+	set_port "$LAB/n1" mlx5_0:1 "state=2: INIT"
+	id=$(submit --no-requeue 'echo ran')
+	has_waited() { (($(admin ps -o etimes= -C prolog) + 0 > 1)); }
+	await has_waited
+	restart_controller
+	await logged "job $id: requeued the job: slurmctld restarted"
+	mend_link n1
+	await_state COMPLETED "$id"
+	prints 1 grep -cx ran "$LAB/home/$id.out"
+	prints 0 job Requeue "$id"
+	prints "" drained
+}
