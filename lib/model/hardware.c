@@ -5,6 +5,8 @@
 #include "util/macros.h"
 
 #define CONNECTX_7 0x15b31021
+#define VENDOR_QEMU 0x1b36
+#define VENDOR_VMWARE 0x15ad
 
 /* Ranges of models; the first that fits counts. */
 static const struct generation {
@@ -16,6 +18,7 @@ static const struct generation {
 	{ 0x15b31002, 0x15b31002, "mlx4_ib", FAMILY_VERBS, false },  /* ConnectX-2's virtual function */
 	{ 0x15b31003, 0x15b31007, "mlx4_ib", FAMILY_VERBS, true },   /* ConnectX-3 */
 	{ 0x15b31011, 0x15b31027, "mlx5_ib", FAMILY_VERBS, true },   /* Connect-IB, and ConnectX-4 onwards */
+	{ 0x15b32101, 0x15b32101, "mlx5_ib", FAMILY_VERBS, true },   /* ConnectX-10 C2C */
 	{ 0x15b3a2d2, 0x15b3a2df, "mlx5_ib", FAMILY_VERBS, true },   /* BlueField */
 	{ 0x15b35a44, 0x15b36282, "ib_mthca", FAMILY_VERBS, false }, /* InfiniHost */
 	{ 0x15b36340, 0x15b3676e, "mlx4_ib", FAMILY_VERBS, false },  /* ConnectX and ConnectX-2 */
@@ -76,6 +79,22 @@ const char *hardware_provider(const char *driver, const char *device)
 		if (text_after(driver[0] ? driver : device, providers[i].start))
 			return providers[i].provider;
 	return NULL;
+}
+
+bool hardware_is_virtual(uint32_t model)
+{
+	static const uint32_t models[] = { 0x15b31002, 0x15b31004, 0x15b31012, 0x15b31014, 0x15b31016,
+					   0x15b31018, 0x15b3101a, 0x15b3101c, 0x15b3101e, 0x15b3a2d3 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
+		if (model == models[i])
+			return true;
+	return false;
+}
+
+bool hardware_is_emulated(uint32_t model)
+{
+	return model >> 16 == VENDOR_QEMU || model >> 16 == VENDOR_VMWARE;
 }
 
 bool hardware_may_manage_nvlink(uint32_t model)

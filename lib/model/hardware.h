@@ -30,6 +30,12 @@ bool hardware_needs_provider(const char *driver);
  */
 const char *hardware_provider(const char *driver, const char *device);
 
+/* Whether the model is a virtual function's. In a guest, nothing else shows that. */
+bool hardware_is_virtual(uint32_t model);
+
+/* Whether a PCIe port is a hypervisor's, which claims the same link whatever the real slot has. */
+bool hardware_is_emulated(uint32_t model);
+
 /* Whether a function of this model can be a GPU board's NVLink manager, and whether this board id says it is. */
 bool hardware_may_manage_nvlink(uint32_t model);
 bool hardware_is_nvlink_board(const char *board);

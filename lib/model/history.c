@@ -80,6 +80,18 @@ struct port_memory *history_of_port(const struct history *history, const struct 
 										 : NULL;
 }
 
+static void forget_planes(struct history *history, const char *key)
+{
+	for (unsigned i = 0; i < history->adapter_count; i++)
+		if (strcmp(history->adapters[i].key, key) == 0)
+			history->adapters[i].planes = 0;
+}
+
+static bool is_meant(const char *name, const struct adapter_memory *adapter, const char *port)
+{
+	return !name || snapshot_name_covers(name, port) || strcasecmp(name, adapter->key) == 0;
+}
+
 unsigned history_forget(struct history *history, const char *name)
 {
 	unsigned forgotten = 0;
@@ -87,14 +99,19 @@ unsigned history_forget(struct history *history, const char *name)
 	for (unsigned i = 0; i < history->adapter_count; i++) {
 		struct adapter_memory *adapter = &history->adapters[i];
 
+		if (adapter->planes && is_meant(name, adapter, adapter->name)) {
+			adapter->planes = 0;
+			forgotten++;
+		}
 		for (unsigned number = 1; number <= adapter->port_count; number++) {
 			struct port_memory *port = &adapter->ports[number - 1];
 			char port_name[NAME_SIZE];
 
 			text_format(port_name, sizeof(port_name), "%s:%u", adapter->name, number);
-			if (port->layer == LAYER_UNREAD ||
-			    (name && !snapshot_name_covers(name, port_name) && strcasecmp(name, adapter->key) != 0))
+			if (port->layer == LAYER_UNREAD || !is_meant(name, adapter, port_name))
 				continue;
+			forget_planes(history, adapter->parent);
+
 			/* A port keeps its LID when its cable is pulled, so to forget is not enough. */
 			*port = (struct port_memory){
 				.layer = port->layer,
@@ -112,6 +129,7 @@ unsigned history_forget(struct history *history, const char *name)
 void history_forgive(struct history *history)
 {
 	for (unsigned i = 0; i < history->adapter_count; i++) {
+		history->adapters[i].planes = 0;
 		for (unsigned number = 0; number < history->adapters[i].port_count; number++) {
 			struct port_memory *port = &history->adapters[i].ports[number];
 

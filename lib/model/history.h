@@ -4,7 +4,7 @@
 #include "model/port_query.h"
 #include "util/clock.h"
 
-#define REMEMBERED_PORTS 16 /* of one adapter; the ports past these are representors */
+#define REMEMBERED_PORTS 16 /* of one adapter */
 #define REMEMBERED_ADAPTERS (2 * MAX_ADAPTERS)
 #define REMEMBERED_LOSSES 5
 #define REMEMBERED_SAMPLES 14 /* an hour's, five minutes apart, and one before them */
@@ -34,7 +34,8 @@ struct link_memory {
 };
 
 struct port_memory {
-	enum layer layer; /* LAYER_UNREAD for a port that was never seen */
+	enum layer layer;	  /* LAYER_UNREAD for a port that was never seen */
+	char netdev[NETDEV_SIZE]; /* on Ethernet, the one whose rate and losses these are */
 	bool was_active;
 	bool is_down;		     /* at the last look */
 	bool retired;		     /* an admin accepted that it is down; lasts until it is next ACTIVE */
@@ -57,7 +58,10 @@ struct adapter_memory {
 	char firmware[LABEL_SIZE];
 	uint32_t model;
 	bool is_nvlink, role_is_certain;
+	bool is_virtual;
+	char parent[PCI_SIZE]; /* as in the snapshot */
 	bool gone;
+	unsigned planes; /* of a switchdev card, a bit for each uplink that has been up */
 	unsigned port_count;
 	struct port_memory *ports; /* port 1 first */
 };

@@ -8,6 +8,16 @@ const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const
 	return &snapshot->adapters[port->adapter];
 }
 
+const struct adapter *snapshot_uplinks_below(const struct snapshot *snapshot, const struct adapter *adapter)
+{
+	if (!adapter->parent[0])
+		return NULL;
+	for_each_adapter(other, snapshot)
+		if (other->role == ROLE_NO_PORTS && strcmp(other->pci, adapter->parent) == 0)
+			return other;
+	return NULL;
+}
+
 bool snapshot_is_bystander(const struct port *port)
 {
 	return port->role == ROLE_VIRTUAL || port->role == ROLE_IWARP;
@@ -31,6 +41,19 @@ bool snapshot_takes_mads(const struct snapshot *snapshot, const struct port *por
 {
 	return port->role == ROLE_JUDGED && port->layer == LAYER_INFINIBAND && port->state > STATE_DOWN &&
 	       snapshot_adapter_of(snapshot, port)->family != FAMILY_OMNI_PATH;
+}
+
+bool snapshot_has_judged_port(const struct snapshot *snapshot, const struct adapter *adapter)
+{
+	for_each_port_of(port, snapshot, adapter)
+		if (port->role == ROLE_JUDGED)
+			return true;
+	return false;
+}
+
+struct phrase snapshot_rate_text(const struct port *port)
+{
+	return port->layer == LAYER_INFINIBAND ? link_rate_text(port->rate) : link_gbps(port->rate.mbps);
 }
 
 bool snapshot_same_card(const struct adapter *one, const struct adapter *other)

@@ -57,6 +57,14 @@ struct weak_hop {
 	struct pcie_link actual, possible;
 };
 
+/* The links that a port runs on: a bond's members, or a switchdev card's planes. */
+struct members {
+	bool is_bond;
+	unsigned count;
+	char netdevs[MAX_MEMBERS][NETDEV_SIZE]; /* planes stand at their numbers; one that is not seen is empty */
+	unsigned up;				/* a bit for each */
+};
+
 struct adapter {
 	char name[NAME_SIZE];
 	char pci[PCI_SIZE]; /* empty for a software device */
@@ -73,6 +81,7 @@ struct adapter {
 	unsigned first_port, port_count; /* uplinks and representors are no ports, and are not among these */
 	bool is_virtual;		 /* a virtual function or a sub-function */
 	char parent[PCI_SIZE];		 /* the physical function of such, if it can be seen */
+	struct members uplinks;		 /* of an adapter with no ports, while a rail is above it */
 
 	/* Details, read only on request. Each is empty where the node does not know it. */
 	char serial[LABEL_SIZE], part_number[LABEL_SIZE];
@@ -90,18 +99,6 @@ struct gid_table {
 	uint64_t addressed; /* nor link-local */
 };
 
-/* One of the links that a port runs on. */
-struct member_link {
-	char netdev[NETDEV_SIZE];
-	bool is_up;
-};
-
-enum bundle {
-	BUNDLE_NONE,
-	BUNDLE_BOND,
-	BUNDLE_PLANES, /* the uplinks of a switchdev card */
-};
-
 struct port {
 	char name[NAME_SIZE]; /* "mlx5_0:1" */
 	unsigned adapter;
@@ -113,14 +110,12 @@ struct port {
 	unsigned phys_state;		 /* read unless ACTIVE */
 	unsigned lid;			 /* read when DOWN; 0 if it has none of its own */
 	bool lacks_ip;			 /* ACTIVE Ethernet, with no GID but link-local ones */
-	struct rate rate;		 /* read unless DOWN */
+	struct rate rate;		 /* read unless DOWN; Ethernet may have no width or speed */
 	int64_t counters[COUNTER_COUNT]; /* read when ACTIVE; Ethernet has only its carrier losses */
 	int64_t retries;		 /* exhausted transport retries, plus one; 0 if they were not read */
 	struct gid_table gids;		 /* read on judged, ACTIVE Ethernet */
 	char netdev[NETDEV_SIZE];	 /* on InfiniBand, a detail */
-	enum bundle bundle;
-	unsigned member_count;
-	struct member_link members[MAX_MEMBERS];
+	struct members bond;		 /* read on judged, ACTIVE Ethernet */
 
 	/* Details, read only on request. Each is empty or 0 where the node does not know it. */
 	char guid[GUID_SIZE];	  /* "0002:c903:0000:0011" */
@@ -133,7 +128,7 @@ struct bare_function {
 	char pci[PCI_SIZE];
 	uint32_t model;
 	bool infiniband;
-	bool has_netdev;
+	bool has_netdev, has_driver;
 	bool passed_through; /* bound to vfio: a virtual machine has it, and it is no fault */
 };
 
@@ -169,6 +164,9 @@ struct snapshot {
 
 const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const struct port *port);
 
+/* The adapter with the uplinks below a virtual one, or NULL. */
+const struct adapter *snapshot_uplinks_below(const struct snapshot *snapshot, const struct adapter *adapter);
+
 /* Whether jobs keep the port, although it is neither judged nor counted. */
 bool snapshot_is_bystander(const struct port *port);
 
@@ -178,6 +176,11 @@ bool snapshot_has_live_port(const struct snapshot *snapshot, const struct adapte
 
 /* Whether the port's kind and state let it send MADs. */
 bool snapshot_takes_mads(const struct snapshot *snapshot, const struct port *port);
+
+bool snapshot_has_judged_port(const struct snapshot *snapshot, const struct adapter *adapter);
+
+/* "4X NDR 400 Gb/s"; or just "25 Gb/s" on other link layers, which invent a width. */
+struct phrase snapshot_rate_text(const struct port *port);
 
 /* Whether two adapters are functions of one card. */
 bool snapshot_same_card(const struct adapter *one, const struct adapter *other);

@@ -1,17 +1,11 @@
-/* Finds the adapters and their ports, and settles which may be read, before any port's file is touched. */
+/* Enters the adapters and their ports in the snapshot, and settles which may be read. */
 
 #include <errno.h>
-#include <fcntl.h>
-#include <fnmatch.h>
 #include <string.h>
-#include <unistd.h>
+#include <strings.h>
 
 #include "probe/readers.h"
 #include "probe/values.h"
-#include "util/file.h"
-
-#define CLASS_FOLDER "sys/class/infiniband"
-#define VPD_READ_SIZE 1024 /* the read-only part comes first, and hardware gives four bytes at a time */
 
 static void read_label(const struct device *device, const char *name, char *label, size_t size)
 {
@@ -33,13 +27,9 @@ static void identify(const struct device *device)
 static void read_product_data(const struct device *device)
 {
 	unsigned char vpd[VPD_READ_SIZE];
+	ssize_t length = sysfs_read_bytes(device, "device/vpd", vpd, sizeof(vpd));
 
-	sysfs_announce(device, "device/vpd");
-	int fd = openat(device->folder, "device/vpd", O_RDONLY | O_CLOEXEC);
-	ssize_t length = fd < 0 ? -1 : read(fd, vpd, sizeof(vpd));
 	device->adapter->role_is_certain = length >= 0 || errno == ENOENT;
-	file_close(fd);
-	sysfs_announce(device, "");
 	if (length > 0 && values_vpd_manages_nvlink(vpd, (size_t)length))
 		device->adapter->role = ROLE_NVLINK;
 }
@@ -71,96 +61,150 @@ static void spread_nvlink_role(struct snapshot *snapshot)
 	}
 }
 
-static enum role role_of(const struct port *port, const struct adapter *adapter, const struct config *config)
+/* A device's name on a Ports= line asks for any one of its ports, so it does not overrule Exclude= for another. */
+static bool is_required(const struct config *config, const struct listed_device *entry, const char *port)
 {
-	if (config_names_cover(&config->ignore, port->name))
+	bool has_choice = entry->port_count > 1 && config_names_cover(&config->exclude, port) &&
+			  !config_names_cover(&config->exclude, entry->name);
+
+	for (unsigned i = 0; i < config->expectation_count; i++) {
+		const char *name = config->expectations[i].name;
+
+		if (name && (has_choice ? strcasecmp(name, port) == 0 : snapshot_name_covers(name, port)))
+			return true;
+	}
+	return false;
+}
+
+/* `role` is what the port has unless the config names it. */
+static enum role role_of(const struct config *config, const struct listed_device *entry, enum role role,
+			 const char *port)
+{
+	if (role == ROLE_IGNORED || config_names_cover(&config->ignore, port))
 		return ROLE_IGNORED;
-	if (adapter->role != ROLE_JUDGED)
-		return adapter->role;
-	return config_names_cover(&config->exclude, port->name) ? ROLE_EXCLUDED : ROLE_JUDGED;
+	if (role == ROLE_NVLINK)
+		return role;
+	if (is_required(config, entry, port))
+		return ROLE_JUDGED;
+	return config_names_cover(&config->exclude, port) ? ROLE_EXCLUDED : role;
 }
 
-static int list_ports(struct snapshot *snapshot, struct device *device, const struct config *config,
-		      struct error *error)
+/* In the order in which devices are given room in the snapshot. Only for the first kind is a lack of it an error.
+ */
+enum claim {
+	CLAIM_JUDGED,
+	CLAIM_EXCLUDED,
+	CLAIM_OTHER,
+	CLAIM_VIRTUAL,
+};
+
+static enum claim claim_of(const struct config *config, const struct listed_device *entry)
 {
-	struct adapter *adapter = device->adapter;
-	struct dirent **entries;
-	int count = sysfs_list(device->folder, "ports", &entries), result = 0;
+	enum claim claim = entry->role == ROLE_VIRTUAL ? CLAIM_VIRTUAL : CLAIM_OTHER;
+	char port[NAME_SIZE];
 
-	adapter->first_port = snapshot->port_count;
-	device->ports = &snapshot->ports[adapter->first_port];
-	if (count < 0 && adapter->role == ROLE_JUDGED)
-		return error_system(error, "list the ports of", adapter->name);
-	if (count > (int)(MAX_PORTS - snapshot->port_count))
-		result = error_set(error, "it has more than the limit of %d ports", MAX_PORTS);
-	for (int i = 0; result == 0 && i < count; i++) {
-		int64_t number = text_number(entries[i]->d_name, 10);
-		struct port *port = &snapshot->ports[snapshot->port_count];
+	if (entry->role == ROLE_JUDGED && entry->port_count == 0)
+		return CLAIM_JUDGED;
+	for (unsigned i = 0; i < entry->port_count; i++) {
+		text_format(port, sizeof(port), "%s:%u", entry->name, entry->ports[i]);
+		enum role role = role_of(config, entry, entry->role, port);
 
-		if (number < 0 || number > INT32_MAX)
-			continue;
-		port->adapter = (unsigned)(adapter - snapshot->adapters);
-		port->number = (unsigned)number;
-		text_format(port->name, sizeof(port->name), "%s:%u", adapter->name, port->number);
-		port->role = role_of(port, adapter, config);
-		for (int counter = 0; counter < COUNTER_COUNT; counter++)
-			port->counters[counter] = COUNTER_UNREAD;
-		snapshot->port_count++;
-		adapter->port_count++;
+		if (role == ROLE_JUDGED)
+			return CLAIM_JUDGED;
+		if (role == ROLE_EXCLUDED)
+			claim = CLAIM_EXCLUDED;
 	}
-	sysfs_free_list(entries, count);
-	return result;
+	return claim;
 }
 
-static int add_adapter(int class, const char *name, const struct probe_request *request, struct snapshot *snapshot,
-		       struct device *devices, struct error *error)
+static int make_room(struct probing *probing, struct error *error)
 {
-	int folder = sysfs_open_folder(class, name);
+	struct device_list *devices = &probing->devices;
+	unsigned adapters = 0, ports = 0;
 
-	/* A link that leads nowhere is a device on its way out. */
-	if (folder < 0)
-		return errno == ENOENT || errno == ENOTDIR ? 0 : error_system(error, "open", "an adapter's folder");
-	if (sysfs_exists(folder, "device/physfn")) {
-		close(folder);
-		return 0;
+	for (enum claim claim = CLAIM_JUDGED; claim <= CLAIM_VIRTUAL; claim++) {
+		for (struct listed_device *entry = devices->entries; entry < devices->entries + devices->count;
+		     entry++) {
+			if (entry->has_room || claim_of(probing->request->config, entry) != claim)
+				continue;
+			entry->has_room = adapters < MAX_ADAPTERS && entry->port_count <= MAX_PORTS - ports;
+			if (entry->has_room) {
+				adapters++;
+				ports += entry->port_count;
+			} else if (claim != CLAIM_JUDGED) {
+				probing->snapshot->omits_unjudged |= entry->port_count > 0;
+			} else if (adapters == MAX_ADAPTERS) {
+				return error_set(error, "it has more than the limit of %d adapters", MAX_ADAPTERS);
+			} else {
+				return error_set(error, "it has more than the limit of %d ports", MAX_PORTS);
+			}
+		}
 	}
-	if (snapshot->adapter_count == MAX_ADAPTERS)
-		return error_set(error, "it has more than the limit of %d adapters", MAX_ADAPTERS);
-
-	struct adapter *adapter = &snapshot->adapters[snapshot->adapter_count];
-	struct device *device = &devices[snapshot->adapter_count++];
-	*device = (struct device){ .folder = folder, .adapter = adapter };
-	text_clean(adapter->name, sizeof(adapter->name), name);
-
-	/* ConnectX-8's management twin shares its PCI function, so it gets no address to be remembered by. */
-	bool is_smi = fnmatch("smi[0-9]*", name, 0) == 0;
-	if (!is_smi)
-		pci_address(class, name, adapter->pci);
-	if (is_smi || config_names_cover(&request->config->ignore, adapter->name)) {
-		adapter->role = ROLE_IGNORED;
-		return 0;
-	}
-	identify(device);
-	recognize_nvlink(device, request->history);
 	return 0;
 }
 
-int adapters_list(int root, const struct probe_request *request, struct snapshot *snapshot, struct device *devices,
-		  struct error *error)
+static int add_adapter(const struct probing *probing, const struct listed_device *entry, struct reader *readers,
+		       struct error *error)
 {
-	struct dirent **entries;
-	int count = sysfs_list(root, CLASS_FOLDER, &entries), result = 0;
+	const struct probe_request *request = probing->request;
+	int folder = sysfs_open_folder(probing->devices.folder, entry->folder_name);
 
-	if (count < 0)
-		return errno == ENOENT ? 0 : error_system(error, "list", CLASS_FOLDER);
-	int class = sysfs_open_folder(root, CLASS_FOLDER);
-	for (int i = 0; result == 0 && i < count; i++)
-		result = add_adapter(class, entries[i]->d_name, request, snapshot, devices, error);
-	file_close(class);
-	sysfs_free_list(entries, count);
+	if (folder < 0)
+		return errno == ENOENT ? 0 : error_system(error, "open", "an adapter's folder");
+	struct adapter *adapter = &probing->snapshot->adapters[probing->snapshot->adapter_count];
+	struct reader *reader = &readers[probing->snapshot->adapter_count++];
 
-	spread_nvlink_role(snapshot);
-	for (unsigned i = 0; result == 0 && i < snapshot->adapter_count; i++)
-		result = list_ports(snapshot, &devices[i], request->config, error);
+	*reader = (struct reader){ probing, entry, { folder, adapter, NULL }, { probing->netdevs, adapter, NULL } };
+	text_copy(adapter->name, sizeof(adapter->name), entry->name);
+	text_copy(adapter->pci, sizeof(adapter->pci), entry->pci);
+	text_copy(adapter->parent, sizeof(adapter->parent), entry->parent);
+	adapter->is_virtual = entry->is_virtual;
+	adapter->role = claim_of(request->config, entry) <= CLAIM_EXCLUDED ? ROLE_JUDGED : entry->role;
+	if (adapter->role != ROLE_IGNORED && (adapter->role != ROLE_VIRTUAL || request->reads_details))
+		identify(&reader->device);
+	if (adapter->role == ROLE_JUDGED && !adapter->is_virtual)
+		recognize_nvlink(&reader->device, request->history);
+	return 0;
+}
+
+static int add_ports(struct reader *reader, struct error *error)
+{
+	const struct config *config = reader->probing->request->config;
+	const struct listed_device *entry = reader->entry;
+	struct snapshot *snapshot = reader->probing->snapshot;
+	struct adapter *adapter = reader->device.adapter;
+
+	errno = entry->ports_error;
+	if (entry->ports_error && adapter->role == ROLE_JUDGED)
+		return error_system(error, "list the ports of", adapter->name);
+	snapshot->omits_unjudged |= entry->ports_error != 0;
+	adapter->first_port = snapshot->port_count;
+	adapter->port_count = entry->port_count;
+	reader->device.ports = &snapshot->ports[adapter->first_port];
+	for (unsigned i = 0; i < entry->port_count; i++) {
+		struct port *port = &snapshot->ports[snapshot->port_count++];
+
+		port->adapter = (unsigned)(adapter - snapshot->adapters);
+		port->number = entry->ports[i];
+		text_format(port->name, sizeof(port->name), "%s:%u", adapter->name, port->number);
+		port->role = role_of(config, entry, adapter->role == ROLE_NVLINK ? ROLE_NVLINK : entry->role,
+				     port->name);
+		port->is_excluded = port->role == ROLE_JUDGED && config_names_cover(&config->exclude, port->name);
+		for (int counter = 0; counter < COUNTER_COUNT; counter++)
+			port->counters[counter] = COUNTER_UNREAD;
+	}
+	return 0;
+}
+
+int adapters_list(struct probing *probing, struct reader *readers, struct error *error)
+{
+	int result = make_room(probing, error);
+
+	for (unsigned i = 0; result == 0 && i < probing->devices.count; i++)
+		if (probing->devices.entries[i].has_room)
+			result = add_adapter(probing, &probing->devices.entries[i], readers, error);
+	spread_nvlink_role(probing->snapshot);
+	for (unsigned i = 0; result == 0 && i < probing->snapshot->adapter_count; i++)
+		result = add_ports(&readers[i], error);
 	return result;
 }

@@ -1,9 +1,7 @@
 /* The PCI side of adapters. */
 #include "probe/readers.h"
 
-#include <libgen.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "probe/values.h"
 #include "util/file.h"
@@ -23,17 +21,6 @@ enum pci_class {
 	CLASS_SERIAL_INFINIBAND = 0x0c06, /* True Scale and early Mellanox cards */
 };
 
-/* The link ends in "FUNCTION/infiniband/NAME". */
-void pci_address(int class, const char *name, char address[PCI_SIZE])
-{
-	char target[PATH_MAX];
-	ssize_t length = readlinkat(class, name, target, sizeof(target) - 1);
-
-	target[length > 0 ? length : 0] = '\0';
-	const char *function = basename(dirname(dirname(target)));
-	text_copy(address, PCI_SIZE, values_is_pci_address(function) ? function : "");
-}
-
 uint32_t pci_model(int folder, const char *function)
 {
 	int64_t vendor = sysfs_hex(folder, file_path(function, "vendor").text);
@@ -42,12 +29,10 @@ uint32_t pci_model(int folder, const char *function)
 	return vendor < 0 || device < 0 ? 0 : (uint32_t)(vendor & 0xffff) << 16 | (uint32_t)(device & 0xffff);
 }
 
-static bool is_passed_through(int functions, const char *address)
+static bool passes_through(const char *driver)
 {
 	static const char *const drivers[] = { "vfio", "pci-stub", "pciback", "uio" };
-	char driver[LABEL_SIZE];
 
-	sysfs_link_name(functions, file_path(address, "driver").text, driver, sizeof(driver));
 	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
 		if (strstr(driver, drivers[i]))
 			return true;
@@ -57,7 +42,7 @@ static bool is_passed_through(int functions, const char *address)
 static bool has_adapter(const struct snapshot *snapshot, const char *address)
 {
 	for_each_adapter(adapter, snapshot)
-		if (strcmp(adapter->pci, address) == 0)
+		if (strcmp(adapter->pci, address) == 0 || strcmp(adapter->parent, address) == 0)
 			return true;
 	return false;
 }
@@ -66,16 +51,19 @@ static void add_if_bare(int functions, const char *address, int64_t class, struc
 {
 	bool infiniband = class == CLASS_INFINIBAND || class == CLASS_SERIAL_INFINIBAND;
 	bool either = class == CLASS_FABRIC || class == CLASS_OTHER_NETWORK;
+	char driver[LABEL_SIZE];
 
 	/* A device that was moved to another namespace leaves its parent folder behind, empty. */
 	if ((!infiniband && !either && class != CLASS_ETHERNET) ||
 	    sysfs_exists(functions, file_path(address, "infiniband").text) ||
 	    sysfs_exists(functions, file_path(address, "physfn").text))
 		return;
+	sysfs_link_name(functions, file_path(address, "driver").text, driver, sizeof(driver));
 	struct bare_function bare = {
 		.model = pci_model(functions, address),
 		.has_netdev = sysfs_exists(functions, file_path(address, "net").text),
-		.passed_through = is_passed_through(functions, address),
+		.has_driver = driver[0] != '\0',
+		.passed_through = passes_through(driver),
 	};
 	bare.infiniband = infiniband || (either && !bare.has_netdev && hardware_module(bare.model));
 	text_copy(bare.pci, sizeof(bare.pci), address);
@@ -124,10 +112,12 @@ static bool is_below(struct pcie_link link, struct pcie_link other)
  * A link joins a function to the port that is its parent folder. That port's own parent is the root, or the
  * upstream side of a switch, where the next link starts.
  */
-void pci_find_weak_hop(const struct device *device)
+void pci_find_weak_hop(const struct reader *reader)
 {
-	char function[128] = "device";
+	const struct device *device = &reader->device;
+	char function[128];
 
+	text_copy(function, sizeof(function), reader->entry->physical);
 	for (unsigned hop = 0; hop < MAX_HOPS; hop++) {
 		struct pcie_link actual = read_link(device, function, "current");
 
@@ -136,6 +126,8 @@ void pci_find_weak_hop(const struct device *device)
 		struct pcie_link below = read_link(device, function, "max");
 		text_append(function, sizeof(function), "/..");
 		if (is_below(actual, below)) {
+			if (hardware_is_emulated(pci_model(device->folder, function)))
+				return;
 			struct pcie_link above = read_link(device, function, "max");
 			struct pcie_link possible = { MIN(below.mts, above.mts), MIN(below.lanes, above.lanes) };
 

@@ -2,71 +2,137 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <string.h>
 
 #include "probe/readers.h"
 #include "util/child.h"
 
 #define THREAD_STACK ((size_t)256 << 10)
 
-struct work {
-	const struct probe_request *request;
-	struct snapshot *snapshot;
-};
-
-static void *read_device(void *device)
+static void *read_adapter(void *context)
 {
-	ports_read(device);
-	pci_find_weak_hop(device);
+	const struct reader *reader = context;
+	enum role role = reader->device.adapter->role;
+
+	if (role == ROLE_NO_PORTS) {
+		netdev_read_uplinks(reader);
+		return NULL;
+	}
+	ports_read(reader);
+	if (role == ROLE_JUDGED)
+		pci_find_weak_hop(reader);
+	if (role != ROLE_VIRTUAL && reader->probing->request->reads_details)
+		details_read(reader);
 	return NULL;
 }
 
-/*
- * Each adapter has a thread, since reads wait for its firmware, and so that a hung one hides no other. The rest of
- * the node is looked at meanwhile.
- */
-static void read_node(int root, struct snapshot *snapshot, struct device *devices)
-{
+/* Each adapter has a thread, since reads wait for its firmware, and so that a hung one hides no other. */
+struct round {
+	bool wanted[MAX_ADAPTERS], started[MAX_ADAPTERS];
 	pthread_t threads[MAX_ADAPTERS];
-	bool started[MAX_ADAPTERS];
+};
+
+static void start_round(struct round *round, struct reader *readers, unsigned count)
+{
 	pthread_attr_t attributes;
-	unsigned count = snapshot->adapter_count;
 
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, THREAD_STACK);
 	for (unsigned i = 0; i < count; i++)
-		started[i] = devices[i].adapter->role == ROLE_JUDGED &&
-			     pthread_create(&threads[i], &attributes, read_device, &devices[i]) == 0;
+		round->started[i] = round->wanted[i] &&
+				    pthread_create(&round->threads[i], &attributes, read_adapter, &readers[i]) == 0;
 	pthread_attr_destroy(&attributes);
-	pci_scan(root, snapshot);
-	verbs_find_devices(root, snapshot);
-	snapshot->listed = true;
+}
+
+static void end_round(struct round *round, struct reader *readers, unsigned count)
+{
 	for (unsigned i = 0; i < count; i++) {
-		if (started[i])
-			pthread_join(threads[i], NULL);
-		else if (devices[i].adapter->role == ROLE_JUDGED)
-			read_device(&devices[i]);
+		if (round->started[i])
+			pthread_join(round->threads[i], NULL);
+		else if (round->wanted[i])
+			read_adapter(&readers[i]);
 	}
 }
 
-/* Runs in the child, which ends straight after, so nothing is closed. */
+static bool is_always_read(const struct snapshot *snapshot, const struct adapter *adapter)
+{
+	if (adapter->role != ROLE_NO_PORTS)
+		return adapter->role == ROLE_JUDGED || adapter->role == ROLE_IWARP;
+	for_each_adapter(rail, snapshot)
+		if (rail->role == ROLE_JUDGED && snapshot_uplinks_below(snapshot, rail) == adapter)
+			return true;
+	return false;
+}
+
+/* Whether anything that is known of a port before it is judged could keep jobs off it. */
+static bool may_be_avoided(const struct probing *probing, const struct port *port)
+{
+	const struct port_memory *past = history_of_port(probing->request->history, probing->snapshot, port);
+
+	if (port->role == ROLE_NVLINK || port->role == ROLE_EXCLUDED || port->is_excluded)
+		return true;
+	if (!snapshot_is_live(port))
+		return false;
+	if (port->lacks_ip || (port->layer == LAYER_INFINIBAND && port->rate.lanes == 1))
+		return true;
+	return past && (past->loss_count || port->rate.mbps < past->best_mbps ||
+			(past->sample_count &&
+			 memcmp(past->samples[0].counters, port->counters, sizeof(port->counters)) != 0));
+}
+
+/* The state of a virtual function matters only to a list of the ports that jobs keep, and costs firmware commands.
+ */
+static bool needs_virtual_functions(const struct probing *probing)
+{
+	for_each_port(port, probing->snapshot)
+		if (may_be_avoided(probing, port))
+			return true;
+	return probing->request->config->layer != LAYER_UNREAD;
+}
+
+/* The rest of the node is looked at while the adapters answer. */
+static void read_node(const struct probing *probing, struct reader *readers)
+{
+	struct snapshot *snapshot = probing->snapshot;
+	unsigned count = snapshot->adapter_count;
+	struct round round;
+
+	for (unsigned i = 0; i < count; i++)
+		round.wanted[i] = is_always_read(snapshot, &snapshot->adapters[i]);
+	start_round(&round, readers, count);
+	pci_scan(probing->root, snapshot);
+	verbs_find_devices(probing->root, snapshot);
+	snapshot->listed = true;
+	end_round(&round, readers, count);
+
+	if (!needs_virtual_functions(probing))
+		return;
+	for (unsigned i = 0; i < count; i++)
+		round.wanted[i] = snapshot->adapters[i].role == ROLE_VIRTUAL;
+	start_round(&round, readers, count);
+	end_round(&round, readers, count);
+}
+
+/* Runs in the child, which ends straight after, so no folder is closed. */
 static void fill(void *context)
 {
-	const struct work *work = context;
-	struct snapshot *snapshot = work->snapshot;
-	const char *path = work->request->root ? work->request->root : "/";
-	struct device devices[MAX_ADAPTERS];
+	struct probing *probing = context;
+	struct snapshot *snapshot = probing->snapshot;
+	struct reader readers[MAX_ADAPTERS];
 	struct error error;
-	int root = sysfs_open_folder(AT_FDCWD, path);
 
-	if (!sysfs_exists(root, "sys")) {
+	probing->root = sysfs_open_folder(AT_FDCWD, probing->request->root ? probing->request->root : "/");
+	if (!sysfs_exists(probing->root, "sys")) {
 		text_copy(snapshot->trouble, sizeof(snapshot->trouble), "there is no sys folder");
 		return;
 	}
-	if (adapters_list(root, work->request, snapshot, devices, &error) < 0) {
+	probing->netdevs = sysfs_open_folder(probing->root, "sys/class/net");
+	if (device_list_read(probing->root, probing->request->config, &probing->devices, &error) < 0 ||
+	    adapters_list(probing, readers, &error) < 0)
 		text_copy(snapshot->trouble, sizeof(snapshot->trouble), error.text);
-		return;
-	}
-	read_node(root, snapshot, devices);
+	else
+		read_node(probing, readers);
+	device_list_free(&probing->devices);
 }
 
 /*
@@ -100,11 +166,11 @@ void probe_skip(struct snapshot *snapshot, bool behind_stuck_probe)
 
 pid_t probe_run(const struct probe_request *request, struct snapshot *snapshot)
 {
-	struct work work = { request, snapshot };
+	struct probing probing = { .request = request, .snapshot = snapshot };
 	pid_t pid = 0;
 
 	snapshot->taken = clock_moment();
-	enum child_end end = child_await_work(fill, &work, request->lock, request->deadline, &pid);
+	enum child_end end = child_await_work(fill, &probing, request->lock, request->deadline, &pid);
 
 	/* This machine's libibverbs knows nothing of a copied tree. */
 	if (end == CHILD_DONE && !request->root && !snapshot->trouble[0])

@@ -67,7 +67,8 @@ bool providers_find(struct snapshot *snapshot, int64_t deadline)
 	if (!listing)
 		return !any;
 	listing->snapshot = snapshot;
-	bool answered = subprocess_run(list, listing, deadline) && listing->devices, all_listed = answered;
+	snapshot->providers_in_doubt = !subprocess_run(list, listing, deadline);
+	bool answered = !snapshot->providers_in_doubt && listing->devices, all_listed = answered;
 
 	for (unsigned i = 0; answered && i < snapshot->adapter_count; i++) {
 		if (!listing->has[i] && should_be_listed(snapshot, &snapshot->adapters[i])) {

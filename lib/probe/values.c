@@ -6,6 +6,7 @@
 #include "util/macros.h"
 
 #define STATE_ACTIVE_DEFER 5
+#define NODE_TYPE_RNIC 4
 #define FIRST_MULTICAST_LID 0xc000
 
 #define VPD_LARGE_RESOURCE 0x80
@@ -75,9 +76,34 @@ int64_t values_counter(const char *text)
 	return count >= 0 && count <= UINT32_MAX ? count : COUNTER_UNREAD;
 }
 
+bool values_is_iwarp(const char *node_type)
+{
+	return values_phys_state(node_type) == NODE_TYPE_RNIC;
+}
+
+bool values_gid_is_filled(const char *text)
+{
+	return text[strspn(text, "0:")] != '\0';
+}
+
 bool values_gid_is_address(const char *text)
 {
-	return text[strspn(text, "0:")] != '\0' && !text_after(text, "fe80:");
+	return values_gid_is_filled(text) && !text_after(text, "fe80:");
+}
+
+/* An unknown speed is -1, which old kernels and drivers print without its sign, in 32 or 16 bits. */
+int64_t values_netdev_speed(const char *text)
+{
+	int64_t mbps = text_number(text, 10);
+
+	return mbps > 0 && mbps <= INT32_MAX && mbps != UINT16_MAX ? mbps : 0;
+}
+
+int values_plane(const char *phys_port_name)
+{
+	int64_t plane = phys_port_name[0] == 'p' ? text_number(phys_port_name + 1, 10) : -1;
+
+	return plane < MAX_MEMBERS ? (int)plane : -1;
 }
 
 struct pcie_link values_pcie_link(const char *speed, const char *width)

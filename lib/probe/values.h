@@ -21,8 +21,18 @@ unsigned values_lid(const char *text);
 
 int64_t values_counter(const char *text);
 
-/* Whether a GID stands for an IP address: it is neither empty nor link-local. */
+/* "4: RNIC" */
+bool values_is_iwarp(const char *node_type);
+
+/* Whether a GID is not all zero; and whether it stands for an IP address, being not link-local either. */
+bool values_gid_is_filled(const char *text);
 bool values_gid_is_address(const char *text);
+
+/* A network device's "100000", in Mb/s; 0 if it does not know. */
+int64_t values_netdev_speed(const char *text);
+
+/* An uplink's "p2": its number, or -1 for any other name, such as a representor's "pf0vf1". */
+int values_plane(const char *phys_port_name);
 
 /* "16.0 GT/s PCIe" and "16"; all zero unless both are understood. */
 struct pcie_link values_pcie_link(const char *speed, const char *width);

@@ -13,7 +13,7 @@ static int match(int root, int class, const char *entry, const struct snapshot *
 {
 	char raw[NAME_SIZE], owner[NAME_SIZE];
 
-	if (file_read_value(class, file_path(entry, "ibdev").text, raw, sizeof(raw)) < 0)
+	if (sysfs_value(class, file_path(entry, "ibdev").text, raw, sizeof(raw)) < 0)
 		return -1;
 	text_clean(owner, sizeof(owner), raw);
 

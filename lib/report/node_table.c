@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "report/steering_lines.h"
 #include "util/macros.h"
 
 enum column {
@@ -39,19 +40,14 @@ static struct row row_of(const struct snapshot *snapshot, const struct port *por
 	const char *firmware = snapshot_adapter_of(snapshot, port)->firmware;
 	struct row row = row_named(port->name);
 
-	if (port->role == ROLE_JUDGED || port->role == ROLE_EXCLUDED) {
+	if (port->role == ROLE_JUDGED || port->role == ROLE_EXCLUDED || port->state != STATE_UNREAD) {
 		text_copy(row.cells[COLUMN_LAYER], NAME_SIZE, link_layer_name(port->layer));
 		text_copy(row.cells[COLUMN_STATE], NAME_SIZE, link_state_name(port->state));
 	}
 	if (port->state == STATE_DOWN && port->phys_state)
 		text_append(row.cells[COLUMN_STATE], NAME_SIZE, "/%s", link_phys_state_name(port->phys_state));
-
-	/* Other link layers invent a width: 25 Gb/s Ethernet claims to be 1X EDR. */
 	if (port->rate.mbps)
-		text_copy(
-			row.cells[COLUMN_RATE], NAME_SIZE,
-			(port->layer == LAYER_INFINIBAND ? link_rate_text(port->rate) : link_gbps(port->rate.mbps))
-				.text);
+		text_copy(row.cells[COLUMN_RATE], NAME_SIZE, snapshot_rate_text(port).text);
 	if (firmware[0])
 		text_copy(row.cells[COLUMN_FIRMWARE], NAME_SIZE, firmware);
 	return row;
@@ -108,9 +104,31 @@ static void print_port(const struct table *table, const struct port *port)
 	fputc('\n', table->painter->out);
 }
 
-static bool has_no_row(const struct finding *finding)
+static bool has_no_row(const struct snapshot *snapshot, const struct finding *finding)
 {
-	return !finding->adapter || finding->adapter->port_count == 0;
+	return !finding->adapter || !snapshot_has_judged_port(snapshot, finding->adapter);
+}
+
+static struct row row_of_adapter(const struct adapter *adapter)
+{
+	struct row row = row_named(adapter->name);
+
+	text_copy(row.cells[COLUMN_LAYER], NAME_SIZE, link_layer_name(LAYER_ETHERNET));
+	if (adapter->firmware[0])
+		text_copy(row.cells[COLUMN_FIRMWARE], NAME_SIZE, adapter->firmware);
+	return row;
+}
+
+static void print_adapter(const struct table *table, const struct adapter *adapter)
+{
+	struct row row = row_of_adapter(adapter);
+
+	if (adapter->role == ROLE_NO_PORTS) {
+		print_cells(table, &row, "switchdev, or RoCE disabled");
+		fputc('\n', table->painter->out);
+	}
+	for_each_port_of(port, table->report->snapshot, adapter)
+		print_port(table, port);
 }
 
 static void print_rows(struct table *table)
@@ -118,6 +136,9 @@ static void print_rows(struct table *table)
 	const struct report *report = table->report;
 
 	widen(table, heading);
+	for_each_adapter(adapter, report->snapshot)
+		if (adapter->role == ROLE_NO_PORTS)
+			widen(table, row_of_adapter(adapter));
 	for_each_port(port, report->snapshot)
 		widen(table, row_of(report->snapshot, port));
 	for_each_finding(finding, report->verdict)
@@ -125,12 +146,12 @@ static void print_rows(struct table *table)
 
 	print_cells(table, &heading, "FINDING");
 	fputc('\n', table->painter->out);
-	for_each_port(port, report->snapshot)
-		print_port(table, port);
+	for_each_adapter(adapter, report->snapshot)
+		print_adapter(table, adapter);
 	for_each_finding(finding, report->verdict) {
 		struct row row = row_named(finding->subject);
 
-		if (has_no_row(finding))
+		if (has_no_row(report->snapshot, finding))
 			print_finding(table, &row, finding);
 	}
 	fputc('\n', table->painter->out);
@@ -153,27 +174,10 @@ static void print_query(const struct port *port, const struct port_query *query,
 		fprintf(out, "  %s:%s.\n", port->name, line + 1);
 }
 
-static void print_steering(const struct report *report, FILE *out)
-{
-	const char *lead = "  Jobs are steered around ";
-
-	for (unsigned i = 0; i < report->snapshot->port_count; i++) {
-		if (report->steering->avoid[i]) {
-			fprintf(out, "%s%s", lead, report->snapshot->ports[i].name);
-			lead = ", ";
-		}
-	}
-	if (steer_node_avoids_any(report->steering, report->snapshot))
-		fputs(".\n", out);
-	if (report->steering->transport != TRANSPORT_NONE)
-		fprintf(out, "  Jobs are steered to the %s transport.\n",
-			config_transport_name(report->steering->transport));
-}
-
 void node_table_print(const struct report *report, const struct painter *painter)
 {
 	struct table table = { .report = report, .painter = painter };
-	bool has_rows = report->snapshot->port_count > 0 || report->verdict->finding_count > 0;
+	bool has_rows = report->snapshot->adapter_count > 0 || report->verdict->finding_count > 0;
 
 	if (has_rows)
 		print_rows(&table);
@@ -185,5 +189,5 @@ void node_table_print(const struct report *report, const struct painter *painter
 			verdict_subject(finding->subject), finding->message);
 	for (unsigned i = 0; i < report->snapshot->port_count; i++)
 		print_query(&report->snapshot->ports[i], &report->verdict->queries[i], painter->out);
-	print_steering(report, painter->out);
+	steering_lines_print(report, painter->out);
 }

@@ -26,6 +26,7 @@ static void judge_errors(struct judging *judging, const struct port *port, const
 	const struct link_memory *link = &memory->link;
 	int64_t now = judging->history->lifetime.now;
 	struct rise rise = { .mbps = port->rate.mbps,
+			     .speed = port->rate.speed,
 			     .family = snapshot_adapter_of(judging->snapshot, port)->family };
 	struct excess worst = { SEVERITY_OFF, "" };
 
@@ -56,17 +57,40 @@ static void note_saturation(struct judging *judging, const struct port *port)
 		judging_rule(judging, CODE_ERRORS, port, severity, message)->fixed = true;
 }
 
+/* As in a container, which has no `counters` folder. Where the probe was cut short, that finding says it all. */
+static void note_unread(struct judging *judging, const struct port *port)
+{
+	unsigned unread = 0;
+	const char *file = NULL;
+
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+		if (port->counters[counter] == COUNTER_UNREAD && unread++ == 0)
+			file = link_counters[counter].file;
+	if (!unread || judging->snapshot->trouble[0])
+		return;
+	struct finding *finding =
+		unread == COUNTER_COUNT
+			? judging_port(judging, CODE_UNREADABLE, port,
+				       "has no counters that could be read, so flaps and errors go unseen")
+			: judging_port(judging, CODE_UNREADABLE, port,
+				       "has counters that could not be read, such as %s", file);
+	finding->severity = SEVERITY_NOTE;
+}
+
 void counters_judge(struct judging *judging)
 {
 	for_each_port(port, judging->snapshot) {
 		const struct port_memory *memory = history_of_port(judging->history, judging->snapshot, port);
 
-		if (!snapshot_is_live(port) || port->layer != LAYER_INFINIBAND)
+		if (!snapshot_is_live(port))
 			continue;
-		if (memory) {
+		if (memory)
 			judge_flap(judging, port, memory);
+		if (port->layer != LAYER_INFINIBAND)
+			continue;
+		if (memory)
 			judge_errors(judging, port, memory);
-		}
 		note_saturation(judging, port);
+		note_unread(judging, port);
 	}
 }

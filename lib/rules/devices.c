@@ -23,7 +23,7 @@ static void judge_hung(struct judging *judging, const struct adapter *adapter)
 	struct finding *finding = adapter ? judging_adapter(judging, CODE_HUNG, adapter, "%s", message)
 					  : judging_other(judging, CODE_HUNG, stuck->adapter, "%s", message);
 
-	if (span < HUNG_TO_FAIL) {
+	if (span < HUNG_TO_FAIL || (adapter && (adapter->role == ROLE_VIRTUAL || adapter->role == ROLE_IWARP))) {
 		finding->severity = SEVERITY_UNKNOWN;
 		finding->fixed = true;
 	}
@@ -82,7 +82,8 @@ static bool name_is_in_use(const struct snapshot *snapshot, const char *name)
 /* The link layer that a gone adapter's ports were judged on, InfiniBand first; LAYER_UNREAD if none was. */
 static enum layer layer_in_use(const struct config *config, const struct adapter_memory *memory)
 {
-	enum layer layer = LAYER_UNREAD;
+	bool had_planes = memory->planes && !config_leaves_out(config, memory->name);
+	enum layer layer = had_planes ? LAYER_ETHERNET : LAYER_UNREAD;
 
 	for (unsigned i = 0; i < memory->port_count && layer != LAYER_INFINIBAND; i++) {
 		char name[NAME_SIZE];
@@ -115,26 +116,46 @@ static bool is_remembered(const struct history *history, const struct bare_funct
 	return false;
 }
 
+static const struct adapter *working_twin(const struct snapshot *snapshot, const struct bare_function *bare)
+{
+	for_each_adapter(twin, snapshot)
+		if (!bare->has_netdev && bare->model && twin->model == bare->model &&
+		    (twin->role == ROLE_JUDGED || twin->role == ROLE_NO_PORTS))
+			return twin;
+	return NULL;
+}
+
+/* A front-end card that works proves nothing of the fabric's cards, which may need a newer driver or another. */
+static bool lacks_its_module(const struct snapshot *snapshot, const struct bare_function *bare)
+{
+	if (!bare->has_driver)
+		return bare->infiniband || hardware_module(bare->model);
+	for_each_port(port, snapshot)
+		if (port->role == ROLE_JUDGED && port->layer != LAYER_ETHERNET)
+			return false;
+	return bare->infiniband;
+}
+
 static void judge_bare(struct judging *judging, const struct bare_function *bare)
 {
-	const struct snapshot *snapshot = judging->snapshot;
+	const struct adapter *twin = working_twin(judging->snapshot, bare);
 	const char *module = hardware_module(bare->model);
+	struct finding *finding;
 
 	if (bare->passed_through || is_remembered(judging->history, bare))
 		return;
-	if (snapshot->adapter_count == 0 && bare->infiniband)
-		judging_other(judging, CODE_ABSENT, bare->pci,
-			      "is an InfiniBand card with no RDMA device, expected one; load %s",
-			      module ? module : "its driver")
-			->severity = SEVERITY_WARN;
-	for_each_adapter(twin, snapshot) {
-		if (!bare->has_netdev && bare->model && twin->model == bare->model && twin->role == ROLE_JUDGED) {
-			judging_other(judging, CODE_ABSENT, bare->pci,
-				      "has no RDMA or network device, expected one like %s", twin->name)
-				->layer = bare->infiniband ? LAYER_INFINIBAND : LAYER_ETHERNET;
-			return;
-		}
+	if (twin) {
+		finding = judging_other(judging, CODE_ABSENT, bare->pci,
+					"has no RDMA or network device, expected one like %s", twin->name);
+	} else if (lacks_its_module(judging->snapshot, bare)) {
+		finding = judging_other(
+			judging, CODE_ABSENT, bare->pci, "is an %s card with no RDMA device, expected one; load %s",
+			bare->infiniband ? "InfiniBand" : "Ethernet", module ? module : "its driver");
+		finding->severity = SEVERITY_WARN;
+	} else {
+		return;
 	}
+	finding->layer = bare->infiniband ? LAYER_INFINIBAND : LAYER_ETHERNET;
 }
 
 void devices_judge(struct judging *judging)

@@ -39,7 +39,8 @@ static bool is_up(const struct port_memory *port)
 static void find_losses(const struct comparison *of, const struct port_memory *before,
 			const struct port_memory *after)
 {
-	int64_t counted = before->last.at ? link_rise(before->last.counters[COUNTER_LINK_DOWNED],
+	bool is_same_counter = before->last.at && strcmp(before->netdev, after->netdev) == 0;
+	int64_t counted = is_same_counter ? link_rise(before->last.counters[COUNTER_LINK_DOWNED],
 						      after->last.counters[COUNTER_LINK_DOWNED])
 					  : 0;
 

@@ -48,7 +48,9 @@ struct finding *judging_about_adapter(const struct judging *judging, const struc
 				      struct finding *finding)
 {
 	finding->adapter = adapter;
-	if (!snapshot_has_infiniband(judging->snapshot, adapter))
+	if (adapter->role == ROLE_NO_PORTS)
+		finding->layer = LAYER_ETHERNET;
+	else if (!snapshot_has_infiniband(judging->snapshot, adapter))
 		finding->layer =
 			adapter->port_count ? judging->snapshot->ports[adapter->first_port].layer : LAYER_UNREAD;
 	return finding;

@@ -44,6 +44,13 @@ void links_judge(struct judging *judging);
 void devices_judge(struct judging *judging);
 void counters_judge(struct judging *judging);
 void queries_judge(struct judging *judging);
+void firmware_judge(struct judging *judging);
+
+/* Judges the links below an ACTIVE port. Returns whether it has lost any. */
+bool members_judge(struct judging *judging, const struct port *port);
+
+/* Whether the port is a virtual function's, above a card with no uplink left. */
+bool members_are_all_down(const struct snapshot *snapshot, const struct port *port);
 
 /* Fills in the verdict's queries from this check's, which may be NULL, and from the history. */
 void queries_recall(struct judging *judging, const struct port_query *fresh);

@@ -55,14 +55,20 @@ static bool judge_narrow(struct judging *judging, const struct port *port)
 			    message);
 }
 
+/* A bond is faster than a single link of the same card, and a storage port is no rail. */
+static bool serves_alike(const struct port *port, const struct port *other)
+{
+	return snapshot_is_live(other) && !other->lacks_ip && other->layer == port->layer &&
+	       other->bond.count == port->bond.count && other->is_excluded == port->is_excluded;
+}
+
 static const struct port *fastest_sibling(const struct snapshot *snapshot, const struct port *port)
 {
 	const char *board = snapshot_adapter_of(snapshot, port)->board;
 	const struct port *fastest = port;
 
 	for_each_port(other, snapshot)
-		if (other->rate.mbps > fastest->rate.mbps && snapshot_is_live(other) &&
-		    other->layer == port->layer && !other->lacks_ip && board[0] &&
+		if (other->rate.mbps > fastest->rate.mbps && serves_alike(port, other) && board[0] &&
 		    strcmp(snapshot_adapter_of(snapshot, other)->board, board) == 0)
 			fastest = other;
 	return fastest;
@@ -73,7 +79,7 @@ static void judge_slow(struct judging *judging, const struct port *port)
 	const struct port_memory *memory = history_of_port(judging->history, judging->snapshot, port);
 	const struct port *sibling = fastest_sibling(judging->snapshot, port);
 	uint32_t model = snapshot_adapter_of(judging->snapshot, port)->model;
-	struct phrase rate = link_rate_text(port->rate);
+	struct phrase rate = snapshot_rate_text(port);
 	char message[MESSAGE_SIZE];
 
 	if (sibling != port)
@@ -133,7 +139,7 @@ static void judge_link(struct judging *judging, const struct port *port, struct 
 				     ib_link_judge_init(port->state, all.any_active, message), message);
 	} else if (port->lacks_ip) {
 		judge_phantom(judging, port);
-	} else if (!infiniband || !judge_narrow(judging, port)) {
+	} else if (infiniband ? !judge_narrow(judging, port) : !members_judge(judging, port)) {
 		judge_slow(judging, port);
 	}
 }

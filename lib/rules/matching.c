@@ -4,7 +4,7 @@
 
 bool matching_concerns(const struct expectation *expectation, const struct port *port)
 {
-	return (!expectation->name || snapshot_name_covers(expectation->name, port->name)) &&
+	return (expectation->name ? snapshot_name_covers(expectation->name, port->name) : !port->is_excluded) &&
 	       (expectation->layer == LAYER_UNREAD || port->layer == LAYER_UNREAD ||
 		port->layer == expectation->layer);
 }

@@ -14,7 +14,10 @@ struct matching {
 	unsigned met[CONFIG_MAX_EXPECTATIONS];	  /* for each expectation, how many ports it has */
 };
 
-/* Whether the port has the name and the link layer that are expected. What was not read might fit, so it does. */
+/*
+ * Whether the port has the name and the link layer that are expected. What was not read might fit, so it does. A
+ * port that jobs are kept off counts only by its name.
+ */
 bool matching_concerns(const struct expectation *expectation, const struct port *port);
 
 /* Fills in `owners` and `met`. Named ports are matched first, then counts, the fastest first. */

@@ -104,9 +104,11 @@ static struct finding *explain(struct judging *judging, const struct expectation
 	} else if (port->lacks_ip) {
 		code = find(judging, port, CODE_PHANTOM) ? CODE_PHANTOM : CODE_DOWN;
 		text_copy(message, sizeof(message), "is ACTIVE Ethernet with no IP address, expected one");
+	} else if (find(judging, port, CODE_DEGRADED)) {
+		return find(judging, port, CODE_DEGRADED);
 	} else {
 		code = find(judging, port, CODE_NARROW) ? CODE_NARROW : CODE_SLOW;
-		text_format(message, sizeof(message), "is %s, expected %s", link_rate_text(port->rate).text,
+		text_format(message, sizeof(message), "is %s, expected %s", snapshot_rate_text(port).text,
 			    link_gbps(expectation->least_mbps).text);
 	}
 	struct finding *finding = find(judging, port, code);
@@ -138,20 +140,52 @@ static bool blame_a_port(struct expecting *expecting, int line)
 	return true;
 }
 
+static bool bears_a_rail(const struct snapshot *snapshot, const struct adapter *card)
+{
+	for_each_adapter(adapter, snapshot)
+		if (snapshot_uplinks_below(snapshot, adapter) == card)
+			return true;
+	return false;
+}
+
+/* ibstat lists devices that do not count, so an admin would wonder. */
+static void name_what_does_not_count(const struct snapshot *snapshot, const struct expectation *expectation,
+				     char message[MESSAGE_SIZE])
+{
+	const char *name = expectation->name;
+
+	for_each_adapter(adapter, snapshot) {
+		if (adapter->role == ROLE_NO_PORTS &&
+		    (name ? snapshot_name_covers(adapter->name, name) : !bears_a_rail(snapshot, adapter))) {
+			text_append(message, MESSAGE_SIZE,
+				    " (%s has no GIDs: RoCE is off, or it is in switchdev mode)", adapter->name);
+			return;
+		}
+		if (adapter->role == ROLE_IWARP && !name) {
+			text_append(message, MESSAGE_SIZE, " (%s is iWARP, and counts only by name)",
+				    adapter->name);
+			return;
+		}
+	}
+}
+
 static void report_absence(struct judging *judging, const struct expectation *expectation, unsigned met)
 {
 	char kind[MESSAGE_SIZE] = "";
+	struct finding *finding;
 
 	if (expectation->layer != LAYER_UNREAD)
 		text_append(kind, sizeof(kind), " on %s", link_layer_name(expectation->layer));
 	if (expectation->least_mbps)
 		text_append(kind, sizeof(kind), " at %s", link_gbps(expectation->least_mbps).text);
 	if (expectation->name)
-		judging_other(judging, CODE_ABSENT, expectation->name, "is not there%s, expected by the config",
-			      kind);
+		finding = judging_other(judging, CODE_ABSENT, expectation->name,
+					"is not there%s, expected by the config", kind);
 	else
-		judging_other(judging, CODE_ABSENT, "", "has %u usable port%s%s, expected %u", met,
-			      met == 1 ? "" : "s", kind, expectation->count);
+		finding = judging_other(judging, CODE_ABSENT, "", "has %u usable port%s%s, expected %u", met,
+					met == 1 ? "" : "s", kind, expectation->count);
+	if (expectation->layer != LAYER_INFINIBAND)
+		name_what_does_not_count(judging->snapshot, expectation, finding->message);
 }
 
 /* A name that stands on two lines is not a second port, and one that is not judged cannot fall short. */

@@ -98,6 +98,15 @@ static void end_lack_of_sm(struct port_memory *memory, const struct port *port)
 		memory->link.sm_silent_at = 0;
 }
 
+/* One network device's rate and losses say nothing of another's, nor of what the RDMA device claimed. */
+static void follow_netdev(struct port_memory *memory, const struct port *port)
+{
+	if (port->layer != LAYER_ETHERNET || strcmp(memory->netdev, port->netdev) == 0)
+		return;
+	text_copy(memory->netdev, sizeof(memory->netdev), port->netdev);
+	memory->best_mbps = memory->last.at = 0;
+}
+
 static void remember_port(struct port_memory *memory, const struct port *port, int64_t now)
 {
 	if (port->role != ROLE_JUDGED) {
@@ -117,6 +126,8 @@ static void remember_port(struct port_memory *memory, const struct port *port, i
 	memory->is_down = port->state == STATE_DOWN;
 	if (memory->is_down)
 		memory->link = (struct link_memory){ 0 };
+	if (port->state == STATE_ACTIVE)
+		follow_netdev(memory, port);
 	if (port->state != STATE_ACTIVE) {
 		memory->sample_count = 0;
 	} else if (!port->lacks_ip) {
@@ -174,11 +185,16 @@ static void adopt(struct history *history, const struct adapter *adapter)
 	text_copy(memory->board, sizeof(memory->board), adapter->board);
 }
 
-/* Software devices come and go at will, and a card that a virtual machine was given is not lost. */
+/* Software devices and virtual functions come and go at will, and a card that a virtual machine has is not lost. */
 static bool is_missed(const struct adapter_memory *memory, const struct snapshot *snapshot)
 {
-	bool was_active = false;
+	bool was_active = memory->planes != 0;
 
+	if (memory->is_virtual || hardware_is_virtual(memory->model))
+		return false;
+	for_each_adapter(adapter, snapshot)
+		if (adapter->is_virtual && strcmp(adapter->pci, memory->key) == 0)
+			return false;
 	for (unsigned i = 0; i < snapshot->bare_count; i++)
 		if (snapshot->bare[i].passed_through && strcmp(snapshot->bare[i].pci, memory->key) == 0)
 			return false;
@@ -198,7 +214,7 @@ static void match_adapters(struct history *history, const struct snapshot *snaps
 			memory->gone = false;
 	}
 	for_each_adapter(adapter, snapshot)
-		if (!history_of_adapter(history, adapter))
+		if (adapter->role != ROLE_VIRTUAL && !history_of_adapter(history, adapter))
 			adopt(history, adapter);
 	for (unsigned i = history->adapter_count; i > 0; i--)
 		if (history->adapters[i - 1].gone && !is_missed(&history->adapters[i - 1], snapshot))
@@ -216,6 +232,13 @@ static void remember_adapter(struct history *history, const struct snapshot *sna
 	text_copy(memory->firmware, sizeof(memory->firmware), adapter->firmware);
 	memory->is_nvlink = adapter->role == ROLE_NVLINK;
 	memory->role_is_certain = adapter->role_is_certain;
+	memory->is_virtual = adapter->is_virtual;
+	text_copy(memory->parent, sizeof(memory->parent), adapter->parent);
+	memory->planes |= adapter->uplinks.up;
+
+	/* The first release took uplinks and representors for ports. */
+	if (adapter->role == ROLE_NO_PORTS)
+		memory->port_count = 0;
 	for_each_port_of(port, snapshot, adapter) {
 		struct port_memory *past = history_reach_port(memory, port->number);
 

@@ -78,17 +78,23 @@ static void lower_surplus(struct judging *judging, const bool needed[MAX_PORTS])
 
 static enum use use_of(const struct judging *judging, const struct port *port)
 {
-	if (port->role == ROLE_NVLINK || (port->role == ROLE_EXCLUDED && port->state == STATE_ACTIVE))
+	bool is_active = port->state == STATE_ACTIVE, is_bystander = snapshot_is_bystander(port);
+
+	if (port->role == ROLE_NVLINK || (is_active && (port->role == ROLE_EXCLUDED || port->is_excluded)))
 		return USE_HARMFUL;
-	if (!snapshot_is_live(port))
+	if (is_bystander && port->state == STATE_UNREAD)
+		return USE_SPARE;
+	if (!is_active || (port->role != ROLE_JUDGED && !is_bystander))
 		return USE_NONE;
 	if (!config_allows_layer(judging->config, port->layer))
 		return USE_HARMFUL;
+	if (is_bystander)
+		return USE_SPARE;
 	for_each_finding(finding, judging->verdict)
 		if (finding->port == port && finding->code == CODE_PHANTOM)
 			return USE_HARMFUL;
 	const struct finding *worst = judging_worst_of(judging, port);
-	if (worst && worst->severity == SEVERITY_FAIL)
+	if (worst && (worst->severity == SEVERITY_FAIL || members_are_all_down(judging->snapshot, port)))
 		return USE_FAILING;
 	return port->lacks_ip ? USE_SPARE : USE_GOOD;
 }
@@ -102,6 +108,10 @@ static void judge_probe(struct judging *judging)
 
 	if (snapshot->trouble[0] && !explained)
 		judging_other(judging, CODE_UNREADABLE, "", "could not be checked: %s", snapshot->trouble);
+	if (snapshot->providers_in_doubt &&
+	    rules_severity(judging->config, CODE_VERBS, SEVERITY_WARN, false) != SEVERITY_OFF)
+		judging_other(judging, CODE_UNREADABLE, "",
+			      "could not be checked for providers: libibverbs crashed or ran out of time");
 }
 
 void rules_judge(const struct snapshot *snapshot, const struct port_query *queries, const struct history *history,
@@ -117,6 +127,7 @@ void rules_judge(const struct snapshot *snapshot, const struct port_query *queri
 		links_judge(&judging);
 		counters_judge(&judging);
 		queries_judge(&judging);
+		firmware_judge(&judging);
 	}
 	move_severities(verdict, config);
 	if (snapshot->listed && config->expectation_count > 0)

@@ -53,7 +53,8 @@ static void judge_counters(struct judged_link *link)
 	const struct fault *fault = link->fault;
 	const struct subnet_port *ends[] = { fault->peer, fault->port };
 	struct rise rise = { .span = verdict->before ? verdict->subnet->taken - verdict->before->taken : 0,
-			     .mbps = fault->rate.mbps };
+			     .mbps = fault->rate.mbps,
+			     .speed = fault->rate.speed };
 	struct excess worst = { SEVERITY_OFF, "" };
 	int64_t losses = 0;
 	bool unbroken = true;

@@ -16,6 +16,7 @@ struct rise {
 	int64_t mbps;
 	enum speed speed;
 	enum family family;
+	bool ends_at_ceiling;
 	bool at_switch; /* it was counted at the remote port */
 };
 

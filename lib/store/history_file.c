@@ -35,6 +35,9 @@ static const struct field adapter_fields[] = {
 	FLAG_FIELD(struct adapter_memory, role_is_certain, "certain"),
 	FLAG_FIELD(struct adapter_memory, gone, "gone"),
 	TEXT_FIELD(struct adapter_memory, firmware, "firmware"),
+	FLAG_FIELD(struct adapter_memory, is_virtual, "virtual"),
+	TEXT_FIELD(struct adapter_memory, parent, "parent"),
+	NUMBER_FIELD(struct adapter_memory, planes, "planes", 0, (1 << MAX_MEMBERS) - 1),
 	{ 0 },
 };
 
@@ -53,6 +56,7 @@ static const struct field port_fields[] = {
 	AMOUNT_FIELD(struct port_line, port.best_at, "best_at"),
 	AMOUNT_FIELD(struct port_line, port.retries, "retries"),
 	AMOUNT_FIELD(struct port_line, port.retries_at, "retries_at"),
+	TEXT_FIELD(struct port_line, port.netdev, "netdev"),
 	{ 0 },
 };
 

@@ -71,16 +71,18 @@ static enum severity judge(struct watch *watch)
 	return watch->fault.severity;
 }
 
-/* 400 Gb/s for five minutes is 1.2e14 bits. */
+/* 400 Gb/s for an hour is 1.44e15 bits. */
 static void a_watch_holds_either_end_to_the_bit_error_rate(void **state)
 {
 	struct watch *watch = *state;
 
-	watch->at_host->counters[COUNTER_SYMBOL] = 120;
+	watch->at_host->counters[COUNTER_SYMBOL] = 14;
 	assert_int_equal(judge(watch), SEVERITY_OFF);
-	watch->at_switch->counters[COUNTER_SYMBOL] = 121;
+	watch->at_host->counters[COUNTER_SYMBOL] = 1440;
+	assert_int_equal(judge(watch), SEVERITY_WARN);
+	watch->at_switch->counters[COUNTER_SYMBOL] = 1441;
 	assert_int_equal(judge(watch), SEVERITY_FAIL);
-	assert_has(watch->fault.message, "had 121 symbol errors at the switch in 5m");
+	assert_has(watch->fault.message, "had 1441 symbol errors at the switch in 5m");
 	assert_string_equal(sweep_host(&watch->fault), "n1");
 	assert_null(watch->fault.why_not_drain);
 }

@@ -69,8 +69,9 @@ static void symbol_errors_are_judged_by_the_links_rate_over_five_minutes(void **
 	struct node *node = *state;
 
 	known_port(node);
-	assert_string_equal(count(node, COUNTER_SYMBOL, 120, 4 * MINUTE), "ok");
-	assert_string_equal(count(node, COUNTER_SYMBOL, 0, MINUTE), "ok"); /* 1e-12 of 400 Gb/s for 300 s */
+	assert_string_equal(count(node, COUNTER_SYMBOL, 1440, 4 * MINUTE), "ok");
+	assert_string_equal(count(node, COUNTER_SYMBOL, 0, MINUTE),
+			    "warn errors mlx5_0:1"); /* 1e-12 of an hour's */
 	assert_string_equal(count(node, COUNTER_SYMBOL, 2, SECOND), "fail errors mlx5_0:1");
 }
 
