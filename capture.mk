@@ -2,6 +2,9 @@
 cli_ib_check_SOURCES += cli/capture.c cli/capture.h
 lib_libcommand_la_LIBADD += $(ARCHIVE_LIBS)
 lib_libcommand_la_SOURCES += \
+	lib/admin/forecast.c lib/admin/forecast.h \
+	lib/admin/peers.c lib/admin/peers.h \
+	lib/admin/remarks.c lib/admin/remarks.h \
 	lib/capture/aliases.c lib/capture/aliases.h \
 	lib/capture/capture.c lib/capture/capture.h \
 	lib/capture/journal.c lib/capture/journal.h \

@@ -86,9 +86,11 @@ const struct command init_command = {
 	.summary = "print config lines for this node, or for many from their JSON",
 	.details = "Prints config lines that expect the ports which the nodes have now. It reads the output of\n"
 		   "\"ib-check --json\" from a pipe or a file on standard input; with none, it checks this node.\n"
-		   "Odd nodes are named in comments, and a faulty node never lowers what is expected.\n",
+		   "Comments name the nodes that the lines would drain, and those whose cards, MTU or order of\n"
+		   "subnets differ from their peers'. A faulty node never lowers what is expected.\n",
 	.examples = "  ib-check init\n"
 		    "  srun -l -N4 ib-check --json | ib-check init\n",
+	.reads_details = true,
 	.options = TAKES_NODE_OPTIONS,
 	.run = run,
 };

@@ -7,8 +7,7 @@
 
 #define WIDTH 78
 
-/* The commands get pasted into root's shell, so a name that a shell would act on is kept out of them. */
-static bool is_plain(const char *name)
+bool advice_is_plain(const char *name)
 {
 	for (const char *letter = name; *letter; letter++)
 		if (!isalnum((unsigned char)*letter) && !strchr("_.:-", *letter))
@@ -16,12 +15,13 @@ static bool is_plain(const char *name)
 	return isalnum((unsigned char)name[0]);
 }
 
+/* The commands get pasted into root's shell, so a name that a shell would act on is kept out of them. */
 struct culprit advice_culprit(const char *subject, const char *pci)
 {
 	const char *colon = strchr(subject, ':');
 	struct culprit culprit = { 0 };
 
-	if (!is_plain(subject) || strcmp(subject, "node") == 0)
+	if (!advice_is_plain(subject) || strcmp(subject, "node") == 0)
 		return culprit;
 	if (colon != strrchr(subject, ':')) {
 		pci = subject;
@@ -29,9 +29,42 @@ struct culprit advice_culprit(const char *subject, const char *pci)
 		text_format(culprit.device, NAME_SIZE, "%.*s", (int)strcspn(subject, ":"), subject);
 		text_copy(culprit.port, NAME_SIZE, colon ? colon + 1 : "");
 	}
-	if (pci && is_plain(pci))
+	if (pci && advice_is_plain(pci))
 		text_copy(culprit.address, PCI_SIZE, pci);
 	return culprit;
+}
+
+static const char *const fabrics[] = { "InfiniBand", "Ethernet", "Omni-Path" };
+
+static const char *fabric_of(const struct port *port, const struct adapter *adapter)
+{
+	if (adapter->family == FAMILY_OMNI_PATH)
+		return "Omni-Path";
+	return port->layer == LAYER_INFINIBAND || port->layer == LAYER_ETHERNET ? link_layer_name(port->layer)
+										: NULL;
+}
+
+struct culprit advice_culprit_of(const struct finding *finding)
+{
+	struct culprit culprit = advice_culprit(finding->subject, finding->adapter ? finding->adapter->pci : NULL);
+
+	if (!finding->port)
+		return culprit;
+	culprit.fabric = fabric_of(finding->port, finding->adapter);
+	if (advice_is_plain(finding->port->netdev))
+		text_copy(culprit.netdev, sizeof(culprit.netdev), finding->port->netdev);
+	return culprit;
+}
+
+/* A command for one kind of fabric has a comment that starts "on Ethernet", or the like. */
+static bool is_for_other_fabric(const char *command, const struct culprit *culprit)
+{
+	const char *comment = strstr(command, " # on ");
+
+	for (size_t i = 0; comment && culprit->fabric && i < ARRAY_SIZE(fabrics); i++)
+		if (text_after(comment + strlen(" # on "), fabrics[i]))
+			return strcmp(fabrics[i], culprit->fabric) != 0;
+	return false;
 }
 
 static void fill_in(char *buffer, size_t size, const char *text, const struct culprit *culprit)
@@ -40,6 +73,7 @@ static void fill_in(char *buffer, size_t size, const char *text, const struct cu
 		{ "DEVICE", culprit->device },
 		{ "PORT", culprit->port },
 		{ "ADDRESS", culprit->address },
+		{ "NETDEV", culprit->netdev },
 	};
 
 	for (buffer[0] = '\0'; *text;) {
@@ -92,7 +126,7 @@ static void print_section(const char *title, const char *lead, const char *text,
 
 		if (lead)
 			print_wrapped(lead, line, painter->out);
-		else
+		else if (!is_for_other_fabric(line, culprit))
 			fprintf(painter->out, "  %s\n", line);
 	}
 }

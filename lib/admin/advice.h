@@ -9,10 +9,16 @@ struct culprit {
 	char device[NAME_SIZE];
 	char port[NAME_SIZE];
 	char address[PCI_SIZE];
+	char netdev[NETDEV_SIZE];
+	const char *fabric; /* commands for other kinds are left out; NULL if it is not known */
 };
+
+/* Whether a name can stand as it is in a shell's command, or in a line of the config. */
+bool advice_is_plain(const char *name);
 
 /* `subject` is as in a finding or a drain reason: a port, a device, a PCI address or "node". `pci` may be NULL. */
 struct culprit advice_culprit(const char *subject, const char *pci);
+struct culprit advice_culprit_of(const struct finding *finding);
 
 void advice_print(enum code code, const struct culprit *culprit, const struct painter *painter);
 

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REMARK_SIZE 512
+#include "admin/forecast.h"
+#include "admin/peers.h"
+#include "admin/remarks.h"
 
 struct member {
 	const struct profile *node;
@@ -14,78 +16,11 @@ struct member {
 struct group {
 	struct member *members;
 	size_t count;
-	const struct profile *standard;
-	const struct profile *typical; /* one with the commonest boards, and of those the commonest firmware */
-	const char **names;	       /* room for all the members' */
+	struct norm norm;
+	const char **names; /* room for all the members' */
 	FILE *out;
 	bool failed;
 };
-
-struct description {
-	char text[256];
-};
-
-/* Writes what is odd about a node in one respect, or leaves the remark empty. */
-typedef void remarker(const struct group *group, const struct profile *node, char *remark);
-
-static struct description describe(const struct profile *node)
-{
-	struct description ports = { "" };
-	struct rails need;
-
-	for (unsigned at = 0; (need = profile_next_need(node, &at)).count > 0;) {
-		bool named = need.layer == LAYER_INFINIBAND || need.layer == LAYER_ETHERNET;
-
-		text_append(ports.text, sizeof(ports.text), "%s%u %s port%s at %s", ports.text[0] ? " and " : "",
-			    need.count, named ? link_layer_name(need.layer) : "RDMA", need.count == 1 ? "" : "s",
-			    need.mbps ? link_gbps(need.mbps).text : "a rate that a fault hides");
-	}
-	return ports.text[0] ? ports : (struct description){ "no RDMA port in use" };
-}
-
-static void remark_on_verdict(const struct group *group, const struct profile *node, char *remark)
-{
-	if (node->codes[0])
-		text_format(remark, REMARK_SIZE, "verdict %s (%s); run \"ib-check explain\" there", node->verdict,
-			    node->codes);
-}
-
-static void remark_on_ports(const struct group *group, const struct profile *node, char *remark)
-{
-	if (node->faulty || node->blind)
-		return;
-	if (profile_compare_needs(node, group->standard) != 0)
-		text_format(remark, REMARK_SIZE, "WILL FAIL, with %s; repair, or give other lines if that is meant",
-			    describe(node).text);
-	else if (node->better)
-		text_format(remark, REMARK_SIZE, "less than the similar %s, which has %s; make sure that is meant",
-			    node->better->name, describe(node->better).text);
-}
-
-static void remark_on_cards(const struct group *group, const struct profile *node, char *remark)
-{
-	if (node->boards[0] && strcmp(node->boards, group->typical->boards) != 0)
-		text_format(remark, REMARK_SIZE, "board %s%s%s", node->boards,
-			    node->firmware[0] ? "; firmware " : "", node->firmware);
-	else if (node->firmware[0] && strcmp(node->firmware, group->typical->firmware) != 0)
-		text_format(remark, REMARK_SIZE, "firmware %s", node->firmware);
-}
-
-/* LinkLayer= would steer jobs around every port of a layer that it cannot name, such as EFA's. */
-static bool names_layers(const struct profile *standard)
-{
-	for (unsigned i = 0; i < standard->rails_count; i++)
-		if (standard->rails[i].layer == LAYER_OTHER)
-			return false;
-	return true;
-}
-
-static void remark_on_ethernet(const struct group *group, const struct profile *node, char *remark)
-{
-	if (node->has_ethernet && !group->standard->blind && names_layers(group->standard))
-		text_copy(remark, REMARK_SIZE,
-			  "also Ethernet, which is not required; LinkLayer= steers jobs around it");
-}
 
 static char *list_members(struct group *group, const struct member *first, size_t count)
 {
@@ -113,23 +48,28 @@ static size_t run_length(const struct member *first, const struct member *end,
 	return (size_t)(each - first);
 }
 
-/* Each comment ends with a full stop, lest a device's last backslash continue the line. */
-static void print_remarks(struct group *group, remarker *remark_on)
+/*
+ * Prints each remark once with its nodes; given advice, as a line that is commented out. Each other comment ends
+ * with a full stop, lest a device's last backslash continue the line.
+ */
+static void print_remarks(struct group *group, remarker *remark_on, const char *advice)
 {
 	struct member *end = group->members + group->count;
 	size_t count;
 
 	for (struct member *member = group->members; member < end; member++) {
 		member->remark[0] = '\0';
-		remark_on(group, member->node, member->remark);
+		remark_on(&group->norm, member->node, member->remark);
 	}
 	qsort(group->members, group->count, sizeof(*end), compare_remarks);
+	if (advice && end[-1].remark[0])
+		fprintf(group->out, "# %s.\n", advice);
 	for (const struct member *first = group->members; first < end; first += count) {
 		count = run_length(first, end, compare_remarks);
 		char *list = first->remark[0] ? list_members(group, first, count) : NULL;
 
 		if (list)
-			fprintf(group->out, "#   %s: %s.\n", list, first->remark);
+			fprintf(group->out, advice ? "#NodeName=%s %s\n" : "#   %s: %s.\n", list, first->remark);
 		free(list);
 	}
 }
@@ -173,19 +113,19 @@ static void print_heading(struct group *group, const char *list)
 	qsort(group->members, count, sizeof(*typical), compare_cards);
 	keep_commonest(&typical, &count, compare_boards);
 	keep_commonest(&typical, &count, compare_cards);
-	group->typical = typical->node;
+	group->norm.typical = typical->node;
 
 	fprintf(group->out, "\n# %zu node%s ", group->count, group->count == 1 ? "" : "s");
-	if (group->standard->blind)
+	if (group->norm.standard->blind)
 		fputs("that could not be checked", group->out);
 	else
-		fprintf(group->out, "with %s", describe(group->standard).text);
-	if (group->standard->blind || group->standard->rails_count == 0)
+		fprintf(group->out, "with %s", remarks_describe(group->norm.standard).text);
+	if (group->norm.standard->blind || group->norm.standard->rails_count == 0)
 		fprintf(group->out, ", so nothing is expected of %s", list);
-	if (group->typical->boards[0])
-		fprintf(group->out, "; board %s", group->typical->boards);
-	if (group->typical->firmware[0])
-		fprintf(group->out, "; firmware %s", group->typical->firmware);
+	if (group->norm.typical->boards[0])
+		fprintf(group->out, "; board %s", group->norm.typical->boards);
+	if (group->norm.typical->firmware[0])
+		fprintf(group->out, "; firmware %s", group->norm.typical->firmware);
 	fputs(".\n", group->out);
 }
 
@@ -194,13 +134,28 @@ static void print_lines(const struct profile *standard, const char *list, FILE *
 	struct rails need;
 
 	for (unsigned at = 0; !standard->blind && (need = profile_next_need(standard, &at)).count > 0;) {
-		fprintf(out, "NodeName=%s Ports=%u", list, need.count);
+		if (need.name)
+			fprintf(out, "NodeName=%s Ports=%s", list, need.name);
+		else
+			fprintf(out, "NodeName=%s Ports=%u", list, need.count);
 		if (need.mbps)
 			fprintf(out, " Rate=%g", (double)need.mbps / 1000);
-		if (need.layer != LAYER_UNREAD && names_layers(standard))
+		if (need.excluded)
+			fprintf(out, " Exclude=%s", need.name);
+		else if (need.layer != LAYER_UNREAD && profile_names_layers(standard))
 			fprintf(out, " LinkLayer=%s", link_layer_name(need.layer));
 		fputc('\n', out);
 	}
+}
+
+static void compare_members(struct group *group)
+{
+	const struct profile **nodes = calloc(group->count, sizeof(const struct profile *));
+
+	for (size_t i = 0; nodes && i < group->count; i++)
+		nodes[i] = group->members[i].node;
+	group->failed |= !nodes || peers_compare(nodes, group->count) < 0;
+	free(nodes);
 }
 
 static void print_group(struct group *group)
@@ -209,14 +164,47 @@ static void print_group(struct group *group)
 
 	if (!list)
 		return;
-	group->standard = group->members->node->standard;
+	group->norm.standard = group->members->node->standard;
 	print_heading(group, list);
-	print_remarks(group, remark_on_verdict);
-	print_remarks(group, remark_on_ports);
-	print_remarks(group, remark_on_cards);
-	print_remarks(group, remark_on_ethernet);
-	print_lines(group->standard, list, group->out);
+	compare_members(group);
+	for (remarker *const *each = remarks_all; *each; each++)
+		print_remarks(group, *each, NULL);
+	print_lines(group->norm.standard, list, group->out);
+	for (const struct offer *offer = remarks_offers; offer->advice && !group->norm.standard->blind; offer++)
+		print_remarks(group, offer->write, offer->advice);
 	free(list);
+}
+
+static bool is_in_doubt(const struct profile *node)
+{
+	return node->blind && !forecast_fails(node);
+}
+
+/* Names the nodes of which something is true. Returns whether there are any. */
+static bool print_forecast(struct group *all, bool (*is_so)(const struct profile *node), const char *lead)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < all->count; i++)
+		if (is_so(all->members[i].node))
+			all->names[count++] = all->members[i].node->name;
+	char *list = count > 0 ? node_list_format(all->names, count) : NULL;
+
+	if (list)
+		fprintf(all->out, "# %s %zu node%s: %s.\n", lead, count, count == 1 ? "" : "s", list);
+	all->failed |= count > 0 && !list;
+	free(list);
+	return count > 0;
+}
+
+static void print_preamble(struct group *all)
+{
+	fprintf(all->out,
+		"# From \"ib-check init\" on %zu node%s. A node that falls short of its lines is drained.\n",
+		all->count, all->count == 1 ? "" : "s");
+	if (!print_forecast(all, forecast_fails, "These lines would drain"))
+		fputs("# These lines would drain no node.\n", all->out);
+	print_forecast(all, is_in_doubt, "That cannot be told of");
 }
 
 static int compare_standards(const void *one, const void *other)
@@ -230,17 +218,19 @@ static int compare_standards(const void *one, const void *other)
 int init_config_print(const struct inventory *inventory, FILE *out, struct error *error)
 {
 	struct member *members = calloc(inventory->count, sizeof(*members));
-	struct group group = { .names = calloc(inventory->count, sizeof(*group.names)), .out = out };
+	struct group group = {
+		.members = members,
+		.count = inventory->count,
+		.names = calloc(inventory->count, sizeof(*group.names)),
+		.out = out,
+	};
 
 	group.failed = !members || !group.names;
 	if (!group.failed) {
 		for (size_t i = 0; i < inventory->count; i++)
 			members[i].node = &inventory->nodes[i];
 		qsort(members, inventory->count, sizeof(*members), compare_standards);
-		fprintf(out,
-			"# From \"ib-check init\" on %zu node%s. A node that falls short of its lines is "
-			"drained.\n",
-			inventory->count, inventory->count == 1 ? "" : "s");
+		print_preamble(&group);
 	}
 	for (size_t done = 0; !group.failed && done < inventory->count; done += group.count) {
 		group.members = members + done;

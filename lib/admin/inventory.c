@@ -29,7 +29,7 @@ static void drop_repeats(struct inventory *inventory)
 		qsort(nodes, inventory->count, sizeof(*nodes), compare_arrivals);
 	for (size_t i = 0; i < inventory->count; i++) {
 		if (i + 1 < inventory->count && strcasecmp(nodes[i].name, nodes[i + 1].name) == 0)
-			free(nodes[i].rails);
+			profile_free(&nodes[i]);
 		else
 			nodes[kept++] = nodes[i];
 	}
@@ -123,6 +123,6 @@ int inventory_read(struct inventory *inventory, const char *text, size_t length,
 void inventory_free(struct inventory *inventory)
 {
 	for (size_t i = 0; i < inventory->count; i++)
-		free(inventory->nodes[i].rails);
+		profile_free(&inventory->nodes[i]);
 	free(inventory->nodes);
 }

@@ -65,7 +65,8 @@ static int find_counterpart(const struct rails *rails, const struct profile *gre
 		if (taken[i] == other->count || other->mbps < rails->mbps || score < best_score)
 			continue;
 		if (rails->layer == LAYER_UNREAD ||
-		    (other->layer == rails->layer && strcmp(other->model, rails->model) == 0)) {
+		    (other->layer == rails->layer && strcmp(other->model, rails->model) == 0 &&
+		     profile_compare_names(other, rails) == 0)) {
 			best = (int)i;
 			best_score = score;
 		}

@@ -5,9 +5,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "admin/advice.h"
 #include "util/macros.h"
 
 #define MOST_GBPS 1000000
+#define MOST_SOCKETS 4 /* of one Ethernet device; one with more ports is in switchdev mode */
 
 struct reading {
 	struct profile *profile;
@@ -61,7 +63,8 @@ static struct json_object *fault_of(const struct reading *reading, struct json_o
 		if (says(finding, "severity", "note") || !says(finding, "port", text_of(port, "name")))
 			continue;
 		int code = code_find(text_of(finding, "code"));
-		if (code == CODE_NARROW || code == CODE_DOWN || code == CODE_INIT || code == CODE_SLOW)
+		if (code == CODE_NARROW || code == CODE_DOWN || code == CODE_INIT || code == CODE_SLOW ||
+		    code == CODE_DEGRADED)
 			return finding;
 	}
 	return NULL;
@@ -94,30 +97,89 @@ static bool has_port_up(const struct reading *reading, enum layer layer)
 	return false;
 }
 
-static void read_port(struct reading *reading, struct json_object *port)
+/* Whether the config both requires it and keeps jobs off it. */
+static bool is_storage(struct json_object *port)
+{
+	return says(port, "role", "judged") && json_object_get_boolean(json_object_object_get(port, "excluded"));
+}
+
+/* Jobs are kept off a storage port in any case, so its use does not show that it fails. */
+static bool is_usable(const struct reading *reading, struct json_object *port)
+{
+	if (!says(port, "role", "judged"))
+		return false;
+	for (size_t i = 0; i < reading->finding_count; i++) {
+		struct json_object *finding = json_object_array_get_idx(reading->findings, i);
+
+		if (says(finding, "port", text_of(port, "name")) &&
+		    (says(finding, "severity", "fail") || says(finding, "code", code_table[CODE_PHANTOM].name)))
+			return false;
+	}
+	return says(port, "use", "good") || says(port, "use", "harmful") || says(port, "state", "");
+}
+
+static void read_judged_port(struct reading *reading, struct json_object *port, struct port_profile *summary)
 {
 	struct profile *profile = reading->profile;
 	struct json_object *fault = fault_of(reading, port);
-	struct rails rails = { .count = 1, .layer = layer_of(port), .mbps = mbps_of(port) };
+	struct rails rails = {
+		.count = 1, .layer = summary->layer, .mbps = summary->mbps, .excluded = is_storage(port)
+	};
 
-	if (!says(port, "role", "judged"))
-		return;
+	if (rails.excluded || json_object_get_boolean(json_object_object_get(port, "needs_name")))
+		rails.name = summary->name;
 	profile->sockets++;
+	if (rails.name && !advice_is_plain(rails.name))
+		return;
 	if (fault) {
 		/* With no port up, each gets a warning, but only one need be cabled. */
 		bool candidate = says(fault, "severity", "warn") && !has_port_up(reading, rails.layer);
 
 		rails.aside = candidate && reading->has_candidate;
 		reading->has_candidate |= candidate;
-		rails.mbps = sibling_mbps(reading, port);
+		rails.mbps = rails.name ? 0 : sibling_mbps(reading, port);
 		profile->faulty = true;
-	} else if (!says(port, "use", "good") &&
+	} else if (!rails.name && !says(port, "use", "good") &&
 		   !(says(port, "use", "failing") && says(reading->record, "verdict", "fail"))) {
 		return;
 	}
 	text_clean(rails.model, sizeof(rails.model), text_of(port, "model"));
 	text_clean(rails.board, sizeof(rails.board), text_of(port, "board"));
 	profile->rails[profile->rails_count++] = rails;
+	summary->part = rails.aside ? PART_NONE : rails.name ? PART_NAMED : PART_RAIL;
+}
+
+/* The first release gave no GUIDs, and took a switchdev card's uplinks and representors for ports. */
+static bool is_representor(struct json_object *port, const struct port_profile *summary)
+{
+	const char *colon = strrchr(summary->name, ':');
+
+	return !json_object_object_get_ex(port, "guid", NULL) && says(port, "role", "judged") &&
+	       summary->layer == LAYER_ETHERNET && colon && text_number(colon + 1, 10) > MOST_SOCKETS;
+}
+
+static void read_port(struct reading *reading, struct json_object *port)
+{
+	struct profile *profile = reading->profile;
+	struct port_profile *summary = &profile->ports[profile->port_count];
+	bool is_active = says(port, "state", "ACTIVE");
+
+	*summary = (struct port_profile){
+		.layer = layer_of(port),
+		.mbps = mbps_of(port),
+		.mtu = (unsigned)MAX(json_object_get_int(json_object_object_get(port, "mtu")), 0),
+		.is_usable = is_usable(reading, port),
+	};
+	text_clean(summary->name, sizeof(summary->name), text_of(port, "name"));
+	text_clean(summary->subnet, sizeof(summary->subnet), is_active ? text_of(port, "subnet") : "");
+	profile->has_representors |= is_representor(port, summary);
+	if (says(port, "role", "judged"))
+		read_judged_port(reading, port, summary);
+	else if (is_active && says(port, "role", "excluded"))
+		summary->part = PART_EXCLUDED;
+	else if (is_active && says(port, "role", "iwarp"))
+		summary->part = PART_IWARP;
+	profile->port_count += summary->part != PART_NONE || summary->is_usable;
 }
 
 static void read_finding(struct profile *profile, struct json_object *finding)
@@ -139,17 +201,38 @@ static void set_ethernet_aside(struct profile *profile)
 	struct rails *end = profile->rails + profile->rails_count;
 
 	for (const struct rails *rails = profile->rails; rails < end; rails++)
-		total[rails->layer] += rails->mbps || rails->layer != LAYER_INFINIBAND ? rails->mbps : INT32_MAX;
+		if (!rails->name)
+			total[rails->layer] +=
+				rails->mbps || rails->layer != LAYER_INFINIBAND ? rails->mbps : INT32_MAX;
 	if (total[LAYER_INFINIBAND] == 0 || total[LAYER_ETHERNET] > total[LAYER_INFINIBAND])
 		return;
 	for (struct rails *rails = profile->rails; rails < end; rails++) {
-		rails->aside |= rails->layer == LAYER_ETHERNET;
-		profile->has_ethernet |= rails->layer == LAYER_ETHERNET;
+		rails->aside |= rails->layer == LAYER_ETHERNET && !rails->name;
+		profile->has_ethernet |= rails->layer == LAYER_ETHERNET && !rails->name;
 	}
+	for_each_port_profile(port, profile) if (port->part == PART_RAIL && port->layer == LAYER_ETHERNET)
+		port->part = port->is_usable ? PART_ETHERNET : PART_NONE;
 }
 
-static int compare_speeds(const struct rails *a, const struct rails *b)
+int profile_compare_names(const struct rails *one, const struct rails *other)
 {
+	if (one->excluded != other->excluded)
+		return one->excluded - other->excluded;
+	return strverscmp(one->name ? one->name : "", other->name ? other->name : "");
+}
+
+static bool is_gone(const struct rails *rails)
+{
+	return rails->layer == LAYER_UNREAD && !rails->mbps;
+}
+
+/* 0 if they share a line. A card that is gone comes last, since it could have been any. */
+static int compare_lines(const struct rails *a, const struct rails *b)
+{
+	int order = is_gone(a) != is_gone(b) ? is_gone(a) - is_gone(b) : profile_compare_names(a, b);
+
+	if (order)
+		return order;
 	if (a->mbps != b->mbps)
 		return a->mbps > b->mbps ? -1 : 1;
 	return (int)b->layer - (int)a->layer;
@@ -160,7 +243,7 @@ static int compare_rails(const void *one, const void *other)
 	const struct rails *a = one, *b = other;
 	int order = a->aside - b->aside;
 
-	order = order ? order : compare_speeds(a, b);
+	order = order ? order : compare_lines(a, b);
 	order = order ? order : strcmp(a->model, b->model);
 	return order ? order : strcmp(a->board, b->board);
 }
@@ -242,8 +325,11 @@ int profile_read(struct profile *profile, struct json_object *record)
 	if (reading.port_count > MAX_PORTS || reading.finding_count > MAX_FINDINGS)
 		return -1;
 	profile->rails = calloc(reading.port_count + reading.finding_count + 1, sizeof(*profile->rails));
-	if (!profile->rails)
+	profile->ports = calloc(reading.port_count + 1, sizeof(*profile->ports));
+	if (!profile->rails || !profile->ports) {
+		profile_free(profile);
 		return -1;
+	}
 
 	text_clean(profile->verdict, sizeof(profile->verdict), text_of(record, "verdict"));
 	for (size_t i = 0; i < reading.port_count; i++)
@@ -251,10 +337,24 @@ int profile_read(struct profile *profile, struct json_object *record)
 	set_ethernet_aside(profile);
 	for (size_t i = 0; i < reading.finding_count; i++)
 		read_finding(profile, json_object_array_get_idx(reading.findings, i));
-	profile->blind |= strstr(profile->codes, code_table[CODE_HUNG].name) != NULL;
+	profile->blind |= strstr(profile->codes, code_table[CODE_HUNG].name) != NULL || profile->has_representors;
 	gather_rails(profile);
 	list_cards(&reading);
 	return 0;
+}
+
+void profile_free(struct profile *profile)
+{
+	free(profile->rails);
+	free(profile->ports);
+}
+
+bool profile_names_layers(const struct profile *profile)
+{
+	for (unsigned i = 0; i < profile->rails_count; i++)
+		if (profile->rails[i].layer == LAYER_OTHER)
+			return false;
+	return true;
 }
 
 struct rails profile_next_need(const struct profile *profile, unsigned *at)
@@ -264,11 +364,13 @@ struct rails profile_next_need(const struct profile *profile, unsigned *at)
 	for (; *at < profile->rails_count && !profile->rails[*at].aside; ++*at) {
 		const struct rails *rails = &profile->rails[*at];
 
-		if (need.count > 0 && compare_speeds(&need, rails) != 0)
+		if (need.count > 0 && compare_lines(&need, rails) != 0)
 			break;
 		need = (struct rails){ .count = need.count + rails->count,
 				       .layer = rails->layer,
-				       .mbps = rails->mbps };
+				       .mbps = rails->mbps,
+				       .name = rails->name,
+				       .excluded = rails->excluded };
 	}
 	return need;
 }
@@ -277,7 +379,7 @@ int profile_compare_needs(const struct profile *one, const struct profile *other
 {
 	for (unsigned i = 0, j = 0;;) {
 		struct rails a = profile_next_need(one, &i), b = profile_next_need(other, &j);
-		int order = a.count == b.count ? compare_speeds(&a, &b) : (int)b.count - (int)a.count;
+		int order = a.count == b.count ? compare_lines(&a, &b) : (int)b.count - (int)a.count;
 
 		if (order != 0 || a.count == 0)
 			return order;
