@@ -21,3 +21,4 @@ lib_libcommand_la_SOURCES += \
 	lib/admin/status_json.c \
 	lib/admin/status_print.c
 cli_ib_check_SOURCES += cli/job.c cli/status.c
+check_PROGRAMS += tests/unit/status_test
