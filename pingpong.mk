@@ -24,3 +24,7 @@ lib_libcommand_la_SOURCES += \
 	lib/pingpong/traffic.c lib/pingpong/traffic.h \
 	lib/pingpong/output.h
 cli_ib_check_SOURCES += cli/pingpong.c
+
+check_PROGRAMS += tests/unit/pingpong_findings_test tests/unit/pingpong_path_test \
+	tests/unit/pingpong_properties_test
+tests_unit_libfixture_la_SOURCES += tests/unit/pingpong_fixture.c tests/unit/pingpong_fixture.h

@@ -49,9 +49,10 @@ static void blame_port(const struct job_port *port, struct findings *findings)
 
 	if (standing->doubt == DOUBT_RATE) {
 		finding.severity = rate_severity(evidence_rate(port), standing->usual_bps);
-		findings_add(findings, finding, "%s%s, expected about %s like %u other ports",
+		findings_add(findings, finding, "%s%s, expected about %s like %u other ports%s",
 			     findings_rate(evidence_rate(port)).text, slow_direction(standing),
-			     findings_rate(standing->usual_bps).text, standing->peers);
+			     findings_rate(standing->usual_bps).text, standing->peers,
+			     evidence_only_from_afar(port) ? "; or else the links from its switch are slow" : "");
 		return;
 	}
 	evidence_witnesses(port, witnesses);

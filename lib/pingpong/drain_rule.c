@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "pingpong/evidence.h"
+#include "policy/fabric_event.h"
 
 /* With fewer like ports, a slow one and its partner would set the median themselves. */
 #define PEERS_FOR_A_RATE 3
@@ -18,7 +19,7 @@ static bool same_switch(const struct job_port *port, const struct job_port *othe
 {
 	if (port->remote.name[0] && other->remote.name[0])
 		return strcmp(port->remote.name, other->remote.name) == 0;
-	return port->node->leaf[0] && port->rail == other->rail && strcmp(port->node->leaf, other->node->leaf) == 0;
+	return port->node->leaf[0] && port->rail == other->rail && roster_share_leaf(port, other);
 }
 
 /* Whether the node has such a finding: on the switch of `beside`, or anywhere if that is NULL. */
@@ -44,16 +45,17 @@ const char *drain_rule_shared(const struct roster *roster, const struct findings
 	const struct job_port *beside = same_switch(finding->port, finding->port) ? finding->port : NULL;
 	unsigned hosts = 0, failing = 0;
 
+	if (finding->code == CODE_SLOW && evidence_only_from_afar(finding->port))
+		return "no sound node on its switch was tested with it";
 	for (const struct job_node *node = roster->nodes; node < roster->nodes + roster->node_count; node++)
 		if (!beside || is_on_switch(node, beside)) {
-			hosts++;
+			hosts += beside != NULL;
 			failing += fails(findings, node, beside);
 		}
-	if (failing < 2)
+	if (failing < fabric_event_quorum(hosts, max_drained))
 		return NULL;
-	if (beside)
-		return 2 * failing > hosts ? "most hosts on its switch share the fault" : NULL;
-	return failing > max_drained ? "more nodes share the fault than MaxDrained allows" : NULL;
+	return beside ? "most hosts on its switch share the fault"
+		      : "more nodes share the fault than MaxDrained allows";
 }
 
 /* A reason goes "ib:CODE PORT ...". */

@@ -7,7 +7,7 @@
 bool drain_rule_applies(const struct job_finding *finding);
 
 /*
- * A fault that many nodes share is the fabric's. Returns why this one is, as it follows "as", or NULL.
+ * A fault that many nodes share is the fabric's. Returns why this one may be, as it follows "as", or NULL.
  * `max_drained` is how many nodes MaxDrained= allows.
  */
 const char *drain_rule_shared(const struct roster *roster, const struct findings *findings,

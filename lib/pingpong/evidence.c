@@ -4,6 +4,9 @@
 
 #include "util/macros.h"
 
+/* A suspect must fall this far short of its witness, or a witness that only just passes could be the slow one. */
+#define WITNESS_PERCENT 85
+
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static bool is_slow(int64_t bps, int64_t usual)
@@ -243,7 +246,8 @@ bool evidence_can_witness(const struct job_port *witness, const struct job_port 
 	if (suspect->standing.doubt == DOUBT_MTU)
 		return witness->standing.best_mtu > suspect->standing.best_mtu;
 	if (suspect->standing.doubt == DOUBT_RATE)
-		return !is_slow(evidence_rate(witness), suspect->standing.usual_bps);
+		return !is_slow(evidence_rate(witness), suspect->standing.usual_bps) &&
+		       evidence_rate(suspect) * 100 < evidence_rate(witness) * WITNESS_PERCENT;
 	return true;
 }
 
@@ -284,6 +288,16 @@ bool evidence_tried_group(const struct job_port *port, const struct job_port *gr
 		if (witnesses[count - 1]->standing.group == group)
 			return true;
 	return false;
+}
+
+bool evidence_only_from_afar(const struct job_port *port)
+{
+	const struct job_port *witnesses[MAX_ROUNDS];
+
+	for (unsigned count = evidence_witnesses(port, witnesses); count > 0; count--)
+		if (roster_share_leaf(witnesses[count - 1], port))
+			return false;
+	return true;
 }
 
 /* In the ring all pairs share the links between switches, so one try must be in a quieter round. */

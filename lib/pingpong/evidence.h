@@ -32,11 +32,14 @@ unsigned evidence_witnesses(const struct job_port *port, const struct job_port *
 /* Whether one of those witnesses is in the group. */
 bool evidence_tried_group(const struct job_port *port, const struct job_port *group);
 
-/* Whether the fault is proven to be this port's. */
-bool evidence_convicts(const struct roster *roster, const struct job_port *port);
+/* Whether all those witnesses are known to be on other leaf switches, so that busy uplinks could have slowed it. */
+bool evidence_only_from_afar(const struct job_port *port);
 
 /* Whether the port has passed all that was tried, on a rail that is in one piece. */
 bool evidence_is_sound(const struct roster *roster, const struct job_port *port);
+
+/* Whether the fault is proven to be this port's. */
+bool evidence_convicts(const struct roster *roster, const struct job_port *port);
 
 /* Whether the port belongs to a group, as one that has reached nobody does not. */
 bool evidence_in_group(const struct job_port *port);

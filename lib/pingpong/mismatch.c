@@ -5,7 +5,6 @@
 #include <string.h>
 
 #define PARTITION_BITS 0x7fff /* the top bit is the kind of membership */
-#define CODE_MISMATCH CODE_PHANTOM
 
 static struct job_finding mismatch(const struct job_node *node, const struct job_port *port)
 {

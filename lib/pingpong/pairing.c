@@ -15,6 +15,7 @@
 #include <stdlib.h>
 
 #include "pingpong/evidence.h"
+#include "util/macros.h"
 
 #define TRIES_TO_JOIN 3 /* the ring itself crosses twice between two fabrics */
 #define PATH_TRIES 2
@@ -127,16 +128,28 @@ static bool would_tell(const struct plan *plan, const struct job_port *witness, 
 
 static struct job_port *nearest_witness(const struct plan *plan, const struct job_port *suspect, bool again)
 {
-	struct job_port **ports = plan->rail->ports;
-	unsigned place = suspect->place;
+	struct job_port **ports = plan->rail->ports, *afar = NULL;
+	unsigned place = suspect->place, count = plan->rail->count;
 
-	for (unsigned step = 1; step < plan->rail->count; step++) {
-		if (step <= place && would_tell(plan, ports[place - step], suspect, again))
-			return ports[place - step];
-		if (place + step < plan->rail->count && would_tell(plan, ports[place + step], suspect, again))
-			return ports[place + step];
+	for (unsigned step = 1; step < count; step++) {
+		struct job_port *sides[] = { step <= place ? ports[place - step] : NULL,
+					     place + step < count ? ports[place + step] : NULL };
+		bool on_leaf = false;
+
+		for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
+			bool near = sides[i] && roster_share_leaf(sides[i], suspect);
+
+			if (sides[i] && (near || !afar) && would_tell(plan, sides[i], suspect, again)) {
+				if (near)
+					return sides[i];
+				afar = sides[i];
+			}
+			on_leaf |= near;
+		}
+		if (afar && !on_leaf)
+			break;
 	}
-	return NULL;
+	return afar;
 }
 
 static void pair_witnesses(struct plan *plan)

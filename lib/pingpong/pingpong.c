@@ -8,7 +8,6 @@
 #include "config/hostlist.h"
 #include "pingpong/blame.h"
 #include "pingpong/mismatch.h"
-#define CODE_MISMATCH CODE_PHANTOM
 
 static int fill_roster(struct roster *roster, void *hosts, struct error *error)
 {

@@ -54,6 +54,11 @@ bool roster_is_usable(const struct job_port *port)
 	return port->trouble.severity == SEVERITY_OFF && port->node->trouble.severity == SEVERITY_OFF;
 }
 
+bool roster_share_leaf(const struct job_port *port, const struct job_port *other)
+{
+	return strcmp(port->node->leaf, other->node->leaf) == 0;
+}
+
 void roster_set_trouble(struct trouble *trouble, enum code code, enum severity severity, bool at_fault,
 			const char *format, ...)
 {

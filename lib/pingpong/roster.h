@@ -5,7 +5,7 @@
 
 #define MAX_ROUNDS 5
 #define RING_ROUNDS 2 /* the first ones, which pair every port whatever is known of it */
-#define ENDPOINT_SIZE 128
+#define ENDPOINT_SIZE 144
 
 /* What came of a pair, from the worst to the best. */
 enum outcome {
@@ -110,6 +110,9 @@ int roster_set_ports(struct job_node *node, unsigned count);
 
 /* Whether the port, and its node, still take part. */
 bool roster_is_usable(const struct job_port *port);
+
+/* Whether two ports are on one leaf switch, as all are taken to be where Slurm has no topology. */
+bool roster_share_leaf(const struct job_port *port, const struct job_port *other);
 
 /* Keeps the first trouble, of which later ones are the result. */
 void roster_set_trouble(struct trouble *trouble, enum code code, enum severity severity, bool at_fault,

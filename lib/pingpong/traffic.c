@@ -7,7 +7,7 @@
 
 #define MILLISECOND_NS INT64_C(1000000)
 #define ACK_TIMEOUT 18 /* 1.07 s, which is about what UCX takes */
-#define DEPTH 128      /* messages in each queue pair */
+#define DEPTH 32       /* messages in each queue pair */
 
 /* Time for three retries. A device's own count is no limit: some wait four times as long as they are told. */
 #define GIVE_UP_NS (4000 * MILLISECOND_NS)
@@ -125,12 +125,12 @@ static int64_t await_bytes(struct traffic *traffic, int64_t spin_until, int64_t 
 	return bytes;
 }
 
-/* Returns the time until the acknowledgement, or -1. */
-static int64_t write_once(struct traffic *traffic, unsigned pair, uint32_t size, int64_t deadline)
+/* Returns the time until a small write is acknowledged, or -1. */
+static int64_t time_round_trip(struct traffic *traffic, int64_t deadline)
 {
 	int64_t start = now_ns();
 
-	if (post(traffic, pair, size) < 0 || await_bytes(traffic, start + PING_SPIN_NS, deadline) < 0)
+	if (post(traffic, 0, PING_BYTES) < 0 || await_bytes(traffic, start + PING_SPIN_NS, deadline) < 0)
 		return -1;
 	return MAX(now_ns() - start, 1);
 }
@@ -141,7 +141,10 @@ static bool all_pairs_carry(struct traffic *traffic, uint32_t size)
 	int64_t deadline = now_ns() + GIVE_UP_NS;
 
 	for (unsigned pair = 0; pair < QUEUE_PAIRS; pair++)
-		if (write_once(traffic, pair, size, deadline) < 0)
+		if (post(traffic, pair, size) < 0)
+			return false;
+	for (int64_t left = (int64_t)size * QUEUE_PAIRS, arrived; left > 0; left -= arrived)
+		if ((arrived = await_bytes(traffic, 0, deadline)) < 0)
 			return false;
 	return true;
 }
@@ -151,14 +154,14 @@ enum outcome traffic_ping(struct traffic *traffic, int64_t *round_trip_ns)
 	*round_trip_ns = 0;
 	if (!all_pairs_carry(traffic, PING_BYTES))
 		return OUTCOME_UNREACHABLE;
-	if (!all_pairs_carry(traffic, 2 * packet_size(traffic)))
+	if (!all_pairs_carry(traffic, packet_size(traffic)))
 		return OUTCOME_MTU;
 
 	/* The shortest, as the others hold time in which this process was not running. */
 	int64_t start = now_ns();
 
 	for (unsigned i = 0; i < PINGS && now_ns() < start + PINGING_NS; i++) {
-		int64_t taken = write_once(traffic, 0, PING_BYTES, start + GIVE_UP_NS / 2);
+		int64_t taken = time_round_trip(traffic, start + GIVE_UP_NS / 2);
 
 		if (taken < 0)
 			break;

@@ -8,7 +8,9 @@
 #include "probe/rc.h"
 
 #define TRAFFIC_MEMORY (1 << 20)
-#define QUEUE_PAIRS 2 /* one may not fill the fastest links */
+
+/* A bond or a router gives each queue pair one path by a hash. With fewer, a sound bond may seem half as fast. */
+#define QUEUE_PAIRS 8
 
 /* What a peer needs in order to connect and to write. */
 struct endpoint {

@@ -34,7 +34,7 @@ shape() {
 # The faults, each of which leaves the port ACTIVE.
 cut_off() { ip link set "$1-sw" nomaster; }
 low_mtu() { ip link set "$1-sw" mtu 1500; }
-lossy() { tc qdisc replace dev "$1-sw" parent 1: netem loss 5%; }
+lossy() { printf 'qdisc replace dev %s parent 1: netem loss 5%%\n' "$1" "$1-sw" | tc -batch -; }
 quarter_rate() { shape $((FULL_RATE / 4)) "$1"; }
 
 # island PORT...: puts them on a fabric of their own.
@@ -50,7 +50,7 @@ mend() {
 		echo "link set $port mtu $MTU"
 		echo "link set $port-sw mtu $MTU master rail${port#*r}"
 	done | ip -batch -
-	printf 'qdisc replace dev %s-sw root handle 2: pfifo\n' "${PORTS[@]}" | tc -batch -
+	printf 'qdisc replace dev %s root handle 2: pfifo\n' "${PORTS[@]}" "${PORTS[@]/%/-sw}" | tc -batch -
 	shape "$FULL_RATE" "${PORTS[@]}"
 	ip neighbour flush all
 	rm -f /etc/slurm/ib-check.conf
@@ -64,9 +64,49 @@ sent() {
 }
 
 await() {
-	until "$@"; do sleep 0.5; done
+	local deadline=$((SECONDS + 120))
+	until "$@"; do
+		((SECONDS < deadline)) || { echo "gave up waiting for: $*" && return 1; }
+		sleep 0.3
+	done
 }
 
 all_idle() {
 	[[ -z $(squeue -h) ]]
+}
+
+# Waits for the end of all jobs, and fails if anything of ib-check's, or any queue pair, outlives them.
+await_nothing_left() {
+	await all_idle
+	await nothing_left || { ps -ef --forest && rdma resource show qp && false; }
+}
+
+nothing_left() {
+	[[ -z $(pgrep -x 'ib-check|srun|slurmstepd') && $(rdma resource show qp) != *"type RC"* ]]
+}
+
+# Gives the next test a sound and idle cluster, whatever became of the last.
+reset() {
+	local drained
+	mend
+	scancel -u alice
+	drained=$(sinfo -h -t drain,down -o %N)
+	[[ -z $drained ]] || scontrol update "NodeName=$drained" State=RESUME
+}
+
+reasons() {
+	sinfo -h -N -t drain -o '%N %E'
+}
+
+# sick VARIABLE=DEVICES... COMMAND...: see sick_verbs.c.
+sick() {
+	user env LD_PRELOAD=/run/alice/sick_verbs.so "$@"
+}
+
+# Runs Open MPI over UCX on n1 and n2, and counts the packets. Left alone, both would turn soft-RoCE down.
+allreduce() {
+	local before=("$(sent n{1,2}r0)" "$(sent n{1,2}r1)")
+	user env UCX_TLS=rc,ud,self UCX_UD_VERBS_ETH_DGID_CHECK=n OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any \
+		OMPI_MCA_pml_ucx_devices=any OMPI_MCA_btl=self srun -Q --mpi=pmix -w "n[1-2]" -n2 /run/alice/allreduce
+	echo "packets: $(($(sent n{1,2}r0) - before[0])) on rail 0, $(($(sent n{1,2}r1) - before[1])) on rail 1"
 }

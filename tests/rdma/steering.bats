@@ -1,0 +1,14 @@
+#!/usr/bin/env bats
+# The steering, on real traffic.
+# shellcheck disable=SC2016
+load suite
+
+@test "Open MPI over UCX uses both rails, and sends nothing through one that is excluded" {
+	run -0 guest 'allreduce'
+	has '2 ranks sum to 3'
+	has 'packets: [1-9][0-9]* on rail 0, [1-9][0-9]* on rail 1'
+
+	run -0 guest 'echo "Exclude=n1r0,n2r0" >/etc/slurm/ib-check.conf; allreduce'
+	has '2 ranks sum to 3'
+	has 'packets: 0 on rail 0, [1-9][0-9]* on rail 1'
+}

@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# Loaded by every file of the suite. There is one guest, so the tests take turns.
+bats_require_minimum_version 1.7.0
+
+# guest SCRIPT: runs it in the guest, with the words of guest.bash.
+guest() {
+	"$BATS_TEST_DIRNAME/lab" run "$@"
+}
+
+setup() {
+	exec {TURN}>"$LAB/turn"
+	flock "$TURN"
+	guest reset
+}
+
+teardown() {
+	guest await_nothing_left
+}
+
+# has PATTERN: a line of the last run's output is just that.
+has() {
+	# shellcheck disable=SC2154
+	grep -qxE -- "$1" <<<"$output" || { echo "no line is: $1" && false; }
+}
+
+# blames PATTERN...: the lines that warn or fail are those, and no others.
+blames() {
+	local pattern
+	for pattern in "$@"; do has "$pattern" || return; done
+	(($(grep -cE '(^|  )(warn|fail|unknown): ' <<<"$output") == $#))
+}

@@ -1,0 +1,50 @@
+/* An imaginary fabric, on which the real pairing and blame run without any traffic. */
+#pragma once
+
+#include "fixture.h"
+#include "pingpong/findings.h"
+
+#define MOST_NODES 4096
+#define MOST_RAILS 8
+#define FULL_BPS INT64_C(388000000000)
+
+/* The truth about a port. All zero is a sound one. */
+struct wire {
+	bool cut;
+	unsigned switch_mtu;		       /* 0 for any */
+	unsigned lost_sending, lost_receiving; /* percent of its rate */
+	unsigned fabric;		       /* ports reach only those with the same */
+	unsigned blind_to;		       /* one more than the index of a node that it cannot reach */
+};
+
+struct world {
+	struct roster roster;
+	struct findings findings;
+	unsigned rounds;
+	bool quick;
+	unsigned noise;	      /* percent that any rate may fall short */
+	unsigned uplink_loss; /* percent of the rate between leaf switches */
+	struct wire wires[MOST_NODES][MOST_RAILS];
+};
+
+#define WORLD_TEST(function) cmocka_unit_test_setup_teardown(function, world_setup, world_teardown)
+int world_setup(void **state);
+int world_teardown(void **state);
+
+/* Starts afresh with sound nodes n1, n2, ..., whose ports mlx5_0:1, ... all have InfiniBand's default prefix. */
+void world_build(struct world *world, unsigned nodes, unsigned rails);
+
+/* Puts that many nodes on each leaf switch, in their order. */
+void world_add_leaves(struct world *world, unsigned size);
+
+/* Nodes count from 1, as in their names. */
+struct job_port *world_port(struct world *world, unsigned node, unsigned index);
+struct wire *world_wire(struct world *world, const struct job_port *port);
+#define WIRE(world, node, index) world_wire(world, world_port(world, node, index))
+
+/* Runs all rounds, and judges. */
+void world_run(struct world *world);
+
+/* The findings above notes, a line for each: "n2 mlx5_0:1 fail unreachable: ...". It is good until the next call.
+ */
+const char *world_report(const struct world *world);
