@@ -25,13 +25,6 @@ include prolog/local.mk
 include cli/local.mk
 include tests/local.mk
 include packaging/local.mk
-include pingpong.mk
-include status.mk
-include capture.mk
-include hardware.mk
-include nodes.mk
-include steering.mk
-include jobs.mk
 
 # Nothing links against what is installed, so libtool's descriptions of it are of no use. Without them, libtool
 # cannot uninstall.

@@ -11,9 +11,9 @@ nodist_slurm_examples_SCRIPTS = etc/health.sh etc/prolog.sh
 nodist_noinst_DATA = packaging/after-removal
 
 filled_in = $(nodist_man1_MANS) $(nodist_man5_MANS) $(nodist_man8_MANS) $(nodist_slurm_examples_DATA) \
-	$(nodist_slurm_examples_SCRIPTS) $(nodist_noinst_DATA)
+	$(nodist_slurm_examples_SCRIPTS) $(nodist_pkglibexec_SCRIPTS) $(nodist_noinst_DATA)
 templates = man/ib-check.1.in man/ib-check.conf.5.in man/spank_ib_check.8.in etc/plugstack.conf.in etc/slurm.conf.in \
-	etc/health.sh.in etc/prolog.sh.in packaging/after-removal.in
+	etc/health.sh.in etc/prolog.sh.in prolog/keep-drain.in packaging/after-removal.in
 CLEANFILES += $(filled_in)
 EXTRA_DIST += $(templates) etc/ib-check.bash-completion ib-check.spec
 

@@ -8,3 +8,5 @@ prolog_health_LDADD = lib/libbase.la
 
 prolog_worker_SOURCES = prolog/worker.c
 prolog_worker_LDADD = lib/libibcheck.la
+
+nodist_pkglibexec_SCRIPTS = prolog/keep-drain

@@ -103,7 +103,7 @@ static bool find_fabric_events(struct cluster_view *view)
 		if (!may_be_the_fabrics(noted))
 			continue;
 		if ((loss = fabric_event_add(&list, noted->node->name, noted->node->host, noted->event)))
-			loss->still_down = fabric_event_is_down(reason_code(noted->node->note->summary));
+			loss->still_down = fabric_event_is_still_down(noted->node->note, noted->event);
 		else
 			found = -1;
 	}

@@ -207,6 +207,44 @@ static void examine_prolog_settings(const struct setup *setup, struct diagnosis 
 	}
 }
 
+/* Slurm does not record the failure of an Epilog on a node that is draining already. */
+static void examine_epilog(const struct setup *setup, struct diagnosis *found)
+{
+	struct route route = { 0 };
+	char epilogs[SETUP_LIST_SIZE], *rest;
+
+	text_copy(epilogs, sizeof(epilogs), setup->written.epilogs);
+	if (!epilogs[0])
+		return;
+	for (char *each = strtok_r(epilogs, "\n", &rest); each; each = strtok_r(NULL, "\n", &rest))
+		conf_search_program(each, KEEP_DRAIN_PATH, &route);
+	if (report_route("epilog", KEEP_DRAIN_PATH, &route, found))
+		return;
+	diagnosis_add(found, "epilog", SEVERITY_NOTE,
+		      "if the Epilog fails on a node that ib-check has drained, that node still returns once its "
+		      "links are sound");
+	diagnosis_advise(found, "trap '[ $? = 0 ] || " KEEP_DRAIN_PATH "' EXIT",
+			 "To keep it drained, add near the top of %s", epilogs);
+}
+
+static void examine_other_settings(const struct setup *setup, struct diagnosis *found)
+{
+	if (!setup->written.requeues) {
+		diagnosis_add(found, "requeue", SEVERITY_NOTE,
+			      "with JobRequeue=0 a job cannot be moved off a drained node, so one of several nodes "
+			      "fails");
+		diagnosis_advise(found, "JobRequeue=1", "Have users add --requeue or, in %s, set",
+				 setup->path.text);
+	}
+	if (setup->written.suspend_clears_drains) {
+		diagnosis_add(found, "suspend", SEVERITY_NOTE,
+			      "idle_on_node_suspend lifts every drain of a node that powers down, so a faulty one "
+			      "is drained anew by a job");
+		diagnosis_advise(found, "",
+				 "Unless nodes come back on other hardware, take it out of SlurmctldParameters");
+	}
+}
+
 static void examine_health(const struct setup *setup, struct diagnosis *found)
 {
 	const char *program = setup->written.health.text;
@@ -286,6 +324,8 @@ void doctor_examine(const struct check *check, const struct error *bad_config, s
 	if (setup.found) {
 		examine_prolog(&setup, diagnosis);
 		examine_prolog_settings(&setup, diagnosis);
+		examine_epilog(&setup, diagnosis);
+		examine_other_settings(&setup, diagnosis);
 		examine_health(&setup, diagnosis);
 		examine_health_settings(&setup, diagnosis);
 	}

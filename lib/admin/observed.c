@@ -21,8 +21,10 @@ struct trial {
 
 enum withheld observed_withheld(const struct cluster_view *view, const struct noted_node *node)
 {
-	if (node->note->withheld != WITHHELD_OBSERVE)
-		return node->note->withheld;
+	enum withheld withheld = node->note->withheld;
+
+	if (withheld != WITHHELD_OBSERVE && withheld != WITHHELD_OUTAGE)
+		return withheld;
 	if (node->state.maintenance)
 		return WITHHELD_MAINTENANCE;
 	for (unsigned i = 0; i < node->note->event_count; i++) {
@@ -31,7 +33,7 @@ enum withheld observed_withheld(const struct cluster_view *view, const struct no
 		if (noted && noted->down_together)
 			return WITHHELD_FABRIC_EVENT;
 	}
-	return WITHHELD_OBSERVE;
+	return withheld;
 }
 
 static bool is_observing(const struct cluster_view *view, const struct noted_node *node)

@@ -2,6 +2,7 @@
 #include "check/stages.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "rules/events.h"
 #include "store/event_file.h"
@@ -76,6 +77,42 @@ void node_events_log(struct check *check)
 		add_events(check, &found, &log);
 	if (lock < 0 || event_file_commit(lock, &log, &error) < 0)
 		check->options.complain(error.text);
+}
+
+/* Checks in one moment of the history give their losses one date, and of those it is the latest that count. */
+static void excuse_losses(struct port_memory *port, const char *name, struct event_log *log)
+{
+	for (struct loss *loss = port->losses; loss < port->losses + port->loss_count; loss++) {
+		int64_t excused = 0;
+
+		for_each_logged(logged, log)
+			if (logged->loss_after == loss->after && strcmp(logged->event.port, name) == 0)
+				excused += logged->excused;
+		for (const struct loss *earlier = port->losses; earlier < loss; earlier++)
+			excused -= earlier->after == loss->after ? earlier->excused : 0;
+		loss->excused = MAX(loss->excused, MIN(excused, loss->count));
+	}
+}
+
+void node_events_excuse(struct check *check)
+{
+	const struct history *history = &check->history;
+	struct event_log log;
+	bool is_loaded = false;
+	char name[NAME_SIZE];
+
+	for (struct adapter_memory *card = history->adapters; card < history->adapters + history->adapter_count;
+	     card++) {
+		for (unsigned i = 0; i < card->port_count; i++) {
+			if (card->ports[i].loss_count == 0)
+				continue;
+			if (!is_loaded)
+				event_file_load(&log);
+			is_loaded = true;
+			text_format(name, sizeof(name), "%s:%u", card->name, i + 1);
+			excuse_losses(&card->ports[i], name, &log);
+		}
+	}
 }
 
 void node_events_forget(struct check *check)

@@ -75,6 +75,8 @@ void node_history_update(struct check *check)
 	if (is_cloned(check))
 		drop_clone(check);
 	rules_remember(&check->history, check->snapshot);
+	if (check->options.saves_record)
+		node_events_excuse(check);
 	text_copy(check->history.node, sizeof(check->history.node), check->node);
 	text_copy(check->history.host, sizeof(check->history.host), check->host);
 	stuck->pid = check->snapshot->abandoned && stuck->adapter[0] ? check->probe : 0;

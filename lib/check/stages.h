@@ -30,6 +30,9 @@ void node_history_save(struct check *check);
 void node_events_log(struct check *check);
 void node_events_forget(struct check *check);
 
+/* Marks in the history the losses that the event log has as excused. */
+void node_events_excuse(struct check *check);
+
 enum history_edit {
 	HISTORY_FORGET,
 	HISTORY_FORGIVE

@@ -1,11 +1,15 @@
 #include "drain/node_drain.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "check/stages.h"
+#include "drain/backoff.h"
 #include "drain/drainer.h"
+#include "drain/loss_review.h"
 #include "policy/link_wait.h"
 #include "slurm/cluster.h"
+#include "slurm/drain_count.h"
 #include "slurm/nodes.h"
 #include "store/drain_state_file.h"
 #include "util/file.h"
@@ -19,8 +23,26 @@ struct update {
 	struct condition condition;
 	struct drain_state state;   /* as this node remembers it */
 	struct node_state in_slurm; /* as the controller has it */
+	struct node_notes table;    /* empty until it is needed */
+	bool down_together;	    /* the table shows the failure to be the fabric's */
+	bool was_fabrics;	    /* and the same of the loss that the node is drained for */
 	enum drain_result result;
 };
+
+static bool has_flap(const struct check *check)
+{
+	return verdict_has(check->verdict, CODE_FLAP, SEVERITY_WARN);
+}
+
+static uint32_t fault_of(const struct check *check)
+{
+	const struct finding *worst = check->verdict->findings;
+	const struct config *config = &check->config;
+	uint32_t figures[] = { worst->code, config->observe, config->max_drained.share, config->max_drained.least };
+
+	return text_hash(text_hash(HASH_START, figures, sizeof(figures)), worst->subject, strlen(worst->subject)) |
+	       1;
+}
 
 /* The record is that of a later probe, if one overtook this check. */
 static struct condition condition_of(const struct check *check)
@@ -38,6 +60,7 @@ static struct condition condition_of(const struct check *check)
 		/* After a reboot a dead link has no LID, and on a node without a history it only warns. */
 		.clean = record->severity == SEVERITY_NOTE || (record->severity == SEVERITY_WARN && record->usable),
 		.code = failing ? verdict->findings[0].code : CODE_COUNT,
+		.fault = failing || has_flap(check) ? fault_of(check) : 0,
 		.endangers_fabric = verdict_endangers_fabric(verdict),
 		.has_errors = verdict_has(verdict, CODE_ERRORS, SEVERITY_FAIL),
 		.settle = link_wait_is_booting(uptime) ? link_wait_for(verdict, &check->config, uptime) : 0,
@@ -65,24 +88,69 @@ static int mark_unknown(struct update *update, struct error *error)
 	return drain_state_file_save(&update->state, error);
 }
 
+/* Returns whether that is news. A job start is always logged, and the health check only once. */
+static bool withhold(struct update *update, enum withheld why)
+{
+	bool is_news = !update->condition.by_health || update->state.withheld != why;
+
+	update->state.withheld = why;
+	return is_news;
+}
+
+static void decline(struct update *update, enum withheld why, const char *because)
+{
+	char reason[REASON_SIZE];
+
+	compose(update, reason);
+	if (withhold(update, why))
+		log_line(LOG_WARNING, "did not drain the node, as %s: %s", because, reason);
+}
+
+static enum withheld withheld_for(enum drain_outcome outcome)
+{
+	switch (outcome) {
+	case DRAIN_NODE_BUSY:
+		return WITHHELD_NODE_BUSY;
+	case DRAIN_UNDER_MAINTENANCE:
+		return WITHHELD_MAINTENANCE;
+	case DRAIN_PAST_MAX:
+	case DRAIN_LAST_OF_PARTITION:
+		return WITHHELD_MAX_DRAINED;
+	default:
+		return WITHHELD_NOT;
+	}
+}
+
 static int drain(struct update *update, struct error *error)
 {
 	const struct check *check = update->check;
 	char reason[REASON_SIZE];
 	struct drain_request request = { check->node, reason, &check->config, update->condition.endangers_fabric };
 
+	if (update->down_together) {
+		decline(update, WITHHELD_FABRIC_EVENT, "other hosts lost their links with it");
+		return 0;
+	}
+	if (update->table.count == 0 && !request.endangers_fabric && !update->in_slurm.maintenance) {
+		if (update->state.withheld != WITHHELD_MAX_DRAINED &&
+		    update->state.withheld != WITHHELD_FABRIC_EVENT)
+			decline(update, WITHHELD_OUTAGE, "so many nodes fail that it waits for its turn");
+		return 0;
+	}
 	compose(update, reason);
-	int outcome = mark_unknown(update, error) < 0 ? -1 : drainer_drain(&request, &update->in_slurm, error);
+	int outcome = mark_unknown(update, error) < 0
+			      ? -1
+			      : drainer_drain(&request, &update->in_slurm, &update->table, error);
 
 	if (outcome < 0)
 		return -1;
 	update->result = outcome <= DRAIN_ALREADY_ADMINS ? DRAIN_IN_FORCE : DRAIN_WITHHELD;
 	update->state.owner = OWNER_NONE;
 	if (outcome == DRAIN_MADE) {
-		drain_note_made(&update->state);
+		drain_note_made(&update->state, loss_review_culprit(check));
 		log_line(LOG_WARNING, "drained the node: %s", reason);
 	} else {
-		log_line(LOG_WARNING, "did not drain the node, as %s: %s", drainer_why_not(outcome), reason);
+		decline(update, withheld_for(outcome), drainer_why_not(outcome));
 	}
 	return 0;
 }
@@ -109,16 +177,36 @@ static int undrain(struct update *update, const char *why, struct error *error)
 	return 0;
 }
 
+/* An admin who drains the rest of a partition does not bring a faulty node back. */
 static int recount(struct update *update, struct error *error)
 {
 	const struct max_drained *max = &update->check->config.max_drained;
-	struct drain_count count;
+	const struct noted_node *self = node_notes_find(&update->table, update->check->node);
 
-	if (nodes_count_drains(update->check->node, max, &count, &update->in_slurm, error) < 0)
-		return -1;
-	if (update->in_slurm.drained_by != BY_US || max_drained_rule(max, &count) != MAX_DRAINED_UNDO)
+	if (!self)
 		return 0;
+	struct drain_count count = drain_count_take(&update->table, self, max, NULL);
+
+	if (max_drained_rule(max, &count) != MAX_DRAINED_UNDO)
+		return 0;
+	update->state.withheld = WITHHELD_MAX_DRAINED;
 	return undrain(update, "MaxDrained is passed", error);
+}
+
+static int give_back(struct update *update, struct error *error)
+{
+	update->state.withheld = update->condition.failing ? WITHHELD_FABRIC_EVENT : WITHHELD_NOT;
+	update->result = update->condition.failing ? DRAIN_WITHHELD : DRAIN_NOT_TRIED;
+	return undrain(update, "other hosts shared its loss", error);
+}
+
+static int check_again(struct update *update, struct error *error)
+{
+	if (check_run(update->check, error) < 0)
+		return -1;
+	update->condition = condition_of(update->check);
+	note_check(update);
+	return 0;
 }
 
 static int forgive(struct update *update, struct error *error)
@@ -129,32 +217,74 @@ static int forgive(struct update *update, struct error *error)
 		 check->record.summary);
 	if (node_history_edit(check, HISTORY_FORGIVE, NULL, error) < 0)
 		log_failure(error->text);
-	if (check_run(check, error) < 0)
-		return -1;
-	update->condition = condition_of(check);
 	update->state.failing_since = 0;
-	note_check(update);
+	return check_again(update, error);
+}
+
+/* Loads the node table unless an outage forbids it, and sees what the other nodes' notes make of this one's losses.
+ */
+static int look_at_others(struct update *update, struct error *error)
+{
+	struct check *check = update->check;
+	struct loss_review review;
+	int may_load = backoff_may_load(&update->state, &update->condition, error);
+
+	if (may_load <= 0)
+		return may_load;
+	const struct noted_node *self = node_notes_reload(&update->table, check->node, error);
+
+	if (!self || loss_review_fabric(check, &update->table, &review, error) < 0)
+		return -1;
+	update->in_slurm = self->state;
+	if (review.excused && has_flap(check) &&
+	    (check_again(update, error) < 0 || nodes_load_state(check->node, &update->in_slurm, error) < 0))
+		return -1;
+	update->down_together = review.down_together && update->condition.failing;
+	update->was_fabrics = loss_review_drains(&update->state);
+	if (update->condition.by_health)
+		backoff_after_load(&update->state, &update->table);
 	return 0;
+}
+
+static int decide(struct update *update, struct error *error)
+{
+	const struct condition *condition = &update->condition;
+	const struct node_state *in_slurm = &update->in_slurm;
+	enum drain_step step = drain_decide(&update->state, condition, in_slurm);
+
+	if (step == STEP_FORGIVE) {
+		if (forgive(update, error) < 0)
+			return -1;
+		step = drain_decide(&update->state, condition, in_slurm);
+	}
+	bool may_be_fabrics = condition->by_health && drain_is_for_a_loss(in_slurm) && update->state.culprits[0] &&
+			      loss_review_is_open();
+
+	if (!drain_needs_count(step, condition, in_slurm) && !may_be_fabrics)
+		return step;
+	if (look_at_others(update, error) < 0)
+		return -1;
+	return drain_decide(&update->state, condition, in_slurm);
 }
 
 static int ask_and_act(struct update *update, struct error *error)
 {
 	const struct condition *condition = &update->condition;
+	const struct node_state *in_slurm = &update->in_slurm;
 
 	cluster_connect();
-	if (nodes_load_state(update->check->node, &update->in_slurm, error) < 0)
-		return -1;
-	enum drain_step step = drain_decide(&update->state, condition, &update->in_slurm);
+	int step = nodes_load_state(update->check->node, &update->in_slurm, error) < 0 ? -1 : decide(update, error);
 
-	if (step == STEP_FORGIVE) {
-		if (forgive(update, error) < 0)
-			return -1;
-		step = drain_decide(&update->state, condition, &update->in_slurm);
-	}
+	if (step < 0)
+		return -1;
 	if (condition->failing)
-		update->result = update->in_slurm.drained_by == BY_NOBODY ? DRAIN_WITHHELD : DRAIN_IN_FORCE;
-	if (condition->failing && update->in_slurm.drained_by == BY_ADMIN && !condition->by_health)
+		update->result = in_slurm->drained_by == BY_NOBODY ? DRAIN_WITHHELD : DRAIN_IN_FORCE;
+	if (in_slurm->drained_by != BY_NOBODY || in_slurm->busy)
+		update->state.withheld = in_slurm->drained_by == BY_NOBODY ? WITHHELD_NODE_BUSY : WITHHELD_NOT;
+	if (condition->failing && in_slurm->drained_by == BY_ADMIN && !condition->by_health)
 		log_line(LOG_NOTICE, "left an admin's drain as it is: %s", update->check->record.summary);
+	if (drain_is_for_a_loss(in_slurm) && (update->down_together || (update->was_fabrics && condition->clean)))
+		return give_back(update, error);
 
 	switch (step) {
 	case STEP_DRAIN:
@@ -170,19 +300,45 @@ static int ask_and_act(struct update *update, struct error *error)
 	}
 }
 
+static int update_drain(struct update *update, struct error *error)
+{
+	const struct condition *condition = &update->condition;
+	uint32_t last_fault = update->state.fault;
+
+	note_check(update);
+	int excused = loss_review_maintenance(update->check, error);
+
+	if (excused < 0 && condition->failing)
+		return -1;
+	if (excused > 0 && has_flap(update->check) && check_again(update, error) < 0)
+		return -1;
+	if (drain_must_ask(&update->state, condition))
+		return ask_and_act(update, error);
+
+	/* A flap that drains nothing, as under Action=observe or Warn=flap, may be the fabric's all the same. */
+	if (condition->by_health && has_flap(update->check) && condition->fault == last_fault &&
+	    loss_review_is_open()) {
+		cluster_connect();
+		if (look_at_others(update, error) < 0)
+			return -1;
+	}
+	if (!drain_is_due(&update->state, condition))
+		withhold(update, condition->failing ? WITHHELD_FIRST_FAILURE : WITHHELD_NOT);
+	else if (condition->observe && withhold(update, WITHHELD_OBSERVE))
+		log_line(LOG_WARNING, "would drain the node, but only observes: %s", update->check->record.summary);
+	return 0;
+}
+
 static int update_locked(struct update *update, struct error *error)
 {
 	struct error unsaved;
-	int result = 0;
 
 	drain_state_file_read(update->check->node, &update->state);
-	note_check(update);
-	if (drain_must_ask(&update->state, &update->condition))
-		result = ask_and_act(update, error);
-	else if (drain_is_due(&update->state, &update->condition))
-		log_line(LOG_WARNING, "would drain the node, but only observes: %s", update->check->record.summary);
+	int result = update_drain(update, error);
+
 	if (drain_state_file_save(&update->state, &unsaved) < 0)
 		log_failure(unsaved.text);
+	node_notes_free(&update->table);
 	return result;
 }
 
@@ -195,7 +351,8 @@ int node_drain_update(struct check *check, enum drain_result *result, struct err
 	bool is_stored = drain_state_file_read(check->node, &update.state);
 
 	/* A health check always leaves a drain state, so that its absence from the run folder tells of a reboot. */
-	if (!drain_concerns(&update.state, &update.condition) && (is_stored || !update.condition.by_health))
+	if (!drain_concerns(&update.state, &update.condition) && (is_stored || !update.condition.by_health) &&
+	    !node_drain_has_new_loss(check))
 		return 0;
 
 	/* Jobs that start together take turns, so that one drain is made, and counted once. */

@@ -138,11 +138,11 @@ static int check_until_settled(struct check *check, struct starting_job *job, st
 	return check_until(check, job, start + LINK_WAIT, error);
 }
 
-static bool has_failed_for_long(void)
+static bool has_failed_for_long(const char *node)
 {
 	struct drain_state state;
 
-	drain_state_file_load(&state);
+	drain_state_file_read(node, &state);
 	return state.failing_since && state.lifetime.now - state.failing_since >= LASTING;
 }
 
@@ -158,7 +158,8 @@ static int see_to_node(struct check *check, const struct starting_job *job, stru
 		return -1;
 	}
 	if (placement_in_question(job->mode.kind, node))
-		node->fault = placement_fault(check->verdict, job->was_turned_away || has_failed_for_long());
+		node->fault =
+			placement_fault(check->verdict, job->was_turned_away || has_failed_for_long(check->node));
 	return 0;
 }
 

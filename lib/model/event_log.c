@@ -89,6 +89,11 @@ bool event_log_is_pending(const struct event_log *log)
 	return false;
 }
 
+bool event_log_is_unreviewed(const struct logged_event *logged)
+{
+	return logged->event.kind == EVENT_LOSS && logged->serial && !logged->reviews;
+}
+
 void event_log_to_note(const struct event_log *log, struct node_note *note)
 {
 	note->incomplete_before = log->incomplete_before;

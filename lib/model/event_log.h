@@ -35,6 +35,9 @@ struct event_log {
 	struct logged_event events[LOGGED_EVENTS]; /* oldest first */
 };
 
+#define for_each_logged(each, log)                                                                                 \
+	for (struct logged_event * (each) = (log)->events; (each) < (log)->events + (log)->count; (each)++)
+
 /* Adds an event. Errors that carry on from the last check only lengthen their burst. */
 void event_log_add(struct event_log *log, const struct logged_event *added);
 
@@ -49,6 +52,9 @@ struct logged_event *event_log_find(struct event_log *log, uint32_t serial);
 
 /* Whether an event has yet to be logged or told. */
 bool event_log_is_pending(const struct event_log *log);
+
+/* Whether it is a loss that this node found, and has yet to ask the controller about. */
+bool event_log_is_unreviewed(const struct logged_event *logged);
 
 /* Fills in the note's events. */
 void event_log_to_note(const struct event_log *log, struct node_note *note);

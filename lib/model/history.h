@@ -13,6 +13,7 @@
 struct loss {
 	int64_t after;
 	int64_t count;
+	int64_t excused; /* how many of them were the fabric's, or planned work */
 };
 
 struct sample {

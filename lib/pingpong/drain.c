@@ -4,6 +4,7 @@
 
 #include "drain/drainer.h"
 #include "pingpong/drain_rule.h"
+#include "slurm/drain_count.h"
 #include "slurm/nodes.h"
 #include "slurm/own_job.h"
 #include "util/log.h"
@@ -13,10 +14,13 @@ static const char *try_drain(const struct pingpong *pingpong, const struct job_f
 			     const struct drain_request *request, uint32_t job, struct error *error)
 {
 	const struct max_drained *max = &request->config->max_drained;
-	struct drain_count count;
-	struct node_state state;
+	struct node_notes table = { 0 };
+	const struct noted_node *self = node_notes_reload(&table, request->node, error);
+	struct drain_count count = self ? drain_count_take(&table, self, max, NULL) : (struct drain_count){ 0 };
+	bool is_loaded = self;
 
-	if (nodes_count_drains(request->node, max, &count, &state, error) < 0)
+	node_notes_free(&table);
+	if (!is_loaded)
 		return error->text;
 	const char *shared =
 		drain_rule_shared(&pingpong->roster, &pingpong->findings, finding, max_drained_limit(max, &count));

@@ -1,6 +1,6 @@
 #include "policy/drain.h"
 
-#include <string.h>
+#include "policy/fabric_event.h"
 
 bool drain_is_ours(const struct drain_state *drain_state)
 {
@@ -9,7 +9,8 @@ bool drain_is_ours(const struct drain_state *drain_state)
 
 bool drain_concerns(const struct drain_state *drain_state, const struct condition *condition)
 {
-	return condition->failing || drain_state->failing_since || drain_is_ours(drain_state) ||
+	return condition->failing || condition->fault || drain_state->failing_since || drain_state->fault ||
+	       drain_is_ours(drain_state) ||
 	       (condition->by_health && (drain_state->owner == OWNER_UNKNOWN || drain_state->drains[0]));
 }
 
@@ -22,7 +23,12 @@ void drain_note_check(struct drain_state *drain_state, const struct condition *c
 
 	for (int i = 0; i < DRAINS_A_DAY; i++)
 		if (now - drain_state->drains[i] > DAY)
-			drain_state->drains[i] = 0;
+			drain_state->drains[i] = drain_state->culprits[i] = 0;
+	if (drain_state->fault != condition->fault) {
+		drain_state->fault = condition->fault;
+		drain_state->withheld = WITHHELD_NOT;
+		drain_state->wait_until = 0;
+	}
 	if (!condition->failing)
 		drain_state->failing_since = 0;
 	else if (condition->by_health && !drain_state->failing_since)
@@ -43,12 +49,18 @@ bool drain_is_due(const struct drain_state *drain_state, const struct condition 
 	return condition->failing && (!condition->by_health || (lasted > 0 && lasted >= condition->settle));
 }
 
+bool drain_is_waiting(const struct drain_state *drain_state, const struct condition *condition)
+{
+	return condition->by_health && drain_state->lifetime.now < drain_state->wait_until;
+}
+
 bool drain_must_ask(const struct drain_state *drain_state, const struct condition *condition)
 {
 	if (condition->observe)
 		return false;
 	if (condition->failing)
-		return drain_is_due(drain_state, condition) || drain_state->owner != OWNER_NONE;
+		return drain_state->owner != OWNER_NONE ||
+		       (drain_is_due(drain_state, condition) && !drain_is_waiting(drain_state, condition));
 	return condition->by_health && (drain_state->owner == OWNER_US || drain_state->owner == OWNER_UNKNOWN);
 }
 
@@ -82,6 +94,8 @@ enum drain_step drain_decide(struct drain_state *drain_state, const struct condi
 	bool was_ours = drain_is_ours(drain_state);
 
 	if (node_state->drained_by == BY_NOBODY) {
+		if (was_ours)
+			drain_state->wait_until = 0;
 		drain_state->owner = OWNER_NONE;
 		if (was_ours && !drain_state->was_clean && condition->failing)
 			return STEP_FORGIVE;
@@ -97,6 +111,21 @@ enum drain_step drain_decide(struct drain_state *drain_state, const struct condi
 	return decide_for_ours(drain_state, condition, node_state);
 }
 
+bool drain_needs_count(enum drain_step step, const struct condition *condition, const struct node_state *node_state)
+{
+	return step == STEP_RECOUNT ||
+	       (step == STEP_DRAIN && !condition->endangers_fabric && !node_state->maintenance);
+}
+
+bool drain_is_for_a_loss(const struct node_state *node_state)
+{
+	const struct reason *reason = &node_state->reason;
+
+	return node_state->drained_by == BY_US && !node_state->busy &&
+	       (reason->code == CODE_FLAP || fabric_event_is_down(reason->code)) &&
+	       (reason->resume == RESUME_WHEN_CLEAN || reason->resume == RESUME_BY_HAND_REPEATED);
+}
+
 enum resume drain_resume(const struct drain_state *drain_state, const struct condition *condition,
 			 const struct node_state *node_state)
 {
@@ -108,11 +137,24 @@ enum resume drain_resume(const struct drain_state *drain_state, const struct con
 											: RESUME_WHEN_CLEAN;
 }
 
-void drain_note_made(struct drain_state *drain_state)
+void drain_note_made(struct drain_state *drain_state, uint32_t culprit)
 {
-	memmove(drain_state->drains + 1, drain_state->drains,
-		sizeof(drain_state->drains) - sizeof(drain_state->drains[0]));
+	for (int i = DRAINS_A_DAY - 1; i > 0; i--) {
+		drain_state->drains[i] = drain_state->drains[i - 1];
+		drain_state->culprits[i] = drain_state->culprits[i - 1];
+	}
+	drain_state->culprits[0] = culprit;
+	drain_state->withheld = WITHHELD_NOT;
+	drain_state->wait_until = 0;
 	drain_state->drains[0] = drain_state->lifetime.now;
 	drain_state->owner = OWNER_US;
 	drain_state->was_clean = false;
+}
+
+void drain_take_back(struct drain_state *drain_state, int index)
+{
+	for (int i = index; i < DRAINS_A_DAY; i++) {
+		drain_state->drains[i] = i + 1 < DRAINS_A_DAY ? drain_state->drains[i + 1] : 0;
+		drain_state->culprits[i] = i + 1 < DRAINS_A_DAY ? drain_state->culprits[i + 1] : 0;
+	}
 }

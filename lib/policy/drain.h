@@ -6,13 +6,16 @@
  *   From     To       When
  *   NONE     US       The prolog sees a failure, or the health check its second in a row, and MaxDrained allows
  *   US       NONE     The health check has been clean for ResumeAfter, or finds MaxDrained passed: we undrain
- *   US       NONE     An admin has resumed the node. If it still fails, its history is forgiven and it is checked
- * again US       ADMIN    An admin has changed the reason. We leave that drain alone ADMIN    NONE     The node is
- * clean, or has been resumed any      UNKNOWN  A drain or an undrain is under way, or the state was lost with a
- * reboot UNKNOWN  any      The controller has told how the node stands
+ *   US       NONE     The loss that it was drained for proves to be the fabric's: we undrain
+ *   US       NONE     An admin has resumed the node. If it still fails, its history is forgiven
+ *   US       ADMIN    An admin has changed the reason. We leave that drain alone
+ *   ADMIN    NONE     The node is clean, or has been resumed
+ *   any      UNKNOWN  A drain or an undrain is under way, or the state was lost with a reboot
+ *   UNKNOWN  any      The controller has told how the node stands
  *
  * With NONE and no failure, the controller is never asked. A drain for `errors`, and a node's third in a day, stay
- * until an admin resumes the node. A node that is down or rebooting is left as it is.
+ * until an admin resumes the node. A node that is down or rebooting is left as it is, and one under maintenance
+ * is not drained.
  */
 #pragma once
 
@@ -40,6 +43,7 @@ struct condition {
 	bool failing;
 	bool clean; /* known to be sound, which is more than not failing */
 	enum code code;
+	uint32_t fault; /* tells one failure from another, and changes with MaxDrained */
 	bool endangers_fabric;
 	bool has_errors;
 	int64_t settle; /* how long a failure must last to be more than a port that is coming up */
@@ -59,7 +63,7 @@ enum drain_step {
 enum drain_result {
 	DRAIN_NOT_TRIED, /* no failure, or none that we could or might act on */
 	DRAIN_IN_FORCE,	 /* by us or by an admin */
-	DRAIN_WITHHELD,	 /* past MaxDrained, or busy */
+	DRAIN_WITHHELD,	 /* as the drain state says why */
 };
 
 /* Whether a drain that we made still stands, as far as the drain state knows. */
@@ -75,15 +79,28 @@ void drain_note_check(struct drain_state *drain_state, const struct condition *c
 /* Whether the failure calls for a drain now, were we not only observing. */
 bool drain_is_due(const struct drain_state *drain_state, const struct condition *condition);
 
+/* Whether this check must keep from asking about other nodes, in an outage. */
+bool drain_is_waiting(const struct drain_state *drain_state, const struct condition *condition);
+
 bool drain_must_ask(const struct drain_state *drain_state, const struct condition *condition);
 
 /* Takes the controller's answer into the drain state, and says what to do. */
 enum drain_step drain_decide(struct drain_state *drain_state, const struct condition *condition,
 			     const struct node_state *node_state);
 
+/* Whether the step hangs on the other nodes' drains and notes. */
+bool drain_needs_count(enum drain_step step, const struct condition *condition,
+		       const struct node_state *node_state);
+
+/* Whether the node has a drain of ours that a fabric event could account for. */
+bool drain_is_for_a_loss(const struct node_state *node_state);
+
 /* Who may lift a drain that is made, or restated, now. */
 enum resume drain_resume(const struct drain_state *drain_state, const struct condition *condition,
 			 const struct node_state *node_state);
 
 /* Takes into the drain state a drain that was made and kept. */
-void drain_note_made(struct drain_state *drain_state);
+void drain_note_made(struct drain_state *drain_state, uint32_t culprit);
+
+/* Strikes one of the past day's drains, so that it does not count towards the third. */
+void drain_take_back(struct drain_state *drain_state, int index);

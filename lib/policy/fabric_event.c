@@ -46,6 +46,15 @@ bool fabric_event_is_down(int code)
 	return code == CODE_DOWN || code == CODE_INIT;
 }
 
+bool fabric_event_is_still_down(const struct node_note *note, const struct link_event *loss)
+{
+	for (const struct link_event *later = loss + 1; later < note->events + note->event_count; later++)
+		if (later->kind == EVENT_LOSS &&
+		    (strcmp(later->port, loss->port) == 0 || !fabric_event_coincide(later, loss)))
+			return false;
+	return fabric_event_is_down(reason_code(note->summary));
+}
+
 struct node_loss *fabric_event_add(struct loss_list *list, const char *node, const char *host,
 				   const struct link_event *event)
 {
@@ -71,7 +80,7 @@ int fabric_event_add_note(struct loss_list *list, const char *node, const char *
 
 		if (!loss)
 			return -1;
-		loss->still_down = fabric_event_is_down(reason_code(note->summary));
+		loss->still_down = fabric_event_is_still_down(note, event);
 	}
 	return 0;
 }
@@ -160,7 +169,8 @@ static bool are_most_down(const struct group *group, int64_t from, int64_t to)
 	unsigned down = 0, next_member = 0;
 
 	for (const struct entry *entry = group->entries; entry < group->entries + group->count; entry++) {
-		if (entry->member >= next_member && entry->loss->still_down && is_within(entry, from, to)) {
+		if (entry->member >= next_member && entry->loss->still_down && is_within(entry, from, to) &&
+		    is_counted(group, entry)) {
 			next_member = entry->member + 1;
 			down++;
 		}
@@ -172,7 +182,7 @@ static bool are_most_down(const struct group *group, int64_t from, int64_t to)
 static void mark_event(struct group *group, int64_t from, int64_t to)
 {
 	int64_t shared = count_shared(group, from, to), left = 0;
-	bool most_down = group->by_switch && are_most_down(group, from, to), any = false;
+	bool most_down = are_most_down(group, from, to), any = false;
 
 	for (struct entry *entry = group->entries; shared > 0 && entry < group->entries + group->count; entry++) {
 		struct node_loss *loss = entry->loss;

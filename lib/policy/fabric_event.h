@@ -20,7 +20,7 @@ struct node_loss {
 	/* What fabric_event_find() makes of it. */
 	unsigned fabric_event; /* from 1, the same for all losses of one event; 0 if it is in none */
 	int64_t shared;	       /* how much of its count the others share; a bad cable loses its link more often */
-	bool down_together;    /* it is still down, and so are most of its switch's links */
+	bool down_together;    /* it is still down, and so are enough others to make an event */
 };
 
 /* Starts as all zero. The caller frees the items, and keeps the names alive until then. */
@@ -46,3 +46,7 @@ bool fabric_event_coincide(const struct link_event *one, const struct link_event
 
 /* Whether the code is that of a link that is lost and has not come back. */
 bool fabric_event_is_down(int code);
+
+/* The same of one of a note's losses. A note names one port only, so that is taken to go for all its latest losses.
+ */
+bool fabric_event_is_still_down(const struct node_note *note, const struct link_event *loss);

@@ -17,6 +17,13 @@ enum max_drained_ruling max_drained_rule(const struct max_drained *max_drained, 
 	unsigned limit = max_drained_limit(max_drained, drains);
 
 	if (drains->others < limit)
+		return drains->for_partitions;
+	return drains->ahead < limit ? MAX(MAX_DRAINED_WAIT, drains->for_partitions) : MAX_DRAINED_UNDO;
+}
+
+enum max_drained_ruling max_drained_rule_partition(const struct partition_count *count)
+{
+	if (count->others == 0 || count->in_service > 0)
 		return MAX_DRAINED_KEEP;
-	return drains->ahead < limit ? MAX_DRAINED_WAIT : MAX_DRAINED_UNDO;
+	return count->behind > 0 ? MAX_DRAINED_WAIT : MAX_DRAINED_UNDO;
 }

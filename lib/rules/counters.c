@@ -14,7 +14,7 @@ static void judge_flap(struct judging *judging, const struct port *port, const s
 		/* Losses that may have come before the span are left out. */
 		for (unsigned j = 0; j < memory->loss_count; j++)
 			if (memory->losses[j].after >= judging->history->lifetime.now - spans[i])
-				losses += memory->losses[j].count;
+				losses += memory->losses[j].count - memory->losses[j].excused;
 		if (judging_rule(judging, CODE_FLAP, port, thresholds_judge_losses(losses, spans[i], message),
 				 message))
 			return;

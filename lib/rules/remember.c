@@ -17,15 +17,30 @@ static void remember_rate(struct port_memory *memory, int64_t mbps, int64_t now)
 	}
 }
 
+static void drop_loss(struct port_memory *memory, unsigned index)
+{
+	memmove(memory->losses + index, memory->losses + index + 1,
+		(--memory->loss_count - index) * sizeof(struct loss));
+}
+
+/* The oldest that is excused, or else the oldest. */
+static unsigned least_needed_loss(const struct port_memory *memory)
+{
+	for (unsigned i = 0; i < memory->loss_count; i++)
+		if (memory->losses[i].excused >= memory->losses[i].count)
+			return i;
+	return 0;
+}
+
 static void remember_losses(struct port_memory *memory, int64_t count, int64_t now)
 {
 	if (count > 0) {
 		if (memory->loss_count == REMEMBERED_LOSSES)
-			memmove(memory->losses, memory->losses + 1, --memory->loss_count * sizeof(struct loss));
+			drop_loss(memory, least_needed_loss(memory));
 		memory->losses[memory->loss_count++] = (struct loss){ .after = memory->last.at, .count = count };
 	}
 	while (memory->loss_count > 0 && now - memory->losses[0].after > DAY)
-		memmove(memory->losses, memory->losses + 1, --memory->loss_count * sizeof(struct loss));
+		drop_loss(memory, 0);
 }
 
 static void add_sample(struct sample *samples, unsigned *count, const struct sample *sample)

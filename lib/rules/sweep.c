@@ -47,6 +47,22 @@ static void judge_rate(struct judged_link *link)
 			 ib_link_judge_speed(fault->rate, fault->peer->node->info.model, link->message));
 }
 
+static int64_t count_losses(const struct sweep_verdict *verdict, const struct subnet_port *port)
+{
+	const struct subnet_port *ends[] = { port->peer, port };
+	int64_t losses = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
+		const struct subnet_port *before =
+			ends[i] && ends[i]->has_counters ? subnet_counterpart(verdict->before, ends[i]) : NULL;
+
+		if (before && before->has_counters)
+			losses = MAX(losses, link_rise(before->counters[COUNTER_LINK_DOWNED],
+						       ends[i]->counters[COUNTER_LINK_DOWNED]));
+	}
+	return losses;
+}
+
 static void judge_counters(struct judged_link *link)
 {
 	const struct sweep_verdict *verdict = link->verdict;
@@ -56,7 +72,6 @@ static void judge_counters(struct judged_link *link)
 			     .mbps = fault->rate.mbps,
 			     .speed = fault->rate.speed };
 	struct excess worst = { SEVERITY_OFF, "" };
-	int64_t losses = 0;
 	bool unbroken = true;
 
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
@@ -69,13 +84,11 @@ static void judge_counters(struct judged_link *link)
 			 thresholds_judge_ceilings(ends[i]->counters, rise.at_switch, link->message));
 		if (!before || !before->has_counters)
 			continue;
-		int64_t lost =
-			link_rise(before->counters[COUNTER_LINK_DOWNED], ends[i]->counters[COUNTER_LINK_DOWNED]);
-		losses = MAX(losses, lost);
 		unbroken &= thresholds_is_unbroken(before->counters, ends[i]->counters);
 		thresholds_weigh(rise, before->counters, ends[i]->counters, &worst);
 	}
-	consider(link, CODE_FLAP, thresholds_judge_losses(losses, rise.span, link->message));
+	consider(link, CODE_FLAP,
+		 thresholds_judge_losses(count_losses(verdict, fault->port), rise.span, link->message));
 	text_copy(link->message, sizeof(link->message), worst.message);
 	consider(link, CODE_ERRORS, unbroken ? worst.severity : SEVERITY_OFF);
 }
@@ -154,6 +167,35 @@ bool sweep_judge_link(const struct sweep_verdict *verdict, const struct subnet_p
 	if (fault->severity != SEVERITY_OFF && sweep_host(fault)[0])
 		sweep_host_apply_config(fault, config);
 	return fault->severity != SEVERITY_OFF;
+}
+
+static bool shares(const struct sweep_verdict *verdict, const struct fault *fault, const struct subnet_port *other)
+{
+	char ignored[MESSAGE_SIZE];
+
+	if (fault->code == CODE_INIT)
+		return other->info.state != STATE_ACTIVE || other->peer->info.state != STATE_ACTIVE;
+	int64_t own = count_losses(verdict, fault->port) - count_losses(verdict, other);
+
+	return thresholds_judge_losses(own, verdict->subnet->taken - verdict->before->taken, ignored) ==
+	       SEVERITY_OFF;
+}
+
+void sweep_count_sharers(const struct sweep_verdict *verdict, const struct fault *fault, unsigned *hosts,
+			 unsigned *sharers)
+{
+	const struct subnet_node *leaf = fault->port->node;
+
+	*hosts = *sharers = 0;
+	if (leaf->info.kind != NODE_SWITCH || (fault->code != CODE_INIT && fault->code != CODE_FLAP))
+		return;
+	for (const struct subnet_port *port = leaf->ports + 1; port <= leaf->ports + leaf->info.port_count;
+	     port++) {
+		if (!port->peer || port->peer->node->info.kind != NODE_ADAPTER)
+			continue;
+		++*hosts;
+		*sharers += shares(verdict, fault, port);
+	}
 }
 
 const char *sweep_host(const struct fault *fault)

@@ -37,6 +37,13 @@ void sweep_conclude(struct sweep_verdict *verdict, const struct config *config);
 
 bool sweep_leads_to_adapter(const struct fault *fault);
 
+/*
+ * Counts the host links of the fault's switch, and those that share it: they wait in INIT too, or were lost so
+ * often that the rest of this link's losses make no flap. Both are 0 for a fault that is never the switch's.
+ */
+void sweep_count_sharers(const struct sweep_verdict *verdict, const struct fault *fault, unsigned *hosts,
+			 unsigned *sharers);
+
 /* The name of the host on the link, or "". */
 const char *sweep_host(const struct fault *fault);
 

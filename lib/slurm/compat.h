@@ -56,10 +56,14 @@ static inline slurm_step_id_t compat_step(uint32_t job, uint32_t step)
 #define COMPAT_SEVERAL_PROLOGS true
 #define COMPAT_PROLOGS(conf) ((conf)->prolog)
 #define COMPAT_PROLOG_COUNT(conf) ((conf)->prolog_cnt)
+#define COMPAT_EPILOGS(conf) ((conf)->epilog)
+#define COMPAT_EPILOG_COUNT(conf) ((conf)->epilog_cnt)
 #else
 #define COMPAT_SEVERAL_PROLOGS false
 #define COMPAT_PROLOGS(conf) (&(conf)->prolog)
 #define COMPAT_PROLOG_COUNT(conf) ((conf)->prolog ? 1U : 0U)
+#define COMPAT_EPILOGS(conf) (&(conf)->epilog)
+#define COMPAT_EPILOG_COUNT(conf) ((conf)->epilog ? 1U : 0U)
 #endif
 
 #ifdef HAVE_SLURM_CONF_T_HEALTH_CHECK_TIMEOUT

@@ -54,15 +54,8 @@ static int compare_names(const void *one, const void *other)
 	return strverscmp(((const struct noted_node *)one)->name, ((const struct noted_node *)other)->name);
 }
 
-int node_notes_load(struct node_notes *notes, struct error *error)
+static int read_and_free(node_info_msg_t *all, struct node_notes *notes, struct error *error)
 {
-	node_info_msg_t *all;
-
-	*notes = (struct node_notes){ 0 };
-	if (compat_result(slurm_load_node(0, &all, SHOW_ALL), "load the nodes", error) < 0)
-		return errno == ESLURM_ACCESS_DENIED
-			       ? error_set(error, "Slurm shows nodes only to operators (PrivateData=nodes)")
-			       : -1;
 	notes->nodes = calloc(all->record_count + 1, sizeof(*notes->nodes));
 	bool whole = notes->nodes;
 
@@ -76,6 +69,40 @@ int node_notes_load(struct node_notes *notes, struct error *error)
 	return 0;
 }
 
+int node_notes_load(struct node_notes *notes, struct error *error)
+{
+	node_info_msg_t *all;
+
+	*notes = (struct node_notes){ 0 };
+	if (compat_result(slurm_load_node(0, &all, SHOW_ALL), "load the nodes", error) < 0)
+		return errno == ESLURM_ACCESS_DENIED
+			       ? error_set(error, "Slurm shows nodes only to operators (PrivateData=nodes)")
+			       : -1;
+	return read_and_free(all, notes, error);
+}
+
+int node_notes_load_one(const char *node, struct node_notes *notes, struct error *error)
+{
+	node_info_msg_t *one;
+
+	*notes = (struct node_notes){ 0 };
+	if (compat_result(slurm_load_node_single(&one, (char *)node, SHOW_ALL), "load a node", error) < 0)
+		return -1;
+	return read_and_free(one, notes, error);
+}
+
+const struct noted_node *node_notes_reload(struct node_notes *notes, const char *node, struct error *error)
+{
+	node_notes_free(notes);
+	if (node_notes_load(notes, error) < 0)
+		return NULL;
+	const struct noted_node *self = node_notes_find(notes, node);
+
+	if (!self)
+		error_set(error, "the controller knows no node \"%s\"", node);
+	return self;
+}
+
 void node_notes_free(struct node_notes *notes)
 {
 	for (size_t i = 0; i < notes->count; i++) {
@@ -86,6 +113,7 @@ void node_notes_free(struct node_notes *notes)
 			free((void *)notes->nodes[i].note);
 	}
 	free(notes->nodes);
+	*notes = (struct node_notes){ 0 };
 }
 
 const struct noted_node *node_notes_find(const struct node_notes *notes, const char *name)

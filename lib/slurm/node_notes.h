@@ -25,6 +25,14 @@ struct node_notes {
 
 /* The result is to be freed even on failure. */
 int node_notes_load(struct node_notes *notes, struct error *error);
+
+/* The same for one node, which costs the controller far less. A node that it does not know gives none. */
+int node_notes_load_one(const char *node, struct node_notes *notes, struct error *error);
+
+/* Loads the table afresh, in the place of what `notes` holds, and returns that node; or NULL. */
+const struct noted_node *node_notes_reload(struct node_notes *notes, const char *node, struct error *error);
+
+/* Leaves it empty. */
 void node_notes_free(struct node_notes *notes);
 
 /* Returns NULL for a node that Slurm does not show. */

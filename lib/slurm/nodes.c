@@ -4,7 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "config/hostlist.h"
 #include "slurm/compat.h"
 
 void nodes_read_state(const node_info_t *info, struct node_state *node_state)
@@ -45,47 +44,6 @@ int nodes_load_state(const char *node, struct node_state *node_state, struct err
 	if (self)
 		nodes_read_state(self, node_state);
 	slurm_free_node_info_msg(one);
-	return self ? 0 : -1;
-}
-
-static bool is_ahead(const node_info_t *other, const node_info_t *self)
-{
-	if (other->reason_time != self->reason_time)
-		return other->reason_time < self->reason_time;
-	return strverscmp(other->name, self->name) < 0;
-}
-
-static void count(const node_info_msg_t *all, const node_info_t *self, const char *scope,
-		  struct drain_count *drains)
-{
-	*drains = (struct drain_count){ 0 };
-	for (const node_info_t *other = all->node_array; other < all->node_array + all->record_count; other++) {
-		struct node_state node_state;
-
-		if (!other->name || (scope && !hostlist_has(scope, other->name)))
-			continue;
-		nodes_read_state(other, &node_state);
-		drains->nodes += max_drained_counts(&node_state);
-		if (other != self && node_state.drained_by == BY_US && !node_state.reason.endangers_fabric) {
-			drains->others++;
-			drains->ahead += is_ahead(other, self);
-		}
-	}
-}
-
-int nodes_count_drains(const char *node, const struct max_drained *max_drained, struct drain_count *drains,
-		       struct node_state *node_state, struct error *error)
-{
-	node_info_msg_t *all;
-
-	if (compat_result(slurm_load_node(0, &all, SHOW_ALL), "load the nodes", error) < 0)
-		return -1;
-	const node_info_t *self = find_node(all, node, error);
-	if (self) {
-		nodes_read_state(self, node_state);
-		count(all, self, max_drained->nodes, drains);
-	}
-	slurm_free_node_info_msg(all);
 	return self ? 0 : -1;
 }
 

@@ -6,7 +6,6 @@
 
 #include "model/record.h"
 #include "policy/drain.h"
-#include "policy/max_drained.h"
 #include "util/error.h"
 
 struct node_info;
@@ -14,11 +13,6 @@ struct node_info;
 void nodes_read_state(const struct node_info *info, struct node_state *node_state);
 
 int nodes_load_state(const char *node, struct node_state *node_state, struct error *error);
-
-/* Counts our drains among the nodes that MaxDrained= holds for, and gives the node's own state as of the same
- * instant. */
-int nodes_count_drains(const char *node, const struct max_drained *max_drained, struct drain_count *drains,
-		       struct node_state *node_state, struct error *error);
 
 /* This overwrites any reason, so the node's state must have been loaded just before. */
 int nodes_drain(const char *node, const char *reason, struct error *error);

@@ -52,6 +52,11 @@ static void read_keys(const slurm_conf_t *conf, struct setup_keys *keys)
 {
 	for (uint32_t i = 0; i < COMPAT_PROLOG_COUNT(conf); i++)
 		text_append(keys->prologs, sizeof(keys->prologs), "%s\n", COMPAT_PROLOGS(conf)[i]);
+	for (uint32_t i = 0; i < COMPAT_EPILOG_COUNT(conf); i++)
+		text_append(keys->epilogs, sizeof(keys->epilogs), "%s\n", COMPAT_EPILOGS(conf)[i]);
+	keys->requeues = conf->job_requeue;
+	keys->suspend_clears_drains =
+		conf->slurmctld_params && strcasestr(conf->slurmctld_params, "idle_on_node_suspend");
 	read_flags(conf->prolog_flags, keys);
 	keys->prolog_timeout = read_timeout(COMPAT_PROLOG_TIMEOUT(conf));
 	if (conf->health_check_program)

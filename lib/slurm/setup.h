@@ -8,9 +8,12 @@
 /* The settings of a slurm.conf that bear on us. */
 struct setup_keys {
 	char prologs[SETUP_LIST_SIZE]; /* a line for each Prolog=, which may be a glob */
-	bool holds_script;	       /* PrologFlags has Alloc and DeferBatch, and not NoHold */
-	char other_flags[96];	       /* those that may stay beside them, each after a comma */
-	int64_t prolog_timeout;	       /* 0 for none */
+	char epilogs[SETUP_LIST_SIZE];
+	bool requeues;		    /* JobRequeue= */
+	bool suspend_clears_drains; /* idle_on_node_suspend */
+	bool holds_script;	    /* PrologFlags has Alloc and DeferBatch, and not NoHold */
+	char other_flags[96];	    /* those that may stay beside them, each after a comma */
+	int64_t prolog_timeout;	    /* 0 for none */
 	struct path health;
 	int64_t health_interval;
 	int64_t health_timeout; /* 0 for none that can be set */

@@ -19,6 +19,8 @@ static const struct field owner_fields[] = {
 	AMOUNT_FIELD(struct drain_state, failing_since, "failing_since"),
 	AMOUNT_FIELD(struct drain_state, clean_since, "clean_since"),
 	NUMBER_FIELD(struct drain_state, withheld, "withheld", WITHHELD_NOT, WITHHELD_COUNT - 1),
+	NUMBER_FIELD(struct drain_state, fault, "fault", 0, UINT32_MAX),
+	AMOUNT_FIELD(struct drain_state, wait_until, "wait_until"),
 	{ 0 },
 };
 
@@ -26,6 +28,9 @@ static const struct field drains_fields[] = {
 	AMOUNT_FIELD(struct drain_state, drains[0], "last"),
 	AMOUNT_FIELD(struct drain_state, drains[1], "second_last"),
 	AMOUNT_FIELD(struct drain_state, drains[2], "third_last"),
+	NUMBER_FIELD(struct drain_state, culprits[0], "last_loss", 0, UINT32_MAX),
+	NUMBER_FIELD(struct drain_state, culprits[1], "second_last_loss", 0, UINT32_MAX),
+	NUMBER_FIELD(struct drain_state, culprits[2], "third_last_loss", 0, UINT32_MAX),
 	{ 0 },
 };
 
@@ -68,7 +73,7 @@ static enum load load_own(const char *folder, const char *node, struct drain_sta
 	if (access(path->text, F_OK) < 0) {
 		enum load load = load_copy(first.text, drain_state);
 
-		if (load != LOAD_OK || !node[0] || !drain_state->node[0] || strcmp(drain_state->node, node) == 0) {
+		if (load != LOAD_OK || !drain_state->node[0] || strcmp(drain_state->node, node) == 0) {
 			*path = first;
 			return load;
 		}
@@ -92,11 +97,6 @@ bool drain_state_file_read(const char *node, struct drain_state *drain_state)
 		drain_state->owner = OWNER_UNKNOWN;
 	text_copy(drain_state->node, sizeof(drain_state->node), node);
 	return working == LOAD_OK;
-}
-
-void drain_state_file_load(struct drain_state *drain_state)
-{
-	drain_state_file_read("", drain_state);
 }
 
 int drain_state_file_save(const struct drain_state *drain_state, struct error *error)

@@ -16,8 +16,5 @@ extern const struct format drain_state_file_format;
  */
 bool drain_state_file_read(const char *node, struct drain_state *drain_state);
 
-/* The same for whichever node has `ledger`. */
-void drain_state_file_load(struct drain_state *drain_state);
-
 /* Fails only if the working copy cannot be written. */
 int drain_state_file_save(const struct drain_state *drain_state, struct error *error);

@@ -70,6 +70,7 @@ static const struct field sample_fields[] = {
 static const struct field loss_fields[] = {
 	AMOUNT_FIELD(struct loss, after, "after"),
 	AMOUNT_FIELD(struct loss, count, "count"),
+	AMOUNT_FIELD(struct loss, excused, "excused"),
 	{ 0 },
 };
 

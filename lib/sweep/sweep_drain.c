@@ -2,6 +2,7 @@
 #include "sweep/sweep.h"
 
 #include "drain/drainer.h"
+#include "policy/fabric_event.h"
 #include "policy/link_wait.h"
 #include "util/log.h"
 
@@ -22,10 +23,21 @@ static void compose(const struct fault *fault, char reason[REASON_SIZE])
 	reason_compose(reason, summary, fault->code == CODE_ERRORS ? RESUME_BY_HAND_ERRORS : RESUME_WHEN_CLEAN);
 }
 
+static const char *why_spared(const struct sweep_verdict *verdict, const struct fault *fault)
+{
+	unsigned hosts, sharers;
+
+	if (!sweep_host(fault)[0])
+		return "its description names no host";
+	if (fault->why_not_drain)
+		return fault->why_not_drain;
+	sweep_count_sharers(verdict, fault, &hosts, &sharers);
+	return sharers >= fabric_event_quorum(hosts, 0) ? "most hosts on its switch share the fault" : NULL;
+}
+
 static void decide(const struct sweep *sweep, struct fault *fault)
 {
-	const char *host = sweep_host(fault),
-		   *why_not = host[0] ? fault->why_not_drain : "its description names no host";
+	const char *host = sweep_host(fault), *why_not = why_spared(&sweep->verdict, fault);
 	char reason[REASON_SIZE];
 	struct config config;
 	struct error error;

@@ -106,3 +106,38 @@ both_checks() {
 	run -1 both_checks
 	[[ $(drained) == n1 && -z $output ]]
 }
+
+# A job is running when its node is drained; then its Epilog ends with this status, and the link is mended.
+drain_then_epilog() {
+	CONF=Epilog=/etc/slurm/epilog start_cluster one-rail
+	configure ResumeAfter=0
+	script /etc/slurm/epilog
+	line=$(user ib-check doctor --json | jq -r '.checks[] | select(.topic == "epilog").line')
+	script /etc/slurm/epilog "$line" "exit $1"
+	id=$(submit "touch up; $(until_file end)")
+	await test -e "$LAB/home/up"
+	lose_link n1 && health n1 && health n1
+	touch "$LAB/home/end"
+	await prints drained admin sinfo -h -o %T
+	mend_link n1 && health n1
+}
+
+@test "doctor's line for an Epilog keeps a mended node drained if that Epilog failed" {
+	drain_then_epilog 1
+	prints n1 drained
+	prints "Epilog error" reason_of n1
+	run user ib-check doctor --json
+	jq -e '.checks[] | select(.topic == "epilog").severity == "ok"' <<<"$output"
+}
+
+@test "and lets it return if the Epilog passed" {
+	drain_then_epilog 0
+	prints "" drained
+}
+
+@test "keep-drain leaves an admin's drain, and a node in service, as they are" {
+	start_cluster one-rail*2
+	admin scontrol update NodeName=n1 State=DRAIN Reason=RMA
+	for node in n1 n2; do on "$node" env -i SLURMD_NODENAME="$node" "$PROGRAMS/keep-drain"; done
+	[[ $(drained) == n1 && $(reason_of n1) == RMA ]]
+}

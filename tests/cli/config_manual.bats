@@ -62,7 +62,7 @@ accepts() {
 }
 
 @test "the plugin's man page names every variable that it can set" {
-	variables=$(sed -En 's/.*\[VAR_[A-Z_]+\] = \{ "([^"]+)".*/\1/p' "$TOP/lib/model/variable.c")
+	variables=$(sed -En '/PURPOSE_READ/d; s/.*\[VAR_[A-Z_]+\] = \{ "([^"]+)".*/\1/p' "$TOP/lib/model/variable.c")
 	[[ -n $variables ]]
 	for variable in $variables; do
 		grep -qw "$variable" "$TOP/man/spank_ib_check.8.in"

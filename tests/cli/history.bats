@@ -60,5 +60,5 @@ setup() {
 }
 
 @test "the history names its node" {
-	grep -qxP 'node\tname=n1' "$STATE/history"
+	grep -qxP 'node\tname=n1\thost=n1' "$STATE/history"
 }

@@ -53,7 +53,7 @@ folders_included_by() {
 impurities() {
 	local ours='text_.*|error_set|clock_between|lifetime_advance|config_(names_cover|leaves_out|allows_layer|transport_name)'
 	local subnet='subnet_(counterpart|stands_for_link)|decode_enabled_lanes'
-	local libc='(str|mem)[a-z]*|(m|c|re)alloc(array)?|free|qsort(_r)?|(as|v?sn)printf|ctype_[a-z_]*|isoc23_strto[a-z]*'
+	local libc='(str|mem)[a-z]*|(m|c|re)alloc(array)?|free|qsort(_r)?|(as|v?sn)printf|ctype_[a-z_]*|isoc23_strto[a-z]*|popcountdi2|bsearch'
 	comm -23 <(nm -u "$@" | awk 'NF == 2 { print $2 }' | sort -u) <(nm --defined-only "$@" | awk '{ print $3 }' | sort -u) |
 		sed -E 's/^__(.*)_chk$/\1/; s/^__//' | grep -vxE "$ours|$subnet|$libc|(asan|ubsan|stack_chk)_.*|_GLOBAL_OFFSET_TABLE_"
 }
@@ -66,6 +66,12 @@ function_pointers() {
 @test "model, rules, steer and policy only compute, and are handed no function" {
 	run -1 impurities "$BUILT"/lib/{model,rules,steer,policy}/.libs/*.o
 	run -1 function_pointers "$TOP"/lib/{model,rules,steer,policy}/*.[ch]
+}
+
+@test "so do the ping-pong's pairing and blame" {
+	run -0 impurities "$BUILT"/lib/{model,policy}/.libs/*.o \
+		"$BUILT"/lib/pingpong/.libs/{roster,rails,pairing,evidence,blame,mismatch,findings}.o
+	run -1 grep -vxE 'node_list_format|vasprintf|open_memstream|fputs|fclose' <<<"$output" # they compose text
 }
 
 @test "code that reads a file, or is handed a function, would be noticed" {

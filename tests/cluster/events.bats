@@ -4,10 +4,6 @@ load suite
 
 LOST='ib-check: n2: mlx5_0:1 lost its link at about ??:?? while this job ran'
 
-bounce() {
-	set_port "$LAB/$1" mlx5_0:1 "counters/link_downed=${2:-1}"
-}
-
 comment_of() {
 	admin sinfo -h -n "$1" -O Comment:3000 | sed 's/ *$//'
 }
@@ -134,8 +130,8 @@ crashing_step() {
 @test "another tool's comment is kept, a note is written only when it changes, and Publish=no takes it away" {
 	start_cluster one-rail
 	admin scontrol update node=n1 comment='rack 7, {"a": [1]}'
+	health n1
 	set_port "$LAB/n1" mlx5_0:1 "rate=200 Gb/sec (4X HDR)"
-	configure "Ports=1 Rate=400 Warn=slow"
 	health n1
 	[[ $(comment_of n1) == 'rack 7, {"a": [1]} [ib-check 1 {warn,'*',ib:slow mlx5_0:1 '* ]]
 	before=$(controller_calls)

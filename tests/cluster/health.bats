@@ -44,6 +44,7 @@ fail_and_drain() {
 	configure ResumeAfter=0
 	fail_and_drain n1
 	mend_link n1 && health n1
+	health n2 # publishes its warning
 	admin scontrol update node=n3 state=drain reason=upgrade
 	calls=$(controller_calls)
 	health n1 n2 n3 && health n1 n2 n3
@@ -151,5 +152,28 @@ boot_is_past() {
 	prints n1 drained
 	on n1 ib-check forget mlx5_3:1
 	health n1
+	prints "" drained
+}
+
+@test "a drain that was made while the disk was full is still lifted after a reboot" {
+	start_cluster one-rail
+	configure ResumeAfter=0
+	health n1
+	on n1 mount -o remount,bind,ro /var/lib/ib-check
+	fail_and_drain n1
+	on n1 sh -c 'mount -o remount,bind,rw /var/lib/ib-check && rm -r /run/ib-check/*'
+	mend_link n1 && health n1
+	prints "" drained
+}
+
+@test "two nodes on one host are each drained, and each given back" {
+	start_cluster one-rail*3
+	configure ResumeAfter=0
+	both() { for node in n1 n2; do on n1 env -i SLURMD_NODENAME=$node "$PROGRAMS/health"; done; }
+	both
+	lose_link n1
+	both && both
+	prints "n1 n2" drained
+	mend_link n1 && both
 	prints "" drained
 }

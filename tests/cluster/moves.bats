@@ -147,6 +147,7 @@ refuse_updates() {
 }
 
 @test "a scrontab job does not lose its turn to a requeue" {
+	type -P scrontab || skip "this Slurm's package has no scrontab"
 	CONF=ScronParameters=enable start_cluster narrow-link
 	put "$LAB/home/table" "#SCRON -o $LAB/home/cron.out" '* * * * * echo ran'
 	user scrontab table

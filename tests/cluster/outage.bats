@@ -86,3 +86,45 @@ load suite
 	prints 1 grep -c 'drained the node' "$LAB/syslog"
 	prints "$NARROW [ib-check]" reason_of n1
 }
+
+@test "in an outage few nodes load the node table, and a node that is left failing alone gets its turn" {
+	start_cluster no-subnet-manager*32
+	nodes=(n{1..32})
+	configure MaxDrained=0
+	health "${nodes[@]}"
+	before=$(calls_of NODE_INFO)
+	health "${nodes[@]}"
+	prints $((before + 4)) calls_of NODE_INFO
+	logged "node n32: did not drain the node, as so many nodes fail"
+
+	configure MaxDrained=0 'NodeName=n32 MaxDrained=0'
+	for node in n{1..31}; do mend_link "$node"; done
+	health n{1..31}
+	health_after 1801 n32
+	logged "node n32: did not drain the node, as MaxDrained is reached"
+}
+
+@test "by default each partition of several nodes keeps one in service, also when they fail together" {
+	CONF=$'PartitionName=pair Nodes=n[1-2]\nPartitionName=single Nodes=n3' start_cluster no-subnet-manager*3 one-rail
+	health n1 n2 && health n1 n2
+	prints 1 wc -w < <(drained)
+	health n1 && health n2
+	prints 1 wc -w < <(drained)
+	logged "did not drain the node, as MaxDrained leaves each partition a node"
+	health n3 && health n3
+	[[ $(drained) == n[12]" n3" ]]
+}
+
+@test "a MaxDrained that a site has set may drain a whole partition" {
+	start_cluster no-subnet-manager*2
+	configure MaxDrained=2
+	health n1 n2 && health n1 n2
+	prints "n1 n2" drained
+}
+
+@test "cloud nodes that are powered down do not raise the default MaxDrained" {
+	CONF=$'NodeName=c[1-100] State=CLOUD\nPrivateData=cloud\nSuspendProgram=/bin/true\nResumeProgram=/bin/true\nSuspendTime=9999' \
+		start_cluster no-subnet-manager*4
+	for node in n{1..4}; do health "$node" && health "$node"; done
+	prints "n1 n2" drained
+}

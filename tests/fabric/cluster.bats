@@ -121,3 +121,57 @@ load suite
 	run -1 on n1 ib-check --json
 	is '[.findings[].port] | length, any(startswith("mezz"))' "10 false"
 }
+
+# Two leaves of four hosts. MaxDrained is set high, so only the switch's name can make a fabric event.
+start_two_leaves() {
+	start_both "healthy*8" 4,4
+	configure MaxDrained=8 ResumeAfter=0
+	round
+}
+
+round() {
+	local node
+	for node in n{1..8}; do simulated_health "$node"; done
+}
+
+lost_links() {
+	local node
+	for node in "${@:2}"; do set_port "$LAB/$node" ibsim0:1 "counters/link_downed=$1"; done
+}
+
+@test "three reboots of a switch drain nobody and show under its name, while bad cables are drained" {
+	start_two_leaves
+	for reboot in 1 2 3; do
+		lost_links "$reboot" n{1..4} n6
+		lost_links $((2 * reboot)) n2
+		round
+	done
+	round
+	prints "n2 n6" drained
+	[[ $(reason_of n2) == "ib:flap ibsim0:1 lost its link 3 times"*"switch leaf-01 port 2"* ]]
+	run -2 user ib-check status
+	[[ $output == *"switch leaf-01: 4 of its 4 hosts lost links at about "*"n[1-4]"* && $output != *"leaf-02: "?" of"* ]]
+}
+
+@test "hosts whose switch is down stay in service, and one that does not come back with it is drained" {
+	start_two_leaves
+	for node in n{1..4}; do lose_link "$node" ibsim0:1; done
+	round && round
+	prints "" drained
+	for node in n{1..3}; do set_port "$LAB/$node" ibsim0:1 "phys_state=5: LinkUp" "state=4: ACTIVE"; done
+	round
+	prints n4 drained
+}
+
+@test "planned work on one cable drains nothing, by a node or by a sweep" {
+	start_both "healthy*3" 3 n2=1xSDR
+	simulated_health n3
+	admin scontrol create reservation StartTime=now Duration=60 Users=root Flags=MAINT Nodes='n[2-3]'
+	await prints 'n[2-3]' admin sinfo -h -t maint -o %N
+	run -2 sweep_cluster --drain
+	[[ $output == *"not drained: it is under a MAINT reservation"* ]]
+	lost_links 3 n3
+	simulated_health n3 && simulated_health n3
+	prints "" drained
+	logged "n3: will not count a loss under maintenance: ibsim0:1 .*switch leaf-01 port 3"
+}

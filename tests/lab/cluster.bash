@@ -65,6 +65,21 @@ health() {
 	wait "${pids[@]}"
 }
 
+# health_after SECONDS NODE...: the same, with their clocks that far ahead.
+health_after() {
+	local node pids=()
+	for node in "${@:2}"; do
+		on "$node" "$LAB_TOOLS/later" "$1" env -i SLURMD_NODENAME="$node" "$PROGRAMS/health" &
+		pids+=($!)
+	done
+	wait "${pids[@]}"
+}
+
+# bounce NODE [COUNT]: its link was lost and is back, for the COUNTth time.
+bounce() {
+	set_port "$LAB/$1" mlx5_0:1 "counters/link_downed=${2:-1}"
+}
+
 # lose_link NODE [PORT], mend_link NODE [PORT]
 lose_link() {
 	set_port "$LAB/$1" "${2:-mlx5_0:1}" "phys_state=2: Polling" "state=1: DOWN"
@@ -121,6 +136,11 @@ logged() {
 controller_calls() {
 	admin sdiag | awk '/REQUEST_(NODE_INFO|JOB_INFO|BUILD_INFO|UPDATE_|JOB_REQUEUE|PARTITION_INFO)/ {
 		sub(/.*count:/, ""); calls += $1 } END { print calls + 0 }'
+}
+
+# calls_of REQUEST: how many of that kind, such as NODE_INFO, the controller has had.
+calls_of() {
+	admin sdiag | awk -v kind="REQUEST_$1" '$1 == kind { sub(/.*count:/, ""); calls = $1 } END { print calls + 0 }'
 }
 
 # How many of ib-check's processes are alive in the cluster.

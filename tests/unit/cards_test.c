@@ -68,7 +68,10 @@ static void carrier_losses_flap_but_not_those_of_another_network_device(void **s
 
 static void add_card(struct node *node, const char *firmware)
 {
-	text_copy(node_adapter(node, node_add(node))->firmware, LABEL_SIZE, firmware);
+	struct adapter *card = node_adapter(node, node_add(node));
+
+	text_copy(card->board, LABEL_SIZE, "MT_0000000838");
+	text_copy(card->firmware, LABEL_SIZE, firmware);
 }
 
 static void firmware_is_compared_number_by_number_within_its_series(void **state)

@@ -37,7 +37,7 @@ static void act(struct world *world, const struct condition *condition, enum dra
 		enum resume resume = drain_resume(&world->drain_state, condition, &world->node_state);
 		world->node_state = (struct node_state){ .drained_by = BY_US,
 							 .reason = { .code = condition->code, .resume = resume } };
-		drain_note_made(&world->drain_state);
+		drain_note_made(&world->drain_state, 0);
 		world->drains++;
 	} else if (step == STEP_UNDRAIN) {
 		assert_true(world->node_state.drained_by == BY_US &&

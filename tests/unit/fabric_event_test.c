@@ -73,13 +73,13 @@ static void one_note_cannot_change_the_size_of_a_switch(void **state)
 	assert_int_equal(fabric_event_find(&list, 100), 1);
 }
 
-static void links_are_down_together_only_while_most_are_and_only_on_a_known_switch(void **state)
+static void links_are_down_together_only_while_enough_still_are(void **state)
 {
 	for (unsigned node = 0; node < 8; node++)
 		lose(node, node < 4 ? 4 : 0, NOON, 1)->still_down = node != 3;
 	assert_int_equal(fabric_event_find(&list, 2), 2);
 	for (unsigned node = 0; node < 8; node++)
-		assert_int_equal(list.items[node].down_together, node < 3);
+		assert_int_equal(list.items[node].down_together, node != 3);
 	list.items[2].still_down = false;
 	fabric_event_find(&list, 2);
 	assert_false(list.items[0].down_together);
@@ -116,8 +116,7 @@ int main(void)
 		cmocka_unit_test_setup(without_a_switch_it_takes_more_hosts_than_the_cap_and_at_least_two, forget),
 		cmocka_unit_test_setup(one_host_is_no_fabric_however_many_nodes_and_rails_it_has, forget),
 		cmocka_unit_test_setup(one_note_cannot_change_the_size_of_a_switch, forget),
-		cmocka_unit_test_setup(links_are_down_together_only_while_most_are_and_only_on_a_known_switch,
-				       forget),
+		cmocka_unit_test_setup(links_are_down_together_only_while_enough_still_are, forget),
 		cmocka_unit_test(a_switch_s_reboots_are_all_excused_and_a_bad_cable_s_losses_never),
 	};
 	int failed = cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,105 @@
+/* The turns that nodes take in an outage, and the node that each partition keeps. */
+#include "policy/outage.h"
+
+#include <stdlib.h>
+
+#include "fixture.h"
+#include "policy/max_drained.h"
+
+#define NODES 10000
+#define INTERVAL (120 * SECOND)
+#define ROUNDS 720
+
+struct crowd {
+	bool fails[NODES];
+	int64_t wait_until[NODES];
+	bool has_loaded[NODES];
+	unsigned failing;
+	unsigned lookups, loads; /* in the last round */
+};
+
+static unsigned find_crowd(struct crowd *crowd, unsigned node)
+{
+	for (unsigned distance = OUTAGE_FARTHEST; distance >= OUTAGE_NEAREST; distance = outage_nearer(distance)) {
+		crowd->lookups += distance <= node;
+		if (distance <= node && crowd->fails[node - distance])
+			return distance;
+	}
+	return 0;
+}
+
+/* One health check of every node, as lib/drain/backoff.c runs it. */
+static void run_round(struct crowd *crowd, int64_t now)
+{
+	crowd->lookups = crowd->loads = 0;
+	for (unsigned node = 0; node < NODES; node++) {
+		if (!crowd->fails[node] || now < crowd->wait_until[node])
+			continue;
+		unsigned size = find_crowd(crowd, node);
+		bool loads = !size || (crowd->wait_until[node] && outage_is_turn(size, dice_below(UINT32_MAX)));
+
+		crowd->loads += loads;
+		crowd->has_loaded[node] |= loads;
+		crowd->wait_until[node] =
+			now + outage_wait(loads ? crowd->failing - 1 : size, dice_below(UINT32_MAX));
+	}
+}
+
+static struct crowd *gather(unsigned one_in)
+{
+	struct crowd *crowd = calloc(1, sizeof(*crowd));
+
+	dice_seed(one_in);
+	for (unsigned node = 0; node < NODES; node++)
+		crowd->failing += crowd->fails[node] = dice_one_in(one_in);
+	return crowd;
+}
+
+static void however_many_nodes_fail_few_load_the_table_in_a_round(void **state)
+{
+	for (unsigned one_in = 1; one_in <= 128; one_in *= 2) {
+		struct crowd *crowd = gather(one_in);
+
+		for (unsigned round = 0; round < 60; round++) {
+			run_round(crowd, (round + 1) * INTERVAL);
+			assert_in_range(crowd->loads, 0, round ? NODES / 100 : NODES / 25);
+			assert_in_range(crowd->lookups, 0, round ? NODES / 4 : NODES + NODES / 50);
+		}
+		free(crowd);
+	}
+}
+
+static void the_first_nodes_go_at_once_and_a_switch_s_hosts_all_have_a_turn_within_a_day(void **state)
+{
+	struct crowd *crowd = calloc(1, sizeof(*crowd));
+
+	dice_seed(1);
+	for (unsigned node = 5000; node < 5040; node++)
+		crowd->failing += crowd->fails[node] = true;
+	run_round(crowd, INTERVAL);
+	assert_int_equal(crowd->loads, OUTAGE_NEAREST);
+	for (unsigned round = 1; round < ROUNDS; round++)
+		run_round(crowd, (round + 1) * INTERVAL);
+	assert_memory_equal(crowd->has_loaded, crowd->fails, sizeof(crowd->fails));
+	free(crowd);
+}
+
+static void the_last_node_of_a_partition_gives_way_and_a_lone_one_does_not(void **state)
+{
+	assert_int_equal(max_drained_rule_partition(&(struct partition_count){ 0 }), MAX_DRAINED_KEEP);
+	assert_int_equal(max_drained_rule_partition(&(struct partition_count){ 2, .in_service = 1 }),
+			 MAX_DRAINED_KEEP);
+	assert_int_equal(max_drained_rule_partition(&(struct partition_count){ 2, .behind = 1 }), MAX_DRAINED_WAIT);
+	assert_int_equal(max_drained_rule_partition(&(struct partition_count){ .others = 2 }), MAX_DRAINED_UNDO);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(however_many_nodes_fail_few_load_the_table_in_a_round),
+		cmocka_unit_test(the_first_nodes_go_at_once_and_a_switch_s_hosts_all_have_a_turn_within_a_day),
+		cmocka_unit_test(the_last_node_of_a_partition_gives_way_and_a_lone_one_does_not),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
