@@ -23,6 +23,8 @@ int slurm_spank_init(spank_t spank, int argc, char **argv)
 		conf_path_save(getenv("SLURM_CONF"));
 	else if (spank_context() != S_CTX_JOB_SCRIPT)
 		option_register(spank, argc, argv);
+	if (spank_context() == S_CTX_REMOTE)
+		step_look_early(spank);
 	return ESPANK_SUCCESS;
 }
 

@@ -18,6 +18,7 @@
 
 static struct {
 	bool prepared, refused;
+	bool has_container_option;
 	bool output_is_discarded; /* its output is thrown away, so its lines go through the controller */
 	uint32_t job, id;
 	enum step_kind kind;
@@ -55,6 +56,11 @@ static void load_record(void)
 		forget_node(error.text);
 	else if (clock_between(&start, &step.record.taken) < 0)
 		forget_node("its record could not be renewed");
+}
+
+void step_look_early(spank_t spank)
+{
+	step.has_container_option = steer_job_names_container(step_info_environment(spank));
 }
 
 void step_prepare(spank_t spank)
@@ -164,6 +170,7 @@ static void decide_and_steer(spank_t spank, struct gate *gate, struct variables 
 	bool is_read = job_files_read(&request, &files, &error) == 0;
 
 	files.script.changes_libraries |= !is_read || step_info_is_prompt(spank, step.kind);
+	files.script.enters_container |= step.has_container_option;
 	job.user.files = &files.user;
 	job.user.script = files.script;
 	job.site = &files.site;

@@ -4,6 +4,9 @@
 #include <slurm/spank.h>
 #include <stdbool.h>
 
+/* Slurm takes the other plugins' options out of the environment after its first hook, so this looks before. */
+void step_look_early(spank_t spank);
+
 /* As root: gets the node's record and the job's job_state. */
 void step_prepare(spank_t spank);
 

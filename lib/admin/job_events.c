@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TOLD_START "ib-check: "
+#include "policy/comment.h"
 
 /* Slurm sets a silent node down after SlurmdTimeout, which is this by default. */
 #define SILENCE_SECONDS 300
@@ -124,13 +124,12 @@ static bool adds_to_notes(const struct job_events *job, const char *line)
 
 static bool read_admin_comment(struct job_events *job, const struct job_run *run)
 {
-	for (const char *line = run->admin_comment; (line = strstr(line, TOLD_START));) {
-		struct job_told told = { .run = run }, *all;
-		char raw[EVENT_TEXT_SIZE];
+	char note[REASON_SIZE];
 
-		line += strlen(TOLD_START);
-		text_format(raw, sizeof(raw), "%.*s", (int)strcspn(line, ";"), line);
-		text_clean(told.text, sizeof(told.text), raw);
+	for (const char *rest = run->admin_comment; (rest = comment_next_event(rest, note));) {
+		struct job_told told = { .run = run }, *all;
+
+		text_copy(told.text, sizeof(told.text), note);
 		if (!adds_to_notes(job, told.text))
 			continue;
 		if (!(all = reallocarray(job->told, job->told_count + 1, sizeof(*all))))

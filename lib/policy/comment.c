@@ -97,6 +97,24 @@ unsigned comment_moves(const char *comment, unsigned restarts)
 	return MIN(most, restarts);
 }
 
+const char *comment_next_event(const char *from, char note[REASON_SIZE])
+{
+	char raw[REASON_SIZE];
+	size_t length;
+
+	for (const char *found = from; (found = find_note(found, &length)); found += length) {
+		const char *text = found + strlen(OPENING);
+
+		/* Any other note has words before the node's name. */
+		if (text[strcspn(text, " :]")] != ':')
+			continue;
+		text_format(raw, sizeof(raw), "%.*s", (int)(length - strlen(OPENING "]")), text);
+		text_clean(note, REASON_SIZE, raw);
+		return found + length;
+	}
+	return NULL;
+}
+
 void comment_last_note(const char *comment, char note[REASON_SIZE])
 {
 	char raw[REASON_SIZE] = "";

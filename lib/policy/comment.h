@@ -23,5 +23,8 @@ bool comment_add(char comment[COMMENT_SIZE], const char *what, const char *node,
 /* The counted moves so far. A comment that takes no notes cannot tell, so there every restart counts. */
 unsigned comment_moves(const char *comment, unsigned restarts);
 
+/* Gives the next note of a link event, "n2: ...", as clean text. Returns where to go on from, or NULL for none. */
+const char *comment_next_event(const char *from, char note[REASON_SIZE]);
+
 /* Gives the last note of a move as clean text, or nothing. The comment is untrusted, and may be NULL. */
 void comment_last_note(const char *comment, char note[REASON_SIZE]);

@@ -55,11 +55,11 @@ bool steer_job_bans_tcp(const struct steer_job *job)
 }
 
 /* Slurm's --container, the options of pyxis and Shifter, and Apptainer's inside all leave such a variable. */
-static bool may_enter_container(const struct steer_job *job)
+bool steer_job_names_container(char *const environment[])
 {
 	static const char *const marks[] = { "_container", "pyxis_", "shifter_" };
 
-	for (char *const *entry = job->user.environment; *entry; entry++) {
+	for (char *const *entry = environment; *entry; entry++) {
 		char name[128];
 
 		text_format(name, sizeof(name), "%.*s", (int)strcspn(*entry, "="), *entry);
@@ -67,7 +67,12 @@ static bool may_enter_container(const struct steer_job *job)
 			if (strcasestr(name, marks[i]))
 				return true;
 	}
-	return job->user.script.enters_container;
+	return false;
+}
+
+static bool may_enter_container(const struct steer_job *job)
+{
+	return job->user.script.enters_container || steer_job_names_container(job->user.environment);
 }
 
 static bool may_load_nccl_plugin(const struct steer_job *job)

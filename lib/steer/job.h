@@ -26,6 +26,7 @@ bool steer_job_inherits(char *const environment[], enum variable variable);
  */
 unsigned steer_job_inherited(char *const environment[], struct variables *users_parts);
 
+bool steer_job_names_container(char *const environment[]);
 bool steer_job_bans_tcp(const struct steer_job *job);
 
 /* Fills an empty `chosen`, and writes the value of MARK_VARIABLE for it; empty if nothing is chosen. */

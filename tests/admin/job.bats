@@ -115,7 +115,7 @@ answers() {
 	# Events that were dropped before the job began are not missed.
 	write_notes <<-END
 		n4 incomplete $(ago 60)
-		n4 loss own mlx5_0:1 1 $(ago 50) $(ago -2) - 0 0
+		n4 loss own mlx5_0:1 1 $(ago 50) $(ago 40) - 0 0
 	END
 	admin scontrol update NodeName=n5 Comment=
 	admin scontrol update NodeName=n5 State=NoResp
@@ -207,7 +207,8 @@ answers() {
 	check_all
 
 	# An earlier job with the same id is left out. Past the notes' week, only the AdminComment is left.
-	sql "insert into lab_job_table (id_job, job_name, nodelist, state, time_submit, time_start, time_end, time_eligible)
+	sql "set sql_mode = '';
+		insert into lab_job_table (id_job, job_name, nodelist, state, time_submit, time_start, time_end, time_eligible)
 		values ($requeued, 'older', 'n4', 3, $(ago 90000), $(ago 90000), $(ago 80000), 1),
 		(900, 'old', 'n[4-5]', 5, $(ago 11000), $(ago 11000), $(ago 10900), 1)"
 	answers 1 "$requeued" some

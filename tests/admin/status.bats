@@ -18,7 +18,7 @@ shows() {
 	run -0 user ib-check status n4
 	[[ $output == "1 node: no finding." ]]
 	configure MaxDrained=1
-	health n1 n2 n3 n4
+	health n1 n3 n4 # n2 is never seen up, so its loss and n1's are no fabric event
 	run -1 user ib-check status
 
 	lose_link n1
@@ -49,7 +49,7 @@ shows() {
 @test "status under Action=observe says how many would be drained, and enforcing drains just so many" {
 	start_whole 'one-rail*5' narrow-link
 	configure Action=observe MaxDrained=3
-	health n{1..5}
+	health n5
 	drain n5 "$DOWN [ib-check]"
 	for node in n{1..5}; do lose_link "$node"; done
 	health n{1..6}

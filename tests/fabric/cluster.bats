@@ -124,7 +124,7 @@ load suite
 
 # Two leaves of four hosts. MaxDrained is set high, so only the switch's name can make a fabric event.
 start_two_leaves() {
-	start_both "healthy*8" 4,4
+	start_both "healthy*8" 8/4
 	configure MaxDrained=8 ResumeAfter=0
 	round
 }
@@ -174,4 +174,15 @@ lost_links() {
 	simulated_health n3 && simulated_health n3
 	prints "" drained
 	logged "n3: will not count a loss under maintenance: ibsim0:1 .*switch leaf-01 port 3"
+}
+
+@test "--drain blames no host when most of a switch's wait in INIT" {
+	start_both "healthy*4" 4
+	for host in n2 n3 n4; do
+		tell "Unlink \"$host\"[1]"
+		tell "ReLink \"$host\"[1]"
+	done
+	run -2 sweep_cluster --drain
+	[[ $output == *"not drained: most hosts on its switch share the fault"* ]]
+	prints "" drained
 }
