@@ -14,7 +14,7 @@ shows() {
 }
 
 @test "status shows what real checks find: a drain, a failure past the cap, a warning and a lost link" {
-	start_whole one-rail one-rail pcie-trained-down one-rail
+	start_cluster one-rail one-rail pcie-trained-down one-rail
 	run -0 user ib-check status n4
 	[[ $output == "1 node: no finding." ]]
 	configure MaxDrained=1
@@ -47,7 +47,7 @@ shows() {
 }
 
 @test "status under Action=observe says how many would be drained, and enforcing drains just so many" {
-	start_whole 'one-rail*5' narrow-link
+	start_cluster 'one-rail*5' narrow-link
 	configure Action=observe MaxDrained=3
 	health n5
 	drain n5 "$DOWN [ib-check]"

@@ -2,29 +2,12 @@
 # Soft-RoCE on Debian's own kernel, under QEMU. One boot plays all the scenes; see `guest`.
 bats_require_minimum_version 1.7.0
 
-# Keeps the image and its modules, in the order of loading. The package is not installed, as it would change the boot.
-fetch_kernel() {
-	local package release place module
-	package=$(apt-cache depends linux-image-amd64 | awk '$1 == "Depends:" { print $2; exit }')
-	release=${package#linux-image-}
-	apt-get -qq -o APT::Sandbox::User=root download "$package"
-	dpkg -x "$package"_*.deb unpacked
-	depmod -b unpacked "$release"
-	mkdir -p kernel/modules
-	cp "unpacked/boot/vmlinuz-$release" kernel/vmlinuz
-	modprobe -d unpacked -S "$release" -a --show-depends crc32_generic crc32c_generic veth rdma_rxe |
-		awk '$1 == "insmod" && !seen[$2]++ { print 100 + NR, $2 }' |
-		while read -r place module; do xz -dcf "$module" >"kernel/modules/$place.ko"; done
-	rm -rf unpacked ./*.deb
-	mv -T kernel "$1"
-}
-
 pack_guest() {
 	local provider tools library
 	provider=$(echo /usr/lib/*/libibverbs/librxe-*.so)
 	mapfile -t tools < <(command -v ip rdma)
 	library=$(dirname "$(find "$STAGE" -name libibcheck.so)")
-	mkdir -p guest/{bin,opt,sys,proc,dev}
+	mkdir -p guest/{bin,opt,sys,proc,dev,tmp}
 	cp /bin/busybox guest/bin
 	cp "${tools[@]}" guest/opt
 	cp -R "$STAGE/usr" "$1/modules" guest
@@ -36,9 +19,9 @@ pack_guest() {
 }
 
 setup_file() {
-	local kernel=${STAGE%/*/*}/kernel
+	local kernel=${STAGE%/*/*}/node-kernel
 	cd "$BATS_FILE_TMPDIR" || return
-	[[ -d $kernel ]] || fetch_kernel "$kernel"
+	"$BATS_TEST_DIRNAME/../lab/fetch-kernel" "$kernel" crc32_generic crc32c_generic veth bonding rdma_rxe
 	pack_guest "$kernel"
 	timeout 600 qemu-system-x86_64 -accel tcg -m 512 -nic none -nodefaults -display none -serial file:console -no-reboot \
 		-kernel "$kernel/vmlinuz" -initrd initrd -append 'console=ttyS0 quiet no_timer_check panic=-1' </dev/null
@@ -78,4 +61,28 @@ shows() {
 
 @test "--deep finds that a user cannot register memory" {
 	shows no-locked-memory '.verdict, (.findings[] | .code, .message)' "warn verbs *cannot register memory*"
+}
+
+@test "a job whose GID index has no address is told which port, and one whose index has is not" {
+	grep -q '^@ empty-gid .*NCCL_IB_GID_INDEX.*rxe0:1' "$BATS_FILE_TMPDIR/console"
+	grep -qx '@ good-gid .\?' "$BATS_FILE_TMPDIR/console"
+}
+
+@test "three losses of carrier are a flap" {
+	shows carrier-losses '.findings[] | .code, .port, .message' "flap rxe0:1 lost its link 3 times in an hour*"
+}
+
+@test "a bond has the rate of its members, and is degraded while one is down" {
+	shows bond '.verdict, (.ports[] | .name, .netdev, .rate)' "ok rxe1:1 bond0 20"
+	shows bond-member-down '.verdict, (.findings[] | .code, .port, .message)' "warn degraded rxe1:1 *b1*"
+}
+
+@test "a capture is judged as the live kernel was, and has none of its addresses" {
+	filter='.verdict, (.findings[] | .code, .port, .message), (.ports[] | .name, .state, .rate, .mtu)'
+	for scene in carrier-losses bond-member-down; do
+		live=$(sed -n "s/^@ $scene //p" "$BATS_FILE_TMPDIR/console" | jq -r "$filter" | paste -sd ' ')
+		shows "$scene-captured" "$filter" "$live"
+	done
+	shows carrier-losses '.ports[].subnet' 192.0.2.0/24
+	shows carrier-losses-captured '.ports[].subnet | . != "192.0.2.0/24" and endswith("/24")' true
 }

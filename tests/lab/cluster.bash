@@ -120,7 +120,7 @@ output_of() {
 
 # The drained nodes, on one line.
 drained() {
-	admin sinfo -h -N -t drain -o %N | sort -V | xargs
+	admin sinfo -h -N -t drain -o %N | sort -Vu | xargs
 }
 
 reason_of() {

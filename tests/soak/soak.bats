@@ -1,6 +1,8 @@
-# Many jobs, while ports fail and mend at random. SOAK_JOBS is how many, and SOAK_SEED chooses the faults.
+# Many jobs, while ports fail and mend at random and the controller restarts.
+# SOAK_JOBS is how many, and SOAK_SEED chooses the faults.
 # shellcheck disable=SC2016
 load ../cluster/suite
+load ../cluster/controller
 
 SOUND=(eight-rails phantom-port nvlink-management-and-storage true-scale)
 FICKLE=(n5 n6 n7 n8)
@@ -9,13 +11,28 @@ note() {
 	echo "lab: node $1: $2" >>"$LAB/syslog"
 }
 
+# A subnet manager takes over: for a moment every port is INIT, also those of the sound nodes, which must ride it out.
+blink() {
+	local port ports=()
+	for port in "$LAB"/n?/sys/class/infiniband/*/ports/*; do
+		[[ $(<"$port/link_layer") != InfiniBand || $(<"$port/state") != *ACTIVE ]] || ports+=("$port")
+	done
+	note all blinked
+	for port in "${ports[@]}"; do echo "2: INIT" >"$port/blink" && echo "4: ACTIVE" >"$port/was"; done
+	for port in "${ports[@]}"; do mv -T "$port/blink" "$port/state"; done
+	sleep 0.5 # the length of the fault
+	for port in "${ports[@]}"; do mv -T "$port/was" "$port/state"; done
+}
+
 # The note comes before the fault and after the cure, so the log never shows a faulty node as sound.
 strike() {
-	local node=${FICKLE[RANDOM % ${#FICKLE[@]}]}
-	case $((RANDOM % 7)) in
-	0) note "$node" broke && lose_link "$node" ;;
-	1) note "$node" broke && set_port "$LAB/$node" mlx5_0:1 "state=2: INIT" ;;
-	2) note "$node" broke && set_port "$LAB/$node" mlx5_0:1 "rate=2.5 Gb/sec (1X SDR)" ;;
+	local node=${FICKLE[RANDOM % ${#FICKLE[@]}]} each
+	case $((RANDOM % 60)) in
+	[0-7]) note "$node" broke && lose_link "$node" ;;
+	[89] | 1[0-5]) note "$node" broke && set_port "$LAB/$node" mlx5_0:1 "state=2: INIT" ;;
+	1[6-9] | 2[0-3]) note "$node" broke && set_port "$LAB/$node" mlx5_0:1 "rate=2.5 Gb/sec (1X SDR)" ;;
+	24) blink ;;
+	25) for each in "${FICKLE[@]}"; do note "$each" broke && lose_link "$each"; done ;;
 	*) mend_link "$node" && note "$node" mended ;;
 	esac
 	# Meanwhile a sound node's counters wander and are cleared.
@@ -41,6 +58,20 @@ every_drain_had_a_fault() {
 		END { exit bad }' "$LAB/syslog"
 }
 
+# Whether one of the job's nodes was drained by us when its prolog saw to it.
+had_a_drained_node() {
+	local node
+	for node in $(sed -En "s/.*: node (n[0-9]+), job $1: (ended|refus).*/\1/p" "$LAB/syslog"); do
+		awk -v node="$node" -v job="$1" '
+			$0 ~ "node " node "[,:].*: drained the node|node " node ": drained the node" { drained = 1 }
+			$0 ~ "node " node ", job " job ": (ended|refus)" && drained { found = 1 }
+			$0 ~ "node " node "[,:].*(undrained the node|resumed$)" { drained = 0 }
+			END { exit !found }' "$LAB/syslog" && return
+	done
+	grep -a "job $1:" "$LAB/syslog"
+	return 1
+}
+
 descriptors() {
 	local node
 	for node in n{1..8}; do admin sh -c 'ls "/proc/$(cat "/run/$0.pid")/fd" | wc -l' "$node"; done | xargs
@@ -59,12 +90,16 @@ no_more_descriptors_than() {
 	user srun -N8 true
 	before=$(descriptors)
 
-	submit --array=1-$((jobs * 3 / 10)) -N2 "$script"
-	submit --array=1-$((jobs * 2 / 10)) --ib-check=strict "$script"
-	submit --array=1-$((jobs - jobs * 3 / 10 - jobs * 2 / 10)) "$script"
+	tenth=$((jobs / 10)) strikes=0 restarts=0
+	submit --array=1-$((2 * tenth)) -N2 "$script"
+	submit --array=1-$((2 * tenth)) -N2 --no-requeue -J fixed "$script"
+	submit --array=1-$((2 * tenth)) --ib-check=strict -J strict "$script"
+	submit --array=1-$tenth --no-requeue "$script"
+	submit --array=1-$((jobs - 7 * tenth)) "$script"
 	deadline=$((SECONDS + 300 + jobs))
 	while [[ -n $(admin squeue -h -o %i) ]]; do
 		((SECONDS < deadline))
+		((++strikes % 100 != 30)) || { restart_controller && ((++restarts)); }
 		none_held
 		resume_by_hand
 		strike
@@ -77,16 +112,18 @@ no_more_descriptors_than() {
 	every_drain_had_a_fault
 	drains=$(grep -c ': drained the node' "$LAB/syslog")
 
-	# A job either completed, or was refused by the rules and told why. None was started twice.
-	admin squeue -h -r -t all -O JobID,State | awk '$1 > 1' >"$LAB/ends"
+	# A job completed, unless it was strict or could not be moved off a drained node, and then it was told why.
+	# None was started twice.
+	admin squeue -h -r -t all -O JobID,State,Name | awk '$1 > 1' >"$LAB/ends"
 	prints "$jobs" wc -l <"$LAB/ends"
 	prints "" uniq -d <(sort "$LAB/home/started")
-	while read -r id state; do
+	while read -r id state name; do
 		if [[ $state == COMPLETED ]]; then
 			grep -qx "$id" "$LAB/home/started"
 		else
-			[[ $state == FAILED ]]
-			grep -qE 'ib-check: n[5-8]: .*(refuses|takes no|cannot run).*ib:(narrow|down|init)' "$LAB/home/$id.out"
+			[[ $state == FAILED ]] || { grep -aE "(job |JobId=)$id\b" "$LAB"/{syslog,ctld.log} && false; }
+			[[ $name == strict ]] || { [[ $name == fixed ]] && had_a_drained_node "$id"; }
+			{ cat "$LAB/home/$id.out" || admin scontrol show job "$id"; } | grep -qE 'ib-check: .*ib:(narrow|down|init)'
 		fi
 	done <"$LAB/ends"
 
@@ -94,9 +131,9 @@ no_more_descriptors_than() {
 	await no_more_descriptors_than "$before"
 	run -1 grep -rlE -- '-> .*ib-check[/ ]' "$LAB/home"
 	stray_files() { find "$LAB"/n?/{run,state} -type f -printf '%f\n' |
-		grep -vxE 'history|ledger|record|tickets\.1|(probe|drain)\.lock|slurm-conf|openmpi\.tune|ucx\.conf' || true; }
+		grep -vxE 'history|ledger|record|events|jobs|tickets\.1|(probe|drain|events|news)\.lock|slurm-conf|openmpi\.tune|ucx\.conf' || true; }
 	await prints "" stray_files
 
 	echo "# $jobs jobs, $(grep -c FAILED "$LAB/ends" || true) refused with a reason; $(grep -c ': broke$' "$LAB/syslog")" \
-		"faults, $drains drains, $(grep -c ': requeued the job' "$LAB/syslog" || true) moves" >&3
+		"faults, $restarts controller restarts, $drains drains, $(grep -c ': requeued the job' "$LAB/syslog" || true) moves" >&3
 }
