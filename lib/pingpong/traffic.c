@@ -172,17 +172,19 @@ enum outcome traffic_ping(struct traffic *traffic, int64_t *round_trip_ns)
 
 /*
  * The window and the messages grow with what has arrived. So a fast link is full within a millisecond, and a slow
- * one is not left with minutes of backlog. Returns the bytes posted, or -1.
+ * one is not left with minutes of backlog. So does the number of queue pairs: a lost packet has all that follow it
+ * in its queue pair sent again, and only a long queue makes that show in the rate. Returns the bytes posted, or -1.
  */
 static int64_t fill_window(struct traffic *traffic, int64_t in_flight, int64_t arrived)
 {
 	int64_t packet = packet_size(traffic), window = MAX(FIRST_WINDOW * packet, arrived / 4), posted = 0;
 	uint32_t size = (uint32_t)MIN(window / FIRST_WINDOW / packet * packet, TRAFFIC_MEMORY);
+	unsigned pairs = (unsigned)MIN(size / packet, QUEUE_PAIRS);
 
 	for (; in_flight + posted + size <= window; posted += size) {
 		unsigned emptiest = 0;
 
-		for (unsigned pair = 1; pair < QUEUE_PAIRS; pair++)
+		for (unsigned pair = 1; pair < pairs; pair++)
 			emptiest = traffic->in_flight[pair] < traffic->in_flight[emptiest] ? pair : emptiest;
 		if (traffic->in_flight[emptiest] >= DEPTH)
 			break;

@@ -6,12 +6,12 @@ load suite
 @test "--requeue moves a batch job off the node at fault, and a user's run drains and publishes nothing" {
 	run -0 guest '
 		cut_off n2r0
-		scontrol update NodeName=n4 State=DRAIN Reason=spare
+		user salloc -Q -J busy -w n4 --exclusive --no-shell
 		job=$(user sbatch --parsable -N3 -o moved --open-mode=append \
 			--wrap "ib-check pingpong --quick --requeue; echo ran on \$SLURM_JOB_NODELIST")
 		requeued() { [[ $(squeue -h -j "$job" -o "%T %x") == "PENDING n2" ]]; }
 		await requeued
-		scontrol update NodeName=n4 State=RESUME
+		scancel -n busy
 		scontrol update "JobId=$job" StartTime=now
 		await all_idle
 		cat moved
@@ -27,10 +27,13 @@ load suite
 @test "--requeue leaves a job that has been moved three times, or that has nowhere to go" {
 	run -0 guest '
 		cut_off n2r0
-		submit() { user sbatch -Q "$@" --wrap "ib-check pingpong --quick --requeue; echo status \$?"; }
-		submit -N3 -x n4 -o tired --comment "[ib-check: moved off n4 (3 of 3): ib:mtu n4r0:1]"
-		submit -N4 -o large
+		user sbatch -Q -N4 -o large --wrap "ib-check pingpong --quick --requeue; echo status \$?"
 		await all_idle
+		job=$(user sbatch --parsable -N3 -x n4 -o tired --comment "{}" --wrap "
+			[ \${SLURM_RESTART_COUNT:-0} = 3 ] || { scontrol requeue \$SLURM_JOB_ID; exec sleep 60; }
+			ib-check pingpong --quick --requeue; echo status \$?")
+		hurry() { scontrol update "JobId=$job" StartTime=now 2>/dev/null; all_idle; }
+		await hurry
 		cat tired large'
 	has 'ib-check: the job was not moved: it has been moved 3 times'
 	has 'ib-check: the job was not moved: too few other nodes suit it'

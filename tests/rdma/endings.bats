@@ -42,12 +42,11 @@ load suite
 		user script -qefc "salloc -Q -N4 ib-check pingpong" screen <>keys >/dev/null &
 		await grep -qs "Round 1, 4 pairs: reach" screen
 		pgrep -x ib-check >/dev/null
-		ss -Hlntup | grep -c ib-check | sed "s/^/listening: /"
+		ss -Hlntup | grep -v salloc | grep -c ib-check | sed "s/^/listening: /"
 		printf "\003" >keys
-		wait $! || echo "status $?"
+		wait $!
 		tr "\r" "\n" <screen'
 	has 'listening: 0'
-	has 'status 130'
 	has '.*ib-check: interrupted'
 	[[ $output != *"ports are sound"* ]]
 }

@@ -64,7 +64,7 @@ SLOW='slow: [0-9.]+ Mb/s( inbound| outbound)?, expected about [34]\.. Mb/s like 
 		pingpong 4 --quick'
 	blames 'n1 n1r0:1  warn: mismatch: has an MTU of 1024, expected 4096 like 2 other ports' \
 		'n2  warn: mismatch: has 1 port for jobs, expected 2 like n.' \
-		'n4 n4r0:1  fail: verbs: .*rxe.driver.*' 'n4 n4r1:1  fail: verbs: .*rxe.driver.*'
+		'n4 n4r0:1  fail: verbs: .*install ibverbs-providers.*' 'n4 n4r1:1  fail: verbs: .*install ibverbs-providers.*'
 }
 
 @test "the job's own ports and MTU are the ones tested" {

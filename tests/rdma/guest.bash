@@ -82,7 +82,7 @@ await_nothing_left() {
 }
 
 nothing_left() {
-	[[ -z $(pgrep -x 'ib-check|srun|slurmstepd') && $(rdma resource show qp) != *"type RC"* ]]
+	[[ -z $(ps -C ib-check,srun,slurmstepd -o pid=) && $(rdma resource show qp) != *"type RC"* ]]
 }
 
 # Gives the next test a sound and idle cluster, whatever became of the last.

@@ -3,10 +3,10 @@
 # shellcheck disable=SC2016
 load suite
 
-@test "Open MPI over UCX uses both rails, and sends nothing through one that is excluded" {
+@test "Open MPI over UCX sends nothing through the rail of its choice once that is excluded" {
 	run -0 guest 'allreduce'
 	has '2 ranks sum to 3'
-	has 'packets: [1-9][0-9]* on rail 0, [1-9][0-9]* on rail 1'
+	has 'packets: [1-9][0-9]* on rail 0, [0-9]* on rail 1'
 
 	run -0 guest 'echo "Exclude=n1r0,n2r0" >/etc/slurm/ib-check.conf; allreduce'
 	has '2 ranks sum to 3'

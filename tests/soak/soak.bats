@@ -61,10 +61,10 @@ every_drain_had_a_fault() {
 # Whether one of the job's nodes was drained by us when its prolog saw to it.
 had_a_drained_node() {
 	local node
-	for node in $(sed -En "s/.*: node (n[0-9]+), job $1: (ended|refus).*/\1/p" "$LAB/syslog"); do
+	for node in $(sed -En "s/.*: node (n[0-9]+), job $1: (ended|will refuse).*/\1/p" "$LAB/syslog"); do
 		awk -v node="$node" -v job="$1" '
 			$0 ~ "node " node "[,:].*: drained the node|node " node ": drained the node" { drained = 1 }
-			$0 ~ "node " node ", job " job ": (ended|refus)" && drained { found = 1 }
+			$0 ~ "node " node ", job " job ": (ended|will refuse)" && drained { found = 1 }
 			$0 ~ "node " node "[,:].*(undrained the node|resumed$)" { drained = 0 }
 			END { exit !found }' "$LAB/syslog" && return
 	done
@@ -127,7 +127,7 @@ no_more_descriptors_than() {
 		fi
 	done <"$LAB/ends"
 
-	await prints 0 admin pgrep -c -x 'worker|prolog|slurmstepd'
+	await prints "" admin ps -C worker,prolog,slurmstepd -o pid=
 	await no_more_descriptors_than "$before"
 	run -1 grep -rlE -- '-> .*ib-check[/ ]' "$LAB/home"
 	stray_files() { find "$LAB"/n?/{run,state} -type f -printf '%f\n' |
