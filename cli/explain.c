@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "admin/advice.h"
+#include "admin/repair.h"
 #include "command.h"
 
 #define BLANKS " \t\r\n"
@@ -32,7 +33,7 @@ static int explain_code(const char *operand)
 static void explain_findings(const struct verdict *verdict, const struct finding *worst,
 			     const struct painter *painter)
 {
-	struct culprit culprit = advice_culprit(worst->subject, worst->adapter ? worst->adapter->pci : NULL);
+	struct culprit culprit = advice_culprit_of(worst);
 
 	putchar('\n');
 	for_each_finding(finding, verdict) {
@@ -61,6 +62,7 @@ static int explain_node(const struct check *check, const struct arguments *argum
 			explain_findings(check->verdict, finding, &painter);
 		explained[finding->code] = true;
 	}
+	repair_print_tickets(check, &painter);
 	return EXIT_SUCCESS;
 }
 
@@ -83,11 +85,13 @@ const struct command explain_command = {
 	.operand = "CODE",
 	.summary = "give a finding's likely causes, what to run next, and the cure",
 	.details = "Gives the likely causes of a finding, the commands to run next, and the cure. CODE may be a\n"
-		   "whole drain reason. With none, checks this node and explains what it finds.\n",
+		   "whole drain reason. With none, checks this node, explains what it finds, and tells a\n"
+		   "technician where the card and its cable are; root also gets the serial number.\n",
 	.print_operands = print_codes,
 	.examples = "  ib-check explain\n"
 		    "  ib-check explain narrow\n"
 		    "  ib-check explain \"$(sinfo -h -n n1 -o %E)\"\n",
 	.options = TAKES(DEEP) | TAKES_NODE_OPTIONS,
+	.reads_details = true,
 	.run = run,
 };

@@ -200,6 +200,7 @@ lib_libcommand_la_SOURCES = \
 	lib/admin/peers.c lib/admin/peers.h \
 	lib/admin/profile.c lib/admin/profile.h \
 	lib/admin/remarks.c lib/admin/remarks.h \
+	lib/admin/repair.c lib/admin/repair.h \
 	lib/admin/srun_output.c lib/admin/srun_output.h \
 	lib/admin/status.c lib/admin/status.h \
 	lib/admin/status_json.c \

@@ -78,7 +78,9 @@ static struct run longest_run(struct run within, comparer *compare, const struct
 {
 	struct run longest = { 0 };
 
-	for_each_run(run, within, compare) if (run.count > longest.count && run.first != except) longest = run;
+	for_each_run(run, within, compare)
+		if (run.count > longest.count && run.first != except)
+			longest = run;
 	return longest;
 }
 
@@ -99,8 +101,7 @@ static void mark_misplaced(struct run subnet)
 
 	for (size_t i = 0; i < subnet.count; i++)
 		nodes += !subnet.first[i].is_repeat;
-	for_each_run(place, subnet, compare_places)
-	{
+	for_each_run(place, subnet, compare_places) {
 		struct run rival = 2 * place.count <= nodes ? longest_run(subnet, compare_places, place.first)
 							    : (struct run){ 0 };
 
@@ -116,11 +117,12 @@ static void mark_strays(struct run place)
 
 	if (usual.count < 2 || 2 * usual.count <= place.count)
 		return;
-	for_each_run(subnet, place, compare_subnets) for (size_t i = 0;
-							  i < subnet.count &&
-							  (subnet.count == 1 || ODDS * subnet.count <= usual.count);
-							  i++) subnet.first[i]
-		.port->usual_subnet = usual.first->port->subnet;
+	for_each_run(subnet, place, compare_subnets) {
+		bool is_stray = subnet.count == 1 || ODDS * subnet.count <= usual.count;
+
+		for (size_t i = 0; is_stray && i < subnet.count; i++)
+			subnet.first[i].port->usual_subnet = usual.first->port->subnet;
+	}
 }
 
 static unsigned count_rails(const struct profile *node, bool with_subnet)
@@ -146,8 +148,7 @@ static struct vote *cast_votes(const struct profile *node, bool on_subnets, stru
 	int rails[LAYER_OTHER + 1] = { 0 };
 	struct vote *end = first;
 
-	for_each_port_profile(port, node)
-	{
+	for_each_port_profile(port, node) {
 		int rail = port->part == PART_RAIL ? rails[port->layer]++ : -1;
 		bool has_place = rail >= 0 ? is_whole : !on_subnets && port->part != PART_NONE;
 
@@ -186,7 +187,8 @@ int peers_compare(const struct profile *const nodes[], size_t count)
 		struct run all = { votes, (size_t)(end - votes) };
 
 		qsort(votes, all.count, sizeof(*votes), polls[poll].sort);
-		for_each_run(run, all, polls[poll].divide) polls[poll].mark(run);
+		for_each_run(run, all, polls[poll].divide)
+			polls[poll].mark(run);
 	}
 	free(votes);
 	return 0;

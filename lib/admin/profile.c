@@ -210,8 +210,9 @@ static void set_ethernet_aside(struct profile *profile)
 		rails->aside |= rails->layer == LAYER_ETHERNET && !rails->name;
 		profile->has_ethernet |= rails->layer == LAYER_ETHERNET && !rails->name;
 	}
-	for_each_port_profile(port, profile) if (port->part == PART_RAIL && port->layer == LAYER_ETHERNET)
-		port->part = port->is_usable ? PART_ETHERNET : PART_NONE;
+	for_each_port_profile(port, profile)
+		if (port->part == PART_RAIL && port->layer == LAYER_ETHERNET)
+			port->part = port->is_usable ? PART_ETHERNET : PART_NONE;
 }
 
 int profile_compare_names(const struct rails *one, const struct rails *other)

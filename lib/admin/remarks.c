@@ -80,9 +80,10 @@ static void remark_on_mtu(const struct norm *norm, const struct profile *node, c
 {
 	unsigned count = 0;
 
-	for_each_port_profile(port, node) if (port->usual_mtu && count++ < MOST_DETAILS)
-		text_append(remark, REMARK_SIZE, "%sMTU %u on %s, where its peers have %u", count > 1 ? "; " : "",
-			    port->mtu, port->name, port->usual_mtu);
+	for_each_port_profile(port, node)
+		if (port->usual_mtu && count++ < MOST_DETAILS)
+			text_append(remark, REMARK_SIZE, "%sMTU %u on %s, where its peers have %u",
+				    count > 1 ? "; " : "", port->mtu, port->name, port->usual_mtu);
 	end_details(remark, count, "large messages may be lost");
 }
 
@@ -90,8 +91,7 @@ static void remark_on_subnets(const struct norm *norm, const struct profile *nod
 {
 	unsigned count = 0;
 
-	for_each_port_profile(port, node)
-	{
+	for_each_port_profile(port, node) {
 		if ((!port->usual_port && !port->usual_subnet) || count++ >= MOST_DETAILS)
 			continue;
 		if (count == 1 && port->usual_port)
@@ -117,8 +117,7 @@ static int64_t list_ports(const struct profile *node, enum part part, const stru
 	int64_t least = INT64_MAX;
 	bool good = true;
 
-	for_each_port_profile(port, node)
-	{
+	for_each_port_profile(port, node) {
 		if (port->part != part || (line && (port->layer != line->layer || port->mbps != line->mbps)))
 			continue;
 		good &= advice_is_plain(port->name) &&

@@ -139,5 +139,5 @@ int check_run(struct check *check, struct error *error)
 
 struct report check_report(const struct check *check)
 {
-	return (struct report){ check->snapshot, check->verdict, &check->steering, &check->record };
+	return (struct report){ check->snapshot, check->verdict, &check->steering, &check->record, check->host };
 }

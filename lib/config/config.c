@@ -224,25 +224,6 @@ bool config_allows_layer(const struct config *config, enum layer layer)
 	return !given || layer == LAYER_UNREAD || given & 1U << layer;
 }
 
-void config_file_narrow(struct config_file *file, unsigned keys)
-{
-	size_t kept = 0, line = 0;
-	bool wanted = false;
-
-	for (size_t i = 0; i < file->size / sizeof(*file->entries); i++) {
-		enum key key = file->entries[i].key;
-
-		file->entries[kept++] = file->entries[i];
-		if (key < KEY_COUNT) {
-			wanted |= keys >> key & 1;
-			continue;
-		}
-		line = kept = wanted ? kept : line;
-		wanted = false;
-	}
-	file->size = kept * sizeof(*file->entries);
-}
-
 void config_print_for_node(const struct config_file *file, const char *node, FILE *out)
 {
 	bool applies = true, printed = false;

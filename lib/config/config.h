@@ -92,9 +92,6 @@ int config_file_parse(struct config_file *file, char *text, size_t length, struc
 /* Gives the config of one node, to be freed even on failure. An empty name gets the lines for all nodes. */
 int config_for_node(const struct config_file *file, const char *node, struct config *config, struct error *error);
 
-/* Drops the lines that have none of these keys, a bit for each enum key, so that many nodes can be looked up. */
-void config_file_narrow(struct config_file *file, unsigned keys);
-
 /* Prints the lines that hold for one node, without comments, node names or paths. */
 void config_print_for_node(const struct config_file *file, const char *node, FILE *out);
 

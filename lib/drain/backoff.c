@@ -16,7 +16,7 @@ static uint32_t chance(void)
 /* A node in service contends with others in service, and a drained one only with those that count again too. */
 static bool contends(const struct noted_node *other, const struct drain_state *state)
 {
-	if (other->down || other->silent)
+	if (other->down)
 		return false;
 	if (other->drained)
 		return other->state.drained_by == BY_US && state->owner == OWNER_US;

@@ -77,6 +77,7 @@ void node_json_print(const struct report *report, FILE *out)
 			       verdict_has(report->verdict, CODE_ERRORS, SEVERITY_FAIL) ? RESUME_BY_HAND_ERRORS
 											: RESUME_WHEN_CLEAN);
 	json_out_text(root, "node", report->record->node);
+	json_out_text(root, "host", report->host);
 	json_out_text(root, "verdict", code_verdict_name(report->verdict->severity));
 	json_out_text(root, "reason", reason);
 	struct json_object *exclude = json_out_array(root, "exclude");

@@ -11,6 +11,7 @@ struct report {
 	const struct verdict *verdict;
 	const struct steering *steering;
 	const struct record *record;
+	const char *host; /* whose ports they are, which --node does not change */
 };
 
 /* The exit status that stands for a verdict: 0 ok, 1 warn, 2 fail, 3 unknown. */

@@ -126,3 +126,30 @@ TUNE=OMPI_MCA_mca_base_envar_file_prefix
 	run -0 after $EXCLUDE
 	[[ $output == *'/mca-params.conf" is past the limit of 1 MiB'$'\nunset' ]]
 }
+
+@test "env names the port on which the job's GID index has no address" {
+	node roce-rails
+	gids=$ROOT/sys/class/infiniband/mlx5_1/ports/1/gids
+	run -0 shell steer NCCL_IB_GID_INDEX=3
+	[[ -z $output ]]
+	echo 0000:0000:0000:0000:0000:0000:0000:0000 >"$gids/3"
+	for variable in NCCL_IB_GID_INDEX UCX_IB_GID_INDEX; do
+		run -0 shell steer "$variable=3"
+		[[ $output == *"$variable=3 "*"no address on mlx5_1:1;"* ]]
+	done
+}
+
+@test "UCX's list on a switchdev node has the rails, and no representor" {
+	node switchdev
+	echo Exclude=mlx5_8:1 >"$CONFIG"
+	prints "vf0:1 vf1:1 vf2:1 vf3:1" xargs < <(after UCX_NET_DEVICES | tr , '\n' | grep :)
+}
+
+@test "UCX's list keeps ignored ports, and is left out past 64 names" {
+	node eight-rails
+	echo Exclude=mlx5_0 Ignore=mlx5_1 >"$CONFIG"
+	[[ $(after UCX_NET_DEVICES) == *mlx5_1:1,* ]]
+	node eighty-rails
+	prints unset after UCX_NET_DEVICES
+	[[ $(after "$EXCLUDE") == mlx5_0:1 ]]
+}

@@ -39,3 +39,23 @@ load suite
 	run -0 ib_check explain
 	[[ $output == "n1: ok"*"no finding"*narrow*unreadable* ]]
 }
+
+@test "explain tells a technician which card it is, and where" {
+	node labelled-card
+	run -0 ib_check explain
+	for fact in MT2321X04711 "Slot           7" 0000:01:00.0 28.41.1000 "$(field '.ports[0].guid')"; do
+		[[ $output == *"$fact"* ]]
+	done
+	node narrow-link
+	run -0 ib_check explain
+	[[ $output == *0000:01:00.0* && ${output,,} != *serial* && $output != *Slot* ]]
+}
+
+@test "the ticket for a card that is gone has what the history knows of it" {
+	node eight-rails
+	ib_check --state-dir "$BATS_TEST_TMPDIR/state"
+	guid=$(cat "$ROOT/sys/class/infiniband/mlx5_7/node_guid")
+	node card-left-the-bus
+	run -0 ib_check explain --state-dir "$BATS_TEST_TMPDIR/state"
+	[[ $output == *"Repair ticket for mlx5_7 on n1"*"0000:08:00.0"*"$guid"* ]]
+}

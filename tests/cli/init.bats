@@ -202,3 +202,37 @@ many() {
 	run -3 "$IB_CHECK" init < <(json one-rail n | jq -c 'range(1; 1002) as $i | .node = "n\($i)" | .ports[0].rate = $i')
 	[[ $output == *"limit of 1000 kinds"* ]]
 }
+
+@test "a node whose MTU or order of subnets differs from its peers' is named, and still passes" {
+	json roce-rails n{1..5} | jq -c '.ports[1].subnet = "198.51.100.0/24" | if .node == "n2" then .ports[1].mtu = 1024
+		elif .node == "n4" then .ports[0].subnet = "198.51.100.0/24" | .ports[1].subnet = "192.0.2.0/24"
+		else . end' | expect_lines 'n[1-5] Ports=2 Rate=400'
+	grep -q '^#   n2: MTU 1024 on mlx5_1:1, where its peers have ' new.conf
+	grep -q '^#   n4: another order of subnets: mlx5_0:1 is on subnet .* which its peers have on mlx5_1:1' new.conf
+	run -1 grep -E '^#   n[135]|WILL FAIL' new.conf
+}
+
+@test "racks that each have subnets of their own are no odd nodes" {
+	json roce-rails n{1..8} | jq -c '(.node[1:] | tonumber > 4) as $far | .ports[].subnet |= if $far then "1\(.)" else . end' |
+		expect_lines 'n[1-8] Ports=2 Rate=400'
+	run -1 grep subnet new.conf
+}
+
+@test "the nodes that init says its lines would drain are those that fail under them" {
+	cases=(eight-rails eight-rails eight-rails card-left-the-bus one-narrow-rail-of-eight)
+	for i in "${!cases[@]}"; do json "${cases[i]}" "n$i"; done | "$IB_CHECK" init >new.conf
+	grep -qi '^#.*drain.* n\[3-4\]' new.conf
+	prints "ok ok ok fail fail" xargs < <(for i in "${!cases[@]}"; do verdict "${cases[i]}" "n$i"; done)
+}
+
+@test "the line that init offers for a storage port requires it, and keeps jobs off it" {
+	json storage-port n1 | "$IB_CHECK" init >new.conf
+	[[ $(verdict storage-port-down n1) == ok ]]
+	sed -i -E 's/^# *(NodeName=.*Exclude=)/\1/' new.conf
+	[[ $(verdict storage-port n1) == ok && $(verdict storage-port-down n1) == fail ]]
+	"$IB_CHECK" --json --root "$(tree storage-port)" --config new.conf --node n1 | jq -e '.exclude == ["mlx5_1:1"]'
+}
+
+@test "on a switchdev node init expects the virtual functions, and no representor" {
+	json switchdev n1 | expect_lines 'n1 Ports=5 Rate=200'
+}

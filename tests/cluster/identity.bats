@@ -32,6 +32,7 @@ load suite
 		run -0 on n1 ib-check "$command" --node n2
 		[[ ${lines[0]} == "ib-check: these are the ports and the history of this host, n1; --node only applies the config of n2" ]]
 	done
+	prints "n2 n1" jq -r '"\(.node) \(.host)"' < <(on n1 ib-check --json --node n2)
 	run -0 on n1 ib-check --node n1
 	[[ $output != *"this host"* ]]
 }

@@ -120,3 +120,12 @@ load suite
 	run -2 --separate-stderr look n4 --json
 	is '.ports[0].switch' 'a, fw 1\x1b[2J\xff'
 }
+
+@test "the repair ticket names the switch port, also once the link is dead" {
+	start_subnet 3
+	write_tree healthy "$ROOT"
+	look n2 --deep
+	set_port "$ROOT" ibsim0:1 "state=1: DOWN" "phys_state=2: Polling"
+	run -0 look n2 explain
+	[[ $output == *"Repair ticket for ibsim0:1"*"Switch         leaf-01 port 2" ]]
+}
