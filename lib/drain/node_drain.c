@@ -17,6 +17,7 @@
 #include "util/paths.h"
 
 #define LOCK_WAIT (8 * SECOND)
+#define WAITS_FOR_TURN "so many nodes fail that it waits for its turn"
 
 struct update {
 	struct check *check;
@@ -24,6 +25,7 @@ struct update {
 	struct drain_state state;   /* as this node remembers it */
 	struct node_state in_slurm; /* as the controller has it */
 	struct node_notes table;    /* empty until it is needed */
+	bool has_turn;		    /* at the table, in an outage */
 	bool down_together;	    /* the table shows the failure to be the fabric's */
 	bool was_fabrics;	    /* and the same of the loss that the node is drained for */
 	enum drain_result result;
@@ -134,7 +136,7 @@ static int drain(struct update *update, struct error *error)
 	if (update->table.count == 0 && !request.endangers_fabric && !update->in_slurm.maintenance) {
 		if (update->state.withheld != WITHHELD_MAX_DRAINED &&
 		    update->state.withheld != WITHHELD_FABRIC_EVENT)
-			decline(update, WITHHELD_OUTAGE, "so many nodes fail that it waits for its turn");
+			decline(update, WITHHELD_OUTAGE, WAITS_FOR_TURN);
 		return 0;
 	}
 	compose(update, reason);
@@ -227,7 +229,7 @@ static int look_at_others(struct update *update, struct error *error)
 {
 	struct check *check = update->check;
 	struct loss_review review;
-	int may_load = backoff_may_load(&update->state, &update->condition, error);
+	int may_load = update->has_turn ? 1 : backoff_may_load(&update->state, &update->condition, error);
 
 	if (may_load <= 0)
 		return may_load;
@@ -273,6 +275,15 @@ static int ask_and_act(struct update *update, struct error *error)
 	const struct node_state *in_slurm = &update->in_slurm;
 
 	cluster_connect();
+	if (drain_looks_around_first(&update->state, condition)) {
+		int may_load = backoff_may_load(&update->state, condition, error);
+
+		if (may_load == 0)
+			decline(update, WITHHELD_OUTAGE, WAITS_FOR_TURN);
+		if (may_load <= 0)
+			return may_load;
+		update->has_turn = true;
+	}
 	int step = nodes_load_state(update->check->node, &update->in_slurm, error) < 0 ? -1 : decide(update, error);
 
 	if (step < 0)

@@ -64,6 +64,13 @@ bool drain_must_ask(const struct drain_state *drain_state, const struct conditio
 	return condition->by_health && (drain_state->owner == OWNER_US || drain_state->owner == OWNER_UNKNOWN);
 }
 
+bool drain_looks_around_first(const struct drain_state *drain_state, const struct condition *condition)
+{
+	return condition->by_health && condition->failing && !condition->endangers_fabric &&
+	       drain_state->owner == OWNER_NONE &&
+	       (drain_state->withheld == WITHHELD_FIRST_FAILURE || drain_state->withheld == WITHHELD_OUTAGE);
+}
+
 /* A drain that waits for an admin keeps its reason, so that a later fault cannot hide why. */
 static bool is_outdated(const struct reason *reason, const struct condition *condition)
 {

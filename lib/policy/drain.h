@@ -84,6 +84,9 @@ bool drain_is_waiting(const struct drain_state *drain_state, const struct condit
 
 bool drain_must_ask(const struct drain_state *drain_state, const struct condition *condition);
 
+/* Whether the check finds out about an outage before it asks how the node stands, which then is a call saved. */
+bool drain_looks_around_first(const struct drain_state *drain_state, const struct condition *condition);
+
 /* Takes the controller's answer into the drain state, and says what to do. */
 enum drain_step drain_decide(struct drain_state *drain_state, const struct condition *condition,
 			     const struct node_state *node_state);

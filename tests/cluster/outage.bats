@@ -97,7 +97,6 @@ load suite
 	prints $((before + 4)) calls_of NODE_INFO
 	logged "node n32: did not drain the node, as so many nodes fail"
 
-	configure MaxDrained=0 'NodeName=n32 MaxDrained=0'
 	for node in n{1..31}; do mend_link "$node"; done
 	health n{1..31}
 	health_after 1801 n32
