@@ -45,6 +45,11 @@ spank_err_t spank_setenv(spank_t spank, const char *name, const char *value, int
 	return setenv(name, value, overwrite) == 0 ? ESPANK_SUCCESS : ESPANK_ERROR;
 }
 
+spank_err_t spank_unsetenv(spank_t spank, const char *name)
+{
+	return unsetenv(name) == 0 ? ESPANK_SUCCESS : ESPANK_ERROR;
+}
+
 /* A step on a healthy node is told nothing, so a message means that something else was timed. */
 void slurm_spank_log(const char *format, ...)
 {
