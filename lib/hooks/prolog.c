@@ -123,7 +123,9 @@ static int wait_after_boot(struct check *check, struct starting_job *job, int64_
 			return -1;
 	} while (wait_wanted(check, job) && clock_uptime() < end &&
 		 (cluster_load(&now, &away) < 0 || now.started == cluster.started));
-	job->wait_was_cut = wait_wanted(check, job) && clock_uptime() < start + wait;
+
+	/* A job that is back has given the link its time between its two waits, unless a restart ended this one. */
+	job->wait_was_cut = wait_wanted(check, job) && clock_uptime() < (job->was_turned_away ? end : start + wait);
 	return 0;
 }
 
@@ -151,7 +153,7 @@ static int see_to_node(struct check *check, const struct starting_job *job, stru
 		       struct error *error)
 {
 	*node = (struct node_facts){ .record = &check->record, .drain = DRAIN_NOT_TRIED };
-	if (job->wait_was_cut && !job->was_turned_away) {
+	if (job->wait_was_cut) {
 		if (check->record.severity == SEVERITY_FAIL && !check->config.observe)
 			node->drain = DRAIN_WITHHELD;
 	} else if (node_drain_is_needed(check) && node_drain_update(check, &node->drain, error) < 0) {

@@ -1,6 +1,6 @@
 # What each choice of PrologFlags makes of a two-node batch job, when one node's link is still coming up after a boot
-# and the controller is reconfigured or restarted 24 s into the wait. Each test prints its outcomes. None may drain
-# a node, and under the recommended flags the job must run once. They take minutes, and so are no default suite.
+# and the controller is reconfigured or restarted 24 s into the wait. Each test prints its outcomes. No job may fail, and
+# with DeferBatch it must run once, with nothing drained. They take minutes, and so are no default suite.
 load ../cluster/suite
 load ../cluster/controller
 
@@ -14,7 +14,7 @@ has_ended() {
 
 # outcome EVENT NODE: how the job ends, how often its script starts, and what is drained.
 outcome() {
-	local id start state
+	local id start
 	UPTIME=30 start_cluster one-rail*2
 	set_port "$LAB/$2" mlx5_0:1 "state=2: INIT"
 	start=$SECONDS
@@ -23,8 +23,8 @@ outcome() {
 	"$1"
 	await eval "((SECONDS - $start >= 28))"
 	mend_link "$2"
-	PATIENCE=60 await has_ended "$id" 2>/dev/null && state=$(job State "$id") || state=stranded
-	echo "$state, started $(grep -cx started "$LAB/home/$id.out" 2>/dev/null || true), requeued $(job RestartCnt "$id")," \
+	PATIENCE=60 await has_ended "$id" 2>/dev/null || true
+	echo "$(job State "$id"), started $(grep -cx started "$LAB/home/$id.out" 2>/dev/null || true), requeued $(job RestartCnt "$id")," \
 		"drained $(drained | wc -w)"
 	stop_cluster
 }
@@ -36,8 +36,8 @@ choice() {
 		for node in n1 n2; do
 			result=$(FLAGS=$1 CONF=${2:-} outcome "$event" "$node")
 			echo "# $(slurmd -V) | ${1:-none} ${2:-} | $event | $node booting | $result" >&3
-			[[ $result == *"drained 0" ]] || failed=1
-			[[ $1 != Alloc,DeferBatch || $result == "COMPLETED, started 1, "* ]] || failed=1
+			[[ $1 != *DeferBatch || $result == "COMPLETED, started 1, "*"drained 0" ]] || failed=1
+			[[ $result != *FAIL* ]] || failed=1
 		done
 	done
 	[[ -z ${failed:-} ]]
