@@ -236,6 +236,13 @@ static void examine_other_settings(const struct setup *setup, struct diagnosis *
 		diagnosis_advise(found, "JobRequeue=1", "Have users add --requeue or, in %s, set",
 				 setup->path.text);
 	}
+	if (setup->written.holds_script && strstr(setup->written.other_flags, "Contain")) {
+		diagnosis_add(found, "contain", SEVERITY_NOTE,
+			      "with Contain and DeferBatch, a controller restart during any prolog leaves that job "
+			      "running without its script");
+		diagnosis_advise(found, "",
+				 "Requeue such jobs after a restart, or take DeferBatch out; see jobs.md");
+	}
 	if (setup->written.suspend_clears_drains) {
 		diagnosis_add(found, "suspend", SEVERITY_NOTE,
 			      "idle_on_node_suspend lifts every drain of a node that powers down, so a faulty one "

@@ -36,7 +36,7 @@ const struct code_info code_table[CODE_COUNT] = {
 		.next =
 			"ibstat DEVICE PORT # the physical state\n"
 			"dmesg -T | grep -iE 'mlx|hfi|qib' # cable, power and heat events\n"
-			"ib-check drained # do other nodes share the fault?\n",
+			"ib-check status # do other nodes share the fault?\n",
 		.cure =
 			"If a switch's nodes went down together, see to the switch. Otherwise reseat the "
 			"cable, then replace it. If the port is meant to be unused, run \"ib-check forget "
@@ -117,7 +117,7 @@ const struct code_info code_table[CODE_COUNT] = {
 		.next =
 			"perfquery -C DEVICE -P PORT # on InfiniBand: LinkDownedCounter\n"
 			"cat /sys/class/net/NETDEV/carrier_down_count # on Ethernet\n"
-			"ib-check drained # a switch that restarts takes all its nodes with it\n",
+			"ib-check status # when each loss was, and who shared it\n",
 		.cure =
 			"Clean and reseat the cable, then replace it. After the repair, resume the node or "
 			"run \"ib-check forget DEVICE:PORT\", so that the old losses no longer count.",

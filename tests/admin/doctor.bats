@@ -159,11 +159,14 @@ set_key() {
 	[[ $output == *"no slurm.conf"* && $output == *"ok      history"* ]]
 }
 
-@test "doctor names JobRequeue=0 and idle_on_node_suspend, and only where they are set" {
+@test "doctor names JobRequeue=0, idle_on_node_suspend and Contain, and only where they are set" {
 	start_whole one-rail
 	run -0 user ib-check doctor
 	[[ $output != *JobRequeue* && $output != *suspend* && $output != *Epilog* ]]
 	append /etc/slurm/slurm.conf JobRequeue=0 SlurmctldParameters=Idle_On_Node_Suspend
 	says requeue note JobRequeue=1
 	says suspend note
+	set_key PrologFlags=Contain,DeferBatch
+	admin sed -i s,/linuxproc,/cgroup, /etc/slurm/slurm.conf
+	says contain note
 }

@@ -62,3 +62,28 @@ choice() {
 @test "no flags" {
 	choice "" BatchStartTimeout=60
 }
+
+# restart_during_prolog [OPTION]: the state of a job on sound nodes, some time after a restart in the site's own prolog.
+restart_during_prolog() {
+	local id
+	PROLOG=/etc/slurm/prolog start_cluster one-rail
+	before_prolog "touch $LAB/home/prolog; $(until_file go)"
+	id=$(submit "$@" 'echo started')
+	await test -e "$LAB/home/prolog"
+	restart_controller
+	touch "$LAB/home/go"
+	PATIENCE=30 await has_ended "$id" 2>/dev/null || admin scontrol reconfigure
+	PATIENCE=30 await has_ended "$id" 2>/dev/null || true
+	echo "$(job State "$id"), requeued $(job RestartCnt "$id")"
+	stop_cluster
+}
+
+@test "a restart during any other prolog strands no script without DeferBatch" {
+	for flags in Alloc Alloc,DeferBatch Contain,DeferBatch; do
+		for option in --requeue --no-requeue; do
+			result=$(CGROUPS=1 FLAGS=$flags restart_during_prolog "$option")
+			echo "# $(slurmd -V) | $flags | $option | restart in a site's prolog | $result" >&3
+			[[ $flags != Alloc || $result == COMPLETED* ]]
+		done
+	done
+}
