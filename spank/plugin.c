@@ -13,9 +13,10 @@
 SPANK_PLUGIN(ibcheck, 1)
 
 /* Newer headers declare these, and older ones do not. */
-// NOLINTNEXTLINE(readability-redundant-declaration)
+// NOLINTBEGIN(readability-redundant-declaration)
 extern spank_f slurm_spank_init, slurm_spank_init_post_opt, slurm_spank_user_init, slurm_spank_task_init,
 	slurm_spank_task_exit;
+// NOLINTEND(readability-redundant-declaration)
 
 int slurm_spank_init(spank_t spank, int argc, char **argv)
 {

@@ -48,7 +48,7 @@ struct culprit advice_culprit_of(const struct finding *finding)
 {
 	struct culprit culprit = advice_culprit(finding->subject, finding->adapter ? finding->adapter->pci : NULL);
 
-	if (!finding->port)
+	if (!finding->port || !finding->adapter)
 		return culprit;
 	culprit.fabric = fabric_of(finding->port, finding->adapter);
 	if (advice_is_plain(finding->port->netdev))

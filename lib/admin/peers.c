@@ -86,11 +86,11 @@ static struct run longest_run(struct run within, comparer *compare, const struct
 
 static void mark_mtus(struct run place)
 {
-	unsigned usual = longest_run(place, compare_places_then_mtus, NULL).first->port->mtu;
+	struct run usual = longest_run(place, compare_places_then_mtus, NULL);
 
-	for (size_t i = 0; i < place.count; i++)
-		if (place.first[i].port->mtu != usual)
-			place.first[i].port->usual_mtu = usual;
+	for (size_t i = 0; usual.first && i < place.count; i++)
+		if (place.first[i].port->mtu != usual.first->port->mtu)
+			place.first[i].port->usual_mtu = usual.first->port->mtu;
 }
 
 /* Of the nodes on a subnet, most must have it on the same rail. Racks with subnets of their own are so kept apart.

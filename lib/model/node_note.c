@@ -127,7 +127,7 @@ static void take_text(struct item *item, const char *ends, char *text, size_t si
 	size_t used = 0;
 
 	for (const char *from = take(item, ends); *from && !item->bad; from++) {
-		int64_t letter = *from;
+		int64_t letter = (unsigned char)*from;
 
 		if (letter == '%' && from[1] && from[2]) {
 			letter = text_number((char[]){ from[1], from[2], '\0' }, 16);

@@ -14,9 +14,9 @@
 
 struct node_note {
 	enum severity severity;	    /* SEVERITY_NOTE if the node is ok */
+	enum withheld withheld;	    /* why a node that fails is not drained */
 	char summary[SUMMARY_SIZE]; /* its worst finding, as in a drain reason; empty if it is ok */
 	int64_t since;		    /* when that code was first found on that port, in Unix time */
-	enum withheld withheld;	    /* why a node that fails is not drained */
 	int64_t incomplete_before;  /* events up to this time were dropped for lack of room; 0 if none was */
 	unsigned event_count;
 	struct link_event events[NOTE_MAX_EVENTS]; /* oldest first */

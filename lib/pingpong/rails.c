@@ -96,7 +96,7 @@ enum clue {
 static bool is_pointed_at(const struct roster *roster, unsigned rail, const struct job_port *port, enum clue clue)
 {
 	if (clue == CLUE_NAME)
-		return strcmp(port->name, roster->rails[rail].model->name) == 0;
+		return roster->rails[rail].model && strcmp(port->name, roster->rails[rail].model->name) == 0;
 	return clue != CLUE_PLACE || rail == (unsigned)(port - port->node->ports);
 }
 

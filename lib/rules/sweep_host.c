@@ -48,8 +48,10 @@ static bool meets(const struct config *config, const struct subnet_port *faulty,
 
 	if (!host)
 		return config->expectation_count == 0;
-	host->snapshot.port_count = list_ports(faulty->node, seen);
-	for (unsigned i = 0; i < host->snapshot.port_count; i++) {
+	unsigned count = list_ports(faulty->node, seen);
+
+	host->snapshot.port_count = count;
+	for (unsigned i = 0; i < count; i++) {
 		const struct port_info *info = &seen[i]->info;
 		struct port *port = &host->snapshot.ports[i];
 

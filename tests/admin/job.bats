@@ -12,15 +12,15 @@ bounce() {
 # start_job [OPTION]...: prints the id of a job whose script has started, and ends at `finish`.
 start_job() {
 	local id
-	id=$(submit "$@" "echo started; $(until_file done)")
+	id=$(submit "$@" "echo started; $(until_file end)")
 	await printed "$id" started
 	echo "$id"
 }
 
 finish() {
-	touch "$LAB/home/done"
+	touch "$LAB/home/end"
 	await prints '' admin squeue -h
-	rm "$LAB/home/done"
+	rm "$LAB/home/end"
 }
 
 is_forgotten() {
@@ -169,7 +169,7 @@ answers() {
 	CPUS=4 CREDENTIAL=2 start_whole 'one-rail*4'
 	start_accounting AccountingStoreFlags=job_comment
 	health n1 n2 n3 n4
-	put "$LAB/home/wait" '#!/bin/sh' 'touch started.$SLURM_JOB_ID' "$(until_file done)"
+	put "$LAB/home/wait" '#!/bin/sh' 'touch started.$SLURM_JOB_ID' "$(until_file end)"
 	het=$(user sbatch --parsable -o /dev/null -w n1 : -w n2 wait)
 	requeued=$(start_job -w n3)
 	array=$(user sbatch --parsable -o /dev/null --array=1-2 -w n4 wait)

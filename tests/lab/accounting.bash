@@ -30,6 +30,7 @@ start_mariadb() {
 }
 
 # start_slurmdbd [LINE]...: with more lines for slurmdbd.conf.
+# shellcheck disable=SC2120 # only some tests give any
 start_slurmdbd() {
 	put /etc/slurm/slurmdbd.conf DbdHost=localhost SlurmUser=root PidFile=/run/dbd.pid "LogFile=$LAB/dbd.log" \
 		StorageType=accounting_storage/mysql StorageHost=127.0.0.1 StorageUser=root StorageLoc=slurm "$@"

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The words of a script that runs in the guest. A PORT is a device such as n2r1.
 
+# shellcheck disable=SC2034 # `guest` uses it
 NODES=(n1 n2 n3 n4)
 PORTS=(n{1..4}r{0,1})
 MTU=4200

@@ -5,7 +5,7 @@ setup_suite() {
 	local here=${BASH_SOURCE[0]%/*} pmix
 	export LAB=$BATS_SUITE_TMPDIR/lab
 	mkdir -p "$LAB/programs"
-	gcc -Wall -Werror -shared -fPIC -o "$LAB/programs/sick_verbs.so" "$here/sick_verbs.c" -libverbs
+	gcc -D_GNU_SOURCE -Wall -Werror -shared -fPIC -o "$LAB/programs/sick_verbs.so" "$here/sick_verbs.c" -libverbs
 	read -ra pmix < <(pkg-config --cflags --libs pmix)
 	mpicc.openmpi -o "$LAB/programs/allreduce" "$here/../mpi/allreduce.c" "${pmix[@]}"
 	"$here/lab" up

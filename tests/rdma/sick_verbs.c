@@ -6,7 +6,6 @@
  *   SICK_STOPS_TASK  or is stopped
  *   SICK_EFA         the device has no connected queue pairs
  */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <infiniband/verbs.h>

@@ -60,14 +60,11 @@ every_drain_had_a_fault() {
 
 # Whether one of the job's nodes was drained by us when its prolog saw to it.
 had_a_drained_node() {
-	local node
-	for node in $(sed -En "s/.*: node (n[0-9]+), job $1: (ended|will refuse).*/\1/p" "$LAB/syslog"); do
-		awk -v node="$node" -v job="$1" '
-			$0 ~ "node " node "[,:].*: drained the node|node " node ": drained the node" { drained = 1 }
-			$0 ~ "node " node ", job " job ": (ended|will refuse)" && drained { found = 1 }
-			$0 ~ "node " node "[,:].*(undrained the node|resumed$)" { drained = 0 }
-			END { exit !found }' "$LAB/syslog" && return
-	done
+	awk -v job="$1" 'match($0, /node n[0-9]+/) { node = substr($0, RSTART, RLENGTH) }
+		/: drained the node/ { drained[node] = 1 }
+		/: resumed$|: undrained the node/ { drained[node] = 0 }
+		$0 ~ "job " job ": (ended|will refuse)" && drained[node] { found = 1 }
+		END { exit !found }' "$LAB/syslog" && return
 	grep -a "job $1:" "$LAB/syslog"
 	return 1
 }

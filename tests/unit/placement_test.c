@@ -28,6 +28,15 @@ static struct job_facts any_job(void)
 	return job;
 }
 
+/* A job that is not strict. */
+static void assert_spared(enum placement placement, const struct node_facts *node, const struct job_facts *job)
+{
+	if (placement == PLACE_END || placement == PLACE_REFUSE)
+		assert_true(node->drain == DRAIN_IN_FORCE && node->fault != FAULT_OVER);
+	if (!job->multi_node)
+		assert_true(placement == PLACE_RUN || placement == PLACE_MOVE);
+}
+
 static void no_work_is_lost_no_job_revived_and_none_moved_for_ever(void **state)
 {
 	bool seen[PLACE_REFUSE + 1] = { false };
@@ -55,10 +64,8 @@ static void no_work_is_lost_no_job_revived_and_none_moved_for_ever(void **state)
 				    (drain_result == DRAIN_IN_FORCE || job.moves < MOST_MOVES));
 		if (placement == PLACE_MOVE_AND_EXCLUDE || placement == PLACE_EXCLUDE)
 			assert_true(job.can_avoid_node && facts.fault != FAULT_MAY_PASS);
-		if (mode != MODE_STRICT && (placement == PLACE_END || placement == PLACE_REFUSE))
-			assert_true(drain_result == DRAIN_IN_FORCE && facts.fault != FAULT_OVER);
-		if (mode != MODE_STRICT && !job.multi_node)
-			assert_true(placement == PLACE_RUN || placement == PLACE_MOVE);
+		if (mode != MODE_STRICT)
+			assert_spared(placement, &facts, &job);
 		if (mode == MODE_STRICT && !record_suits_strict(&node) && job.running && job.held_back)
 			assert_int_not_equal(placement, PLACE_RUN);
 	}
