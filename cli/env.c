@@ -97,7 +97,8 @@ static int print(const struct check *check, const struct arguments *arguments)
 	struct error error;
 	bool is_read = job_files_read(&request, &files, &error) == 0;
 
-	/* If the plugin left NCCL_NET out, it may have seen a reason in the script, which cannot be seen from here.
+	/*
+	 * If the plugin left NCCL_NET out, it may have seen a reason in the script, which cannot be seen from here.
 	 */
 	job.user.script.changes_libraries = !had_nccl_net;
 	job.user.files = &files.user;

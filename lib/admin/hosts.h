@@ -18,6 +18,7 @@ void hosts_add(struct hosts *hosts, const char *name);
 bool hosts_finish(struct hosts *hosts);
 void hosts_free(struct hosts *hosts);
 
-/* Prints a hostlist. Unless it is to be whole, one that would fill lines ends in "...". Returns whether it was cut.
+/*
+ * Prints a hostlist. Unless it is to be whole, one that would fill lines ends in "...". Returns whether it was cut.
  */
 bool hosts_print_list(const char *list, bool whole, FILE *out);

@@ -26,6 +26,8 @@ void inventory_free(struct inventory *inventory);
 /* Reorders the nodes, and sets each one's `standard` and `better`. */
 int node_types_assign(struct inventory *inventory, struct error *error);
 
-/* Prints config lines for an inventory that node_types_assign() has been through, with the odd nodes named in
- * comments. */
+/*
+ * Prints config lines for an inventory that node_types_assign() has been through, with the odd nodes named in
+ * comments.
+ */
 int init_config_print(const struct inventory *inventory, FILE *out, struct error *error);

@@ -9,8 +9,10 @@ struct observed {
 	bool config_differs; /* it does not tell these nodes to observe, so they may have another MaxDrained too */
 };
 
-/* Why a node that fails is in service. One that observes, or waits for its turn, may not know of a fabric event or
- * a reservation. */
+/*
+ * Why a node that fails is in service. One that observes, or waits for its turn, may not know of a fabric event or
+ * a reservation.
+ */
 enum withheld observed_withheld(const struct cluster_view *view, const struct noted_node *node);
 
 /* All nodes compete for the room, and the drains of the chosen ones are counted. */

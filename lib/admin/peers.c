@@ -93,7 +93,8 @@ static void mark_mtus(struct run place)
 			place.first[i].port->usual_mtu = usual.first->port->mtu;
 }
 
-/* Of the nodes on a subnet, most must have it on the same rail. Racks with subnets of their own are so kept apart.
+/*
+ * Of the nodes on a subnet, most must have it on the same rail. Racks with subnets of their own are so kept apart.
  */
 static void mark_misplaced(struct run subnet)
 {

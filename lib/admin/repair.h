@@ -3,6 +3,7 @@
 
 #include "check/check.h"
 
-/* Prints a ticket for each card or port that has a finding worth a visit. The check should have read the details.
+/*
+ * Prints a ticket for each card or port that has a finding worth a visit. The check should have read the details.
  */
 void repair_print_tickets(const struct check *check, const struct painter *painter);

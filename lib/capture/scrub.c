@@ -39,7 +39,8 @@ static void add_vpd_field(char *fields, size_t size, const char *keyword, const 
 		text_append(fields, size, "%s%c%s", keyword, (char)strlen(value), value);
 }
 
-/* Vendors put UUIDs and addresses in fields of their own, and sites asset tags. So it is made anew of what counts.
+/*
+ * Vendors put UUIDs and addresses in fields of their own, and sites asset tags. So it is made anew of what counts.
  */
 static void scrub_vpd(struct aliases *aliases, char *bytes, size_t length, FILE *out)
 {

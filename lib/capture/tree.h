@@ -45,8 +45,10 @@ struct tree {
 /* Copies the path and the bytes. The folders above it need not be added. */
 void tree_add(struct tree *tree, enum entry_kind kind, const char *path, const char *bytes, size_t length);
 
-/* Sorts the entries in natural order, and keeps the last of each path that tells something. Returns false if two
- * reads of one file gave different answers. */
+/*
+ * Sorts the entries in natural order, and keeps the last of each path that tells something. Returns false if two
+ * reads of one file gave different answers.
+ */
 bool tree_settle(struct tree *tree);
 
 void tree_free(struct tree *tree);

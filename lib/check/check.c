@@ -89,8 +89,10 @@ static void probe(struct check *check, struct snapshot *snapshot, enum probe_loc
 		probe_skip(snapshot, lock == LOCK_STUCK);
 }
 
-/* A subnet manager is waited for over seconds, in which job starts must be free to probe, and to change the
- * history. */
+/*
+ * A subnet manager is waited for over seconds, in which job starts must be free to probe, and to change the
+ * history.
+ */
 static void query_fabric(struct check *check)
 {
 	bool is_slow = check->options.depth >= DEPTH_HEALTH;

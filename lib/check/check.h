@@ -68,7 +68,8 @@ struct check {
 /* Loads the config. If that fails the check can still be run, on the good lines, and its config only observes. */
 int check_open(struct check *check, const struct check_options *options, struct error *error);
 
-/* Opens a check on Slurm's behalf, which saves what it finds and speaks only to the system log. `node` may be NULL.
+/*
+ * Opens a check on Slurm's behalf, which saves what it finds and speaks only to the system log. `node` may be NULL.
  */
 void check_open_for_slurm(struct check *check, const char *node, enum depth depth);
 void check_close(struct check *check);

@@ -84,7 +84,8 @@ static void send_mads(void *context)
 							   check->history.lifetime.now);
 		port_query_run(&request, query);
 
-		/* Rails mostly share a subnet manager, and eight full waits for it would outlast the health check.
+		/*
+		 * Rails mostly share a subnet manager, and eight full waits for it would outlast the health check.
 		 */
 		if (query->sm == TEST_FAILED && query->sm_lid)
 			request.sm_retry = request.retry;

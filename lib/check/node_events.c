@@ -14,7 +14,8 @@
 #define LONGEST_STEP (10 * SECOND)
 #define MOST_JOBS (JOB_LIST_SIZE / sizeof("67108863"))
 
-/* The history dates checks in steps of seconds. The record of the last one, if it saw the ports, has the instant.
+/*
+ * The history dates checks in steps of seconds. The record of the last one, if it saw the ports, has the instant.
  */
 static int64_t last_check_at(const struct history *before)
 {

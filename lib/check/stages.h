@@ -49,6 +49,7 @@ void mad_query_run(struct check *check);
 
 void node_record_make(struct check *check);
 
-/* Saves both, if the check is Slurm's. If a later probe has saved its own meanwhile, the check takes that record.
+/*
+ * Saves both, if the check is Slurm's. If a later probe has saved its own meanwhile, the check takes that record.
  */
 void node_record_save(struct check *check);

@@ -223,7 +223,8 @@ static int forgive(struct update *update, struct error *error)
 	return check_again(update, error);
 }
 
-/* Loads the node table unless an outage forbids it, and sees what the other nodes' notes make of this one's losses.
+/*
+ * Loads the node table unless an outage forbids it, and sees what the other nodes' notes make of this one's losses.
  */
 static int look_at_others(struct update *update, struct error *error)
 {

@@ -104,7 +104,8 @@ int job_action_take(struct starting_job *starting, const struct node_facts *node
 	if (carry_out(placement, &job, record, error) < 0)
 		return -1;
 
-	/* slurmd launches the script as soon as the prolog ends, which can be before word of a requeue reaches it.
+	/*
+	 * slurmd launches the script as soon as the prolog ends, which can be before word of a requeue reaches it.
 	 */
 	starting->state.refused = in_question && (placement != PLACE_RUN || job.facts.requeued);
 	if ((placement == PLACE_MOVE_AND_EXCLUDE || placement == PLACE_EXCLUDE) &&

@@ -87,7 +87,8 @@ static int tell_locked(const struct check *check, const struct failed_step *step
 	return news_note_is_due(check, &log) ? publish(check, error) : 0;
 }
 
-/* Checks take turns, so that each thing is told once. One that does not get its turn leaves its news to the next.
+/*
+ * Checks take turns, so that each thing is told once. One that does not get its turn leaves its news to the next.
  */
 void news_tell(const struct check *check, const struct failed_step *step)
 {

@@ -74,8 +74,10 @@ static void add_line(struct lines *lines, const struct link_event *event, enum o
 		link_event_describe(event, when, lines->text[lines->count++]);
 }
 
-/* A cancelled job routinely exhausts retries, so the next is told of them only if it surely had them, or has
- * failed. */
+/*
+ * A cancelled job routinely exhausts retries, so the next is told of them only if it surely had them, or has
+ * failed.
+ */
 static void collect(struct telling *telling, uint32_t job, const struct job_stay *stay, bool has_failed,
 		    struct lines *lines)
 {
@@ -135,7 +137,8 @@ static bool add_missing_notes(char comment[COMMENT_SIZE], const struct lines *li
 	return added;
 }
 
-/* A comment is replaced whole, so another node of the job that adds its note at the same moment can take ours out.
+/*
+ * A comment is replaced whole, so another node of the job that adds its note at the same moment can take ours out.
  */
 static void add_notes(uint32_t job, struct job_stay stay, const struct lines *lines)
 {

@@ -31,8 +31,10 @@ enum note_status {
 /* Reads a node's comment, which is untrusted and may be NULL. Unless it is read, the note is that of an ok node. */
 enum note_status node_note_parse(const char *comment, const char *node, struct node_note *note);
 
-/* Writes the note, without as many of its oldest events as do not fit. The text is empty if there is nothing to
- * tell. */
+/*
+ * Writes the note, without as many of its oldest events as do not fit. The text is empty if there is nothing to
+ * tell.
+ */
 void node_note_render(const struct node_note *note, const char *node, char text[NOTE_SIZE]);
 
 /* Returns the comment, which may be NULL, with that text in the place of any note. The caller frees it. */

@@ -15,8 +15,10 @@
 /* A comment takes no note if its owner's text leaves no room, or looks like JSON, which a note would spoil. */
 bool comment_takes_notes(const char *comment);
 
-/* `what` may be empty, and `move` is 0 for one that is not counted. Returns false, changing nothing, if the comment
- * takes no notes. */
+/*
+ * `what` may be empty, and `move` is 0 for one that is not counted. Returns false, changing nothing, if the comment
+ * takes no notes.
+ */
 bool comment_add(char comment[COMMENT_SIZE], const char *what, const char *node, unsigned move,
 		 const char *summary);
 

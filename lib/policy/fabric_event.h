@@ -47,6 +47,7 @@ bool fabric_event_coincide(const struct link_event *one, const struct link_event
 /* Whether the code is that of a link that is lost and has not come back. */
 bool fabric_event_is_down(int code);
 
-/* The same of one of a note's losses. A note names one port only, so that is taken to go for all its latest losses.
+/*
+ * The same of one of a note's losses. A note names one port only, so that is taken to go for all its latest losses.
  */
 bool fabric_event_is_still_down(const struct node_note *note, const struct link_event *loss);

@@ -13,7 +13,8 @@
 #define OUTAGE_SMALL_PARTITION 16 /* whose nodes never wait */
 #define OUTAGE_FARTHEST 1024
 
-/* The least crowd for which the health check waits, and the least for which a job start leaves its node in service.
+/*
+ * The least crowd for which the health check waits, and the least for which a job start leaves its node in service.
  */
 #define OUTAGE_NEAREST 4
 #define OUTAGE_NEAREST_FOR_A_JOB 59

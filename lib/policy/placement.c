@@ -54,7 +54,8 @@ enum placement placement_decide(enum mode_kind mode, const struct node_facts *no
 	if (!job->running)
 		return job->requeued && excludable ? PLACE_EXCLUDE : PLACE_RUN;
 
-	/* Work may be under way, and a strict mode may be a single step's. The plugin refuses strict steps itself.
+	/*
+	 * Work may be under way, and a strict mode may be a single step's. The plugin refuses strict steps itself.
 	 */
 	if (!job->held_back)
 		return !job->batch && needs_faulty_link ? PLACE_REFUSE : PLACE_RUN;

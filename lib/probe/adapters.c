@@ -89,7 +89,8 @@ static enum role role_of(const struct config *config, const struct listed_device
 	return config_names_cover(&config->exclude, port) ? ROLE_EXCLUDED : role;
 }
 
-/* In the order in which devices are given room in the snapshot. Only for the first kind is a lack of it an error.
+/*
+ * In the order in which devices are given room in the snapshot. Only for the first kind is a lack of it an error.
  */
 enum claim {
 	CLAIM_JUDGED,

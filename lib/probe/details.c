@@ -23,7 +23,8 @@ static void read_labels(const struct reader *reader)
 	values_vpd_field(vpd, (size_t)length, "PN", adapter->part_number, sizeof(adapter->part_number));
 }
 
-/* A card with a PCIe switch of its own is not at its slot's address, but below it. The nearest slot is the card's.
+/*
+ * A card with a PCIe switch of its own is not at its slot's address, but below it. The nearest slot is the card's.
  */
 static void find_slot(const struct reader *reader)
 {

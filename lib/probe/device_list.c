@@ -16,7 +16,8 @@ static void copy_if_pci_address(char address[PCI_SIZE], const char *text)
 	text_copy(address, PCI_SIZE, values_is_pci_address(text) ? text : "");
 }
 
-/* The link ends in "FUNCTION/infiniband/NAME", or for a sub-function in "FUNCTION/mlx5_core.sf.N/infiniband/NAME".
+/*
+ * The link ends in "FUNCTION/infiniband/NAME", or for a sub-function in "FUNCTION/mlx5_core.sf.N/infiniband/NAME".
  */
 static void locate(int class, int folder, struct listed_device *entry)
 {

@@ -135,7 +135,8 @@ static void add_plane(const struct reader *reader, int plane, const char *uplink
 		planes->count = (unsigned)plane + 1;
 }
 
-/* Another function of the card is a plane of this one if they share a switch, and it has no RDMA device of its own.
+/*
+ * Another function of the card is a plane of this one if they share a switch, and it has no RDMA device of its own.
  */
 static void read_planes(const struct reader *reader, int own_plane, const char *own, struct members *planes)
 {

@@ -80,7 +80,8 @@ static bool may_be_avoided(const struct probing *probing, const struct port *por
 			 memcmp(past->samples[0].counters, port->counters, sizeof(port->counters)) != 0));
 }
 
-/* The state of a virtual function matters only to a list of the ports that jobs keep, and costs firmware commands.
+/*
+ * The state of a virtual function matters only to a list of the ports that jobs keep, and costs firmware commands.
  */
 static bool needs_virtual_functions(const struct probing *probing)
 {

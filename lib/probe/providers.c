@@ -26,8 +26,10 @@ static bool should_be_listed(const struct snapshot *snapshot, const struct adapt
 	       snapshot_has_live_port(snapshot, adapter);
 }
 
-/* The library is loaded here, since linking it would add a tenth to every job start. The subprocess's end frees
- * all. */
+/*
+ * The library is loaded here, since linking it would add a tenth to every job start. The subprocess's end frees
+ * all.
+ */
 static void list(void *context)
 {
 	struct listing *listing = context;

@@ -33,7 +33,8 @@ void sysfs_link_name(int folder, const char *name, char *buffer, size_t size);
 /* Reads the start of a file with a single read(). Returns its length, or -1 with errno set. */
 ssize_t sysfs_bytes(int folder, const char *name, void *buffer, size_t size);
 
-/* Reads a one-line file, and drops the newline. Returns -1 and leaves the buffer empty if it fails or does not fit.
+/*
+ * Reads a one-line file, and drops the newline. Returns -1 and leaves the buffer empty if it fails or does not fit.
  */
 int sysfs_value(int folder, const char *name, char *buffer, size_t size);
 
@@ -56,7 +57,8 @@ struct attribute sysfs_read(const struct device *device, const char *format, ...
 /* Reads the start of one of an adapter's files, announcing it. */
 ssize_t sysfs_read_bytes(const struct device *device, const char *name, void *buffer, size_t size);
 
-/* The calls that all of the above come down to. They return -1 with errno set, and run in several threads at once.
+/*
+ * The calls that all of the above come down to. They return -1 with errno set, and run in several threads at once.
  */
 struct sysfs_calls {
 	int (*open_folder)(int parent, const char *name);

@@ -1,4 +1,5 @@
-/* The rules on a port that runs on several links, a bond's members or a switchdev card's planes: degraded and down.
+/*
+ * The rules on a port that runs on several links, a bond's members or a switchdev card's planes: degraded and down.
  */
 #include "rules/judging.h"
 

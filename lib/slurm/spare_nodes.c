@@ -52,7 +52,8 @@ static bool has_resources(const struct search *search, const node_info_t *node)
 	       (!wants_gres || same_text(node->gres, search->model->gres));
 }
 
-/* Nobody knows when a node that is down or drained will be back. One that only saves power is there for the asking.
+/*
+ * Nobody knows when a node that is down or drained will be back. One that only saves power is there for the asking.
  */
 static bool is_in_service(const node_info_t *node)
 {

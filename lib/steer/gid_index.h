@@ -7,7 +7,8 @@
 #include "steer/gate.h"
 #include "steer/job.h"
 
-/* A bit for each library whose pinned index seems to be empty on some port. The job's files need not be read yet.
+/*
+ * A bit for each library whose pinned index seems to be empty on some port. The job's files need not be read yet.
  */
 unsigned gid_index_libraries(const struct record *record, const struct steer_job *job);
 

@@ -26,8 +26,10 @@ bool steer_job_inherits(char *const environment[], enum variable variable)
 	return text_list_has(marks, mark.text, strlen(mark.text));
 }
 
-/* A job that began under an earlier release may have our tune file behind its user's. Returns those to free, or
- * NULL. */
+/*
+ * A job that began under an earlier release may have our tune file behind its user's. Returns those to free, or
+ * NULL.
+ */
 static char *users_part(char *const environment[], enum variable variable)
 {
 	const char *value = text_variable(environment, variable_table[variable].name);

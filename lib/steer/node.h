@@ -31,6 +31,8 @@ struct steer_node {
 /* Fills in the record's variables, and what it says of PSM and of GID tables. */
 void steer_node_record(const struct steer_node *node, struct record *record);
 
-/* Makes those variables respect the site's files. The ban on TCP is too rarely needed for that, and is left to the
- * step. */
+/*
+ * Makes those variables respect the site's files. The ban on TCP is too rarely needed for that, and is left to the
+ * step.
+ */
 void steer_node_yield(const struct config *config, const struct settings *site, struct variables *variables);

@@ -13,7 +13,8 @@
 #include "store/user_file.h"
 #include "util/text.h"
 
-/* Wrappers stand before the program, as in "env A=1 numactl -N 0 ./run.sh". So many words are looked up as files.
+/*
+ * Wrappers stand before the program, as in "env A=1 numactl -N 0 ./run.sh". So many words are looked up as files.
  */
 #define MOST_WORDS 16
 

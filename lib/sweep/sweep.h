@@ -19,6 +19,7 @@ void sweep_close(struct sweep *sweep);
 /* Sweeps and judges. It may be called again, and then replaces the last sweep. */
 int sweep_run(struct sweep *sweep, struct error *error);
 
-/* Gives each failing fault of a host its action, and logs it. Fails only if the subnet cannot be swept once more.
+/*
+ * Gives each failing fault of a host its action, and logs it. Fails only if the subnet cannot be swept once more.
  */
 int sweep_drain_hosts(struct sweep *sweep, struct error *error);

@@ -5,6 +5,8 @@
 
 int64_t wall_clock_now(void);
 
-/* "at about 22:13", or for a longer span "between 22:01 and 22:13", in local time and with the day unless it is
- * today. */
+/*
+ * "at about 22:13", or for a longer span "between 22:01 and 22:13", in local time and with the day unless it is
+ * today.
+ */
 struct phrase wall_clock_between(int64_t after, int64_t before);

@@ -45,6 +45,7 @@ struct wire *world_wire(struct world *world, const struct job_port *port);
 /* Runs all rounds, and judges. */
 void world_run(struct world *world);
 
-/* The findings above notes, a line for each: "n2 mlx5_0:1 fail unreachable: ...". It is good until the next call.
+/*
+ * The findings above notes, a line for each: "n2 mlx5_0:1 fail unreachable: ...". It is good until the next call.
  */
 const char *world_report(const struct world *world);
