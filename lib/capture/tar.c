@@ -53,6 +53,13 @@ static bool write_entry(struct archive *archive, struct archive_entry *header, c
 	       archive_write_data(archive, entry->bytes, size) == (la_ssize_t)size;
 }
 
+/* The stream keeps its error for later, since libarchive loses the cause of a failed write, and leaks after one. */
+static la_ssize_t write_block(struct archive *archive, void *out, const void *bytes, size_t size)
+{
+	fwrite(bytes, 1, size, out);
+	return (la_ssize_t)size;
+}
+
 /* GNU's format takes long paths, and names that are in no character set. */
 int tar_write(const struct tree *tree, const char *name, FILE *out, struct error *error)
 {
@@ -62,13 +69,15 @@ int tar_write(const struct tree *tree, const char *name, FILE *out, struct error
 	bool good = archive && header && archive_write_set_format_gnutar(archive) == ARCHIVE_OK &&
 		    archive_write_add_filter(archive, compression_of(name)) >= ARCHIVE_WARN &&
 		    archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
-		    archive_write_open_FILE(archive, out) == ARCHIVE_OK;
+		    archive_write_open(archive, out, NULL, write_block, NULL) == ARCHIVE_OK;
 
 	for (size_t i = 0; good && i < tree->count; i++)
 		good = write_entry(archive, header, &tree->entries[i], now);
 	good = good && archive_write_close(archive) == ARCHIVE_OK;
 	if (!good)
 		error_set(error, "cannot write \"%s\": %s", name, cause_of(archive));
+	else if (fflush(out) != 0 || ferror(out))
+		good = error_system(error, "write", name) == 0;
 	archive_entry_free(header);
 	archive_write_free(archive);
 	return good ? 0 : -1;

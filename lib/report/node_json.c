@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include <string.h>
+
 #include "report/json_out.h"
 
 static void add_finding(struct json_object *item, const struct finding *finding)
@@ -77,7 +79,7 @@ void node_json_print(const struct report *report, FILE *out)
 			       verdict_has(report->verdict, CODE_ERRORS, SEVERITY_FAIL) ? RESUME_BY_HAND_ERRORS
 											: RESUME_WHEN_CLEAN);
 	json_out_text(root, "node", report->record->node);
-	json_out_text(root, "host", report->host);
+	json_out_text(root, "host", strcmp(report->host, report->record->node) == 0 ? NULL : report->host);
 	json_out_text(root, "verdict", code_verdict_name(report->verdict->severity));
 	json_out_text(root, "reason", reason);
 	struct json_object *exclude = json_out_array(root, "exclude");

@@ -55,11 +55,11 @@ load suite
 }
 
 @test "just after a boot, a port is given BootWait, past the launcher's own deadline" {
-	UPTIME=30 start_cluster one-rail
+	UPTIME=30 CONF=BatchStartTimeout=200 start_cluster one-rail
 	configure BootWait=3m
 	set_port "$LAB/n1" mlx5_0:1 "state=2: INIT"
 	id=$(submit hostname)
-	has_waited() { (($(admin ps -o etimes= -C prolog) > 20)); }
+	has_waited() { (($(admin ps -o etimes= -C prolog) + 0 > 20)); }
 	await has_waited
 	mend_link n1
 	await_state COMPLETED "$id"
@@ -96,6 +96,7 @@ load suite
 
 @test "an admin's resume clears what rests on history alone, and nothing else" {
 	start_cluster eight-rails narrow-link
+	configure MaxDrained=2
 	user srun -w n1 true
 	write_tree card-left-the-bus "$LAB/n1"
 	run ! user srun -N2 true
