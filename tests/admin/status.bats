@@ -18,7 +18,7 @@ shows() {
 	run -0 user ib-check status n4
 	[[ $output == "1 node: no finding." ]]
 	configure MaxDrained=1
-	health n1 n3 n4 # n2 is never seen up, so its loss and n1's are no fabric event
+	health n3 n4 # n1 and n2 are never seen up, so they have no losses to make a fabric event of
 	run -1 user ib-check status
 
 	lose_link n1

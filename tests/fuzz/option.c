@@ -33,8 +33,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	try_mode(text);
 	try_comment(text);
-	if (reason_parse(text, &reason))
-		fuzz_require(text_after(text, "ib:") && text_after(text, reason.text));
+	if (reason_parse(text, &reason)) {
+		char clean[4 * REASON_SIZE];
+
+		text_clean(clean, sizeof(clean), text);
+		fuzz_require(text_after(text, "ib:") && text_after(clean, reason.text));
+	}
 	free(text);
 	return 0;
 }

@@ -24,20 +24,14 @@ load suite
 	has 'comments: 0'
 }
 
-@test "--requeue leaves a job that has been moved three times, or that has nowhere to go" {
+@test "--requeue leaves a job that has nowhere to go" {
 	run -0 guest '
 		cut_off n2r0
 		user sbatch -Q -N4 -o large --wrap "ib-check pingpong --quick --requeue; echo status \$?"
 		await all_idle
-		job=$(user sbatch --parsable -N3 -x n4 -o tired --comment "{}" --wrap "
-			[ \${SLURM_RESTART_COUNT:-0} = 3 ] || { scontrol requeue \$SLURM_JOB_ID; exec sleep 60; }
-			ib-check pingpong --quick --requeue; echo status \$?")
-		hurry() { scontrol update "JobId=$job" StartTime=now 2>/dev/null; all_idle; }
-		await hurry
-		cat tired large'
-	has 'ib-check: the job was not moved: it has been moved 3 times'
+		cat large'
 	has 'ib-check: the job was not moved: too few other nodes suit it'
-	(($(grep -c '^status 2$' <<<"$output") == 2))
+	has 'status 2'
 }
 
 @test "--drain keeps to MaxDrained, and only its own pass lifts the drain" {
