@@ -196,7 +196,7 @@ refuse_updates() {
 
 # No traffic crosses the imaginary adapters, so every node is at fault. Under a JSON comment each restart counts.
 @test "pingpong --requeue leaves a job that has been moved three times" {
-	CREDENTIAL=2 start_cluster one-rail*4
+	start_cluster one-rail*4
 	id=$(submit -N2 --comment '{}' '[ "${SLURM_RESTART_COUNT:-0}" -ge 3 ] || { scontrol requeue $SLURM_JOB_ID; exec sleep 60; }
 		ib-check pingpong --quick --requeue; echo went on')
 	await printed "$id" "went on"

@@ -24,6 +24,7 @@ load suite
 	has 'comments: 0'
 }
 
+# bats test_tags=long
 @test "--requeue leaves a job that has nowhere to go" {
 	run -0 guest '
 		cut_off n2r0
@@ -56,6 +57,7 @@ load suite
 	has 'drained: n1 fan'
 }
 
+# bats test_tags=long
 @test "--drain keeps to Action=observe, and spares hosts whose switch is at fault" {
 	run -0 guest '
 		printf "%s\n" MaxDrained=4 "NodeName=n2 Action=observe" >/etc/slurm/ib-check.conf
@@ -67,6 +69,7 @@ load suite
 	has 'drained: '
 }
 
+# bats test_tags=long
 @test "--drain spares a slow node that has another user's job" {
 	run -0 guest '
 		quarter_rate n3r0

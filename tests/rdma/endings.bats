@@ -11,12 +11,14 @@ load suite
 	has '4 of 8 ports are sound. To avoid the rest: --exclude=n\[1-2\]'
 }
 
+# bats test_tags=long
 @test "a node that falls silent is named, and its partners are not" {
 	run -3 guest 'sick SICK_STOPS_TASK=n3r0 salloc -Q -N4 ib-check pingpong --quick'
 	blames 'n3  unknown: unreadable: its task does not answer; .*'
 	has '6 of 8 ports are sound. To avoid the rest: --exclude=n3'
 }
 
+# bats test_tags=long
 @test "a node whose slurmd is stuck is named, and the others are tested without it" {
 	run -3 guest '
 		job=$(user salloc -N3 -w "n[1-3]" --no-shell 2>&1 | sed -n "s/.*Granted job allocation //p")
@@ -51,6 +53,7 @@ load suite
 	[[ $output != *"ports are sound"* ]]
 }
 
+# bats test_tags=long
 @test "under srun, one task runs the test for all" {
 	run -0 guest 'user srun -Q -N2 -n4 ib-check pingpong --quick'
 	(($(grep -c '^4 of 4 ports are sound.$' <<<"$output") == 1))

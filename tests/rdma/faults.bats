@@ -22,17 +22,20 @@ SLOW='slow: [0-9.]+ Mb/s( inbound| outbound)?, expected about [34]\.. Mb/s like 
 	has '5 of 6 ports are sound. To avoid the rest: --exclude=n2'
 }
 
+# bats test_tags=long
 @test "a switch port with a low MTU is named" {
 	run -2 guest 'low_mtu n1r0; pingpong 4 --quick --json'
 	jq -e '[.findings[] | [.node, .port, .code, .severity]] == [["n1", "n1r0:1", "mtu", "fail"]]' <<<"$output"
 	jq -e '.exclude_nodes == "n1"' <<<"$output"
 }
 
+# bats test_tags=long
 @test "a port that loses 5% of its packets is named" {
 	run ! guest 'lossy n4r1; pingpong 4'
 	blames "n4 n4r1:1  (warn|fail): $SLOW"
 }
 
+# bats test_tags=long
 @test "a port at a quarter of the rate is named" {
 	run -2 guest 'quarter_rate n3r0; pingpong 4'
 	blames "n3 n3r0:1  fail: $SLOW"
@@ -67,6 +70,7 @@ SLOW='slow: [0-9.]+ Mb/s( inbound| outbound)?, expected about [34]\.. Mb/s like 
 		'n4 n4r0:1  fail: verbs: .*install ibverbs-providers.*' 'n4 n4r1:1  fail: verbs: .*install ibverbs-providers.*'
 }
 
+# bats test_tags=long
 @test "the job's own ports and MTU are the ones tested" {
 	run -0 guest 'cut_off n1r1; low_mtu n2r0; NCCL_IB_HCA=n1r0,n2r0 UCX_IB_PATH_MTU=1024 pingpong 2 --quick'
 	has 'Median of .*, MTU 1024.'
