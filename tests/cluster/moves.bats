@@ -194,9 +194,9 @@ refuse_updates() {
 	prints "" drained
 }
 
-# No traffic crosses the imaginary adapters, so every node is at fault. Under a JSON comment each restart counts.
+# Under a JSON comment each restart counts as a move.
 @test "pingpong --requeue leaves a job that has been moved three times" {
-	start_cluster one-rail*4
+	start_cluster missing-provider one-rail*3
 	id=$(submit -N2 --comment '{}' '[ "${SLURM_RESTART_COUNT:-0}" -ge 3 ] || { scontrol requeue $SLURM_JOB_ID; exec sleep 60; }
 		ib-check pingpong --quick --requeue; echo went on')
 	await printed "$id" "went on"
