@@ -5,14 +5,17 @@
 
 #include "slurm/own_job.h"
 #include "slurm/setup.h"
+#include "util/macros.h"
 
 #define TIME_TO_BE_KILLED MINUTE
 
 /* A warning is not worth the wait for new nodes. */
 #define REQUEUE_SEVERITY SEVERITY_UNKNOWN
 
-static int check_movable(const struct job *job, struct error *error)
+/* A user cannot write the AdminComment, so where the Comment takes no note, every restart counts. */
+static int count_and_check(struct job *job, struct error *error)
 {
+	job->facts.moves = MAX(job->facts.moves, comment_moves(job->comment, job->restarts));
 	if (!job->facts.batch)
 		return error_set(error, "it is no batch job");
 	if (!job->facts.requeueable)
@@ -67,7 +70,7 @@ int requeue_job(uint32_t id, const struct findings *findings, void (*announce)(c
 	if (!nodes)
 		return error_set(error, "out of memory");
 	if (setup_connect(error) == 0 && jobs_load(&job, worst->node->name, false, error) == 0 &&
-	    check_movable(&job, error) == 0 &&
+	    count_and_check(&job, error) == 0 &&
 	    (exclusions = own_job_plan_exclusions(&job, nodes, worst->node->name, error)) &&
 	    note_move(&job, worst, error) == 0) {
 		text_format(text, sizeof(text), "moving the job off %.200s (%u of %d)", nodes, job.facts.moves + 1,

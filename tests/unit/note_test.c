@@ -97,7 +97,7 @@ static void a_full_note_keeps_its_latest_events_and_says_since_when(void **state
 	event_log_to_note(&log, &note);
 	node_note_render(&note, "n1", text);
 	assert_int_equal(node_note_parse(text, "n1", &read), NOTE_READ);
-	assert_in_range(read.event_count, 1, NOTE_MAX_EVENTS - 1);
+	assert_true(read.event_count >= 1 && read.event_count <= NOTE_MAX_EVENTS - 1);
 	assert_int_equal(read.events[read.event_count - 1].before, NOON + 2 * LOGGED_EVENTS);
 	assert_int_equal(read.incomplete_before, read.events[0].before - 1);
 }

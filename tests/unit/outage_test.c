@@ -62,8 +62,8 @@ static void however_many_nodes_fail_few_load_the_table_in_a_round(void **state)
 
 		for (unsigned round = 0; round < 60; round++) {
 			run_round(crowd, (round + 1) * INTERVAL);
-			assert_in_range(crowd->loads, 0, round ? NODES / 100 : NODES / 25);
-			assert_in_range(crowd->lookups, 0, round ? NODES / 4 : NODES + NODES / 50);
+			assert_true(crowd->loads <= (round ? NODES / 100 : NODES / 25));
+			assert_true(crowd->lookups <= (round ? NODES / 4 : NODES + NODES / 50));
 		}
 		free(crowd);
 	}
