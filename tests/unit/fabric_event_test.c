@@ -101,7 +101,9 @@ static void a_switch_s_reboots_are_all_excused_and_a_bad_cable_s_losses_never(vo
 			if (node == bad)
 				lose(node, known, NOON + dice_below(7200), extra);
 		}
-		assert_true(fabric_event_find(&list, 2) >= 1 && fabric_event_find(&list, 2) <= reboots);
+		int found = fabric_event_find(&list, 2);
+
+		assert_true(found >= 1 && found <= (int)reboots);
 		for (const struct node_loss *loss = list.items; loss < list.items + list.count; loss++)
 			own[text_id(loss->node + 1)] += loss->event.count - loss->shared;
 		for (unsigned node = 0; node < hosts; node++)
