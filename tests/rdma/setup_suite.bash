@@ -2,7 +2,7 @@
 # Boots the one guest that all tests share.
 
 setup_suite() {
-	local here=${BASH_SOURCE[0]%/*} pmix
+	local here=${BASH_SOURCE[0]%/*} pmix IFS=$' \t\n' # with --filter-tags, bats 1.8 leaves a comma in IFS
 	export LAB=$BATS_SUITE_TMPDIR/lab
 	mkdir -p "$LAB/programs"
 	gcc -D_GNU_SOURCE -Wall -Werror -shared -fPIC -o "$LAB/programs/sick_verbs.so" "$here/sick_verbs.c" -libverbs
