@@ -109,6 +109,7 @@ struct port {
 	unsigned phys_state;		 /* read unless ACTIVE */
 	unsigned lid;			 /* read when DOWN; 0 if it has none of its own */
 	bool is_excluded;		 /* judged, since Ports= names it, but Exclude= keeps jobs off it */
+	bool needs_name;		 /* judged only since Ports= names it, so a count would not take it in */
 	bool lacks_ip;			 /* ACTIVE Ethernet, with no GID but link-local ones */
 	struct rate rate;		 /* read unless DOWN; Ethernet may have no width or speed */
 	int64_t counters[COUNTER_COUNT]; /* read when ACTIVE; Ethernet has only its carrier losses */

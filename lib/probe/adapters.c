@@ -190,6 +190,7 @@ static int add_ports(struct reader *reader, struct error *error)
 		text_format(port->name, sizeof(port->name), "%s:%u", adapter->name, port->number);
 		port->role = role_of(config, entry, adapter->role == ROLE_NVLINK ? ROLE_NVLINK : entry->role,
 				     port->name);
+		port->needs_name = port->role == ROLE_JUDGED && entry->role != ROLE_JUDGED;
 		port->is_excluded = port->role == ROLE_JUDGED && config_names_cover(&config->exclude, port->name);
 		for (int counter = 0; counter < COUNTER_COUNT; counter++)
 			port->counters[counter] = COUNTER_UNREAD;

@@ -58,6 +58,8 @@ static void add_port(struct json_object *item, const struct port *port, const st
 	json_out_text(item, "netdev", port->netdev);
 	json_out_number(item, "mtu", port->mtu);
 	json_out_text(item, "subnet", port->subnet);
+	json_out_flag(item, "excluded", port->is_excluded);
+	json_out_flag(item, "needs_name", port->needs_name);
 }
 
 /* srun cuts a line into pieces and mixes those of different nodes. By this last member `init` sorts them again. */

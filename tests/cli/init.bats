@@ -236,3 +236,20 @@ many() {
 @test "on a switchdev node init expects the virtual functions, and no representor" {
 	json switchdev n1 | expect_lines 'n1 Ports=5 Rate=200'
 }
+
+@test "a port that the config requires, but not for MPI, stays so in init's lines" {
+	printf '%s\n' Ports=mlx5_0:1 "Ports=mlx5_1:1 Exclude=mlx5_1:1" >empty.conf
+	json storage-port n1 | expect_lines 'n1 Ports=1 Rate=400;n1 Ports=mlx5_1:1 Rate=100 Exclude=mlx5_1:1'
+	[[ $(verdict storage-port n1) == ok && $(verdict storage-port-down n1) == fail ]]
+}
+
+@test "an iWARP port that the config names is named in init's lines too, which its node then meets" {
+	"$IB_CHECK" --json --root "$(tree onboard-iwarp-beside-a-dead-link)" --config empty.conf >all.json || true
+	port=$(jq -r 'first(.ports[] | select(.role == "iwarp").name)' all.json)
+	cp -a "$(tree onboard-iwarp-beside-a-dead-link)" root
+	for device in root/sys/class/infiniband/*; do [[ ${device##*/} == "${port%:*}" ]] || rm "$device"; done
+	echo "Ports=$port" >named.conf
+	"$IB_CHECK" init --root root --config named.conf --node n1 >new.conf
+	grep -q "^NodeName=n1 Ports=$port" new.conf
+	"$IB_CHECK" --root root --config new.conf --node n1
+}
