@@ -133,6 +133,7 @@ lib_libibcheck_la_SOURCES = \
 	lib/slurm/partitions.c lib/slurm/partitions.h \
 	lib/slurm/spare_nodes.c lib/slurm/spare_nodes.h \
 	lib/drain/backoff.c lib/drain/backoff.h \
+	lib/drain/drain_steps.c lib/drain/drain_steps.h \
 	lib/drain/drainer.c lib/drain/drainer.h \
 	lib/drain/loss_review.c lib/drain/loss_review.h \
 	lib/drain/node_drain.c lib/drain/node_drain.h \

@@ -5,11 +5,10 @@
 
 #include "check/stages.h"
 #include "drain/backoff.h"
-#include "drain/drainer.h"
+#include "drain/drain_steps.h"
 #include "drain/loss_review.h"
 #include "policy/link_wait.h"
 #include "slurm/cluster.h"
-#include "slurm/drain_count.h"
 #include "slurm/nodes.h"
 #include "store/drain_state_file.h"
 #include "util/file.h"
@@ -17,19 +16,6 @@
 #include "util/paths.h"
 
 #define LOCK_WAIT (8 * SECOND)
-#define WAITS_FOR_TURN "so many nodes fail that it waits for its turn"
-
-struct update {
-	struct check *check;
-	struct condition condition;
-	struct drain_state state;   /* as this node remembers it */
-	struct node_state in_slurm; /* as the controller has it */
-	struct node_notes table;    /* empty until it is needed */
-	bool has_turn;		    /* at the table, in an outage */
-	bool down_together;	    /* the table shows the failure to be the fabric's */
-	bool was_fabrics;	    /* and the same of the loss that the node is drained for */
-	enum drain_result result;
-};
 
 static bool has_flap(const struct check *check)
 {
@@ -70,139 +56,14 @@ static struct condition condition_of(const struct check *check)
 	};
 }
 
-static void note_check(struct update *update)
+static void note_check(struct drain_update *update)
 {
 	struct moment now = clock_moment();
 
 	drain_note_check(&update->state, &update->condition, &now);
 }
 
-static void compose(const struct update *update, char reason[REASON_SIZE])
-{
-	reason_compose(reason, update->check->record.summary,
-		       drain_resume(&update->state, &update->condition, &update->in_slurm));
-}
-
-/* Saved before each change, so that if we die or the answer is lost, the next check asks the controller. */
-static int mark_unknown(struct update *update, struct error *error)
-{
-	update->state.owner = OWNER_UNKNOWN;
-	return drain_state_file_save(&update->state, error);
-}
-
-/* Returns whether that is news. A job start is always logged, and the health check only once. */
-static bool withhold(struct update *update, enum withheld why)
-{
-	bool is_news = !update->condition.by_health || update->state.withheld != why;
-
-	update->state.withheld = why;
-	return is_news;
-}
-
-static void decline(struct update *update, enum withheld why, const char *because)
-{
-	char reason[REASON_SIZE];
-
-	compose(update, reason);
-	if (withhold(update, why))
-		log_line(LOG_WARNING, "did not drain the node, as %s: %s", because, reason);
-}
-
-static enum withheld withheld_for(enum drain_outcome outcome)
-{
-	switch (outcome) {
-	case DRAIN_NODE_BUSY:
-		return WITHHELD_NODE_BUSY;
-	case DRAIN_UNDER_MAINTENANCE:
-		return WITHHELD_MAINTENANCE;
-	case DRAIN_PAST_MAX:
-	case DRAIN_LAST_OF_PARTITION:
-		return WITHHELD_MAX_DRAINED;
-	default:
-		return WITHHELD_NOT;
-	}
-}
-
-static int drain(struct update *update, struct error *error)
-{
-	const struct check *check = update->check;
-	char reason[REASON_SIZE];
-	struct drain_request request = { check->node, reason, &check->config, update->condition.endangers_fabric };
-
-	if (update->down_together) {
-		decline(update, WITHHELD_FABRIC_EVENT, "other hosts lost their links with it");
-		return 0;
-	}
-	if (update->table.count == 0 && !request.endangers_fabric && !update->in_slurm.maintenance) {
-		if (update->state.withheld != WITHHELD_MAX_DRAINED &&
-		    update->state.withheld != WITHHELD_FABRIC_EVENT)
-			decline(update, WITHHELD_OUTAGE, WAITS_FOR_TURN);
-		return 0;
-	}
-	compose(update, reason);
-	int outcome = mark_unknown(update, error) < 0
-			      ? -1
-			      : drainer_drain(&request, &update->in_slurm, &update->table, error);
-
-	if (outcome < 0)
-		return -1;
-	update->result = outcome <= DRAIN_ALREADY_ADMINS ? DRAIN_IN_FORCE : DRAIN_WITHHELD;
-	update->state.owner = OWNER_NONE;
-	if (outcome == DRAIN_MADE) {
-		drain_note_made(&update->state, loss_review_culprit(check));
-		log_line(LOG_WARNING, "drained the node: %s", reason);
-	} else {
-		decline(update, withheld_for(outcome), drainer_why_not(outcome));
-	}
-	return 0;
-}
-
-static int restate(struct update *update, struct error *error)
-{
-	char reason[REASON_SIZE];
-
-	text_copy(reason, sizeof(reason), update->in_slurm.reason.text);
-	if (update->condition.failing && update->in_slurm.reason.resume == RESUME_WHEN_CLEAN)
-		compose(update, reason);
-	if (nodes_drain(update->check->node, reason, error) < 0)
-		return -1;
-	log_line(LOG_NOTICE, "restated the drain: %s", reason);
-	return 0;
-}
-
-static int undrain(struct update *update, const char *why, struct error *error)
-{
-	if (mark_unknown(update, error) < 0 || nodes_undrain(update->check->node, error) < 0)
-		return -1;
-	update->state.owner = OWNER_NONE;
-	log_line(LOG_NOTICE, "undrained the node, as %s: %s", why, update->in_slurm.reason.text);
-	return 0;
-}
-
-/* An admin who drains the rest of a partition does not bring a faulty node back. */
-static int recount(struct update *update, struct error *error)
-{
-	const struct max_drained *max = &update->check->config.max_drained;
-	const struct noted_node *self = node_notes_find(&update->table, update->check->node);
-
-	if (!self)
-		return 0;
-	struct drain_count count = drain_count_take(&update->table, self, max, NULL);
-
-	if (max_drained_rule(max, &count) != MAX_DRAINED_UNDO)
-		return 0;
-	update->state.withheld = WITHHELD_MAX_DRAINED;
-	return undrain(update, "MaxDrained is passed", error);
-}
-
-static int give_back(struct update *update, struct error *error)
-{
-	update->state.withheld = update->condition.failing ? WITHHELD_FABRIC_EVENT : WITHHELD_NOT;
-	update->result = update->condition.failing ? DRAIN_WITHHELD : DRAIN_NOT_TRIED;
-	return undrain(update, "other hosts shared its loss", error);
-}
-
-static int check_again(struct update *update, struct error *error)
+static int check_again(struct drain_update *update, struct error *error)
 {
 	if (check_run(update->check, error) < 0)
 		return -1;
@@ -211,7 +72,7 @@ static int check_again(struct update *update, struct error *error)
 	return 0;
 }
 
-static int forgive(struct update *update, struct error *error)
+static int forgive(struct drain_update *update, struct error *error)
 {
 	struct check *check = update->check;
 
@@ -226,7 +87,7 @@ static int forgive(struct update *update, struct error *error)
 /*
  * Loads the node table unless an outage forbids it, and sees what the other nodes' notes make of this one's losses.
  */
-static int look_at_others(struct update *update, struct error *error)
+static int look_at_others(struct drain_update *update, struct error *error)
 {
 	struct check *check = update->check;
 	struct loss_review review;
@@ -249,7 +110,7 @@ static int look_at_others(struct update *update, struct error *error)
 	return 0;
 }
 
-static int decide(struct update *update, struct error *error)
+static int decide(struct drain_update *update, struct error *error)
 {
 	const struct condition *condition = &update->condition;
 	const struct node_state *in_slurm = &update->in_slurm;
@@ -270,7 +131,7 @@ static int decide(struct update *update, struct error *error)
 	return drain_decide(&update->state, condition, in_slurm);
 }
 
-static int ask_and_act(struct update *update, struct error *error)
+static int ask_and_act(struct drain_update *update, struct error *error)
 {
 	const struct condition *condition = &update->condition;
 	const struct node_state *in_slurm = &update->in_slurm;
@@ -280,7 +141,7 @@ static int ask_and_act(struct update *update, struct error *error)
 		int may_load = backoff_may_load(&update->state, condition, error);
 
 		if (may_load == 0)
-			decline(update, WITHHELD_OUTAGE, WAITS_FOR_TURN);
+			drain_steps_wait_for_turn(update);
 		if (may_load <= 0)
 			return may_load;
 		update->has_turn = true;
@@ -296,23 +157,23 @@ static int ask_and_act(struct update *update, struct error *error)
 	if (condition->failing && in_slurm->drained_by == BY_ADMIN && !condition->by_health)
 		log_line(LOG_NOTICE, "left an admin's drain as it is: %s", update->check->record.summary);
 	if (drain_is_for_a_loss(in_slurm) && (update->down_together || (update->was_fabrics && condition->clean)))
-		return give_back(update, error);
+		return drain_steps_give_back(update, error);
 
 	switch (step) {
 	case STEP_DRAIN:
-		return drain(update, error);
+		return drain_steps_drain(update, error);
 	case STEP_RESTATE:
-		return restate(update, error);
+		return drain_steps_restate(update, error);
 	case STEP_RECOUNT:
-		return recount(update, error);
+		return drain_steps_recount(update, error);
 	case STEP_UNDRAIN:
-		return undrain(update, "it is mended", error);
+		return drain_steps_undrain(update, "it is mended", error);
 	default:
 		return 0;
 	}
 }
 
-static int update_drain(struct update *update, struct error *error)
+static int update_drain(struct drain_update *update, struct error *error)
 {
 	const struct condition *condition = &update->condition;
 	uint32_t last_fault = update->state.fault;
@@ -335,13 +196,13 @@ static int update_drain(struct update *update, struct error *error)
 			return -1;
 	}
 	if (!drain_is_due(&update->state, condition))
-		withhold(update, condition->failing ? WITHHELD_FIRST_FAILURE : WITHHELD_NOT);
-	else if (condition->observe && withhold(update, WITHHELD_OBSERVE))
+		drain_steps_withhold(update, condition->failing ? WITHHELD_FIRST_FAILURE : WITHHELD_NOT);
+	else if (condition->observe && drain_steps_withhold(update, WITHHELD_OBSERVE))
 		log_line(LOG_WARNING, "would drain the node, but only observes: %s", update->check->record.summary);
 	return 0;
 }
 
-static int update_locked(struct update *update, struct error *error)
+static int update_locked(struct drain_update *update, struct error *error)
 {
 	struct error unsaved;
 
@@ -356,7 +217,7 @@ static int update_locked(struct update *update, struct error *error)
 
 int node_drain_update(struct check *check, enum drain_result *result, struct error *error)
 {
-	struct update update = { .check = check, .condition = condition_of(check) };
+	struct drain_update update = { .check = check, .condition = condition_of(check) };
 	int status = 0;
 
 	*result = DRAIN_NOT_TRIED;

@@ -1,4 +1,4 @@
-/* Drains and undrains this node after a check. policy/drain.h has the states, and decides; this acts. */
+/* Drains and undrains this node after a check. policy/drain.h has the states, and decides. */
 #pragma once
 
 #include "check/check.h"

@@ -1,5 +1,6 @@
 /*
- * When a node is drained and when it is given back. Pure: drain/node_drain.c asks the controller, and acts.
+ * When a node is drained and when it is given back. Pure: drain/node_drain.c asks the controller, and
+ * drain/drain_steps.c acts.
  *
  * A node's drain state has one of four owners. "Clean" is ok, or warn with a usable port.
  *
@@ -13,9 +14,9 @@
  *   any      UNKNOWN  A drain or an undrain is under way, or the state was lost with a reboot
  *   UNKNOWN  any      The controller has told how the node stands
  *
- * With NONE and no failure, the controller is never asked. A drain for `errors`, and a node's third in a day, stay
- * until an admin resumes the node. A node that is down or rebooting is left as it is, and one under maintenance
- * is not drained.
+ * With NONE and no failure, the controller is asked only about a link loss. A drain for `errors`, and a node's
+ * third in a day, stay until an admin resumes the node. A node that is down or rebooting is left as it is, and one
+ * under maintenance is not drained.
  */
 #pragma once
 
