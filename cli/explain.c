@@ -25,15 +25,15 @@ static int explain_code(const char *operand)
 		return command_fail("%s", error.text);
 
 	/* `sinfo -R` cuts a reason short, so a subject with nothing after it may be part of another's name. */
-	struct culprit culprit = advice_culprit(rest ? subject : "", NULL);
-	advice_print(code, &culprit, &painter);
+	struct advice_target target = advice_target(rest ? subject : "", NULL);
+	advice_print(code, &target, &painter);
 	return EXIT_SUCCESS;
 }
 
 static void explain_findings(const struct verdict *verdict, const struct finding *worst,
 			     const struct painter *painter)
 {
-	struct culprit culprit = advice_culprit_of(worst);
+	struct advice_target target = advice_target_of(worst);
 
 	putchar('\n');
 	for_each_finding(finding, verdict) {
@@ -42,7 +42,7 @@ static void explain_findings(const struct verdict *verdict, const struct finding
 		paint_severity(painter, finding->severity, code_severity_name(finding->severity));
 		printf(": %s %s\n", verdict_subject(finding->subject), finding->message);
 	}
-	advice_print(worst->code, &culprit, painter);
+	advice_print(worst->code, &target, painter);
 }
 
 static int explain_node(const struct check *check, const struct arguments *arguments)

@@ -16,22 +16,22 @@ bool advice_is_plain(const char *name)
 }
 
 /* The commands get pasted into root's shell, so a name that a shell would act on is kept out of them. */
-struct culprit advice_culprit(const char *subject, const char *pci)
+struct advice_target advice_target(const char *subject, const char *pci)
 {
 	const char *colon = strchr(subject, ':');
-	struct culprit culprit = { 0 };
+	struct advice_target target = { 0 };
 
 	if (!advice_is_plain(subject) || strcmp(subject, "node") == 0)
-		return culprit;
+		return target;
 	if (colon != strrchr(subject, ':')) {
 		pci = subject;
 	} else {
-		text_format(culprit.device, NAME_SIZE, "%.*s", (int)strcspn(subject, ":"), subject);
-		text_copy(culprit.port, NAME_SIZE, colon ? colon + 1 : "");
+		text_format(target.device, NAME_SIZE, "%.*s", (int)strcspn(subject, ":"), subject);
+		text_copy(target.port, NAME_SIZE, colon ? colon + 1 : "");
 	}
 	if (pci && advice_is_plain(pci))
-		text_copy(culprit.address, PCI_SIZE, pci);
-	return culprit;
+		text_copy(target.address, PCI_SIZE, pci);
+	return target;
 }
 
 static const char *const fabrics[] = { "InfiniBand", "Ethernet", "Omni-Path" };
@@ -44,36 +44,37 @@ static const char *fabric_of(const struct port *port, const struct adapter *adap
 										: NULL;
 }
 
-struct culprit advice_culprit_of(const struct finding *finding)
+struct advice_target advice_target_of(const struct finding *finding)
 {
-	struct culprit culprit = advice_culprit(finding->subject, finding->adapter ? finding->adapter->pci : NULL);
+	struct advice_target target =
+		advice_target(finding->subject, finding->adapter ? finding->adapter->pci : NULL);
 
 	if (!finding->port || !finding->adapter)
-		return culprit;
-	culprit.fabric = fabric_of(finding->port, finding->adapter);
+		return target;
+	target.fabric = fabric_of(finding->port, finding->adapter);
 	if (advice_is_plain(finding->port->netdev))
-		text_copy(culprit.netdev, sizeof(culprit.netdev), finding->port->netdev);
-	return culprit;
+		text_copy(target.netdev, sizeof(target.netdev), finding->port->netdev);
+	return target;
 }
 
 /* A command for one kind of fabric has a comment that starts "on Ethernet", or the like. */
-static bool is_for_other_fabric(const char *command, const struct culprit *culprit)
+static bool is_for_other_fabric(const char *command, const struct advice_target *target)
 {
 	const char *comment = strstr(command, " # on ");
 
-	for (size_t i = 0; comment && culprit->fabric && i < ARRAY_SIZE(fabrics); i++)
+	for (size_t i = 0; comment && target->fabric && i < ARRAY_SIZE(fabrics); i++)
 		if (text_after(comment + strlen(" # on "), fabrics[i]))
-			return strcmp(fabrics[i], culprit->fabric) != 0;
+			return strcmp(fabrics[i], target->fabric) != 0;
 	return false;
 }
 
-static void fill_in(char *buffer, size_t size, const char *text, const struct culprit *culprit)
+static void fill_in(char *buffer, size_t size, const char *text, const struct advice_target *target)
 {
 	const char *const blanks[][2] = {
-		{ "DEVICE", culprit->device },
-		{ "PORT", culprit->port },
-		{ "ADDRESS", culprit->address },
-		{ "NETDEV", culprit->netdev },
+		{ "DEVICE", target->device },
+		{ "PORT", target->port },
+		{ "ADDRESS", target->address },
+		{ "NETDEV", target->netdev },
 	};
 
 	for (buffer[0] = '\0'; *text;) {
@@ -112,7 +113,7 @@ static void print_wrapped(const char *lead, const char *text, FILE *out)
 }
 
 /* With no `lead`, the lines are commands, and are not wrapped. */
-static void print_section(const char *title, const char *lead, const char *text, const struct culprit *culprit,
+static void print_section(const char *title, const char *lead, const char *text, const struct advice_target *target,
 			  const struct painter *painter)
 {
 	char filled[2048];
@@ -120,26 +121,26 @@ static void print_section(const char *title, const char *lead, const char *text,
 	fputc('\n', painter->out);
 	paint_bold(painter, title);
 	fputc('\n', painter->out);
-	fill_in(filled, sizeof(filled), text, culprit);
+	fill_in(filled, sizeof(filled), text, target);
 	for (char *rest = filled; rest && *rest;) {
 		const char *line = strsep(&rest, "\n");
 
 		if (lead)
 			print_wrapped(lead, line, painter->out);
-		else if (!is_for_other_fabric(line, culprit))
+		else if (!is_for_other_fabric(line, target))
 			fprintf(painter->out, "  %s\n", line);
 	}
 }
 
-void advice_print(enum code code, const struct culprit *culprit, const struct painter *painter)
+void advice_print(enum code code, const struct advice_target *target, const struct painter *painter)
 {
 	const struct code_info *info = &code_table[code];
 
 	paint_bold(painter, info->name);
 	fprintf(painter->out, ": %s\n", info->meaning);
-	print_section("Likely causes", "  - ", info->causes, culprit, painter);
-	print_section("Run next", NULL, info->next, culprit, painter);
-	print_section("Cure", "  ", info->cure, culprit, painter);
+	print_section("Likely causes", "  - ", info->causes, target, painter);
+	print_section("Run next", NULL, info->next, target, painter);
+	print_section("Cure", "  ", info->cure, target, painter);
 }
 
 void advice_print_codes(const struct painter *painter)

@@ -5,7 +5,7 @@
 #include "report/paint.h"
 
 /* What the advice's commands are to name. An empty member leaves its placeholder standing. */
-struct culprit {
+struct advice_target {
 	char device[NAME_SIZE];
 	char port[NAME_SIZE];
 	char address[PCI_SIZE];
@@ -17,10 +17,10 @@ struct culprit {
 bool advice_is_plain(const char *name);
 
 /* `subject` is as in a finding or a drain reason: a port, a device, a PCI address or "node". `pci` may be NULL. */
-struct culprit advice_culprit(const char *subject, const char *pci);
-struct culprit advice_culprit_of(const struct finding *finding);
+struct advice_target advice_target(const char *subject, const char *pci);
+struct advice_target advice_target_of(const struct finding *finding);
 
-void advice_print(enum code code, const struct culprit *culprit, const struct painter *painter);
+void advice_print(enum code code, const struct advice_target *target, const struct painter *painter);
 
 /* Prints each code with its default severity and its meaning. */
 void advice_print_codes(const struct painter *painter);

@@ -25,7 +25,7 @@ struct cutter {
 	size_t count, room;
 	size_t open;	    /* lines without labels that have begun and not yet ended */
 	struct span latest; /* the source of the last to begin */
-	bool crowded;	    /* two have been open at once since none was */
+	bool interleaved;   /* two have been open at once since none was */
 	bool shuffled, failed;
 };
 
@@ -57,12 +57,12 @@ static void take_piece(struct cutter *cutter, struct span bytes)
 	struct span source = node_named_in(bytes);
 
 	if (text_after(bytes.start, RECORD_START)) {
-		cutter->crowded = cutter->open++ > 0;
-		cutter->shuffled |= cutter->crowded;
+		cutter->interleaved = cutter->open++ > 0;
+		cutter->shuffled |= cutter->interleaved;
 		cutter->latest = source;
 	}
-	if (source.length > 0 || !cutter->crowded)
-		keep(cutter, cutter->crowded ? source : cutter->latest, bytes);
+	if (source.length > 0 || !cutter->interleaved)
+		keep(cutter, cutter->interleaved ? source : cutter->latest, bytes);
 }
 
 /* Every piece but a line's last is full, so the cuts can be found again. */

@@ -24,8 +24,8 @@ static bool contends(const struct noted_node *other, const struct drain_state *s
 }
 
 /* Returns the distance of the farthest node that was asked about and contends, 0 for none, or -1. */
-static int find_crowd(const struct drain_state *state, const struct node_names *members, unsigned nearest,
-		      struct error *error)
+static int estimate_outage(const struct drain_state *state, const struct node_names *members, unsigned nearest,
+			   struct error *error)
 {
 	size_t place = 0;
 
@@ -52,19 +52,19 @@ int backoff_may_load(struct drain_state *state, const struct condition *conditio
 
 	if (drain_is_waiting(state, condition))
 		return false;
-	int crowd = partitions_load(state->node, &partitions, error);
+	int size = partitions_load(state->node, &partitions, error);
 
-	if (crowd == 0 && partitions.count > 0 && partitions.items->count > OUTAGE_SMALL_PARTITION)
-		crowd = find_crowd(state, partitions.items,
-				   condition->by_health ? OUTAGE_NEAREST : OUTAGE_NEAREST_FOR_A_JOB, error);
+	if (size == 0 && partitions.count > 0 && partitions.items->count > OUTAGE_SMALL_PARTITION)
+		size = estimate_outage(state, partitions.items,
+				       condition->by_health ? OUTAGE_NEAREST : OUTAGE_NEAREST_FOR_A_JOB, error);
 	partitions_free(&partitions);
-	if (crowd <= 0)
-		return crowd < 0 ? -1 : true;
+	if (size <= 0)
+		return size < 0 ? -1 : true;
 	if (!condition->by_health)
 		return false;
-	if (state->wait_until && outage_is_turn(crowd, chance()))
+	if (state->wait_until && outage_is_turn(size, chance()))
 		return true;
-	state->wait_until = state->lifetime.now + outage_wait(crowd, chance());
+	state->wait_until = state->lifetime.now + outage_wait(size, chance());
 	return false;
 }
 

@@ -83,7 +83,7 @@ int drain_steps_drain(struct drain_update *update, struct error *error)
 	update->result = outcome <= DRAIN_ALREADY_ADMINS ? DRAIN_IN_FORCE : DRAIN_WITHHELD;
 	update->state.owner = OWNER_NONE;
 	if (outcome == DRAIN_MADE) {
-		drain_note_made(&update->state, loss_review_culprit(check));
+		drain_note_made(&update->state, loss_review_serial(check));
 		log_line(LOG_WARNING, "drained the node: %s", reason);
 	} else {
 		decline(update, withheld_for(outcome), drainer_why_not(outcome));

@@ -170,7 +170,7 @@ int loss_review_fabric(const struct check *check, const struct node_notes *table
 	return result;
 }
 
-uint32_t loss_review_culprit(const struct check *check)
+uint32_t loss_review_serial(const struct check *check)
 {
 	const struct finding *worst = check->verdict->findings;
 	struct event_log log;
@@ -190,7 +190,7 @@ bool loss_review_drains(struct drain_state *state)
 	event_file_load(&log);
 	for (int i = DRAINS_A_DAY - 1; i >= 0; i--) {
 		const struct logged_event *loss =
-			state->culprits[i] ? event_log_find(&log, state->culprits[i]) : NULL;
+			state->loss_serials[i] ? event_log_find(&log, state->loss_serials[i]) : NULL;
 
 		if (loss && !counts(loss)) {
 			drain_take_back(state, i);

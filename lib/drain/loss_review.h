@@ -23,7 +23,7 @@ int loss_review_fabric(const struct check *check, const struct node_notes *table
 		       struct error *error);
 
 /* The serial of the loss that the node's worst finding rests on, if it counts against the node; or 0. */
-uint32_t loss_review_culprit(const struct check *check);
+uint32_t loss_review_serial(const struct check *check);
 
 /* Takes back the past day's drains whose loss has been excused since. Returns whether the latest was one. */
 bool loss_review_drains(struct drain_state *state);

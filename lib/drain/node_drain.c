@@ -121,8 +121,8 @@ static int decide(struct drain_update *update, struct error *error)
 			return -1;
 		step = drain_decide(&update->state, condition, in_slurm);
 	}
-	bool may_be_fabrics = condition->by_health && drain_is_for_a_loss(in_slurm) && update->state.culprits[0] &&
-			      loss_review_is_open();
+	bool may_be_fabrics = condition->by_health && drain_is_for_a_loss(in_slurm) &&
+			      update->state.loss_serials[0] && loss_review_is_open();
 
 	if (!drain_needs_count(step, condition, in_slurm) && !may_be_fabrics)
 		return step;

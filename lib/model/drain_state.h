@@ -38,7 +38,7 @@ struct drain_state {
 	int64_t failing_since;	      /* the first of health's failures in a row */
 	int64_t clean_since;	      /* the first of the clean checks in a row, while it is drained */
 	int64_t drains[DRAINS_A_DAY]; /* the past day's, latest first */
-	uint32_t culprits[DRAINS_A_DAY]; /* for each, the serial of the logged loss that it was for, or 0 */
-	uint32_t fault;			 /* as in the last failing check's condition */
-	int64_t wait_until;		 /* when the health check may next ask about other nodes */
+	uint32_t loss_serials[DRAINS_A_DAY]; /* for each, the serial of the logged loss that it was for, or 0 */
+	uint32_t fault;			     /* as in the last failing check's condition */
+	int64_t wait_until;		     /* when the health check may next ask about other nodes */
 };

@@ -23,7 +23,7 @@ void drain_note_check(struct drain_state *drain_state, const struct condition *c
 
 	for (int i = 0; i < DRAINS_A_DAY; i++)
 		if (now - drain_state->drains[i] > DAY)
-			drain_state->drains[i] = drain_state->culprits[i] = 0;
+			drain_state->drains[i] = drain_state->loss_serials[i] = 0;
 	if (drain_state->fault != condition->fault) {
 		drain_state->fault = condition->fault;
 		drain_state->withheld = WITHHELD_NOT;
@@ -144,13 +144,13 @@ enum resume drain_resume(const struct drain_state *drain_state, const struct con
 											: RESUME_WHEN_CLEAN;
 }
 
-void drain_note_made(struct drain_state *drain_state, uint32_t culprit)
+void drain_note_made(struct drain_state *drain_state, uint32_t loss_serial)
 {
 	for (int i = DRAINS_A_DAY - 1; i > 0; i--) {
 		drain_state->drains[i] = drain_state->drains[i - 1];
-		drain_state->culprits[i] = drain_state->culprits[i - 1];
+		drain_state->loss_serials[i] = drain_state->loss_serials[i - 1];
 	}
-	drain_state->culprits[0] = culprit;
+	drain_state->loss_serials[0] = loss_serial;
 	drain_state->withheld = WITHHELD_NOT;
 	drain_state->wait_until = 0;
 	drain_state->drains[0] = drain_state->lifetime.now;
@@ -162,6 +162,6 @@ void drain_take_back(struct drain_state *drain_state, int index)
 {
 	for (int i = index; i < DRAINS_A_DAY; i++) {
 		drain_state->drains[i] = i + 1 < DRAINS_A_DAY ? drain_state->drains[i + 1] : 0;
-		drain_state->culprits[i] = i + 1 < DRAINS_A_DAY ? drain_state->culprits[i + 1] : 0;
+		drain_state->loss_serials[i] = i + 1 < DRAINS_A_DAY ? drain_state->loss_serials[i + 1] : 0;
 	}
 }

@@ -104,7 +104,7 @@ enum resume drain_resume(const struct drain_state *drain_state, const struct con
 			 const struct node_state *node_state);
 
 /* Takes into the drain state a drain that was made and kept. */
-void drain_note_made(struct drain_state *drain_state, uint32_t culprit);
+void drain_note_made(struct drain_state *drain_state, uint32_t loss_serial);
 
 /* Strikes one of the past day's drains, so that it does not count towards the third. */
 void drain_take_back(struct drain_state *drain_state, int index);

@@ -2,9 +2,9 @@
  * How nodes take turns at the controller's node table when many fail at once. Pure.
  *
  * Before it loads the table, a node asks about single nodes before it in its partition, the farthest first. One
- * that fails too, so many places away, suggests a crowd of that size. The node then waits for a time that grows
- * with the crowd, so the table is loaded about as often in a large outage as in a small one. The first nodes of a
- * crowd find nobody, and go at once.
+ * that fails too, so many places away, suggests an outage of that many nodes. The node then waits for a time that
+ * grows with that size, so the table is loaded about as often in a large outage as in a small one. The first nodes
+ * of an outage find nobody, and go at once.
  */
 #pragma once
 
@@ -13,9 +13,7 @@
 #define OUTAGE_SMALL_PARTITION 16 /* whose nodes never wait */
 #define OUTAGE_FARTHEST 1024
 
-/*
- * The least crowd for which the health check waits, and the least for which a job start leaves its node in service.
- */
+/* The least size at which the health check waits, and at which a job start leaves its node in service. */
 #define OUTAGE_NEAREST 4
 #define OUTAGE_NEAREST_FOR_A_JOB 59
 
@@ -23,7 +21,7 @@
 unsigned outage_nearer(unsigned distance);
 
 /* How long to leave the controller alone. `chance` is a random number. */
-int64_t outage_wait(unsigned crowd, uint32_t chance);
+int64_t outage_wait(unsigned size, uint32_t chance);
 
-/* Whether a node that has waited, and still finds the crowd, may load the table now. */
-bool outage_is_turn(unsigned crowd, uint32_t chance);
+/* Whether a node that has waited, and still finds the outage, may load the table now. */
+bool outage_is_turn(unsigned size, uint32_t chance);

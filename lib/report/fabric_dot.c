@@ -12,7 +12,7 @@
 struct picture {
 	const struct subnet *subnet;
 	FILE *out;
-	bool crowded;
+	bool hides_sound_hosts;
 	bool *is_bad; /* for each of the subnet's ports */
 };
 
@@ -87,7 +87,7 @@ static void print_sound_links(const struct picture *picture, const struct subnet
 	for (const struct subnet_port *port = node->ports; port <= node->ports + node->info.port_count; port++) {
 		if (!is_sound(picture, port))
 			continue;
-		if (picture->crowded && port->peer->node->info.kind != NODE_SWITCH) {
+		if (picture->hides_sound_hosts && port->peer->node->info.kind != NODE_SWITCH) {
 			hidden++;
 			continue;
 		}
@@ -123,7 +123,7 @@ int fabric_dot_print(const struct sweep_verdict *verdict, FILE *out, struct erro
 	      out);
 
 	for (unsigned i = 0; i < subnet->node_count; i++)
-		if (!picture.crowded || subnet->nodes[i].info.kind == NODE_SWITCH)
+		if (!picture.hides_sound_hosts || subnet->nodes[i].info.kind == NODE_SWITCH)
 			print_node(&subnet->nodes[i], false, out);
 	for (size_t i = 0; i < tally.bad_links; i++) {
 		picture.is_bad[verdict->faults[i].port - subnet->ports] = true;

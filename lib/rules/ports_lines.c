@@ -120,7 +120,7 @@ static struct finding *explain(struct judging *judging, const struct expectation
 
 static bool blame_a_port(struct expecting *expecting, int line)
 {
-	const struct port *culprit = NULL;
+	const struct port *blamed = NULL;
 	unsigned most = 0;
 
 	for_each_port(port, expecting->judging->snapshot) {
@@ -128,14 +128,14 @@ static bool blame_a_port(struct expecting *expecting, int line)
 
 		if (score > most) {
 			most = score;
-			culprit = port;
+			blamed = port;
 		}
 	}
-	if (!culprit)
+	if (!blamed)
 		return false;
-	expecting->needed[index_of(expecting, culprit)] = true;
-	if (expecting->worst[index_of(expecting, culprit)] != SEVERITY_FAIL)
-		explain(expecting->judging, &expecting->matching.config->expectations[line], culprit)->severity =
+	expecting->needed[index_of(expecting, blamed)] = true;
+	if (expecting->worst[index_of(expecting, blamed)] != SEVERITY_FAIL)
+		explain(expecting->judging, &expecting->matching.config->expectations[line], blamed)->severity =
 			SEVERITY_FAIL;
 	return true;
 }

@@ -28,9 +28,9 @@ static const struct field drains_fields[] = {
 	AMOUNT_FIELD(struct drain_state, drains[0], "last"),
 	AMOUNT_FIELD(struct drain_state, drains[1], "second_last"),
 	AMOUNT_FIELD(struct drain_state, drains[2], "third_last"),
-	NUMBER_FIELD(struct drain_state, culprits[0], "last_loss", 0, UINT32_MAX),
-	NUMBER_FIELD(struct drain_state, culprits[1], "second_last_loss", 0, UINT32_MAX),
-	NUMBER_FIELD(struct drain_state, culprits[2], "third_last_loss", 0, UINT32_MAX),
+	NUMBER_FIELD(struct drain_state, loss_serials[0], "last_loss", 0, UINT32_MAX),
+	NUMBER_FIELD(struct drain_state, loss_serials[1], "second_last_loss", 0, UINT32_MAX),
+	NUMBER_FIELD(struct drain_state, loss_serials[2], "third_last_loss", 0, UINT32_MAX),
 	{ 0 },
 };
 
