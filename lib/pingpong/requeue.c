@@ -31,7 +31,7 @@ static int note_move(struct job *job, const struct job_finding *worst, struct er
 	char summary[SUMMARY_SIZE];
 
 	findings_summarize(worst, summary);
-	if (!comment_add(job->comment, "moved off", worst->node->name, job->facts.moves + 1, summary))
+	if (!comment_add(job->comment, COMMENT_MOVED, worst->node->name, job->facts.moves + 1, summary))
 		return 0;
 	return jobs_update(job->leader, job->comment, NULL, error);
 }
