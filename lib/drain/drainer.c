@@ -105,14 +105,12 @@ const char *drainer_why_not(enum drain_outcome outcome)
 	return texts[outcome];
 }
 
-const char *drainer_drain_host(const struct drain_request *request, struct error *error)
+const char *drainer_drain_host(const struct drain_request *request, struct node_notes *table, struct error *error)
 {
 	struct node_state state;
-	struct node_notes table = { 0 };
 	int outcome = nodes_load_state(request->node, &state, error) < 0
 			      ? -1
-			      : drainer_drain(request, &state, &table, error);
+			      : drainer_drain(request, &state, table, error);
 
-	node_notes_free(&table);
 	return outcome < 0 ? error->text : drainer_why_not(outcome);
 }

@@ -23,7 +23,7 @@ struct drain_request {
 
 /*
  * Drains the node if nothing stands against it. `state` is the node as the caller has just loaded it, and `table`
- * is empty or has just been loaded too; both are kept up to date, and the caller frees the table. Returns the
+ * is empty or recent; both are kept up to date, and the caller frees the table. Returns the
  * outcome, or -1, after which the node may or may not be drained.
  */
 int drainer_drain(const struct drain_request *request, struct node_state *state, struct node_notes *table,
@@ -32,5 +32,8 @@ int drainer_drain(const struct drain_request *request, struct node_state *state,
 /* Why a node was not drained, as it follows "as". */
 const char *drainer_why_not(enum drain_outcome outcome);
 
-/* Loads the node's state and drains it. Returns NULL if it did, and else why not, which may be the error's text. */
-const char *drainer_drain_host(const struct drain_request *request, struct error *error);
+/*
+ * Loads the node's state and drains it. Returns NULL if it did, and else why not, which may be the error's text.
+ * One table serves all the hosts of a run, so that those past MaxDrained cost the controller little.
+ */
+const char *drainer_drain_host(const struct drain_request *request, struct node_notes *table, struct error *error);

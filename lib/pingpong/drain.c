@@ -9,35 +9,41 @@
 #include "slurm/own_job.h"
 #include "util/log.h"
 
-/* Returns NULL if it drained the node, and else why not. */
-static const char *try_drain(const struct pingpong *pingpong, const struct job_finding *finding,
-			     const struct drain_request *request, uint32_t job, struct error *error)
+/* Returns why a fault is not held against its node, or NULL. */
+static const char *why_spared(const struct pingpong *pingpong, const struct job_finding *finding,
+			      unsigned max_drained, uint32_t job, struct error *error)
 {
-	const struct max_drained *max = &request->config->max_drained;
-	struct node_notes table = { 0 };
-	const struct noted_node *self = node_notes_reload(&table, request->node, error);
-	struct drain_count count = self ? drain_count_take(&table, self, max, NULL) : (struct drain_count){ 0 };
-	bool is_loaded = self;
+	const char *shared = drain_rule_shared(&pingpong->roster, &pingpong->findings, finding, max_drained);
 
-	node_notes_free(&table);
-	if (!is_loaded)
-		return error->text;
-	const char *shared =
-		drain_rule_shared(&pingpong->roster, &pingpong->findings, finding, max_drained_limit(max, &count));
-
-	if (shared)
+	if (shared || finding->code != CODE_SLOW)
 		return shared;
 
 	/* Or a user could have a node drained, by filling its link. */
-	int busy = finding->code == CODE_SLOW ? own_job_shares_node(job, request->node, error) : 0;
+	int busy = own_job_shares_node(job, finding->node->name, error);
 
-	if (busy)
-		return busy < 0 ? error->text : "another job on it may be using the link";
-	return drainer_drain_host(request, error);
+	if (busy < 0)
+		return error->text;
+	return busy ? "another job on it may be using the link" : NULL;
+}
+
+/* Returns NULL if it drained the node, and else why not. */
+static const char *try_drain(const struct pingpong *pingpong, const struct job_finding *finding,
+			     const struct drain_request *request, struct node_notes *table, uint32_t job,
+			     struct error *error)
+{
+	const struct max_drained *max = &request->config->max_drained;
+	const struct noted_node *self = node_notes_find(table, request->node);
+
+	if (!self && !(self = node_notes_reload(table, request->node, error)))
+		return error->text;
+	struct drain_count count = drain_count_take(table, self, max, NULL);
+	const char *why_not = why_spared(pingpong, finding, max_drained_limit(max, &count), job, error);
+
+	return why_not ? why_not : drainer_drain_host(request, table, error);
 }
 
 static void drain_node(const struct pingpong *pingpong, struct job_finding *finding,
-		       const struct config_file *config_file, uint32_t job)
+		       const struct config_file *config_file, struct node_notes *table, uint32_t job)
 {
 	char summary[SUMMARY_SIZE], reason[REASON_SIZE];
 	struct config config;
@@ -48,7 +54,7 @@ static void drain_node(const struct pingpong *pingpong, struct job_finding *find
 	reason_compose(reason, summary, RESUME_BY_PINGPONG);
 	const char *why_not = config_for_node(config_file, request.node, &config, &error) < 0
 				      ? error.text
-				      : try_drain(pingpong, finding, &request, job, &error);
+				      : try_drain(pingpong, finding, &request, table, job, &error);
 
 	config_free(&config);
 	log_open(request.node, job);
@@ -105,6 +111,7 @@ int pingpong_drain(struct pingpong *pingpong, const struct config_file *config_f
 {
 	struct findings *findings = &pingpong->findings;
 	const struct job_node *last = NULL;
+	struct node_notes table = { 0 };
 
 	/* Lifts go first, as they make room under MaxDrained. */
 	int result = lift_drains(pingpong, job, error);
@@ -112,8 +119,9 @@ int pingpong_drain(struct pingpong *pingpong, const struct config_file *config_f
 	findings_sort(findings);
 	for (struct job_finding *each = findings->items; each < findings->items + findings->count; each++)
 		if (drain_rule_applies(each) && each->node != last) {
-			drain_node(pingpong, each, config_file, job);
+			drain_node(pingpong, each, config_file, &table, job);
 			last = each->node;
 		}
+	node_notes_free(&table);
 	return result;
 }

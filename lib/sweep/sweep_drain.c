@@ -35,7 +35,7 @@ static const char *why_spared(const struct sweep_verdict *verdict, const struct 
 	return sharers >= fabric_event_quorum(hosts, 0) ? "most hosts on its switch share the fault" : NULL;
 }
 
-static void decide(const struct sweep *sweep, struct fault *fault)
+static void decide(const struct sweep *sweep, struct fault *fault, struct node_notes *table)
 {
 	const char *host = sweep_host(fault), *why_not = why_spared(&sweep->verdict, fault);
 	char reason[REASON_SIZE];
@@ -47,7 +47,7 @@ static void decide(const struct sweep *sweep, struct fault *fault)
 		struct drain_request request = { host, reason, &config, sweep_endangers_fabric(fault) };
 		int result = config_for_node(&sweep->check->config_file, host, &config, &error);
 
-		why_not = result < 0 ? error.text : drainer_drain_host(&request, &error);
+		why_not = result < 0 ? error.text : drainer_drain_host(&request, table, &error);
 		config_free(&config);
 	}
 	text_format(fault->action, sizeof(fault->action), "%s%s", why_not ? "not drained: " : "drained",
@@ -68,6 +68,7 @@ static bool any_may_be_coming_up(const struct sweep_verdict *verdict)
 int sweep_drain_hosts(struct sweep *sweep, struct error *error)
 {
 	struct sweep_verdict *verdict = &sweep->verdict;
+	struct node_notes table = { 0 };
 
 	/* A port gets the time that a prolog would give it. */
 	if (any_may_be_coming_up(verdict)) {
@@ -77,6 +78,7 @@ int sweep_drain_hosts(struct sweep *sweep, struct error *error)
 	}
 	for (struct fault *fault = verdict->faults; fault < verdict->faults + verdict->fault_count; fault++)
 		if (is_against_host(fault))
-			decide(sweep, fault);
+			decide(sweep, fault, &table);
+	node_notes_free(&table);
 	return 0;
 }

@@ -82,7 +82,9 @@ load suite
 @test "--drain keeps to MaxDrained, and the host's health check adopts a drain whose fault it sees" {
 	start_both "healthy narrow*2" 3 n2=1xHDR n3=1xHDR
 	configure "MaxDrained=1 ResumeAfter=0"
+	tables=$(calls_of NODE_INFO)
 	run -2 sweep_cluster --drain
+	prints $((tables + 2)) calls_of NODE_INFO # before and after the one drain, and none for the host past the cap
 	[[ $output == *"n3 ibsim0:1"*"not drained: MaxDrained is reached"* ]]
 	prints n2 drained
 
