@@ -37,15 +37,18 @@ int loss_review_maintenance(const struct check *check, struct error *error)
 {
 	struct node_state state;
 	struct event_log log;
+	struct error unsaved; /* stops no drain; the history lies beside the log, and reports the folder */
 	bool excused = false;
 
 	if (!node_drain_has_new_loss(check))
 		return false;
 	cluster_connect();
-	int lock = nodes_load_state(check->node, &state, error) < 0 ? -1 : event_file_begin(&log, error);
+	if (nodes_load_state(check->node, &state, error) < 0)
+		return -1;
+	int lock = event_file_begin(&log, &unsaved);
 
 	if (lock < 0)
-		return -1;
+		return false;
 	for_each_logged(logged, &log) {
 		if (!event_log_is_unreviewed(logged))
 			continue;
@@ -54,7 +57,7 @@ int loss_review_maintenance(const struct check *check, struct error *error)
 			excuse(logged, logged->event.count, CAUSE_MAINTENANCE);
 		excused |= state.maintenance;
 	}
-	return event_file_commit(lock, &log, error) < 0 ? -1 : excused;
+	return event_file_commit(lock, &log, &unsaved) == 0 && excused;
 }
 
 bool loss_review_is_open(void)

@@ -73,7 +73,12 @@ static int publish(const struct check *check, struct error *error)
 		result = node_comment_save(check->node, renewed, error);
 	free(comment);
 	free(renewed);
-	return result < 0 ? -1 : mark_published(check->node, news_fingerprint(&note), error);
+	if (result == 0)
+		result = mark_published(check->node, news_fingerprint(&note), error);
+
+	/* An update that failed may have been made all the same. */
+	event_file_set_doubt(check->node, result < 0);
+	return result;
 }
 
 static int tell_locked(const struct check *check, const struct failed_step *step, struct error *error)

@@ -44,14 +44,14 @@ uint32_t news_fingerprint(const struct node_note *note)
 	return text[0] ? text_hash(HASH_START, text, strlen(text)) | 1 : 0;
 }
 
-/* A node that has booted with no event log, as from a new image, may have left a note behind. */
+/* An earlier boot may have left a note that the log does not know of: its disk was full, or the image is new. */
 static bool is_time_to_review(const struct publication *published)
 {
 	int64_t age = wall_clock_now() - published->at;
 
 	if (!published->at)
 		return clock_uptime() < HOUR;
-	return published->fingerprint && (age >= REVIEW_SECONDS || age < 0);
+	return age > clock_uptime() / SECOND || (published->fingerprint && (age >= REVIEW_SECONDS || age < 0));
 }
 
 bool news_note_is_due(const struct check *check, struct event_log *log)
@@ -63,8 +63,10 @@ bool news_note_is_due(const struct check *check, struct event_log *log)
 	if (check->missed_lock)
 		return false;
 	news_compose(check, log, &note);
-	return news_fingerprint(&note) != published->fingerprint ||
-	       (check->options.depth == DEPTH_HEALTH && check->config.publish && is_time_to_review(published));
+	if (news_fingerprint(&note) != published->fingerprint)
+		return true;
+	return check->options.depth == DEPTH_HEALTH &&
+	       ((check->config.publish && is_time_to_review(published)) || event_file_has_doubt(check->node));
 }
 
 bool news_is_due(const struct check *check)

@@ -6,6 +6,7 @@
 
 #include "util/file.h"
 #include "util/paths.h"
+#include "util/text.h"
 
 #define EVENTS_PATH STATE_FOLDER "/events"
 #define LOCK_PATH RUN_FOLDER "/events.lock"
@@ -123,4 +124,27 @@ int event_file_commit(int lock, const struct event_log *log, struct error *error
 int event_file_remove(struct error *error)
 {
 	return unlink(EVENTS_PATH) == 0 || errno == ENOENT ? 0 : error_system(error, "remove", EVENTS_PATH);
+}
+
+static struct path doubt_path(const char *node)
+{
+	struct path path;
+
+	text_format(path.text, sizeof(path.text), RUN_FOLDER "/note-in-doubt.%s", node);
+	return path;
+}
+
+void event_file_set_doubt(const char *node, bool is_in_doubt)
+{
+	struct error ignored; /* the log's own failure has been reported */
+
+	if (is_in_doubt)
+		file_update(doubt_path(node).text, "", 0, false, &ignored);
+	else
+		unlink(doubt_path(node).text);
+}
+
+bool event_file_has_doubt(const char *node)
+{
+	return access(doubt_path(node).text, F_OK) == 0;
 }

@@ -15,3 +15,10 @@ int event_file_begin(struct event_log *log, struct error *error);
 int event_file_commit(int lock, const struct event_log *log, struct error *error);
 
 int event_file_remove(struct error *error);
+
+/*
+ * Where the log cannot be written, it no longer knows what a node's comment holds. The run folder then keeps that
+ * doubt, or a note could outlast its fault for ever.
+ */
+void event_file_set_doubt(const char *node, bool is_in_doubt);
+bool event_file_has_doubt(const char *node);

@@ -119,6 +119,50 @@ strict_job_is_refused() {
 	prints "" drained
 }
 
+@test "a read-only state folder: the node's note goes once it is mended, even if the folder is mended with it" {
+	start_cluster one-rail
+	configure Action=observe
+	health n1
+	on n1 mount -o remount,bind,ro /var/lib/ib-check
+	lose_link n1 && health n1
+	run -2 user ib-check status
+	on n1 mount -o remount,bind,rw /var/lib/ib-check
+	mend_link n1 && health n1
+	run -0 user ib-check status
+
+	calls=$(calls_of NODE_INFO_SINGLE)
+	health n1
+	prints "$calls" calls_of NODE_INFO_SINGLE
+}
+
+@test "a read-only state folder: the node's note goes if a reboot mends both" {
+	start_cluster one-rail
+	configure Action=observe Ports=2
+	health n1
+	configure Action=observe
+	health n1
+	on n1 mount -o remount,bind,ro /var/lib/ib-check
+	lose_link n1 && health n1
+	run -2 user ib-check status
+	on n1 sh -c 'mount -o remount,bind,rw /var/lib/ib-check && rm -r /run/ib-check/*'
+	on n1 sed -i '/^published/s/at=[0-9]*/at=1/' /var/lib/ib-check/events # long before this boot
+	mend_link n1 && health n1
+	run -0 user ib-check status
+}
+
+@test "a read-only state folder: a loss that was logged before it does not keep the node from its drain" {
+	start_cluster one-rail*2
+	health n1
+	id=$(submit -w n1 'touch started; until [ -e lost ]; do sleep 0.1; done; false')
+	await test -e "$LAB/home/started"
+	lose_link n1 && touch "$LAB/home/lost"
+	await_state FAILED "$id"
+	logged 'link event: mlx5_0:1 lost its link'
+	on n1 mount -o remount,bind,ro /var/lib/ib-check
+	health n1 && health n1
+	prints n1 drained
+}
+
 @test "a read-only run folder" {
 	start_cluster narrow-link one-rail
 	on n1 mount -o remount,bind,ro /run/ib-check
