@@ -8,6 +8,9 @@
 #define RECORD_PATH RUN_FOLDER "/record"
 #define RECORD_LIMIT (1 << 20)
 
+#define UCX_LONGEST_LINE 199	/* it drops the rest of a line in silence, and so the devices there */
+#define TUNE_LONGEST_LINE 16000 /* Open MPI's scanner exits a little past this */
+
 static const struct field taken_fields[] = {
 	TEXT_FIELD(struct record, taken.boot, "boot"),
 	AMOUNT_FIELD(struct record, taken.uptime, "uptime"),
@@ -75,12 +78,15 @@ int record_file_load(struct record *record, struct error *error)
 	return -1;
 }
 
-/* With no list the file is empty, not missing: Open MPI warns of a missing one on every rank. */
-static int save_list(const char *path, const char *before, const char *list, const char *after, struct error *error)
+/* With no list that fits, the file is empty, not missing: Open MPI warns of a missing one on every rank. */
+static int save_list(const char *path, size_t longest_line, const char *before, const char *list, const char *after,
+		     struct error *error)
 {
 	char *text;
 
-	if (asprintf(&text, "%s%s%s", list ? before : "", list ? list : "", list ? after : "") < 0)
+	if (!list || strlen(before) + strlen(list) > longest_line)
+		return file_update(path, "", 0, false, error);
+	if (asprintf(&text, "%s%s%s", before, list, after) < 0)
 		return error_system(error, "write", path);
 	int result = file_update(path, text, strlen(text), false, error);
 	free(text);
@@ -92,8 +98,10 @@ int record_file_save(const struct record *record, struct error *error)
 	char *const *values = record->variables.values;
 	const char *ucx_end = values[VAR_UCX_WARN_INVALID] ? "\nUCX_WARN_INVALID_CONFIG=n\n" : "\n";
 
-	if (save_list(TUNE_FILE, "--mca btl_openib_if_exclude ", values[VAR_OPENIB_EXCLUDE], "\n", error) < 0 ||
-	    save_list(UCX_FOLDER "/ucx.conf", "UCX_NET_DEVICES=", values[VAR_UCX_DEVICES], ucx_end, error) < 0)
+	if (save_list(TUNE_FILE, TUNE_LONGEST_LINE, "--mca btl_openib_if_exclude ", values[VAR_OPENIB_EXCLUDE],
+		      "\n", error) < 0 ||
+	    save_list(UCX_FOLDER "/ucx.conf", UCX_LONGEST_LINE, "UCX_NET_DEVICES=", values[VAR_UCX_DEVICES],
+		      ucx_end, error) < 0)
 		return -1;
 	return format_save(&record_file_format, RECORD_PATH, record, error);
 }

@@ -107,6 +107,19 @@ runs_on_port_one() {
 	prints 4 count " openib=mlx4_0:2 ucx=lab0 nccl=$"
 }
 
+# UCX reads 199 bytes of a line, and the TCP devices stand last.
+@test "a list that is too long for UCX's file is left out of it, and not cut short" {
+	local devices="UCX_MODULES=none ucx_info -p -w -u t | grep -o 'tcp/.*' | sort | xargs"
+	start_mpi 'many-rails*2'
+	configure Exclude=mlx5_24
+	prints "tcp/lab0 tcp/lo" batch -N2 "$devices"
+	prints 199 wc -L <"$LAB/n1/run/ucx/ucx.conf"
+	configure Exclude=mlx5_6 # one byte more
+	prints "tcp/lab0 tcp/lo" batch -N2 "$devices"
+	run -0 batch -N2 "srun printenv UCX_NET_DEVICES"
+	prints 2 count '^mlx5_7:1,.*,mlx5_24:1,lo,lab0$'
+}
+
 # Open MPI drops a whole list of tune files if one is missing.
 @test "the user's tune file stays in force, even where the node's is missing as in a container" {
 	start_mpi phantom-port phantom-first-port
