@@ -1,0 +1,50 @@
+# What the steering's rules assume of libraries that Debian 12 lacks.
+load ../mpi/suite
+
+# The imaginary adapters move no data.
+INTEL="export I_MPI_ROOT=$INTEL_MPI FI_PROVIDER_PATH=$INTEL_MPI/lib FI_PROVIDER=tcp FI_TCP_IFACE=lab0 I_MPI_PIN=0
+	$INTEL_MPI/bin/mpiexec -ppn 1"
+SUM="2 ranks sum to 3"
+UCX_INFO="UCX_MODULES=none $NEW_UCX/bin/ucx_info"
+
+add_gpu() {
+	local function=$LAB/$1/sys/bus/pci/devices/0000:f0:00.0
+	mkdir "$function"
+	echo 0x030200 >"$function/class"
+	echo 0x10de >"$function/vendor"
+}
+
+@test "Intel MPI prints its sum and nothing else, on Omni-Path and on steered nodes, strict or not" {
+	start_mpi 'omni-path*2' phantom-port phantom-first-port
+	for pair in n1,n2 n3,n4; do
+		for mode in auto strict; do
+			same "$SUM" "$(batch -w "$pair" -n2 --ib-check="$mode" "$INTEL allreduce.intel")"
+		done
+	done
+}
+
+@test "Intel MPI answers its provider's variable on stdout, which is why Omni-Path goes without" {
+	start_mpi 'omni-path*2'
+	configure Transport=psm2
+	run -0 batch -N2 "$INTEL allreduce.intel 2>/dev/null"
+	[[ $output == *I_MPI_TMI_PROVIDER*"$SUM" ]]
+}
+
+@test "under Intel's mpiexec, each rank's UCX has its own node's list" {
+	start_mpi phantom-port phantom-first-port only-second-port-cabled
+	run -0 batch -N3 "$INTEL sh -c 'echo \$(hostname) \$($UCX_INFO -c | grep ^UCX_NET_DEVICES)'"
+	same $'n1 UCX_NET_DEVICES=mlx4_0:1,lo,lab0\nn2 UCX_NET_DEVICES=mlx4_0:2,lo,lab0\nn3 UCX_NET_DEVICES=all' "$output"
+}
+
+@test "UCX says nothing of the devices that a GPU might have, in a variable or in the node's file" {
+	start_mpi 'eight-rails*2'
+	add_gpu n1 && add_gpu n2
+	configure Exclude=mlx5_4,mlx5_5,mlx5_6,mlx5_7
+	for nodes in 1 2; do
+		run -0 batch -N"$nodes" "$UCX_INFO -c | grep ^UCX_NET_DEVICES; $UCX_INFO -p -w -u t"
+		[[ $output == *,cuda0-mlx5_0:1,* && $output == *tcp/lab0* ]]
+		prints 0 count 'WARN'
+	done
+	run -0 batch --export=ALL,UCX_WARN_INVALID_CONFIG=y "$UCX_INFO -p -w -u t"
+	[[ $output == *WARN*cuda0-mlx5_0:1* ]]
+}
