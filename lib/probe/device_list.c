@@ -91,17 +91,39 @@ static int add_entry(struct device_list *devices, const char *name, const struct
 	list_ports(&device, entry);
 	file_close(device.folder);
 
-	/* ConnectX-8's management twin shares its PCI function, so it gets no address to be remembered by. */
-	bool is_smi = fnmatch("smi[0-9]*", name, 0) == 0;
-	if (is_smi)
-		entry->pci[0] = '\0';
-	if (is_smi || config_names_cover(&config->ignore, entry->name))
+	if (config_names_cover(&config->ignore, entry->name))
 		entry->role = ROLE_IGNORED;
 	else if (entry->has_no_ports)
 		entry->role = ROLE_NO_PORTS;
 	else if (entry->is_iwarp)
 		entry->role = ROLE_IWARP;
 	return 0;
+}
+
+static bool starts_with_infiniband(const struct device_list *devices, const struct listed_device *entry)
+{
+	struct device class = { .folder = devices->folder };
+
+	return values_layer(
+		       sysfs_read(&class, "%s/ports/%u/link_layer", entry->folder_name, entry->ports[0]).text) ==
+	       LAYER_INFINIBAND;
+}
+
+/*
+ * A multi-plane port's management device has a port for each plane, and shares the PCI function of the device that
+ * jobs use. Whoever adds it chooses its name, though "smi0" is usual.
+ */
+static bool is_smi(const struct device_list *devices, const struct listed_device *entry)
+{
+	if (fnmatch("smi[0-9]*", entry->name, 0) == 0)
+		return true;
+	if (entry->port_count < 2 || !entry->pci[0])
+		return false;
+	for (const struct listed_device *other = devices->entries; other < devices->entries + devices->count;
+	     other++)
+		if (other->port_count == 1 && strcmp(other->pci, entry->pci) == 0)
+			return starts_with_infiniband(devices, other);
+	return false;
 }
 
 /* A virtual function is the rail unless jobs can send through its parent. */
@@ -136,6 +158,12 @@ int device_list_read(int root, const struct config *config, struct device_list *
 	if (!devices->entries)
 		return error_set(error, "out of memory");
 
+	for (struct listed_device *entry = devices->entries; entry < devices->entries + devices->count; entry++) {
+		if (is_smi(devices, entry)) {
+			entry->role = ROLE_IGNORED;
+			entry->pci[0] = '\0'; /* the history knows the card's own device by that */
+		}
+	}
 	for (struct listed_device *entry = devices->entries; entry < devices->entries + devices->count; entry++)
 		if (entry->is_virtual && entry->role == ROLE_JUDGED && !is_rail(devices, entry))
 			entry->role = ROLE_VIRTUAL;
