@@ -46,7 +46,7 @@ static void add_events(const struct check *check, const struct found_events *fou
 {
 	const struct history *before = &check->saved_history;
 	const struct lifetime *lifetime = &check->history.lifetime;
-	int64_t uptime = clock_uptime(), now = wall_clock_now(), last_check = last_check_at(before);
+	int64_t now = wall_clock_now(), last_check = last_check_at(before);
 
 	for (const struct link_event *event = found->events; event < found->events + found->count; event++) {
 		struct logged_event logged = { .event = *event, .loss_after = event->after, .is_new = true };
@@ -55,7 +55,7 @@ static void add_events(const struct check *check, const struct found_events *fou
 			lifetime->read_at.uptime - (lifetime->now - (was_read_last ? last_check : event->after));
 
 		logged.event.before = now;
-		logged.event.after = MAX(0, now - MAX(0, uptime - since + SECOND / 2) / SECOND);
+		logged.event.after = MAX(0, MIN(now, wall_clock_ago(clock_uptime() - since)));
 		if (link_event_hurts(event))
 			add_jobs(&logged, since, check->starting_job);
 		event_log_add(log, &logged);

@@ -3,12 +3,22 @@
 #include <string.h>
 #include <time.h>
 
+#include "util/clock.h"
+
 /* Holds the span between two health checks at the recommended interval. */
 #define ABOUT_SECONDS 150
 
 int64_t wall_clock_now(void)
 {
 	return time(NULL);
+}
+
+int64_t wall_clock_ago(int64_t ms)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return (now.tv_sec * SECOND + now.tv_nsec / 1000000 - ms) / SECOND;
 }
 
 struct local_time {

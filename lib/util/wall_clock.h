@@ -5,6 +5,9 @@
 
 int64_t wall_clock_now(void);
 
+/* The second in which that instant fell. A job's start and its prolog's check mostly share one. */
+int64_t wall_clock_ago(int64_t ms);
+
 /*
  * "at about 22:13", or for a longer span "between 22:01 and 22:13", in local time and with the day unless it is
  * today.

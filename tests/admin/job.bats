@@ -65,6 +65,21 @@ answers() {
 	[[ $output == *"No link events on its 1 node"* ]]
 }
 
+@test "an event is dated from the very second of the check before it, wherever in a second either falls" {
+	start_whole one-rail
+	id=$(start_job)
+	for tenths in '[01] [78]' '[67] [01]'; do
+		await bash -c "[[ \$EPOCHREALTIME == *.${tenths% *}????? ]]"
+		earliest=$EPOCHSECONDS
+		health n1
+		latest=$EPOCHSECONDS
+		await bash -c "[[ \$EPOCHREALTIME == *.${tenths#* }????? ]]"
+		bounce n1
+		run -1 user ib-check job "$id" --json
+		gives true "[.events[].after] | max | $earliest <= . and . <= $latest"
+	done
+}
+
 @test "job says when an event may have fallen outside it, and gathers the nodes of a fabric event" {
 	start_whole 'one-rail*4'
 	id=$(start_job -N3 -w 'n[1-3]')
