@@ -141,7 +141,8 @@ lib_libibcheck_la_SOURCES = \
 	lib/hooks/job_action.c \
 	lib/hooks/job_output.c lib/hooks/job_output.h \
 	lib/hooks/news.c lib/hooks/news.h \
-	lib/hooks/news_jobs.c
+	lib/hooks/news_jobs.c \
+	lib/hooks/refusal.c lib/hooks/refusal.h
 
 # What only the command needs, and has built in.
 lib_libcommand_la_LIBADD = $(ARCHIVE_LIBS) $(JSON_LIBS) $(VERBS_LIBS) $(SLURM_LIBS) $(MAD_LIBS) $(UMAD_LIBS)

@@ -10,6 +10,7 @@
 #include "drain/node_drain.h"
 #include "hooks/end_step.h"
 #include "hooks/news.h"
+#include "hooks/refusal.h"
 #include "slurm/cluster.h"
 #include "slurm/jobs.h"
 #include "store/conf_path.h"
@@ -79,6 +80,15 @@ static int notify(uint32_t job, const char *text)
 	return EXIT_SUCCESS;
 }
 
+static int review_refusal(uint32_t job)
+{
+	struct error error;
+
+	if (refusal_review(job, &error) < 0)
+		log_line(LOG_NOTICE, "kept the prolog's refusal: %s", error.text);
+	return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
 	const char *task = argc > 1 ? argv[1] : "";
@@ -94,6 +104,8 @@ int main(int argc, char **argv)
 		failed_step = (struct failed_step){ job, strcmp(argv[2], WORKER_SCRIPT) == 0, stderr };
 		return run_check(DEPTH_FAILED_STEP, explain_failure);
 	}
+	if (strcmp(task, WORKER_REVIEW_REFUSAL) == 0)
+		return review_refusal(job);
 	if (strcmp(task, WORKER_NOTIFY) == 0 && argc == 3)
 		return notify(job, argv[2]);
 	if (strcmp(task, WORKER_END_STEP) == 0 && argc == 4)

@@ -65,7 +65,7 @@ void step_look_early(spank_t spank)
 
 void step_prepare(spank_t spank)
 {
-	struct error ignored; /* without a job_state, a message is merely told again */
+	struct error ignored; /* without a job state, a message is merely told again */
 
 	if (spank_get_item(spank, S_JOB_ID, &step.job) != ESPANK_SUCCESS ||
 	    spank_get_item(spank, S_JOB_STEPID, &step.id) != ESPANK_SUCCESS)
@@ -80,6 +80,9 @@ void step_prepare(spank_t spank)
 	step.mode = option_receive(spank, step_info_environment(spank),
 				   step.kind == KIND_BATCH ? step.job_state.mode : "");
 	load_record();
+	if (step.job_state.refused_run && !record_suits_strict(&step.record) &&
+	    step_worker_run(step.job, WORKER_COMMAND(WORKER_REVIEW_REFUSAL), &ignored) == 0)
+		job_state_file_load(step.job_states, step.job, &step.job_state);
 	step.prepared = true;
 }
 

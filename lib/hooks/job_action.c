@@ -1,6 +1,7 @@
 #include "hooks/prolog.h"
 
 #include "hooks/job_output.h"
+#include "hooks/refusal.h"
 #include "slurm/cluster.h"
 #include "slurm/job_notes.h"
 #include "util/log.h"
@@ -107,7 +108,8 @@ int job_action_take(struct starting_job *starting, const struct node_facts *node
 	/*
 	 * slurmd launches the script as soon as the prolog ends, which can be before word of a requeue reaches it.
 	 */
-	starting->state.refused = in_question && (placement != PLACE_RUN || job.facts.requeued);
+	if (in_question && (placement != PLACE_RUN || job.facts.requeued))
+		starting->state.refused_run = refusal_run_of(&job);
 	if ((placement == PLACE_MOVE_AND_EXCLUDE || placement == PLACE_EXCLUDE) &&
 	    jobs_exclude(&job, record->node, error) < 0)
 		log_line(LOG_NOTICE, "requeued the job, but could not exclude the node: %s", error->text);

@@ -33,7 +33,7 @@ static bool was_turned_away(uint32_t job)
 
 	job_state_file_load(fd, job, &earlier);
 	file_close(fd);
-	return earlier.refused;
+	return earlier.refused_run != 0;
 }
 
 static void read_job(struct starting_job *job)
@@ -193,7 +193,7 @@ static int start_job(struct check *check, struct starting_job *job, struct error
 	save_job_state(job);
 	if (!probe_lock_share(check) && see_to_job(check, job, error) < 0)
 		return -1;
-	if (!job->lacks_note || job->state.refused || job->mode.kind == MODE_OFF)
+	if (!job->lacks_note || job->state.refused_run || job->mode.kind == MODE_OFF)
 		return 0;
 	if (job_action_recall_move(job, error) < 0)
 		return -1;

@@ -24,7 +24,7 @@ enum topic {
 struct job_state {
 	uint32_t job;
 	uint32_t told;		 /* a bit for each topic */
-	uint8_t refused;	 /* the prolog could not take the job off this node, or not yet */
+	uint8_t refused_run;	 /* the run that the prolog could not take off this node, or not yet; 0 for none */
 	char mode[19];		 /* the option as the prolog saw it */
 	char moved[REASON_SIZE]; /* why the job was requeued off another node */
 };

@@ -15,7 +15,7 @@ static const char *objection(const struct record *record, const struct job_state
 {
 	if (step->mode == MODE_STRICT && !record_suits_strict(record))
 		return "--ib-check=strict refuses this node";
-	if (job_state->refused && !record_suits_strict(record))
+	if (job_state->refused_run && !record_suits_strict(record))
 		return "the job cannot run on this node";
 	if (record->single_node_only && step->multi_node_step)
 		return "this node is drained, and takes no multi-node step, which could stall the fabric";

@@ -16,6 +16,7 @@
 /* The worker's tasks: its first argument. */
 #define WORKER_HEALTH "health"
 #define WORKER_REFRESH "refresh"
+#define WORKER_REVIEW_REFUSAL "review-refusal"
 #define WORKER_NOTIFY "notify"		 /* followed by a line for the job's user */
 #define WORKER_END_STEP "end-step"	 /* followed by the step's id or name, and why it was refused */
 #define WORKER_FAILED_STEP "failed-step" /* followed by "tasks", or for a batch or an interactive step by: */

@@ -121,13 +121,28 @@ refuse_updates() {
 	start_cluster narrow-link pcie-trained-down*2
 	refuse_updates
 	plain=$(submit hostname)
-	strict=$(submit --ib-check=strict -x n1 hostname)
 	await_state COMPLETED "$plain"
 	prints 1 job RestartCnt "$plain"
 	logged "job $plain: left no note on the job"
+
+	# It must come back alone: see the next test.
+	strict=$(submit --ib-check=strict hostname)
 	await_state FAILED "$strict"
 	prints 3 job RestartCnt "$strict"
 	grep -qF "$WEAK_PCIE" "$LAB/home/$strict.out"
+}
+
+# The slurmd of 22.05 skips it if another job started or ended there in the two seconds before.
+@test "a job that comes back to its nodes without a prolog is not refused for its earlier run" {
+	PROLOG=/etc/slurm/prolog start_cluster one-rail*2
+	before_prolog '[ "${SLURM_JOB_RESTART_COUNT:-0}" = 0 ] || exit 0'
+	configure MaxDrained=0
+	for node in n1 n2; do lose_link "$node"; done
+	id=$(submit -N2 'srun true')
+	await_state COMPLETED "$id"
+	prints 1 job RestartCnt "$id"
+	prints 2 grep -c 'warning: ib:down' "$LAB/home/$id.out"
+	prints "" drained
 }
 
 @test "a job that is suspended during its prolog is moved" {

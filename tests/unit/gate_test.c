@@ -57,7 +57,7 @@ static void strict_needs_a_port(void **state)
 
 static void the_prologs_refusal_holds_until_the_node_is_mended(void **state)
 {
-	const struct job_state refused = { .refused = true };
+	const struct job_state refused = { .refused_run = 1 };
 
 	assert_has(decide(&doubtful, &refused, two_nodes(MODE_OFF))->refusal, "cannot run on this node");
 	assert_runs(decide(&healthy, &refused, two_nodes(MODE_AUTO)), 0);
