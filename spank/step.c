@@ -80,7 +80,7 @@ void step_prepare(spank_t spank)
 	step.mode = option_receive(spank, step_info_environment(spank),
 				   step.kind == KIND_BATCH ? step.job_state.mode : "");
 	load_record();
-	if (step.job_state.refused_run && !record_suits_strict(&step.record) &&
+	if (gate_keeps_refusal(&step.record, &step.job_state) &&
 	    step_worker_run(step.job, WORKER_COMMAND(WORKER_REVIEW_REFUSAL), &ignored) == 0)
 		job_state_file_load(step.job_states, step.job, &step.job_state);
 	step.prepared = true;

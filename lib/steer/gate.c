@@ -9,13 +9,18 @@ char *gate_add_line(struct gate *gate, enum topic topic)
 	return gate->lines[topic];
 }
 
-/* Returns why the node turns the step away, or NULL. One that was mended since the prolog turns none away. */
+bool gate_keeps_refusal(const struct record *record, const struct job_state *job_state)
+{
+	return job_state->refused_run && !record_suits_strict(record);
+}
+
+/* Returns why the node turns the step away, or NULL. */
 static const char *objection(const struct record *record, const struct job_state *job_state,
 			     const struct gate_step *step)
 {
 	if (step->mode == MODE_STRICT && !record_suits_strict(record))
 		return "--ib-check=strict refuses this node";
-	if (job_state->refused_run && !record_suits_strict(record))
+	if (gate_keeps_refusal(record, job_state))
 		return "the job cannot run on this node";
 	if (record->single_node_only && step->multi_node_step)
 		return "this node is drained, and takes no multi-node step, which could stall the fabric";

@@ -27,6 +27,9 @@ struct gate {
 /* Marks a topic as one to tell, and returns its line to fill, of GATE_LINE_SIZE. */
 char *gate_add_line(struct gate *gate, enum topic topic);
 
+/* Whether the prolog has refused the job here, and the node has not been mended since. */
+bool gate_keeps_refusal(const struct record *record, const struct job_state *job_state);
+
 /* Whether the step starts with a limit or a library path that is wrong, unless its script puts it right. */
 bool gate_finds_mistake(const struct record *record, const struct gate_step *step);
 
