@@ -27,6 +27,12 @@ is_forgotten() {
 	! admin scontrol show job "$1" &>/dev/null
 }
 
+# await_accounted COUNT: until slurmdbd has that many runs in full. The controller sends new jobs every five seconds.
+# A step that comes sooner leaves a record named "allocation", which knows of no array or component.
+await_accounted() {
+	await prints "$1" sql 'select count(*) from lab_job_table where time_start and job_name != "allocation"'
+}
+
 # answers STATUS ID ANSWER GAPS
 answers() {
 	run "-$1" user ib-check job "$2" --json
@@ -192,6 +198,7 @@ answers() {
 	bounce n2
 	bounce n3
 	bounce n4
+	await_accounted 5
 	next_second
 	admin scontrol requeue "$requeued"
 	await prints PENDING job State "$requeued"
@@ -211,7 +218,7 @@ answers() {
 		run -1 user ib-check job "$array"
 		[[ $output == *"while ${array}_1 ran"*"while ${array}_2 ran"*": 1 link event while it ran." ]]
 	}
-	await prints 2 sql "select count(*) from lab_job_table where id_job = $requeued and time_start"
+	await_accounted 6
 	check_all
 	finish
 	await prints 0 sql 'select count(*) from lab_job_table where not time_end'
