@@ -48,6 +48,26 @@ resume_by_hand() {
 	done
 }
 
+# Until then, Slurm answers a resume with an error.
+all_registered() {
+	[[ $(admin scontrol show nodes) != *State=UNKNOWN* ]]
+}
+
+# requeue_stranded TIME: of the controller's restart. Under DeferBatch, Slurm loses the scripts that it held back just
+# then, however quick the prolog. The manual has an admin requeue those jobs. Any other that hangs fails the test.
+requeue_stranded() {
+	local id task start requeue
+	((EPOCHSECONDS >= $1 + 12)) || return 0
+	while read -r id task start requeue; do
+		((start >= $1 - 4 && start <= $1 + 4)) || continue
+		! grep -qx "$id" "$LAB/home/started" || continue
+		admin scontrol update job="$task" requeue=1
+		admin scontrol requeue "$task"
+		admin scontrol update job="$task" requeue="$requeue"
+		echo "lab: $task was stranded" >>"$LAB/syslog"
+	done < <(admin env SLURM_TIME_FORMAT=%s squeue -h -t running -O JobID,JobArrayID,StartTime,Requeue)
+}
+
 # Fails if a node was drained that had been sound ever since it was last given back.
 every_drain_had_a_fault() {
 	awk 'match($0, /node n[0-9]+/) { node = substr($0, RSTART, RLENGTH) }
@@ -81,13 +101,16 @@ no_more_descriptors_than() {
 @test "no sound node is drained, no job is lost or held, and nothing leaks" {
 	local jobs=${SOAK_JOBS:-300} script='echo $SLURM_JOB_ID >>started; srun ls -l /proc/self/fd'
 	RANDOM=${SOAK_SEED:-1}
-	CPUS=3 CONF="HealthCheckProgram=$PROGRAMS/health"$'\nHealthCheckInterval=2\nMinJobAge=60000' \
-		start_cluster "${SOUND[@]}" one-rail*4
+
+	# An srun that a restarted controller turns away waits for SlurmctldTimeout, but at least a minute.
+	CONF="HealthCheckProgram=$PROGRAMS/health"$'\nHealthCheckInterval=2\nMinJobAge=60000\nSlurmctldTimeout=60' \
+		CPUS=3 start_cluster "${SOUND[@]}" one-rail*4
 	configure MaxDrained=3 ResumeAfter=1s
 	user srun -N8 true
 	before=$(descriptors)
 
-	tenth=$((jobs / 10)) strikes=0 restarts=0
+	tenth=$((jobs / 10)) restarts=0 restarted=0
+	install -m 666 /dev/null "$LAB/home/started"
 	submit --array=1-$((2 * tenth)) -N2 "$script"
 	submit --array=1-$((2 * tenth)) -N2 --no-requeue -J fixed "$script"
 	submit --array=1-$((2 * tenth)) --ib-check=strict -J strict "$script"
@@ -96,7 +119,12 @@ no_more_descriptors_than() {
 	deadline=$((SECONDS + 300 + jobs))
 	while [[ -n $(admin squeue -h -o %i) ]]; do
 		((SECONDS < deadline))
-		((++strikes % 100 != 30)) || { restart_controller && ((++restarts)); }
+		if (($(wc -l <"$LAB/home/started") > 100 + 200 * restarts && EPOCHSECONDS > restarted + 15)); then
+			restarts=$((restarts + 1)) restarted=$EPOCHSECONDS
+			restart_controller
+			await all_registered
+		fi
+		requeue_stranded "$restarted"
 		none_held
 		resume_by_hand
 		strike
@@ -107,6 +135,7 @@ no_more_descriptors_than() {
 	all_back() { resume_by_hand && prints "" admin sinfo -h -R; }
 	await all_back
 	every_drain_had_a_fault
+	((restarts > 0 || jobs < 200))
 	drains=$(grep -c ': drained the node' "$LAB/syslog")
 
 	# A job completed, unless it was strict or could not be moved off a drained node, and then it was told why.
@@ -118,8 +147,9 @@ no_more_descriptors_than() {
 		if [[ $state == COMPLETED ]]; then
 			grep -qx "$id" "$LAB/home/started"
 		else
-			[[ $state == FAILED ]] || { grep -aE "(job |JobId=)$id\b" "$LAB"/{syslog,ctld.log} && false; }
-			[[ $name == strict ]] || { [[ $name == fixed ]] && had_a_drained_node "$id"; }
+			[[ $state == FAILED ]] || { grep -aE "(job |JobId=)$id\b" "$LAB"/{syslog,ctld.log}; false; }
+			[[ $name == strict || $name == fixed ]] || { cat "$LAB/home/$id.out"; false; }
+			[[ $name == strict ]] || had_a_drained_node "$id"
 			{ cat "$LAB/home/$id.out" || admin scontrol show job "$id"; } | grep -qE 'ib-check: .*ib:(narrow|down|init)'
 		fi
 	done <"$LAB/ends"
@@ -132,5 +162,6 @@ no_more_descriptors_than() {
 	await prints "" stray_files
 
 	echo "# $jobs jobs, $(grep -c FAILED "$LAB/ends" || true) refused with a reason; $(grep -c ': broke$' "$LAB/syslog")" \
-		"faults, $restarts controller restarts, $drains drains, $(grep -c ': requeued the job' "$LAB/syslog" || true) moves" >&3
+		"faults, $drains drains, $(grep -c ': requeued the job' "$LAB/syslog" || true) moves;" \
+		"$restarts controller restarts, $(grep -c ' was stranded$' "$LAB/syslog" || true) jobs stranded by them" >&3
 }
