@@ -116,10 +116,10 @@ drain_then_epilog() {
 	script /etc/slurm/epilog "$line" "exit $1"
 	id=$(submit "touch up; $(until_file end)")
 	await test -e "$LAB/home/up"
-	lose_link n1 && health n1 && health n1
+	lose_link n1; health n1; health n1
 	touch "$LAB/home/end"
 	await prints drained admin sinfo -h -o %T
-	mend_link n1 && health n1
+	mend_link n1; health n1
 }
 
 @test "doctor's line for an Epilog keeps a mended node drained if that Epilog failed" {

@@ -153,7 +153,7 @@ shuffle() {
 
 @test "lines that srun has cut and mixed are put together by their labels, or by their ports' node names" {
 	{
-		json eight-rails n1 n22 && json card-left-the-bus n3 && json nvlink-management-and-storage n4
+		json eight-rails n1 n22; json card-left-the-bus n3; json nvlink-management-and-storage n4
 		# Padding moves the cut through every place in a line's end.
 		json one-rail n | jq -c 'range(1015; 1055) as $length | .node = "m\($length)" | .ports += .ports |
 			.ports[].node = .node | .reason = "" | .reason = "x" * ($length - (tojson | length))'

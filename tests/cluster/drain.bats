@@ -37,9 +37,9 @@ load suite
 	await_state COMPLETED "$id"
 	prints n2 job NodeList "$id"
 	configure ResumeAfter=0
-	health n1 && health n1
+	health n1; health n1
 	mend_link n1 ibp66s0:1
-	health n1 && health n1
+	health n1; health n1
 	prints n1 drained
 	prints 'ib:narrow cable on order' reason_of n1
 }
@@ -81,7 +81,7 @@ load suite
 	configure Action=observe
 	id=$(submit -N2 'srun hostname')
 	await_state COMPLETED "$id"
-	health n1 && health n1
+	health n1; health n1
 	prints 0 job RestartCnt "$id"
 	prints "" drained
 	logged "job $id: would drain the node, but only observes: $NARROW"

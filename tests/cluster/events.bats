@@ -35,7 +35,7 @@ crashing_step() {
 	await is_there other
 	admin scontrol update job="$between" admincomment='kept by the site'
 	bounce n2
-	health n1 n2 && health n1 n2
+	health n1 n2; health n1 n2
 	await prints 1 times_told "$between"
 	touch "$LAB/home/end"
 	await_state COMPLETED "$between"
@@ -52,7 +52,7 @@ crashing_step() {
 	start_cluster one-rail*2
 	crashing_step
 	id=$(submit -N2 'srun -K /etc/crash')
-	await is_there n1.up && await is_there n2.up
+	await is_there n1.up; await is_there n2.up
 	bounce n2
 	touch "$LAB/home/crash"
 	await_state FAILED "$id"
@@ -66,7 +66,7 @@ crashing_step() {
 	start_cluster one-rail*2
 	crashing_step
 	user srun -N2 -K /etc/crash >"$LAB/home/1.out" 2>&1 3>&- &
-	await is_there n1.up && await is_there n2.up
+	await is_there n1.up; await is_there n2.up
 	bounce n2
 	touch "$LAB/home/crash"
 	wait $! && false
@@ -119,7 +119,7 @@ crashing_step() {
 	health n1
 	set_port "$LAB/n1" mlx5_0:1 hw_counters/req_transport_retries_exceeded=6 counters/port_rcv_errors=5000
 	echo 28.43.1014 >"$LAB/n1/sys/class/infiniband/mlx5_0/fw_ver"
-	health n1 && health n1
+	health n1; health n1
 	prints 3 grep -c "link event" "$LAB/syslog"
 	logged "mlx5_0:1 ran out of transport retries 2 times"
 	logged "mlx5_0:1 had a burst of 5000 "

@@ -16,7 +16,7 @@ start_known() {
 }
 
 two_rounds() {
-	health "${ALL[@]}" && health "${ALL[@]}"
+	health "${ALL[@]}"; health "${ALL[@]}"
 }
 
 is_ok() {
@@ -59,7 +59,7 @@ begin_maintenance() {
 
 @test "no more hosts than MaxDrained allows are no fabric event" {
 	start_known
-	bounce n1 3 && bounce n2 3
+	bounce n1 3; bounce n2 3
 	two_rounds
 	prints "n1 n2" drained
 }
@@ -105,7 +105,7 @@ begin_maintenance() {
 	prints "" drained
 	run -2 user ib-check status
 	[[ $output == *"under a MAINT reservation: 2 nodes"* ]]
-	mend_link n1 && bounce n1 4
+	mend_link n1; bounce n1 4
 	health n1
 	admin scontrol delete ReservationName=work
 	bounce n1 6

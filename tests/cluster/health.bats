@@ -3,7 +3,7 @@ load suite
 
 fail_and_drain() {
 	lose_link "$1"
-	health "$1" && health "$1"
+	health "$1"; health "$1"
 	prints "$1" drained
 }
 
@@ -25,15 +25,15 @@ fail_and_drain() {
 	on n1 /run/reboot
 	await grep -qs elsewhere "$LAB/n1/run/slurm-conf"
 	lose_link n1
-	health n1 && health n1
+	health n1; health n1
 	prints drain admin env SLURM_CONF=/etc/elsewhere/slurm.conf sinfo -h -o %t
 }
 
 @test "it drains on the second failure in a row, not on the first" {
 	start_cluster one-rail
-	lose_link n1 && health n1
-	mend_link n1 && health n1
-	lose_link n1 && health n1
+	lose_link n1; health n1
+	mend_link n1; health n1
+	lose_link n1; health n1
 	prints "" drained
 	health n1
 	prints n1 drained
@@ -43,11 +43,11 @@ fail_and_drain() {
 	start_cluster one-rail pcie-trained-down one-rail
 	configure ResumeAfter=0
 	fail_and_drain n1
-	mend_link n1 && health n1
+	mend_link n1; health n1
 	health n2 # publishes its warning
 	admin scontrol update node=n3 state=drain reason=upgrade
 	calls=$(controller_calls)
-	health n1 n2 n3 && health n1 n2 n3
+	health n1 n2 n3; health n1 n2 n3
 	prints "$calls" controller_calls
 	prints n3 drained
 }
@@ -56,9 +56,9 @@ fail_and_drain() {
 	start_cluster one-rail
 	health_later() { on n1 "$LAB_TOOLS/later" "$1" env -i SLURMD_NODENAME=n1 "$PROGRAMS/health"; }
 	fail_and_drain n1
-	mend_link n1 && health n1
-	lose_link n1 && health_later 400
-	mend_link n1 && health_later 500
+	mend_link n1; health n1
+	lose_link n1; health_later 400
+	mend_link n1; health_later 500
 	health_later 900
 	prints n1 drained
 	health_later 1200
@@ -70,11 +70,11 @@ fail_and_drain() {
 	configure ResumeAfter=0
 	for _ in 1 2; do
 		fail_and_drain n1
-		mend_link n1 && health n1
+		mend_link n1; health n1
 		prints "" drained
 	done
 	fail_and_drain n1
-	mend_link n1 && health n1
+	mend_link n1; health n1
 	prints n1 drained
 	[[ $(reason_of n1) == *"; resume by hand, as this is the third drain in a day [ib-check]" ]]
 }
@@ -85,9 +85,9 @@ fail_and_drain() {
 	health_later() { on n1 "$LAB_TOOLS/later" "$1" env -i SLURMD_NODENAME=n1 "$PROGRAMS/health"; }
 	health n1
 	set_port "$LAB/n1" mlx5_0:1 counters/symbol_error=5000
-	health_later 400 && health_later 410
+	health_later 400; health_later 410
 	[[ $(reason_of n1) == "ib:errors mlx5_0:1 had 5000 symbol errors"*"resume by hand"*"[ib-check]" ]]
-	health_later 90000 && health_later 99000
+	health_later 90000; health_later 99000
 	run -0 grep -c 'ib:errors' <(reason_of n1)
 	run -1 grep ib:errors "$LAB/n1/run/record"
 	prints n1 drained
@@ -100,7 +100,7 @@ fail_and_drain() {
 	reason="$(reason_of n1) : keep for RMA"
 	admin scontrol update node=n1 state=drain reason="$reason"
 	health n1
-	mend_link n1 && health n1 && health n1
+	mend_link n1; health n1; health n1
 	prints n1 drained
 	prints "$reason" reason_of n1
 }
@@ -127,7 +127,7 @@ boot_is_past() {
 		health n1
 		prints "$reason" reason_of n1
 	done
-	mend_link n1 && health n1
+	mend_link n1; health n1
 	prints "" drained
 }
 
@@ -136,7 +136,7 @@ boot_is_past() {
 	configure ResumeAfter=0
 	fail_and_drain n1
 	on n1 sh -c 'mount -t tmpfs state /var/lib/ib-check && rm /run/ib-check/ledger'
-	mend_link n1 && health n1
+	mend_link n1; health n1
 	prints "" drained
 	calls=$(controller_calls)
 	health n1
@@ -148,7 +148,7 @@ boot_is_past() {
 	configure ResumeAfter=0
 	health n1
 	lose_link n1 mlx5_3:1
-	health n1 && health n1
+	health n1; health n1
 	prints n1 drained
 	on n1 ib-check forget mlx5_3:1
 	health n1
@@ -162,7 +162,7 @@ boot_is_past() {
 	on n1 mount -o remount,bind,ro /var/lib/ib-check
 	fail_and_drain n1
 	on n1 sh -c 'mount -o remount,bind,rw /var/lib/ib-check && rm -r /run/ib-check/*'
-	mend_link n1 && health n1
+	mend_link n1; health n1
 	prints "" drained
 }
 
@@ -172,8 +172,8 @@ boot_is_past() {
 	both() { for node in n1 n2; do on n1 env -i SLURMD_NODENAME=$node "$PROGRAMS/health"; done; }
 	both
 	lose_link n1
-	both && both
+	both; both
 	prints "n1 n2" drained
-	mend_link n1 && both
+	mend_link n1; both
 	prints "" drained
 }

@@ -10,7 +10,7 @@ load suite
 	for clone in n2 n3; do cp "$LAB"/n1/state/* "$LAB/$clone/state"; done
 	run -0 on n2 ib-check
 	user srun -w n2,n3 true
-	health n2 n3 && health n2 n3
+	health n2 n3; health n2 n3
 	prints "" drained
 	logged "node n2.*: the history is that of n1; it was set aside"
 	prints n1 xargs < <(admin sinfo -h -N -O NodeList,Comment:200 | awk '/loss/ { print $1 }')

@@ -105,19 +105,19 @@ load suite
 
 @test "by default each partition of several nodes keeps one in service, also when they fail together" {
 	CONF=$'PartitionName=pair Nodes=n[1-2]\nPartitionName=single Nodes=n3' start_cluster no-subnet-manager*3 one-rail
-	health n1 n2 && health n1 n2
+	health n1 n2; health n1 n2
 	prints 1 wc -w < <(drained)
-	health n1 && health n2
+	health n1; health n2
 	prints 1 wc -w < <(drained)
 	logged "did not drain the node, as MaxDrained leaves each partition a node"
-	health n3 && health n3
+	health n3; health n3
 	[[ $(drained) == n[12]" n3" ]]
 }
 
 @test "a MaxDrained that a site has set may drain a whole partition" {
 	start_cluster no-subnet-manager*2
 	configure MaxDrained=2
-	health n1 n2 && health n1 n2
+	health n1 n2; health n1 n2
 	prints "n1 n2" drained
 }
 

@@ -7,7 +7,7 @@ jobs_run_and_nothing_drains() {
 	await_state COMPLETED "$id"
 	prints 0 job RestartCnt "$id"
 	printed "$id" n1
-	health n1 && health n1
+	health n1; health n1
 	prints "" admin sinfo -h -R
 }
 
@@ -57,7 +57,7 @@ strict_job_is_refused() {
 	start_cluster narrow-link
 	BREAKS_WORKER=1
 	admin rm "$PROGRAMS/worker"
-	health n1 && health n1
+	health n1; health n1
 	logged 'gave up, as .*cannot start the worker ".*/worker": No such file'
 	prints "" admin sinfo -h -R
 }
@@ -113,9 +113,9 @@ strict_job_is_refused() {
 	jobs_run_and_nothing_drains
 	logged 'Read-only file system'
 
-	lose_link n1 && health n1 && health n1
+	lose_link n1; health n1; health n1
 	prints n1 drained
-	mend_link n1 && health n1
+	mend_link n1; health n1
 	prints "" drained
 }
 
@@ -124,10 +124,10 @@ strict_job_is_refused() {
 	configure Action=observe
 	health n1
 	on n1 mount -o remount,bind,ro /var/lib/ib-check
-	lose_link n1 && health n1
+	lose_link n1; health n1
 	run -2 user ib-check status
 	on n1 mount -o remount,bind,rw /var/lib/ib-check
-	mend_link n1 && health n1
+	mend_link n1; health n1
 	run -0 user ib-check status
 
 	calls=$(calls_of NODE_INFO_SINGLE)
@@ -142,11 +142,11 @@ strict_job_is_refused() {
 	configure Action=observe
 	health n1
 	on n1 mount -o remount,bind,ro /var/lib/ib-check
-	lose_link n1 && health n1
+	lose_link n1; health n1
 	run -2 user ib-check status
 	on n1 sh -c 'mount -o remount,bind,rw /var/lib/ib-check && rm -r /run/ib-check/*'
 	on n1 sed -i '/^published/s/at=[0-9]*/at=1/' /var/lib/ib-check/events # long before this boot
-	mend_link n1 && health n1
+	mend_link n1; health n1
 	run -0 user ib-check status
 }
 
@@ -155,11 +155,11 @@ strict_job_is_refused() {
 	health n1
 	id=$(submit -w n1 'touch started; until [ -e lost ]; do sleep 0.1; done; false')
 	await test -e "$LAB/home/started"
-	lose_link n1 && touch "$LAB/home/lost"
+	lose_link n1; touch "$LAB/home/lost"
 	await_state FAILED "$id"
 	logged 'link event: mlx5_0:1 lost its link'
 	on n1 mount -o remount,bind,ro /var/lib/ib-check
-	health n1 && health n1
+	health n1; health n1
 	prints n1 drained
 }
 

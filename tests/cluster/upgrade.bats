@@ -20,6 +20,6 @@ load suite
 	prints "" drained
 	prints "ib-check history 2" head -n 1 "$LAB/n1/state/history"
 	set_port "$LAB/n1" mlx5_1:1 counters/link_downed=3
-	health n1 && health n1
+	health n1; health n1
 	[[ $(reason_of n1) == "ib:flap mlx5_1:1 lost its link 3 times in an hour"* ]]
 }

@@ -158,7 +158,7 @@ lost_links() {
 @test "hosts whose switch is down stay in service, and one that does not come back with it is drained" {
 	start_two_leaves
 	for node in n{1..4}; do lose_link "$node" ibsim0:1; done
-	round && round
+	round; round
 	prints "" drained
 	for node in n{1..3}; do set_port "$LAB/$node" ibsim0:1 "phys_state=5: LinkUp" "state=4: ACTIVE"; done
 	round
@@ -173,7 +173,7 @@ lost_links() {
 	run -2 sweep_cluster --drain
 	[[ $output == *"not drained: it is under a MAINT reservation"* ]]
 	lost_links 3 n3
-	simulated_health n3 && simulated_health n3
+	simulated_health n3; simulated_health n3
 	prints "" drained
 	logged "n3: will not count a loss under maintenance: ibsim0:1 .*switch leaf-01 port 3"
 }

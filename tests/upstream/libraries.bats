@@ -38,7 +38,7 @@ add_gpu() {
 
 @test "UCX says nothing of the devices that a GPU might have, in a variable or in the node's file" {
 	start_mpi 'eight-rails*2'
-	add_gpu n1 && add_gpu n2
+	add_gpu n1; add_gpu n2
 	configure Exclude=mlx5_4,mlx5_5,mlx5_6,mlx5_7
 	for nodes in 1 2; do
 		run -0 batch -N"$nodes" "$UCX_INFO -c | grep ^UCX_NET_DEVICES; $UCX_INFO -p -w -u t"
