@@ -7,6 +7,7 @@ source "${BASH_SOURCE[0]%/*}/../lab/cluster.bash"
 
 # The latest first, so that it is still there when a log is cut short.
 describe_cluster() {
+	grep -aH '^lab: slurmd ended' "$LAB"/n*/stderr
 	admin timeout 5 squeue -t all -S -i -O JobID,State,Reason,NodeList,RestartCnt,Comment:200 | head -n 10
 	admin timeout 5 sinfo -o '%N %T %E'
 	admin ps -e -o pid,stat,etimes,args | grep -vE '[ /](cluster|slurmd|slurmctld|munged|ps) |syslog_sink'
