@@ -30,7 +30,9 @@ tests_unit_libfixture_la_SOURCES = \
 	tests/unit/fixture.c tests/unit/fixture.h \
 	tests/unit/pingpong_fixture.c tests/unit/pingpong_fixture.h
 
+# BATS_FILE picks one file of the command's tests.
 check-local: all
-	IB_CHECK=$(abs_builddir)/cli/ib-check BUILT=$(abs_builddir) bats --tap --print-output-on-failure $(srcdir)/tests/cli
+	IB_CHECK=$(abs_builddir)/cli/ib-check BUILT=$(abs_builddir) \
+		bats --tap --print-output-on-failure $(BATS_FLAGS) $(srcdir)/tests/cli/$(BATS_FILE)
 
 AM_DEFAULT_SOURCE_EXT = .c
