@@ -1,25 +1,28 @@
-/* The least MPI job in which data crosses between all ranks. */
+/* The least MPI job in which data crosses between all ranks. The rank in LATE_RANK lingers before it ends. */
 #include <mpi.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #ifdef OPEN_MPI
+#include <dlfcn.h>
 #include <pmix.h>
 
 /*
- * Under Slurm 22.05's PMIx a fence holds only if it collects data, and those in MPI_Init and MPI_Finalize do not. A
- * rank that is sent a message before it is ready crashes, and leaves the other waiting.
+ * Under Slurm 22.05's PMIx a fence holds only if it collects data, so every fence is made to. Otherwise a rank can
+ * be sent a message before it is ready, and crash; or end while another still flushes to it, which then waits for
+ * ever.
  */
-static void await_all_ranks(void)
+pmix_status_t PMIx_Fence_nb(const pmix_proc_t procs[], size_t nprocs, const pmix_info_t info[], size_t ninfo,
+			    pmix_op_cbfunc_t cbfunc, void *cbdata)
 {
-	pmix_info_t collect = { .key = PMIX_COLLECT_DATA, .value = { .type = PMIX_BOOL, .data.flag = true } };
+	__typeof__(PMIx_Fence_nb) *fence = dlsym(RTLD_NEXT, "PMIx_Fence_nb");
+	static pmix_info_t collect;
 
-	PMIx_Fence(NULL, 0, &collect, 1);
+	PMIx_Info_load(&collect, PMIX_COLLECT_DATA, &(bool){ true }, PMIX_BOOL);
+	return fence(procs, nprocs, &collect, 1, cbfunc, cbdata);
 }
 #else
-static void await_all_ranks(void)
-{
-}
-
 /* Over TCP, MPICH 4.0's MPI_Finalize now and then waits for ever on this call, so it is taken from UCX. */
 void *ucp_disconnect_nb(void *endpoint)
 {
@@ -29,15 +32,16 @@ void *ucp_disconnect_nb(void *endpoint)
 
 int main(int argc, char **argv)
 {
+	const char *late = getenv("LATE_RANK");
 	int rank, size, sum;
 
 	MPI_Init(&argc, &argv);
-	await_all_ranks();
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	MPI_Comm_size(MPI_COMM_WORLD, &size);
 	MPI_Allreduce(&(int){ rank + 1 }, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
 	if (rank == 0)
 		printf("%d ranks sum to %d\n", size, sum);
-	await_all_ranks();
+	if (late && strtol(late, NULL, 10) == rank)
+		sleep(2);
 	return MPI_Finalize();
 }

@@ -4,7 +4,8 @@
 load suite
 
 @test "Open MPI over UCX sends nothing through the rail of its choice once that is excluded" {
-	run -0 guest 'allreduce'
+	# The late rank proves allreduce.c's fence: without that, this hangs every time, and any run now and then.
+	run -0 guest 'LATE_RANK=0 allreduce'
 	has '2 ranks sum to 3'
 	has 'packets: [1-9][0-9]* on rail 0, [0-9]* on rail 1'
 
