@@ -17,7 +17,8 @@
 #define PINGING_NS (50 * MILLISECOND_NS)
 #define PING_SPIN_NS 50000 /* to wake from sleep takes longer than a round trip */
 
-#define STREAM_NS (500 * MILLISECOND_NS)
+/* Even at a few Mb/s, enough packets that a lossy link does not pass by luck. */
+#define STREAM_NS (1000 * MILLISECOND_NS)
 #define FIRST_WINDOW 32 /* packets */
 
 static int64_t now_ns(void)

@@ -36,5 +36,5 @@ enum outcome traffic_connect(struct traffic *traffic);
 /* Sends small messages, and then full-sized packets. */
 enum outcome traffic_ping(struct traffic *traffic, int64_t *round_trip_ns);
 
-/* Sends all that it can for half a second, and returns the bits a second that were acknowledged. */
+/* Sends all that it can for a second, and returns the bits a second that were acknowledged. */
 int64_t traffic_stream(struct traffic *traffic);
