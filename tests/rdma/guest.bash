@@ -76,10 +76,18 @@ all_idle() {
 	[[ -z $(squeue -h) ]]
 }
 
+describe_cluster() {
+	ps --deselect --ppid 2 --forest -o pid,user,stat,etimes,wchan:20,args
+	squeue -o '%i %T %N %r %k'
+	sinfo -R
+	rdma resource show qp
+	tail -n 5 /run/*.log
+}
+
 # Waits for the end of all jobs, and fails if anything of ib-check's, or any queue pair, outlives them.
 await_nothing_left() {
 	await all_idle
-	await nothing_left || { ps -ef --forest && rdma resource show qp && false; }
+	await nothing_left || { describe_cluster && false; }
 }
 
 nothing_left() {
