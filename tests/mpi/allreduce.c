@@ -19,6 +19,7 @@ pmix_status_t PMIx_Fence_nb(const pmix_proc_t procs[], size_t nprocs, const pmix
 	__typeof__(PMIx_Fence_nb) *fence = dlsym(RTLD_NEXT, "PMIx_Fence_nb");
 	static pmix_info_t collect;
 
+	/* A call and no initializer: it keeps libpmix in the link, without which this function is not exported. */
 	PMIx_Info_load(&collect, PMIX_COLLECT_DATA, &(bool){ true }, PMIX_BOOL);
 	return fence(procs, nprocs, &collect, 1, cbfunc, cbdata);
 }
