@@ -34,7 +34,8 @@ await() {
 	done
 }
 
-# prints TEXT COMMAND...: whether the command's output is just that.
+# prints TEXT COMMAND...: whether the command's output is just that. A command that fails has printed nothing that counts.
 prints() {
-	[[ $("${@:2}") == "$1" ]]
+	local said
+	said=$("${@:2}") && [[ $said == "$1" ]]
 }
