@@ -1,8 +1,6 @@
 /* The command that makes a capture, and what lets --root take one. */
 #include "capture.h"
 
-#include <libgen.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,33 +9,25 @@
 #include "capture/capture.h"
 #include "capture/replay.h"
 #include "capture/tar.h"
+#include "util/file.h"
+#include "util/scratch.h"
 
 #define STANDARD_OUTPUT "-"
 
-static int write_stream(const struct tree *tree, const char *file, FILE *out, struct error *error)
-{
-	if (!out)
-		return error_system(error, "write", file);
-	int result = tar_write(tree, file, out, error);
-
-	return fclose(out) != 0 && result == 0 ? error_system(error, "write", file) : result;
-}
-
-/* An older file is replaced only by a whole archive. A link, a pipe or a device is written to as it is. */
 static int save(const struct tree *tree, const char *file, struct error *error)
 {
-	struct stat status;
 	char *bytes = NULL;
 	size_t length;
 
 	if (strcmp(file, STANDARD_OUTPUT) == 0)
 		return tar_write(tree, file, stdout, error);
-	if (lstat(file, &status) == 0 && !S_ISREG(status.st_mode))
-		return write_stream(tree, file, fopen(file, "we"), error);
-	int result = write_stream(tree, file, open_memstream(&bytes, &length), error);
+	FILE *out = open_memstream(&bytes, &length);
+	int result = out ? tar_write(tree, file, out, error) : error_system(error, "write", file);
 
+	if (out)
+		fclose(out); /* tar_write() has flushed it */
 	if (result == 0)
-		result = file_update(file, bytes, length, true, error);
+		result = file_save(file, bytes, length, error);
 	free(bytes);
 	return result;
 }
@@ -46,17 +36,12 @@ static int save(const struct tree *tree, const char *file, struct error *error)
 static int check_destination(const char *file)
 {
 	struct error error;
-	struct path copy;
 
 	if (!file || !file[0])
 		return command_fail("capture needs the name of a file to write, such as node.tar.gz");
 	if (strcmp(file, STANDARD_OUTPUT) == 0)
 		return isatty(STDOUT_FILENO) ? command_fail("an archive is not written to a terminal") : 0;
-	text_copy(copy.text, sizeof(copy.text), file);
-	if (access(dirname(copy.text), F_OK) == 0)
-		return 0;
-	error_system(&error, "write", file);
-	return command_fail("%s", error.text);
+	return file_find_folder(file, &error) < 0 ? command_fail("%s", error.text) : 0;
 }
 
 static int run(const struct arguments *arguments)
@@ -111,27 +96,24 @@ static int run_on_folder(const struct command *command, const struct arguments *
 
 static int run_on_archive(const struct command *command, const struct arguments *arguments)
 {
-	const char *file = arguments->options[OPTION_ROOT];
+	const char *file = arguments->options[OPTION_ROOT], *folder = NULL;
 	struct arguments unpacked = *arguments;
+	struct tree tree = { 0 };
 	struct error error;
-	struct path folder;
-	sigset_t broken_pipe, before;
 	int status;
 
-	if (tar_unpack(file, &folder, &error) < 0)
-		return command_fail("--root: %s", error.text);
-	unpacked.options[OPTION_ROOT] = folder.text;
+	bool good = tar_read(file, &tree, &error) == 0 && (folder = scratch_make(&error)) &&
+		    tar_unpack(&tree, file, folder, &error) == 0;
 
-	/* A reader that leaves early, as head does, must not end us before the folder is removed. */
-	sigemptyset(&broken_pipe);
-	sigaddset(&broken_pipe, SIGPIPE);
-	sigprocmask(SIG_BLOCK, &broken_pipe, &before);
-	if (access(file_path(folder.text, "sys").text, F_OK) < 0)
+	tree_free(&tree);
+	unpacked.options[OPTION_ROOT] = folder;
+	if (!good)
+		status = command_fail("--root: %s", error.text);
+	else if (access(file_path(folder, "sys").text, F_OK) < 0)
 		status = command_fail("--root: \"%s\" has no sys folder", file);
 	else
 		status = run_on_folder(command, &unpacked);
-	tar_remove_unpacked(&folder);
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	scratch_remove();
 	return status;
 }
 

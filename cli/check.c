@@ -1,5 +1,5 @@
 #include "command.h"
-#include "report/report.h"
+#include "output/report.h"
 
 static int print(const struct check *check, const struct arguments *arguments)
 {

@@ -1,5 +1,5 @@
-#include "admin/diagnosis.h"
 #include "command.h"
+#include "doctor/diagnosis.h"
 
 static int run(const struct arguments *arguments)
 {
@@ -9,6 +9,8 @@ static int run(const struct arguments *arguments)
 	struct error error;
 	int result = command_load_check(arguments, &check, &error);
 
+	if (result == 0)
+		result = check_run(&check, &error);
 	doctor_examine(&check, result < 0 ? &error : NULL, &diagnosis);
 	check_close(&check);
 	if (arguments->options[OPTION_JSON])

@@ -1,28 +1,17 @@
-#include <stdlib.h>
-
-#include "admin/drained.h"
-#include "command.h"
-#include "slurm/setup.h"
+#include "login.h"
 
 static int run(const struct arguments *arguments)
 {
 	struct painter painter = paint_for(stdout);
-	struct drained drained;
-	struct drain *drains;
-	struct error error;
-	size_t count;
-
-	if (setup_connect(&error) < 0 || nodes_list_drains(&drains, &count, &error) < 0)
-		return command_fail("%s", error.text);
-	int result = drained_group(&drained, drains, count, &error);
+	struct login_status loaded;
+	int result = login_load_status(arguments, &loaded);
 
 	if (result == 0 && arguments->options[OPTION_JSON])
-		drained_print_json(&drained, time(NULL), stdout);
+		status_print_drained_json(&loaded.status, stdout);
 	else if (result == 0)
-		drained_print(&drained, time(NULL), &painter);
-	drained_free(&drained);
-	free(drains);
-	return result < 0 ? command_fail("%s", error.text) : EXIT_SUCCESS;
+		status_print_drained(&loaded.status, &painter);
+	login_free_status(&loaded);
+	return result;
 }
 
 const struct command drained_command = {

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "settings/job_files.h"
 #include "steer/gid_index.h"
 #include "steer/job.h"
-#include "store/job_files.h"
 #include "store/record_file.h"
 
 static void print_export(const char *name, const char *value)

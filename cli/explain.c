@@ -2,15 +2,30 @@
 #include <string.h>
 #include <strings.h>
 
-#include "admin/advice.h"
-#include "admin/repair.h"
-#include "command.h"
+#include "explain/advice.h"
+#include "explain/repair.h"
+#include "login.h"
 
 #define BLANKS " \t\r\n"
 
-/* Takes "narrow", or as much of a drain reason as was pasted. */
-static int explain_code(const char *operand)
+static int explain_published(const struct arguments *arguments, const char *nodes)
 {
+	struct arguments of_nodes = { .options[OPTION_CONFIG] = arguments->options[OPTION_CONFIG],
+				      .operand = nodes };
+	struct painter painter = paint_for(stdout);
+	struct login_status loaded;
+	int result = login_load_status(&of_nodes, &loaded);
+
+	if (result == 0)
+		status_explain(&loaded.status, &painter);
+	login_free_status(&loaded);
+	return result;
+}
+
+/* Takes "narrow", as much of a drain reason as was pasted, or else nodes. */
+static int explain_operand(const struct arguments *arguments)
+{
+	const char *operand = arguments->operand;
 	struct painter painter = paint_for(stdout);
 	char text[REASON_SIZE], *rest = text;
 	struct error error;
@@ -21,6 +36,9 @@ static int explain_code(const char *operand)
 	const char *name = strsep(&rest, BLANKS ":"), *subject = strsep(&rest, BLANKS);
 	int code = code_parse(name, &error);
 
+	if (code < 0 && !strchr(operand, ':') && !arguments->options[OPTION_ROOT] &&
+	    explain_published(arguments, operand) == 0)
+		return EXIT_SUCCESS;
 	if (code < 0)
 		return command_fail("%s", error.text);
 
@@ -75,21 +93,45 @@ static void print_codes(void)
 	putchar('\n');
 }
 
+/* Alone, --node can only mean that node's own faults. With any other option it chooses the config's lines. */
+static bool names_another_node(const struct arguments *arguments)
+{
+	const char *node = arguments->options[OPTION_NODE];
+	struct check check;
+	struct error ignored;
+
+	for (int i = 0; i < OPTION_COUNT; i++)
+		if (!arguments->options[i] == (i == OPTION_NODE))
+			return false;
+	command_load_check(&(struct arguments){ 0 }, &check, &ignored);
+	bool is_another = strcmp(node, check.node) != 0 && strcmp(node, check.host) != 0;
+
+	check_close(&check);
+	return is_another;
+}
+
 static int run(const struct arguments *arguments)
 {
-	return arguments->operand ? explain_code(arguments->operand) : command_with_check(arguments, explain_node);
+	if (arguments->operand)
+		return explain_operand(arguments);
+	if (names_another_node(arguments))
+		return explain_published(arguments, arguments->options[OPTION_NODE]);
+	return command_with_check(arguments, explain_node);
 }
 
 const struct command explain_command = {
 	.name = "explain",
-	.operand = "CODE",
+	.operand = "CODE|NODES",
 	.summary = "give a finding's likely causes, what to run next, and the cure",
-	.details = "Gives the likely causes of a finding, the commands to run next, and the cure. CODE may be a\n"
-		   "whole drain reason. With none, checks this node, explains what it finds, and tells a\n"
-		   "technician where the card and its cable are; root also gets the serial number.\n",
+	.details =
+		"Gives the likely causes of a finding, the commands to run next, and the cure. CODE may be a\n"
+		"whole drain reason. For NODES, explains all the faults that they have published, with a repair\n"
+		"ticket for each. With neither, checks this node and does the same; root also gets the card's\n"
+		"slot and serial number.\n",
 	.print_operands = print_codes,
 	.examples = "  ib-check explain\n"
 		    "  ib-check explain narrow\n"
+		    "  ib-check explain n1\n"
 		    "  ib-check explain \"$(sinfo -h -n n1 -o %E)\"\n",
 	.options = TAKES(DEEP) | TAKES_NODE_OPTIONS,
 	.reads_details = true,

@@ -1,10 +1,12 @@
+#include <string.h>
 #include <unistd.h>
 
 #include "command.h"
-#include "report/fabric.h"
+#include "output/fabric.h"
 #include "slurm/cluster.h"
 #include "slurm/setup.h"
 #include "sweep/sweep.h"
+#include "util/file.h"
 #include "util/macros.h"
 
 /* A terminal gets one line that counts down, and a log gets a line a minute. */
@@ -48,19 +50,31 @@ static int64_t watch_span(const struct arguments *arguments)
 	return arguments->options[OPTION_WATCH] ? text_duration(arguments->options[OPTION_WATCH]) : 0;
 }
 
+/* What can go wrong here does so before time is spent on a sweep. */
+static int prepare(struct sweep *sweep, const struct arguments *arguments, struct error *error)
+{
+	const char *save = arguments->options[OPTION_SAVE], *expect = arguments->options[OPTION_EXPECT];
+	struct cluster cluster; /* loaded to make sure of the controller */
+
+	if ((save && file_find_folder(save, error) < 0) || (expect && sweep_expect(sweep, expect, error) < 0))
+		return -1;
+	return arguments->options[OPTION_DRAIN] && (setup_connect(error) < 0 || cluster_load(&cluster, error) < 0)
+		       ? -1
+		       : 0;
+}
+
 static int sweep(const struct check *check, const struct arguments *arguments)
 {
-	bool drains = arguments->options[OPTION_DRAIN];
+	const char *save = arguments->options[OPTION_SAVE];
 	int64_t span = watch_span(arguments);
-	struct cluster cluster; /* loaded to make sure of the controller, before time is spent on a sweep */
 	struct sweep sweep;
 	struct error error;
 
 	if (sweep_open(&sweep, check, arguments->operand, &error) < 0)
 		return command_fail("%s", error.text);
-	bool failed = (drains && (setup_connect(&error) < 0 || cluster_load(&cluster, &error) < 0)) ||
-		      sweep_run(&sweep, &error) < 0 || (span && watch(&sweep, span, &error) < 0) ||
-		      (drains && sweep_drain_hosts(&sweep, &error) < 0) ||
+	bool failed = prepare(&sweep, arguments, &error) < 0 || sweep_run(&sweep, &error) < 0 ||
+		      (save && sweep_save(&sweep, save, &error) < 0) || (span && watch(&sweep, span, &error) < 0) ||
+		      (arguments->options[OPTION_DRAIN] && sweep_drain_hosts(&sweep, &error) < 0) ||
 		      print(&sweep.verdict, arguments, &error) < 0;
 	int status = failed ? command_fail("%s", error.text) : report_exit_status(sweep.verdict.severity);
 	sweep_close(&sweep);
@@ -69,6 +83,7 @@ static int sweep(const struct check *check, const struct arguments *arguments)
 
 static int run(const struct arguments *arguments)
 {
+	const char *save = arguments->options[OPTION_SAVE];
 	int64_t span = watch_span(arguments);
 
 	if (arguments->options[OPTION_WATCH] && (span < SECOND || span > DAY))
@@ -76,6 +91,8 @@ static int run(const struct arguments *arguments)
 				    arguments->options[OPTION_WATCH]);
 	if (arguments->options[OPTION_JSON] && arguments->options[OPTION_DOT])
 		return command_fail("choose one of --json and --dot");
+	if (save && (!save[0] || strcmp(save, "-") == 0))
+		return command_fail("--save needs the name of a file, since the report goes to standard output");
 	return command_with_check(arguments, sweep);
 }
 
@@ -85,10 +102,14 @@ const struct command fabric_command = {
 	.summary = "sweep the subnet for bad links, rising counters and a missing subnet manager",
 	.details = "Sweeps the InfiniBand subnet of PORT, or of this node's first ACTIVE port, and prints\n"
 		   "a line for each bad link. It needs root, and changes and clears nothing in the fabric.\n"
+		   "With --expect it also names missing switches and links, and cables that were moved.\n"
 		   "Exit status: 0 ok, 1 warn, 2 fail, 3 unknown or misuse.\n",
 	.examples = "  ib-check fabric\n"
 		    "  ib-check fabric mlx5_4:1 --watch 5m\n"
+		    "  ib-check fabric --save fabric.net\n"
+		    "  ib-check fabric --expect fabric.net\n"
 		    "  ib-check fabric --dot | dot -Tsvg >fabric.svg\n",
-	.options = TAKES(JSON) | TAKES(DOT) | TAKES(WATCH) | TAKES(DRAIN) | TAKES(CONFIG) | TAKES(NODE),
+	.options = TAKES(JSON) | TAKES(DOT) | TAKES(WATCH) | TAKES(SAVE) | TAKES(EXPECT) | TAKES(DRAIN) |
+		   TAKES(CONFIG) | TAKES(NODE),
 	.run = run,
 };

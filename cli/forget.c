@@ -14,7 +14,7 @@ static int run(const struct arguments *arguments)
 		return command_fail("a tree under --root has a history only with --state-dir");
 	if (command_open_check(arguments, &check) != 0)
 		return EXIT_MISUSE;
-	int count = node_history_edit(&check, HISTORY_FORGET, name, &error);
+	int count = node_history_forget(&check, name, &error);
 	check_close(&check);
 	if (count < 0)
 		return command_fail("%s", error.text);

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "admin/inventory.h"
 #include "command.h"
-#include "report/report.h"
+#include "init/inventory.h"
+#include "output/report.h"
 #include "util/child.h"
 
 #define SILENCE (5 * SECOND)

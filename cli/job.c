@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "admin/job_events.h"
+#include "job/job_events.h"
 #include "login.h"
 #include "slurm/setup.h"
 #include "util/wall_clock.h"
@@ -10,13 +10,13 @@ static int answer(const struct arguments *arguments, struct job_question questio
 {
 	static const int statuses[] = { [ANSWER_SOME] = 1, [ANSWER_MAYBE] = 1, [ANSWER_UNKNOWN] = 3 };
 	struct painter painter = paint_for(stdout);
-	struct node_notes notes = { 0 };
+	struct node_table notes = { 0 };
 	struct cluster_view view = { 0 };
 	struct job_events job = { 0 };
 	struct error error, no_notes;
 	int result;
 
-	if (question.runs->count > 0 && node_notes_load(&notes, &no_notes) < 0)
+	if (question.runs->count > 0 && nodes_load_table(&notes, 0, &no_notes) < 0)
 		question.no_notes = no_notes.text;
 	question.view = &view;
 	if (cluster_view_build(&view, &notes, config, wall_clock_now(), &error) < 0 ||
@@ -31,7 +31,7 @@ static int answer(const struct arguments *arguments, struct job_question questio
 	}
 	job_events_free(&job);
 	cluster_view_free(&view);
-	node_notes_free(&notes);
+	nodes_free(&notes);
 	return result;
 }
 
@@ -49,6 +49,7 @@ static int run(const struct arguments *arguments)
 		return command_fail("job needs a job's id; see \"ib-check job --help\"");
 	if (job_name_parse(id, &name, &error) < 0)
 		return command_fail("%s", error.text);
+	name.is_this_run = !arguments->operand;
 	if (login_read_config(arguments, &config) != 0)
 		result = EXIT_MISUSE;
 	else if (setup_connect(&error) < 0 || site_load(&site, &error) < 0 ||
@@ -67,7 +68,7 @@ const struct command job_command = {
 	.operand = "ID",
 	.summary = "was it the network? list the link events that a job met",
 	.details = "Was it the network? Lists the link events on a job's nodes while it ran. ID is 123, 123_4 or\n"
-		   "123+1, as for sacct; inside a job it is that job's by default.\n"
+		   "123+1, as for sacct; without it, inside a job, this run of that job is meant.\n"
 		   "Exit status: 0 no events, 1 some, 3 cannot tell or misuse.\n",
 	.examples = "  ib-check job 4211\n"
 		    "  ib-check job 4300_17 --json\n",

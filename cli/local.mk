@@ -17,4 +17,5 @@ cli_ib_check_SOURCES = \
 	cli/options.c \
 	cli/pingpong.c \
 	cli/report.c \
-	cli/status.c
+	cli/status.c \
+	cli/traffic.c cli/traffic.h

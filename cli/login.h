@@ -2,12 +2,25 @@
 #pragma once
 
 #include "command.h"
+#include "status/status.h"
 
-/* Reads --since, in milliseconds. */
-int login_read_since(const struct arguments *arguments, int64_t *span);
+/* Reads --since and --until. */
+int login_read_period(const struct arguments *arguments, struct period *period);
 
 /*
  * Reads the config, which says what nodes publish. Like a node, it goes on with the good lines of a bad one. The
  * file is to be freed either way.
  */
 int login_read_config(const struct arguments *arguments, struct config_file *file);
+
+/* A status, and all that it points into. */
+struct login_status {
+	struct config_file config;
+	struct node_table nodes;
+	struct cluster_view view;
+	struct status status;
+};
+
+/* Loads that of the operand's nodes, with one call to the controller. It is to be freed either way. */
+int login_load_status(const struct arguments *arguments, struct login_status *loaded);
+void login_free_status(struct login_status *loaded);

@@ -10,8 +10,8 @@
 
 /* The first is the default. */
 static const struct command *const commands[] = {
-	&check_command,	 &explain_command,  &env_command,     &forget_command, &init_command,
-	&doctor_command, &drained_command,  &fabric_command,  &job_command,    &status_command,
+	&check_command,	 &explain_command,  &env_command,    &forget_command,  &init_command,
+	&doctor_command, &drained_command,  &fabric_command, &job_command,     &status_command,
 	&report_command, &pingpong_command, &capture_command,
 };
 

@@ -6,35 +6,12 @@
 
 #include "command.h"
 #include "pingpong/drain.h"
-#include "pingpong/job_settings.h"
 #include "pingpong/output.h"
 #include "pingpong/protocol.h"
 #include "pingpong/requeue.h"
 #include "pingpong/task.h"
-#include "slurm/cluster.h"
 #include "slurm/setup.h"
-#include "util/file.h"
-#include "util/macros.h"
-
-static void show_progress(const char *text)
-{
-	if (isatty(STDERR_FILENO))
-		fprintf(stderr, "\r\033[K%s", text ? text : "");
-}
-
-static void relay(const char *line)
-{
-	char clean[LINE_SIZE];
-
-	text_clean(clean, sizeof(clean), line);
-	show_progress(NULL);
-	fprintf(stderr, "%s\n", clean);
-}
-
-static void announce(const char *text)
-{
-	fprintf(stderr, "ib-check: %s\n", text);
-}
+#include "traffic.h"
 
 /* A node's part. A mistake in its config does not keep it from being tested. */
 static int serve(const struct arguments *arguments)
@@ -43,59 +20,79 @@ static int serve(const struct arguments *arguments)
 	struct error error;
 
 	command_load_check(arguments, &check, &error);
-	check.config.timeout = MIN(check.config.timeout, ORDER_LIMIT);
-	int status = check_run(&check, &error) < 0 ? command_fail("%s", error.text) : 0;
+	int status = task_serve(&check, stdin, stdout, &error) < 0 ? command_fail("%s", error.text) : 0;
 
-	if (status == 0) {
-		struct report report = check_report(&check);
-
-		task_serve(&report, environ, stdin, stdout);
-	}
 	check_close(&check);
 	return status;
 }
 
-static int conclude(struct pingpong *pingpong, const struct config_file *config_file, uint32_t job,
-		    const struct arguments *arguments)
+static int conclude(struct pingpong *pingpong, uint32_t job, const struct arguments *arguments)
 {
 	struct painter painter = paint_for(stdout);
 	struct error error;
 
-	if (arguments->options[OPTION_DRAIN] && pingpong_drain(pingpong, config_file, job, &error) < 0)
-		command_fail("%s", error.text);
+	pingpong_release(pingpong);
 	if (arguments->options[OPTION_JSON])
 		output_json(pingpong, stdout);
 	else
 		output_table(pingpong, &painter);
 	fflush(stdout);
-	if (arguments->options[OPTION_REQUEUE] && requeue_job(job, &pingpong->findings, announce, &error) < 0)
+	if (arguments->options[OPTION_REQUEUE] &&
+	    requeue_job(job, &pingpong->findings, traffic_announce, &error) < 0)
 		command_fail("the job was not moved: %s", error.text);
 	return report_exit_status(findings_worst(&pingpong->findings));
 }
 
-static int coordinate(const char *nodes, const struct config_file *config_file, uint32_t job,
-		      const struct arguments *arguments)
+/* A job of one node uses no path. Whoever names one node wants it tested, and is told that it was not. */
+static void note_lone_node(struct pingpong *pingpong, bool named)
 {
-	const char *config = arguments->options[OPTION_CONFIG];
-	struct path path;
-	struct rounds_options options = {
-		.quick = arguments->options[OPTION_QUICK],
-		.unallocated = !job,
-		.config = config ? realpath(config, path.text) : NULL,
-		.progress = show_progress,
-		.relay = relay,
-	};
-	struct pingpong pingpong;
+	const char *name = pingpong->testbed.nodes[0].name;
+	struct job_finding finding = { .code = CODE_UNREADABLE,
+				       .severity = named ? SEVERITY_UNKNOWN : SEVERITY_NOTE };
+
+	if (named)
+		findings_add(&pingpong->findings, finding,
+			     "%s was not tested, as it has no partner; name more nodes, or have root run "
+			     "\"ib-check verify %s\"",
+			     name, name);
+	else
+		findings_add(&pingpong->findings, finding, "%s is the only node, so there is no path to test",
+			     name);
+}
+
+static int test_nodes(struct pingpong *pingpong, const struct config_file *config_file, uint32_t job,
+		      const struct pingpong_options *options, struct error *error)
+{
+	struct candidates candidates = { 0 };
+	int result = -1;
+
+	if (setup_connect(error) == 0 && (job || candidates_load(&candidates, pingpong_span(options), error) == 0))
+		result = pingpong_run(pingpong, job ? NULL : &candidates, config_file, options, error);
+	if (result == 0 && options->changes_drains)
+		pingpong_drain(pingpong, config_file, job);
+	candidates_free(&candidates);
+	return result;
+}
+
+static int coordinate(const char *nodes, const struct config_file *config_file, uint32_t job,
+		      const struct pingpong_options *options, const struct arguments *arguments)
+{
+	struct pingpong pingpong = { 0 };
 	struct error error;
-	int status = pingpong_run(&pingpong, nodes, config_file, &options, &error) < 0
-			     ? command_fail("%s", error.text)
-			     : conclude(&pingpong, config_file, job, arguments);
+	int result = pingpong_list_nodes(&pingpong.testbed, nodes, &error);
+
+	if (result == 0 && pingpong.testbed.node_count == 1)
+		note_lone_node(&pingpong, arguments->operand);
+	else if (result == 0)
+		result = test_nodes(&pingpong, config_file, job, options, &error);
+	int status = result < 0 ? command_fail("%s", error.text) : conclude(&pingpong, job, arguments);
+	int interrupted_by = pingpong_release(&pingpong);
 
 	pingpong_free(&pingpong);
 
 	/* So that a script or a loop around it stops too. */
-	if (pingpong.result.interrupted_by)
-		raise(pingpong.result.interrupted_by);
+	if (interrupted_by)
+		raise(interrupted_by);
 	return status;
 }
 
@@ -104,31 +101,27 @@ static int prepare(const char *nodes, uint32_t job, const struct arguments *argu
 {
 	const char *config = arguments->options[OPTION_CONFIG];
 	bool drains = arguments->options[OPTION_DRAIN];
+	struct pingpong_options options;
 	struct config_file config_file;
-	struct rc_settings settings;
-	struct cluster cluster;
 	struct error error;
+	struct path path;
 
-	if (job_settings_read(environ, &settings, &error) < 0 ||
-	    (drains && (setup_connect(&error) < 0 || cluster_load(&cluster, &error) < 0)))
+	if (traffic_read_options(arguments, &options, &path, &error) < 0)
 		return command_fail("%s", error.text);
+	options.changes_drains = drains;
 	bool broken = config_file_read(&config_file, config, &error) < 0;
 
 	if (broken)
 		fprintf(stderr, "%s\n", error.text);
-	int status = broken && (drains || config) ? EXIT_MISUSE : coordinate(nodes, &config_file, job, arguments);
+	int status = broken && (drains || config) ? EXIT_MISUSE
+						  : coordinate(nodes, &config_file, job, &options, arguments);
 
 	config_file_free(&config_file);
 	return status;
 }
 
-static int run(const struct arguments *arguments)
+static int run_on(const char *nodes, uint32_t job, const struct arguments *arguments)
 {
-	uint32_t job = text_id(getenv("SLURM_JOB_ID"));
-	const char *nodes = arguments->operand ? arguments->operand : getenv("SLURM_JOB_NODELIST");
-
-	if (getenv(TASK_VARIABLE))
-		return serve(arguments);
 	if (arguments->options[OPTION_DRAIN] && geteuid() != 0)
 		return command_fail("only root may use --drain");
 	if (!nodes || !(job || (arguments->operand && geteuid() == 0)))
@@ -144,17 +137,30 @@ static int run(const struct arguments *arguments)
 	return prepare(nodes, job, arguments);
 }
 
+static int run(const struct arguments *arguments)
+{
+	if (getenv(TASK_VARIABLE))
+		return serve(arguments);
+	char *own = launch_job_nodes();
+	int status =
+		run_on(arguments->operand ? arguments->operand : own, text_id(getenv("SLURM_JOB_ID")), arguments);
+
+	free(own);
+	return status;
+}
+
 const struct command pingpong_command = {
 	.name = "pingpong",
 	.operand = "NODES",
 	.summary = "send real traffic between a job's nodes, and name the bad ports",
 	.details = "Run inside an allocation, it tests reach, full-sized packets, latency and bandwidth between\n"
 		   "the job's nodes, on each port that jobs use. NODES picks some of them. Root may also name\n"
-		   "NODES outside any job, drained ones too.\n"
+		   "NODES outside any job: those in service are allocated, and drained ones stay drained.\n"
 		   "Exit status: 0 ok, 1 warn, 2 fail, 3 unknown or misuse.\n",
 	.examples = "  salloc -N64 ib-check pingpong\n"
 		    "  ib-check pingpong --quick --requeue   # as the first line of a batch script\n"
 		    "  ib-check pingpong --drain 'n[17-20]'\n",
-	.options = TAKES(JSON) | TAKES(QUICK) | TAKES(REQUEUE) | TAKES(DRAIN) | TAKES(CONFIG),
+	.options = TAKES(JSON) | TAKES(QUICK) | TAKES(DURATION) | TAKES(MIN_RATE) | TAKES(REQUEUE) | TAKES(DRAIN) |
+		   TAKES(CONFIG),
 	.run = run,
 };

@@ -11,12 +11,15 @@ AC_DEFUN([_IB_CHECK_SLURM_TYPE], [
 ])
 
 AC_DEFUN([IB_CHECK_SLURM], [
+	ib_slurm_commands=/usr/bin
 	AC_ARG_WITH([slurm], [AS_HELP_STRING([--with-slurm=PREFIX], [where Slurm is installed, if not in the usual places])],
 		[AS_CASE([$withval], [yes|no], [], [
+			ib_slurm_commands=$withval/bin
 			CPPFLAGS="-isystem $withval/include $CPPFLAGS"
 			for folder in "$withval/lib64" "$withval/lib"; do
 				test -e "$folder/libslurm.so" && LDFLAGS="-L$folder -Wl,-rpath,$folder $LDFLAGS"
 			done])])
+	AC_DEFINE_UNQUOTED([SLURM_COMMANDS], ["$ib_slurm_commands"], [The folder that has srun.])
 
 	ib_found=no
 	AC_CHECK_DECL([PROLOG_FLAG_DEFER_BATCH], [AC_CHECK_LIB([slurm], [slurm_init], [ib_found=yes])], [],
@@ -32,5 +35,6 @@ AC_DEFUN([IB_CHECK_SLURM], [
 	AC_CHECK_MEMBERS([job_desc_msg_t.step_id, slurm_job_info_t.step_id, slurm_conf_t.prolog_timeout,
 		update_node_msg_t.reason_uid], [], [], [[#include <slurm/slurm.h>]])
 	AC_CHECK_MEMBERS([slurm_conf_t.prolog_cnt, slurm_conf_t.health_check_timeout], [], [], [[#include <slurm/slurm.h>]])
+	AC_CHECK_MEMBERS([slurm_job_info_t.extra, slurm_job_info_t.segment_size], [], [], [[#include <slurm/slurm.h>]])
 	AC_CHECK_DECLS([slurm_free_conf], [], [], [[#include <slurm/slurm.h>]])
 ])

@@ -8,9 +8,8 @@
 
 #include "drain/node_drain.h"
 #include "fabric/port_query.h"
-#include "hooks/news.h"
-#include "hooks/prolog.h"
 #include "slurm/cluster.h"
+#include "start/prolog.h"
 #include "util/log.h"
 #include "util/paths.h"
 
@@ -42,14 +41,16 @@ int cluster_load(struct cluster *cluster, struct error *error)
 	return IN_LIBRARY(cluster_load)(cluster, error);
 }
 
-int node_drain_update(struct check *check, enum drain_result *result, struct error *error)
+int node_drain_ask(struct check *check, const struct failed_step *step, struct drain *drain, enum drain_step first,
+		   struct error *error)
 {
-	return IN_LIBRARY(node_drain_update)(check, result, error);
+	return IN_LIBRARY(node_drain_ask)(check, step, drain, first, error);
 }
 
-int job_action_is_batch(const struct starting_job *starting, struct error *error)
+int job_action_patience(const struct starting_job *starting, const char *node, const struct cluster *cluster,
+			int64_t *patience, struct error *error)
 {
-	return IN_LIBRARY(job_action_is_batch)(starting, error);
+	return IN_LIBRARY(job_action_patience)(starting, node, cluster, patience, error);
 }
 
 int job_action_recall_move(struct starting_job *starting, struct error *error)
@@ -60,9 +61,4 @@ int job_action_recall_move(struct starting_job *starting, struct error *error)
 int job_action_take(struct starting_job *starting, const struct node_facts *node, struct error *error)
 {
 	return IN_LIBRARY(job_action_take)(starting, node, error);
-}
-
-void news_tell(const struct check *check, const struct failed_step *step)
-{
-	IN_LIBRARY(news_tell)(check, step);
 }

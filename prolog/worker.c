@@ -8,11 +8,12 @@
 
 #include "check/stages.h"
 #include "drain/node_drain.h"
-#include "hooks/end_step.h"
-#include "hooks/news.h"
-#include "hooks/refusal.h"
 #include "slurm/cluster.h"
-#include "slurm/jobs.h"
+#include "slurm/jobs/jobs.h"
+#include "start/end_step.h"
+#include "start/hold.h"
+#include "start/refusal.h"
+#include "start/restart.h"
 #include "store/conf_path.h"
 #include "util/log.h"
 
@@ -20,13 +21,7 @@ static int check_health(struct check *check, struct error *error)
 {
 	enum drain_result ignored;
 
-	if (check_run(check, error) < 0)
-		return -1;
-	int result = node_drain_update(check, &ignored, error);
-
-	if (news_is_due(check))
-		news_tell(check, NULL);
-	return result;
+	return check_run(check, error) < 0 ? -1 : node_drain_update(check, NULL, &ignored, error);
 }
 
 static int check_or_share(struct check *check, struct error *error)
@@ -37,25 +32,33 @@ static int check_or_share(struct check *check, struct error *error)
 /* The step waits for the record alone, and not for the controller. */
 static int refresh_record(struct check *check, struct error *error)
 {
+	enum drain_result ignored;
+
 	if (check_or_share(check, error) < 0)
 		return -1;
-	if (news_is_due(check) && daemon(0, 0) == 0)
-		news_tell(check, NULL);
-	return 0;
+	return check->snapshot && daemon(0, 0) == 0 ? node_drain_update(check, NULL, &ignored, error) : 0;
 }
 
-static struct failed_step failed_step;
+static const struct failed_step *failed_step;
 
 /* The step waits for all of this, but a kill of the step must not reach it, so it leaves the step's processes. */
-static int explain_failure(struct check *check, struct error *error)
+static int leave_step(struct error *error)
 {
-	if (daemon(0, 1) < 0)
-		return error_system(error, "leave", "the step");
-	if (check_or_share(check, error) < 0)
+	return daemon(0, 1) < 0 ? error_system(error, "leave", "the step") : 0;
+}
+
+static int check_after_step(struct check *check, struct error *error)
+{
+	uint32_t job = text_id(getenv("SLURM_JOB_ID"));
+	enum drain_result ignored;
+
+	/* A check that another process makes could report its link events too late for a restart. */
+	if (leave_step(error) < 0 || (restart_awaits_check(job) ? check_run : check_or_share)(check, error) < 0)
 		return -1;
-	if (news_is_due(check))
-		news_tell(check, &failed_step);
-	return 0;
+	int result = node_drain_update(check, failed_step, &ignored, error);
+
+	restart_report_failure(job, &check->record);
+	return result;
 }
 
 static int run_check(enum depth depth, int (*task)(struct check *check, struct error *error))
@@ -89,9 +92,36 @@ static int review_refusal(uint32_t job)
 	return EXIT_SUCCESS;
 }
 
+static int hold(uint32_t job, const char *node, const char *mode_text, const char *limit)
+{
+	struct hold hold = { .job = job, .node = node, .limit = text_number(limit, 10) };
+	struct mode mode = { 0 };
+	struct error error;
+
+	mode_parse(mode_text, &mode, &error);
+	hold.mode = mode.kind;
+	if (hold_script(&hold, &error) < 0)
+		log_line(LOG_ERR, "let the script start: %s", error.text);
+	else if (hold.stops_script)
+		fprintf(stderr, WORKER_STOP "%s\n", hold.why);
+	return EXIT_SUCCESS;
+}
+
+static int restart(uint32_t job, const char *node)
+{
+	char line[RESTART_LINE_SIZE];
+	struct error error;
+
+	if (leave_step(&error) < 0 || restart_job(job, node, line, &error) < 0)
+		log_line(LOG_ERR, "did not restart the job: %s", error.text);
+	else
+		fprintf(stderr, "%s\n", line);
+	return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
-	const char *task = argc > 1 ? argv[1] : "";
+	const char *task = argc > 1 ? argv[1] : "", *node = getenv("SLURMD_NODENAME");
 	uint32_t job = text_id(getenv("SLURM_JOB_ID"));
 
 	worker_begin();
@@ -101,9 +131,13 @@ int main(int argc, char **argv)
 	if (strcmp(task, WORKER_REFRESH) == 0)
 		return run_check(DEPTH_STEP, refresh_record);
 	if (strcmp(task, WORKER_FAILED_STEP) == 0 && argc == 3) {
-		failed_step = (struct failed_step){ job, strcmp(argv[2], WORKER_SCRIPT) == 0, stderr };
-		return run_check(DEPTH_FAILED_STEP, explain_failure);
+		failed_step = &(struct failed_step){ job, strcmp(argv[2], WORKER_SCRIPT) == 0, stderr };
+		return run_check(DEPTH_FAILED_STEP, check_after_step);
 	}
+	if (strcmp(task, WORKER_HOLD) == 0 && argc == 4 && node)
+		return hold(job, node, argv[2], argv[3]);
+	if (strcmp(task, WORKER_RESTART) == 0 && node)
+		return restart(job, node);
 	if (strcmp(task, WORKER_REVIEW_REFUSAL) == 0)
 		return review_refusal(job);
 	if (strcmp(task, WORKER_NOTIFY) == 0 && argc == 3)

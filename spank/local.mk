@@ -7,6 +7,7 @@ spank_spank_ib_check_la_SOURCES = \
 	spank/plugin.c \
 	spank/step.c spank/step.h \
 	spank/step_exit.c spank/step_exit.h \
+	spank/step_hold.c spank/step_hold.h \
 	spank/step_info.c spank/step_info.h \
 	spank/step_worker.c spank/step_worker.h
 

@@ -7,13 +7,14 @@
 #define INHERITED_VARIABLE "SLURM_SPANK_" MODE_VARIABLE
 #define SLURMS_VARIABLE "_SLURM_SPANK_OPTION_ibcheck_ib_check" /* in which Slurm itself carries the option */
 
-static struct mode site_default, given;
+static struct plugin_arguments site = PLUGIN_DEFAULTS;
+static struct mode given;
 static bool is_given;
 
 /* On a node the value may be forged, and a refusal there would only be logged. */
 static int take_option(int id, const char *value, int remote)
 {
-	struct mode mode = site_default;
+	struct mode mode = site.mode;
 	struct error error;
 
 	if (mode_parse(value, &mode, &error) == 0) {
@@ -43,9 +44,10 @@ void option_register(spank_t spank, int argc, char **argv)
 {
 	static struct spank_option option = {
 		.name = "ib-check",
-		.arginfo = "MODE[,verbose]",
+		.arginfo = "MODE[,requeue][,verbose]",
 		.usage = "auto: steer MPI around bad RDMA ports; strict: also run only on nodes with sound links, "
-			 "and never over TCP; off: leave the job's environment alone",
+			 "and never over TCP; off: leave the job's environment alone; requeue: restart a batch job "
+			 "that fails after a link fault",
 		.has_arg = 1,
 		.cb = take_option,
 	};
@@ -54,7 +56,7 @@ void option_register(spank_t spank, int argc, char **argv)
 	if (spank_context() == S_CTX_ALLOCATOR)
 		drop_outer_jobs_mode();
 	for (int i = 0; i < argc; i++)
-		if (mode_parse_argument(argv[i], &site_default, &error) < 0)
+		if (mode_parse_argument(argv[i], &site, &error) < 0)
 			slurm_error("ib-check: plugstack.conf: %s", error.text);
 	spank_option_register(spank, &option);
 }
@@ -62,15 +64,14 @@ void option_register(spank_t spank, int argc, char **argv)
 /* The default does not overwrite what an inner srun has inherited from its job. */
 void option_send(spank_t spank)
 {
-	if (is_given || site_default.kind != MODE_AUTO)
-		spank_job_control_setenv(spank, MODE_VARIABLE, mode_name(is_given ? given : site_default),
-					 is_given);
+	if (is_given || site.mode.kind != MODE_AUTO || site.mode.requeue)
+		spank_job_control_setenv(spank, MODE_VARIABLE, mode_name(is_given ? given : site.mode), is_given);
 }
 
 struct mode option_receive(spank_t spank, char *const environment[], const char *prologs)
 {
 	const char *inherited = text_variable(environment, INHERITED_VARIABLE);
-	struct mode mode = site_default;
+	struct mode mode = site.mode;
 	struct error ignored;
 
 	if (is_given)
@@ -83,4 +84,9 @@ struct mode option_receive(spank_t spank, char *const environment[], const char 
 	if (mode_parse(inherited, &mode, &ignored) < 0 && mode_parse(prologs, &mode, &ignored) == 0)
 		spank_setenv(spank, INHERITED_VARIABLE, prologs, 1);
 	return mode;
+}
+
+int64_t option_hold(void)
+{
+	return site.hold;
 }

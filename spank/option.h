@@ -13,3 +13,6 @@ void option_send(spank_t spank);
 
 /* In a step: its mode. `prologs` is what the prolog saw, if that can stand for this step, and otherwise empty. */
 struct mode option_receive(spank_t spank, char *const environment[], const char *prologs);
+
+/* How long a script may wait for its other nodes' prologs. */
+int64_t option_hold(void);

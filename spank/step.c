@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "option.h"
+#include "settings/job_files.h"
 #include "steer/gid_index.h"
 #include "steer/job.h"
-#include "step_info.h"
+#include "step_hold.h"
 #include "step_worker.h"
-#include "store/job_files.h"
 #include "store/job_state_file.h"
 #include "store/record_file.h"
 #include "util/file.h"
@@ -18,6 +18,7 @@
 
 static struct {
 	bool prepared, refused;
+	char hold_said[WORKER_SAID_SIZE];
 	bool has_container_option;
 	bool output_is_discarded; /* its output is thrown away, so its lines go through the controller */
 	uint32_t job, id;
@@ -70,8 +71,8 @@ void step_prepare(spank_t spank)
 	if (spank_get_item(spank, S_JOB_ID, &step.job) != ESPANK_SUCCESS ||
 	    spank_get_item(spank, S_JOB_STEPID, &step.id) != ESPANK_SUCCESS)
 		return;
-	step.kind = step_info_kind(step.id);
-	if (step.kind == KIND_EXTERN)
+	step.kind = step_info_kind(spank, step.id);
+	if (step.kind == KIND_EXTERN || step.job >= FIRST_UNALLOCATED_JOB)
 		return;
 	step.job_states = job_state_file_open(&ignored);
 	job_state_file_load(step.job_states, step.job, &step.job_state);
@@ -79,6 +80,13 @@ void step_prepare(spank_t spank)
 	/* What the prolog saw for any other step may have been an earlier srun's own option. */
 	step.mode = option_receive(spank, step_info_environment(spank),
 				   step.kind == KIND_BATCH ? step.job_state.mode : "");
+	if (step.mode.requeue && !step.job_state.may_restart) {
+		step.job_state.may_restart = true;
+		job_state_file_save(step.job_states, &step.job_state, &ignored);
+	}
+	step.refused = step.kind == KIND_BATCH && step_hold_stops(spank, step.job, step.mode, step.hold_said);
+	if (step.refused || step.kind == KIND_CHECK)
+		return;
 	load_record();
 	if (gate_keeps_refusal(&step.record, &step.job_state) &&
 	    step_worker_run(step.job, WORKER_COMMAND(WORKER_REVIEW_REFUSAL), &ignored) == 0)
@@ -228,6 +236,8 @@ void step_start(spank_t spank)
 	struct variables chosen = { 0 };
 	struct gate gate;
 
+	if (step.refused)
+		step_worker_relay(step.hold_said);
 	if (!step.prepared)
 		return;
 	step.output_is_discarded = step_info_is_mpi_daemon(spank);
@@ -248,6 +258,11 @@ void step_start(spank_t spank)
 	record_clear(&step.record);
 }
 
+enum step_kind step_kind(void)
+{
+	return step.kind;
+}
+
 bool step_is_refused(void)
 {
 	return step.refused;
@@ -255,5 +270,10 @@ bool step_is_refused(void)
 
 bool step_wants_check(void)
 {
-	return step.prepared && !step.refused && step.mode.kind != MODE_OFF;
+	return step.kind == KIND_CHECK || (step.prepared && !step.refused && step.mode.kind != MODE_OFF);
+}
+
+bool step_may_restart(void)
+{
+	return step.job_state.may_restart;
 }

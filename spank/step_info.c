@@ -4,11 +4,18 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "model/job_state.h"
 #include "util/macros.h"
 
 #define MPI_DAEMONS "orted,prted"
 
-enum step_kind step_info_kind(uint32_t step)
+static bool is_check(struct command_line line)
+{
+	return line.count == 2 && strcmp(line.words[0], CHECK_STEP_PROGRAM) == 0 &&
+	       strcmp(line.words[1], CHECK_STEP_ARGUMENT) == 0;
+}
+
+enum step_kind step_info_kind(spank_t spank, uint32_t step)
 {
 	switch (step) {
 	case SLURM_BATCH_SCRIPT:
@@ -18,7 +25,7 @@ enum step_kind step_info_kind(uint32_t step)
 	case SLURM_EXTERN_CONT:
 		return KIND_EXTERN;
 	default:
-		return KIND_TASKS;
+		return is_check(step_info_command_line(spank)) ? KIND_CHECK : KIND_TASKS;
 	}
 }
 
@@ -47,12 +54,7 @@ static bool runs_one_of(struct command_line line, const char *programs)
 /* "srun --pty bash -l" is an interactive step in all but name. */
 bool step_info_is_prompt(spank_t spank, enum step_kind kind)
 {
-	struct command_line line = step_info_command_line(spank);
-	bool has_operand = false;
-
-	for (int i = 1; i < line.count; i++)
-		has_operand |= line.words[i][0] != '-';
-	return kind == KIND_INTERACTIVE || (!has_operand && runs_one_of(line, SHELLS));
+	return kind == KIND_INTERACTIVE || script_file_is_prompt(step_info_command_line(spank));
 }
 
 bool step_info_launches(spank_t spank, enum step_kind kind, const struct script *script)
@@ -79,8 +81,9 @@ static bool is_several(char *const environment[], const char *name)
 }
 
 /* Inside a step, Slurm overwrites the job's count of nodes with the step's, but keeps its list of them. */
-static bool has_several_nodes(char *const environment[])
+bool step_info_has_several_nodes(spank_t spank)
 {
+	char *const *environment = step_info_environment(spank);
 	const char *nodes = text_variable(environment, "SLURM_JOB_NODELIST");
 
 	return is_several(environment, "SLURM_JOB_NUM_NODES") || is_several(environment, "SLURM_HET_SIZE") ||
@@ -111,7 +114,7 @@ void step_info_describe(spank_t spank, enum step_kind kind, struct gate_step *st
 	spank_get_item(spank, S_JOB_NNODES, &nodes);
 	bool spans = kind == KIND_TASKS && (nodes > 1 || is_several(environment, "SLURM_STEP_NUM_NODES"));
 	step->is_batch = kind == KIND_BATCH;
-	step->multi_node_job = spans || has_several_nodes(environment);
+	step->multi_node_job = spans || step_info_has_several_nodes(spank);
 
 	/* Open MPI's mpirun starts its own node's ranks itself, so of two nodes its step has only one. */
 	step->multi_node_step = spans || (step->multi_node_job && step_info_is_mpi_daemon(spank));

@@ -4,22 +4,26 @@
 #include <slurm/spank.h>
 #include <stdbool.h>
 
+#include "settings/script_file.h"
 #include "steer/gate.h"
-#include "store/script_file.h"
 
 enum step_kind {
 	KIND_TASKS, /* srun's */
 	KIND_BATCH,
 	KIND_INTERACTIVE,
 	KIND_EXTERN,
+	KIND_CHECK, /* ours, on the nodes of a job whose script has failed */
 };
 
-enum step_kind step_info_kind(uint32_t step);
+enum step_kind step_info_kind(spank_t spank, uint32_t step);
 
 /* The step's environment. Any change to it makes the result invalid. */
 char *const *step_info_environment(spank_t spank);
 
 struct command_line step_info_command_line(spank_t spank);
+
+/* Of the step's job. */
+bool step_info_has_several_nodes(spank_t spank);
 
 /* Whether the step is a shell that takes its commands from the user. */
 bool step_info_is_prompt(spank_t spank, enum step_kind kind);

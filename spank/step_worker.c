@@ -1,7 +1,9 @@
 #include "step_worker.h"
 
 #include <inttypes.h>
+#include <slurm/spank.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/snapshot.h"
 #include "util/text.h"
@@ -26,4 +28,11 @@ int step_worker_ask(uint32_t job, const char *const command[], char *said, struc
 int step_worker_run(uint32_t job, const char *const command[], struct error *error)
 {
 	return step_worker_ask(job, command, NULL, error);
+}
+
+void step_worker_relay(char *said)
+{
+	for (const char *line; (line = strsep(&said, "\n"));)
+		if (text_after(line, "ib-check: "))
+			slurm_spank_log("%s", line);
 }

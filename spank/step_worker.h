@@ -13,3 +13,6 @@ int step_worker_run(uint32_t job, const char *const command[], struct error *err
 
 /* The same, and gives what it said, as worker_run() does. */
 int step_worker_ask(uint32_t job, const char *const command[], char *said, struct error *error);
+
+/* Passes on to the user those lines of it that are for them. libslurm's complaints are there too. */
+void step_worker_relay(char *said);

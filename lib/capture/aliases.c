@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "util/array.h"
 #include "util/macros.h"
 
 #define MAX_DIGITS 128
@@ -38,11 +39,14 @@ static unsigned number_of(struct aliases *aliases, enum alias_kind kind, const c
 	for (unsigned i = 0; i < count; i++)
 		if (strncasecmp(originals[i], original, length) == 0 && !originals[i][length])
 			return i + 1;
-	originals = reallocarray(originals, count + 1, sizeof(*originals));
-	if (originals)
-		aliases->of[kind].originals = originals;
-	if (originals && (originals[count] = strndup(original, length)))
-		return ++aliases->of[kind].count;
+	char *copy = strndup(original, length);
+	char **added = copy ? ARRAY_ADD(aliases->of[kind].originals, aliases->of[kind].count) : NULL;
+
+	if (added) {
+		*added = copy;
+		return count + 1;
+	}
+	free(copy);
 	aliases->lacks_memory = true;
 	return 0;
 }

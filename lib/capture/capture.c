@@ -22,6 +22,22 @@ static void add_text(struct tree *tree, const char *path, char *text)
 	free(text);
 }
 
+/* Drains, jobs and events other than losses name nodes, users' work and switches, and no verdict rests on them. */
+static void keep_what_counts(struct history *history)
+{
+	size_t kept = 0;
+
+	history->node_count = 0;
+	for_each_logged(logged, &history->log) {
+		if (logged->event.kind != EVENT_LOSS)
+			continue;
+		memset(logged->event.jobs, 0, sizeof(logged->event.jobs));
+		logged->jobs[0] = '\0';
+		history->log.events[kept++] = *logged;
+	}
+	history->log.count = kept;
+}
+
 /* A history that cannot be loaded counts as none, here as in the check. */
 static void add_history(const struct check *check, struct tree *tree)
 {
@@ -30,8 +46,10 @@ static void add_history(const struct check *check, struct tree *tree)
 	struct error ignored;
 	size_t length;
 
-	if (folder && history_file_load(folder, &history, &ignored) == LOAD_OK)
+	if (folder && history_file_load(folder, &history, &ignored) == LOAD_OK) {
+		keep_what_counts(&history);
 		add_text(tree, CAPTURE_STATE "/history", format_render(&history_file_format, &history, &length));
+	}
 	history_clear(&history);
 }
 

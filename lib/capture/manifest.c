@@ -12,6 +12,8 @@ static const struct field check_fields[] = {
 	FLAG_FIELD(struct manifest, skipped, "skipped"),
 	FLAG_FIELD(struct manifest, behind_stuck_probe, "behind_stuck_probe"),
 	FLAG_FIELD(struct manifest, providers_in_doubt, "providers_in_doubt"),
+	AMOUNT_FIELD(struct manifest, log.next, "log_next"),
+	FLAG_FIELD(struct manifest, log.is_cut_short, "log_cut_short"),
 	{ 0 },
 };
 
@@ -22,6 +24,39 @@ static const struct field adapter_fields[] = {
 	{ 0 },
 };
 
+struct logged_line {
+	struct logged logged;
+	char what[LABEL_SIZE];
+};
+
+static const struct field logged_fields[] = {
+	TEXT_FIELD(struct logged_line, logged.pci, "pci"),
+	TEXT_FIELD(struct logged_line, what, "what"),
+	AMOUNT_FIELD(struct logged_line, logged.count, "count"),
+	AMOUNT_FIELD(struct logged_line, logged.number, "number"),
+	AMOUNT_FIELD(struct logged_line, logged.age, "age"),
+	{ 0 },
+};
+
+static void write_logged(const struct logged *logged, FILE *out)
+{
+	struct logged_line line = { .logged = *logged };
+
+	text_copy(line.what, sizeof(line.what), incident_table[logged->incident].name);
+	format_write(out, "logged", logged_fields, &line);
+}
+
+static void read_logged(struct kernel_log *log, struct line *line)
+{
+	struct logged_line read = { 0 };
+
+	if (log->count == MAX_LOGGED || !format_read(line, "logged", logged_fields, &read) ||
+	    incident_find(read.what) < 0)
+		return;
+	read.logged.incident = incident_find(read.what);
+	log->entries[log->count++] = read.logged;
+}
+
 static void write_manifest(const void *object, FILE *out)
 {
 	const struct manifest *manifest = object;
@@ -30,6 +65,8 @@ static void write_manifest(const void *object, FILE *out)
 	format_write(out, "check", check_fields, manifest);
 	for (unsigned i = 0; i < manifest->adapter_count; i++)
 		format_write(out, "adapter", adapter_fields, &manifest->adapters[i]);
+	for (unsigned i = 0; i < manifest->log.count; i++)
+		write_logged(&manifest->log.entries[i], out);
 }
 
 static void read_line(void *object, struct line *line)
@@ -38,6 +75,7 @@ static void read_line(void *object, struct line *line)
 
 	format_read(line, "node", node_fields, manifest);
 	format_read(line, "check", check_fields, manifest);
+	read_logged(&manifest->log, line);
 	if (manifest->adapter_count < MAX_ADAPTERS)
 		manifest->adapter_count +=
 			format_read(line, "adapter", adapter_fields, &manifest->adapters[manifest->adapter_count]);
@@ -48,6 +86,7 @@ const struct format manifest_format = { "capture", 1 << 20, false, write_manifes
 void manifest_take(struct manifest *manifest, const struct snapshot *snapshot)
 {
 	manifest->taken = snapshot->taken;
+	manifest->log = snapshot->log;
 	manifest->behind_stuck_probe = snapshot->behind_stuck_probe;
 	manifest->providers_in_doubt = snapshot->providers_in_doubt;
 	for_each_adapter(adapter, snapshot) {
@@ -74,6 +113,7 @@ static struct manifest_adapter find_adapter(const struct manifest *manifest, con
 void manifest_apply(const struct manifest *manifest, struct snapshot *snapshot)
 {
 	snapshot->taken = manifest->taken;
+	snapshot->log = manifest->log;
 	snapshot->providers_in_doubt = manifest->providers_in_doubt;
 	for (unsigned i = 0; i < snapshot->adapter_count; i++) {
 		struct adapter *adapter = &snapshot->adapters[i];

@@ -18,6 +18,7 @@ struct manifest {
 	bool skipped;	     /* there was no probe, as an earlier one had not ended */
 	bool behind_stuck_probe;
 	bool providers_in_doubt;
+	struct kernel_log log; /* what was made of the records, whose text could hold anything */
 	unsigned adapter_count;
 	struct manifest_adapter adapters[MAX_ADAPTERS];
 };

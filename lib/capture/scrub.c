@@ -55,6 +55,24 @@ static void scrub_vpd(struct aliases *aliases, char *bytes, size_t length, FILE 
 	fprintf(out, "%c%c%c%s%c", VPD_READ_ONLY_DATA, (int)strlen(fields), 0, fields, VPD_END);
 }
 
+/* A function's configuration can hold its serial number. So it too is made anew, of its ACS control alone. */
+static void scrub_pci_config(struct aliases *aliases, char *bytes, size_t length, FILE *out)
+{
+	unsigned control = values_acs_control((const unsigned char *)bytes, length);
+
+	memset(bytes, 0, length);
+	if (control) {
+		bytes[FIRST_EXTENDED_CAPABILITY] = ACS_CAPABILITY;
+		bytes[FIRST_EXTENDED_CAPABILITY + ACS_CONTROL] = (char)control;
+	}
+	fwrite(bytes, 1, length, out);
+}
+
+static void scrub_cpuinfo(struct aliases *aliases, char *bytes, size_t length, FILE *out)
+{
+	fprintf(out, "flags\t\t:%s\n", memmem(bytes, length, GUEST_FLAG, strlen(GUEST_FLAG)) ? GUEST_FLAG : "");
+}
+
 static void scrub_field(struct aliases *aliases, const char *tag, char *field, FILE *out)
 {
 	const char *name = strsep(&field, "=");
@@ -90,6 +108,8 @@ static const struct {
 	scrubber *scrub;
 } special_files[] = {
 	{ "*/vpd", scrub_vpd },
+	{ "*/config", scrub_pci_config },
+	{ "*proc/cpuinfo", scrub_cpuinfo },
 	{ "*/node_desc", scrub_description },
 	{ "*/phys_switch_id", scrub_number },
 	{ "*/phys_port_id", scrub_number },

@@ -3,16 +3,15 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fnmatch.h>
-#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
+#include "util/file.h"
 #include "util/macros.h"
 #include "util/text.h"
 
 #define BLOCK_SIZE 10240
-#define OPEN_FOLDERS 16
 
 static const struct {
 	const char *pattern;
@@ -93,72 +92,125 @@ static bool is_harmless(struct archive_entry *header)
 	return target ? tree_link_stays_inside(path, target) : type == AE_IFREG || type == AE_IFDIR;
 }
 
-static int extract(struct archive *archive, struct archive_entry *header, const char *folder, struct error *cause)
-{
-	const char *path = archive_entry_pathname(header);
+/* What is left of a capture's limits while an archive is read. */
+struct allowance {
+	int64_t entries, bytes;
+};
 
-	if (!is_harmless(header))
-		return error_set(cause, "\"%s\" is not a file, a folder or a link within it", path ? path : "");
-	archive_entry_set_pathname(header, file_path(folder, path).text);
-	archive_entry_set_perm(header, 0700);
-	if (archive_read_extract(archive, header,
-				 ARCHIVE_EXTRACT_SECURE_SYMLINKS | ARCHIVE_EXTRACT_SECURE_NODOTDOT) != ARCHIVE_OK)
-		return error_set(cause, "%s", cause_of(archive));
+static int64_t count_slashes(const char *path)
+{
+	int64_t count = 0;
+
+	for (; *path; path++)
+		count += *path == '/' && path[1];
+	return count;
+}
+
+/* The folders above a file count too, as they need no entry to be made, but not those of the entry before. */
+static int charge(struct allowance *left, const struct tree *tree, const char *path, int64_t size,
+		  struct error *cause)
+{
+	const char *before = tree->count > 0 ? tree->entries[tree->count - 1].path : "";
+	size_t shared = 0;
+
+	if (count_slashes(path) >= CAPTURE_MAX_DEPTH)
+		return error_set(cause, "\"%.40s...\" is deeper than the limit of %d folders", path,
+				 CAPTURE_MAX_DEPTH);
+	while (path[shared] && path[shared] == before[shared])
+		shared++;
+	left->entries -= 1 + count_slashes(path + shared);
+	left->bytes -= (int64_t)strlen(path);
+	if (left->entries < 0 || size > left->bytes)
+		return error_set(cause, "it is larger than the limit of %d files or %d MiB", CAPTURE_MAX_ENTRIES,
+				 CAPTURE_MAX_MIB);
+	left->bytes -= size;
 	return 0;
 }
 
-static int extract_all(struct archive *archive, const char *folder, struct error *cause)
+static int read_entry(struct archive *archive, struct archive_entry *header, struct allowance *left,
+		      struct tree *tree, struct error *cause)
 {
-	int64_t entries_left = CAPTURE_MAX_ENTRIES, bytes_left = (int64_t)CAPTURE_MAX_MIB << 20;
+	const char *path = archive_entry_pathname(header), *target = archive_entry_symlink(header);
+	int64_t size = target ? (int64_t)strlen(target) : MAX(archive_entry_size(header), 0);
+
+	if (!is_harmless(header))
+		return error_set(cause, "\"%s\" is not a file, a folder or a link within it", path ? path : "");
+	if (charge(left, tree, path, size, cause) < 0)
+		return -1;
+	if (target) {
+		tree_add(tree, ENTRY_LINK, path, target, (size_t)size);
+		return 0;
+	}
+	char *bytes = calloc((size_t)size + 1, 1);
+	bool good = bytes && archive_read_data(archive, bytes, (size_t)size) >= 0;
+
+	if (good)
+		tree_add(tree, archive_entry_filetype(header) == AE_IFDIR ? ENTRY_FOLDER : ENTRY_FILE, path, bytes,
+			 (size_t)size);
+	free(bytes);
+	return good ? 0 : error_set(cause, "%s", cause_of(archive));
+}
+
+static int read_entries(struct archive *archive, struct tree *tree, struct error *cause)
+{
+	struct allowance left = { CAPTURE_MAX_ENTRIES, (int64_t)CAPTURE_MAX_MIB << 20 };
 	struct archive_entry *header;
 	int status;
 
-	while ((status = archive_read_next_header(archive, &header)) == ARCHIVE_OK) {
-		if (--entries_left < 0 || (bytes_left -= MAX(archive_entry_size(header), 0)) < 0)
-			return error_set(cause, "it is larger than the limit of %d files or %d MiB",
-					 CAPTURE_MAX_ENTRIES, CAPTURE_MAX_MIB);
-		if (extract(archive, header, folder, cause) < 0)
+	while ((status = archive_read_next_header(archive, &header)) == ARCHIVE_OK)
+		if (read_entry(archive, header, &left, tree, cause) < 0)
 			return -1;
-	}
-	return status == ARCHIVE_EOF ? 0 : error_set(cause, "%s", cause_of(archive));
+	if (status != ARCHIVE_EOF)
+		return error_set(cause, "%s", cause_of(archive));
+
+	/* A whole archive ends in a block of zeros. libarchive is as content with no bytes at all after an entry.
+	 */
+	if (archive_filter_bytes(archive, 0) == archive_read_header_position(archive))
+		return error_set(cause, "it is cut short");
+	return tree->lacks_memory ? error_set(cause, "out of memory") : 0;
 }
 
-static int unpack_into(const char *file, const char *folder, struct error *cause)
+static int refuse(const char *file, const char *cause, struct error *error)
+{
+	char clean[sizeof(error->text)];
+
+	text_clean(clean, sizeof(clean), cause);
+	return error_set(error, "cannot unpack \"%s\" as a capture: %s", file, clean);
+}
+
+int tar_read(const char *file, struct tree *tree, struct error *error)
 {
 	struct archive *archive = archive_read_new();
 	bool good = archive && archive_read_support_format_tar(archive) == ARCHIVE_OK;
+	struct error cause;
 
 	for (size_t i = 0; good && i < ARRAY_SIZE(compressions); i++)
 		archive_read_support_filter_by_code(archive, compressions[i].filter);
 	good = good && archive_read_open_filename(archive, file, BLOCK_SIZE) == ARCHIVE_OK;
-	int result = good ? extract_all(archive, folder, cause) : error_set(cause, "%s", cause_of(archive));
+	int result = good ? read_entries(archive, tree, &cause) : error_set(&cause, "%s", cause_of(archive));
 
 	archive_read_free(archive);
+	return result < 0 ? refuse(file, cause.text, error) : 0;
+}
+
+int tar_unpack(const struct tree *tree, const char *file, const char *folder, struct error *error)
+{
+	struct archive *disk = archive_write_disk_new();
+	struct archive_entry *header = archive_entry_new();
+	bool good = disk && header &&
+		    archive_write_disk_set_options(disk, ARCHIVE_EXTRACT_SECURE_SYMLINKS |
+								 ARCHIVE_EXTRACT_SECURE_NODOTDOT) == ARCHIVE_OK;
+
+	for (size_t i = 0; good && i < tree->count; i++) {
+		struct entry entry = tree->entries[i];
+		struct path path = file_path(folder, entry.path);
+
+		entry.path = path.text;
+		good = write_entry(disk, header, &entry, 0);
+	}
+	int result = good && archive_write_close(disk) == ARCHIVE_OK ? 0 : refuse(file, cause_of(disk), error);
+
+	archive_entry_free(header);
+	archive_write_free(disk);
 	return result;
-}
-
-int tar_unpack(const char *file, struct path *folder, struct error *error)
-{
-	const char *given = getenv("TMPDIR"), *temporary = given && given[0] ? given : P_tmpdir;
-	struct error cause;
-
-	/* libarchive is told to write through no link, so the folder's own path must have none. */
-	if (!realpath(temporary, folder->text) ||
-	    !text_append(folder->text, sizeof(folder->text), "/ib-check.XXXXXX") || !mkdtemp(folder->text))
-		return error_system(error, "make a folder in", temporary);
-	if (unpack_into(file, folder->text, &cause) == 0)
-		return 0;
-	tar_remove_unpacked(folder);
-	return error_set(error, "cannot unpack \"%s\" as a capture: %s", file, cause.text);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	remove(path);
-	return 0;
-}
-
-void tar_remove_unpacked(const struct path *folder)
-{
-	nftw(folder->text, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/array.h"
 #include "util/macros.h"
 #include "util/text.h"
 
@@ -12,27 +13,14 @@ static void free_entry(struct entry *entry)
 	free(entry->bytes);
 }
 
-static bool make_room(struct tree *tree)
-{
-	if (tree->count < tree->room)
-		return true;
-	size_t room = 2 * tree->count + 64;
-	struct entry *larger = reallocarray(tree->entries, room, sizeof(*larger));
-
-	if (!larger)
-		return false;
-	tree->entries = larger;
-	tree->room = room;
-	return true;
-}
-
 void tree_add(struct tree *tree, enum entry_kind kind, const char *path, const char *bytes, size_t length)
 {
 	struct entry entry = { kind, strdup(path), calloc(length + 1, 1), length, tree->count };
+	struct entry *added = entry.path && entry.bytes ? ARRAY_ADD(tree->entries, tree->count) : NULL;
 
-	if (entry.path && entry.bytes && make_room(tree)) {
+	if (added) {
 		memcpy(entry.bytes, bytes, length);
-		tree->entries[tree->count++] = entry;
+		*added = entry;
 	} else {
 		free_entry(&entry);
 		tree->lacks_memory = true;

@@ -6,6 +6,7 @@
 
 #define CAPTURE_MAX_ENTRIES 500000
 #define CAPTURE_MAX_MIB 128
+#define CAPTURE_MAX_DEPTH 48 /* a file of a port behind two PCIe switches lies 16 deep */
 
 /* What a capture holds beside sys and dev. */
 #define CAPTURE_MANIFEST "ib-check.capture"
@@ -38,7 +39,7 @@ struct entry {
 
 struct tree {
 	struct entry *entries;
-	size_t count, room;
+	size_t count;
 	bool lacks_memory; /* an entry was lost */
 };
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "check/stages.h"
+#include "probe/kernel_log.h"
 #include "probe/probe.h"
 #include "rules/rules.h"
 #include "util/child.h"
@@ -20,7 +21,7 @@ int check_open(struct check *check, const struct check_options *options, struct 
 	char host[NODE_NAME_SIZE] = "";
 	struct error ignored;
 
-	*check = (struct check){ .options = *options, .lock = -1 };
+	*check = (struct check){ .options = *options, .lock = -1, .history_lock = -1 };
 	if (gethostname(host, sizeof(host) - 1) == 0)
 		host[strcspn(host, ".")] = '\0';
 	text_clean(check->node, sizeof(check->node), options->node ? options->node : host);
@@ -29,6 +30,7 @@ int check_open(struct check *check, const struct check_options *options, struct 
 
 	if (config_for_node(&check->config_file, check->node, &check->config, result < 0 ? &ignored : error) < 0)
 		result = -1;
+	check->has_bad_config = result < 0;
 	check->config.observe |= result < 0;
 	return result;
 }
@@ -57,10 +59,10 @@ static void drop_last_run(struct check *check)
 	child_unshare(check->queries, MAX_PORTS * sizeof(*check->queries));
 	check->queries = NULL;
 	history_clear(&check->history);
-	history_clear(&check->saved_history);
 	record_clear(&check->record);
 	free(check->verdict);
-	check->unlocked_at = 0;
+	check->is_overtaken = false;
+	check->probe = 0;
 }
 
 void check_close(struct check *check)
@@ -77,7 +79,7 @@ static void probe(struct check *check, struct snapshot *snapshot, enum probe_loc
 		.config = &check->config,
 		.history = &check->history,
 		.trusts_providers = check->options.depth >= DEPTH_STEP && check->options.depth <= DEPTH_JOB,
-		.reads_retries = check->options.depth == DEPTH_FAILED_STEP || check->options.depth == DEPTH_HEALTH,
+		.is_thorough = check->options.depth != DEPTH_STEP && check->options.depth != DEPTH_JOB,
 		.reads_details = check->options.reads_details,
 		.deadline = deadline,
 		.lock = check->lock,
@@ -87,29 +89,24 @@ static void probe(struct check *check, struct snapshot *snapshot, enum probe_loc
 		check->probe = (check->options.probe ? check->options.probe : probe_run)(&request, snapshot);
 	else
 		probe_skip(snapshot, lock == LOCK_STUCK);
+	if (request.is_thorough || (lock != LOCK_BUSY && kernel_log_is_due(&check->history, snapshot)))
+		kernel_log_read(request.root, &check->history, snapshot);
 }
 
-/*
- * A subnet manager is waited for over seconds, in which job starts must be free to probe, and to change the
- * history.
- */
+/* A subnet manager is waited for over seconds, in which job starts must be free to probe. */
 static void query_fabric(struct check *check)
 {
-	bool is_slow = check->options.depth >= DEPTH_HEALTH;
-
-	if (is_slow) {
-		check->unlocked_at = clock_uptime();
+	if (check->options.depth >= DEPTH_HEALTH)
 		probe_lock_release(check);
-	}
 	mad_query_run(check);
-	if (is_slow) {
-		check->missed_lock = probe_lock_take(check, clock_uptime() + check->config.timeout) != LOCK_TAKEN;
-		if (check->may_save_history)
-			node_history_load(check, !check->missed_lock);
-	}
-	if (check->queries)
-		rules_remember_queries(&check->history, check->snapshot, check->queries);
-	node_history_save(check);
+	node_history_take_queries(check);
+}
+
+void check_conclude(struct check *check)
+{
+	steer_node_choose(check->snapshot, check->verdict, &check->config, &check->steering);
+	node_record_make(check);
+	node_record_save(check);
 }
 
 int check_run(struct check *check, struct error *error)
@@ -126,20 +123,29 @@ int check_run(struct check *check, struct error *error)
 	enum probe_lock lock = probe_lock_take(check, deadline);
 
 	check->missed_lock = lock == LOCK_BUSY;
-	node_history_load(check, lock == LOCK_TAKEN);
+	node_history_load(check);
 	probe(check, snapshot, lock, deadline);
-	node_history_update(check);
+	check->probed_at = clock_uptime();
+	node_history_take_snapshot(check);
 	if (mad_query_is_wanted(check))
 		query_fabric(check);
 	rules_judge(check->snapshot, check->queries, &check->history, &check->config, check->verdict);
-	steer_node_choose(check->snapshot, check->verdict, &check->config, &check->steering);
-	node_record_make(check);
-	node_record_save(check);
+	check_conclude(check);
+	if (check->options.saves_history && !check->options.saves_record && lock == LOCK_TAKEN)
+		node_history_release(check);
 	probe_lock_release(check);
 	return 0;
 }
 
+int64_t check_failing_for(struct check *check)
+{
+	const struct drain_memory *memory = history_of_node(&check->history, check->node);
+
+	return memory && memory->failing_since ? check->history.lifetime.now - memory->failing_since : 0;
+}
+
 struct report check_report(const struct check *check)
 {
-	return (struct report){ check->snapshot, check->verdict, &check->steering, &check->record, check->host };
+	return (struct report){ check->snapshot, check->verdict, &check->steering,
+				&check->record,	 check->host,	 check->has_bad_config };
 }

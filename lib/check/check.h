@@ -6,14 +6,15 @@
 #include "config/config.h"
 #include "model/history.h"
 #include "model/record.h"
+#include "output/report.h"
 #include "probe/probe.h"
-#include "report/report.h"
+#include "store/format.h"
 
 /* How far a check goes beyond sysfs. */
 enum depth {
 	DEPTH_SYSFS,	   /* sends no MAD */
 	DEPTH_STEP,	   /* the same, and like a job it trusts the last list of providers */
-	DEPTH_FAILED_STEP, /* also reads the count of exhausted retries, as the health check does */
+	DEPTH_FAILED_STEP, /* but reads all that the health check does */
 	DEPTH_JOB,	   /* asks for the remote port of a link that fails */
 	DEPTH_HEALTH,	   /* also asks the subnet manager and the switch */
 	DEPTH_DEEP,	   /* also sends a message through each adapter */
@@ -28,7 +29,7 @@ struct check_options {
 	const char *lock_folder;  /* where the probe lock is; NULL for none */
 	bool reads_details;	  /* such as serial numbers, on which no verdict rests */
 	bool saves_history;
-	bool saves_record; /* and the metrics, and link events */
+	bool saves_record; /* and the metrics: the check is Slurm's */
 
 	/* loopback_try(), for DEPTH_DEEP. The command brings it, so that nothing else links libibverbs. */
 	void (*loopback)(const char *device, unsigned port, struct port_query *query);
@@ -45,6 +46,8 @@ struct check {
 	char node[NODE_NAME_SIZE];
 	char host[NODE_NAME_SIZE]; /* under a root of its own, the same */
 	uint32_t starting_job;	   /* whose prolog this is, and which no event found now can have hurt; or 0 */
+	bool is_unsettled;	   /* that job could not wait for a link to come up, so nothing is drained */
+	bool has_bad_config;
 	struct config_file config_file;
 	struct config config; /* this node's */
 
@@ -52,16 +55,18 @@ struct check {
 	const struct snapshot *snapshot;
 	struct port_query *queries; /* for each port; NULL if none was asked */
 	struct history history;
-	struct history saved_history; /* as it stands in its file, for a check that logs link events */
 	struct verdict *verdict;
 	struct steering steering;
 	struct record record;
 
-	int lock;	     /* the probe lock, or -1 */
-	pid_t probe;	     /* the child that shares it, or 0 */
-	bool missed_lock;    /* another probe kept it for too long, and will save its own result */
-	int64_t unlocked_at; /* when the lock was let go for slow MADs; 0 if it was not */
-	bool may_save_history;
+	int lock;	   /* the probe lock, or -1 */
+	pid_t probe;	   /* the child that shares it, or 0 */
+	bool missed_lock;  /* another probe kept it for too long, and will save its own result */
+	int64_t probed_at; /* when this check's probe was over */
+	bool is_overtaken; /* a later probe has seen the node otherwise, and the record is that one's */
+	int history_lock;  /* or -1 */
+	enum load history_load;
+	uint32_t history_version;
 	int64_t mad_time; /* over all runs */
 };
 
@@ -74,7 +79,16 @@ int check_open(struct check *check, const struct check_options *options, struct 
 void check_open_for_slurm(struct check *check, const char *node, enum depth depth);
 void check_close(struct check *check);
 
-/* Runs every stage; it may be called again. Fails only for lack of memory: all else ends in a verdict. */
+/*
+ * Runs every stage; it may be called again. Fails only for lack of memory: all else ends in a verdict. A check on
+ * Slurm's behalf leaves its history to be saved by node_drain_update().
+ */
 int check_run(struct check *check, struct error *error);
+
+/* The stages after the verdict, for one that has been judged again. */
+void check_conclude(struct check *check);
+
+/* For how long the health check has been finding this node to fail; 0 if it has not. */
+int64_t check_failing_for(struct check *check);
 
 struct report check_report(const struct check *check);

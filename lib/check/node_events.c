@@ -1,11 +1,9 @@
-/* The check's stage that finds link events, and puts them in the node's event log with their times and jobs. */
+/* The check's stage that gives new link events their times of day and their jobs. */
 #include "check/stages.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "rules/events.h"
-#include "store/event_file.h"
 #include "store/node_jobs.h"
 #include "store/record_file.h"
 #include "util/macros.h"
@@ -17,15 +15,15 @@
 /*
  * The history dates checks in steps of seconds. The record of the last one, if it saw the ports, has the instant.
  */
-static int64_t last_check_at(const struct history *before)
+static int64_t last_check_at(const struct lifetime *before)
 {
 	struct record record = { 0 };
 	struct error ignored;
 	bool is_known = record_file_load(&record, &ignored) == 0 && record.severity != SEVERITY_UNKNOWN;
-	int64_t later = is_known ? clock_between(&before->lifetime.read_at, &record.taken) : 0;
+	int64_t later = is_known ? clock_between(&before->read_at, &record.taken) : 0;
 
 	record_clear(&record);
-	return before->lifetime.now + (later > 0 && later < LONGEST_STEP ? later : 0);
+	return before->now + (later > 0 && later < LONGEST_STEP ? later : 0);
 }
 
 static void add_jobs(struct logged_event *logged, int64_t since, uint32_t starting_job)
@@ -36,90 +34,46 @@ static void add_jobs(struct logged_event *logged, int64_t since, uint32_t starti
 	for (size_t i = 0; i < count; i++) {
 		if (jobs[i] == starting_job)
 			continue;
-		if (listed < EVENT_JOBS)
-			logged->event.jobs[listed] = jobs[i];
-		text_append(logged->jobs, sizeof(logged->jobs), "%s%" PRIu32, listed++ ? "," : "", jobs[i]);
+		if (logged->is_new && listed < EVENT_JOBS)
+			logged->event.jobs[listed++] = jobs[i];
+		text_append(logged->jobs, sizeof(logged->jobs), "%s%" PRIu32, logged->jobs[0] ? "," : "", jobs[i]);
 	}
 }
 
-static void add_events(const struct check *check, const struct found_events *found, struct event_log *log)
+static bool is_read_by_every_check(enum event_kind kind)
 {
-	const struct history *before = &check->saved_history;
+	return kind == EVENT_LOSS || kind == EVENT_ERRORS || kind == EVENT_SLOWER || kind == EVENT_ADDRESS;
+}
+
+static void date(const struct check *check, struct logged_event *logged, const struct lifetime *before)
+{
 	const struct lifetime *lifetime = &check->history.lifetime;
-	int64_t now = wall_clock_now(), last_check = last_check_at(before);
+	bool was_read_last = logged->since == before->now && is_read_by_every_check(logged->event.kind) &&
+			     check->options.saves_record;
+	int64_t since = lifetime->read_at.uptime -
+			(lifetime->now - (was_read_last ? last_check_at(before) : logged->since));
 
-	for (const struct link_event *event = found->events; event < found->events + found->count; event++) {
-		struct logged_event logged = { .event = *event, .loss_after = event->after, .is_new = true };
-		bool was_read_last = event->after == before->lifetime.now && event->kind <= EVENT_ERRORS;
-		int64_t since =
-			lifetime->read_at.uptime - (lifetime->now - (was_read_last ? last_check : event->after));
+	logged->event.before = wall_clock_now();
 
-		logged.event.before = now;
-		logged.event.after = MAX(0, MIN(now, wall_clock_ago(clock_uptime() - since)));
-		if (link_event_hurts(event))
-			add_jobs(&logged, since, check->starting_job);
-		event_log_add(log, &logged);
-	}
-	event_log_expire(log, now - NOTE_EVENT_LIFE / SECOND);
-}
-
-void node_events_log(struct check *check)
-{
-	struct found_events found;
-	struct event_log log;
-	struct error error;
-
-	events_find(&check->saved_history, &check->history, &found);
-	if (found.count == 0)
+	/* A burst that goes on keeps its start, and may have reached more jobs. */
+	if (logged->event.after) {
+		logged->event.after = MIN(logged->event.after, logged->event.before);
+		if (check->options.saves_record && !logged->jobs[0])
+			add_jobs(logged, lifetime->read_at.uptime - (lifetime->now - before->now),
+				 check->starting_job);
 		return;
-	int lock = event_file_begin(&log, &error);
-
-	if (lock >= 0)
-		add_events(check, &found, &log);
-	if (lock < 0 || event_file_commit(lock, &log, &error) < 0)
-		check->options.complain(error.text);
-}
-
-/* Checks in one moment of the history give their losses one date, and of those it is the latest that count. */
-static void excuse_losses(struct port_memory *port, const char *name, struct event_log *log)
-{
-	for (struct loss *loss = port->losses; loss < port->losses + port->loss_count; loss++) {
-		int64_t excused = 0;
-
-		for_each_logged(logged, log)
-			if (logged->loss_after == loss->after && strcmp(logged->event.port, name) == 0)
-				excused += logged->excused;
-		for (const struct loss *earlier = port->losses; earlier < loss; earlier++)
-			excused -= earlier->after == loss->after ? earlier->excused : 0;
-		loss->excused = MAX(loss->excused, MIN(excused, loss->count));
 	}
+	logged->event.after = MAX(0, MIN(logged->event.before, wall_clock_ago(clock_uptime() - since)));
+	if (logged->is_new && link_event_hurts(&logged->event) && check->options.saves_record)
+		add_jobs(logged, since, check->starting_job);
 }
 
-void node_events_excuse(struct check *check)
+void node_events_date(struct check *check, const struct lifetime *before)
 {
-	const struct history *history = &check->history;
-	struct event_log log;
-	bool is_loaded = false;
-	char name[NAME_SIZE];
+	struct history *history = &check->history;
 
-	for (struct adapter_memory *card = history->adapters; card < history->adapters + history->adapter_count;
-	     card++) {
-		for (unsigned i = 0; i < card->port_count; i++) {
-			if (card->ports[i].loss_count == 0)
-				continue;
-			if (!is_loaded)
-				event_file_load(&log);
-			is_loaded = true;
-			text_format(name, sizeof(name), "%s:%u", card->name, i + 1);
-			excuse_losses(&card->ports[i], name, &log);
-		}
-	}
-}
-
-void node_events_forget(struct check *check)
-{
-	struct error error;
-
-	if (event_file_remove(&error) < 0)
-		check->options.complain(error.text);
+	for_each_logged(logged, &history->log)
+		if (!logged->event.before)
+			date(check, logged, before);
+	event_log_expire(&history->log, wall_clock_now(), history->lifetime.now);
 }

@@ -3,16 +3,13 @@
 #include "check/stages.h"
 
 #include <string.h>
+#include <unistd.h>
 
-#include "rules/events.h"
 #include "rules/rules.h"
 #include "store/history_file.h"
+#include "util/file.h"
 
-static void keep_copy(struct check *check)
-{
-	if (check->options.saves_record)
-		events_remember(&check->saved_history, &check->history);
-}
+#define FORGET_WAIT (20 * SECOND)
 
 static bool has_only_other_cards(const struct history *history, const struct snapshot *snapshot)
 {
@@ -37,86 +34,156 @@ static bool is_cloned(const struct check *check)
 	       has_only_other_cards(history, check->snapshot);
 }
 
+static bool may_write(const struct check *check)
+{
+	return check->options.saves_history && !check->missed_lock;
+}
+
 static void drop_clone(struct check *check)
 {
 	struct error error;
 
-	if (check->may_save_history) {
+	if (may_write(check)) {
 		error_set(&error, "the history is that of %s",
 			  check->history.node[0] ? check->history.node : "another node");
 		history_file_set_aside(check->options.state_folder, &error);
 		check->options.complain(error.text);
-		if (check->options.saves_record)
-			node_events_forget(check);
 	}
+	bool is_upgraded = check->history.is_upgraded;
+
 	history_clear(&check->history);
-	history_clear(&check->saved_history);
+	check->history.is_upgraded = is_upgraded;
 }
 
-void node_history_load(struct check *check, bool has_lock)
+/* In a folder that is read-only, the faults of an earlier boot could never be cleared. */
+static bool is_frozen(const struct check *check)
+{
+	if (!check->options.saves_history || !check->history.lifetime.now ||
+	    access(check->options.state_folder, W_OK) == 0)
+		return false;
+	struct moment now = clock_moment();
+
+	return clock_between(&check->history.lifetime.read_at, &now) < 0;
+}
+
+void node_history_load(struct check *check)
 {
 	const char *folder = check->options.state_folder;
-	bool may_save = check->options.saves_history && has_lock;
 	struct error error;
-	enum load load = folder ? history_file_load(folder, &check->history, &error) : LOAD_MISSING;
 
-	check->may_save_history = may_save && load != LOAD_NEWER && load != LOAD_UNREADABLE;
-	if (load == LOAD_DAMAGED && may_save)
+	check->history_version = folder ? history_file_version(folder) : 0;
+	check->history_load = folder ? history_file_load(folder, &check->history, &error) : LOAD_MISSING;
+	if (check->history_load == LOAD_DAMAGED && may_write(check))
 		history_file_set_aside(folder, &error);
-	if (load != LOAD_OK && load != LOAD_MISSING)
+	if (check->history_load != LOAD_OK && check->history_load != LOAD_MISSING)
 		check->options.complain(error.text);
-	keep_copy(check);
+	if (folder && is_frozen(check))
+		history_clear(&check->history);
 }
 
-void node_history_update(struct check *check)
+void node_history_take_snapshot(struct check *check)
 {
-	struct stuck_read *stuck = &check->history.stuck;
+	struct history *history = &check->history;
 
 	if (is_cloned(check))
 		drop_clone(check);
-	rules_remember(&check->history, check->snapshot);
-	if (check->options.saves_record)
-		node_events_excuse(check);
-	text_copy(check->history.node, sizeof(check->history.node), check->node);
-	text_copy(check->history.host, sizeof(check->history.host), check->host);
-	stuck->pid = check->snapshot->abandoned && stuck->adapter[0] ? check->probe : 0;
-	node_history_save(check);
+	struct lifetime before = history->lifetime;
+
+	rules_remember(history, check->snapshot, &check->config);
+	node_events_date(check, &before);
+	text_copy(history->node, sizeof(history->node), check->node);
+	text_copy(history->host, sizeof(history->host), check->host);
+	if (!check->snapshot->behind_stuck_probe)
+		history->stuck.pid = check->snapshot->abandoned && history->stuck.adapter[0] ? check->probe : 0;
 }
 
-/* In a history that cannot be written, old faults could never be cleared. So no finding may rest on it. */
-void node_history_save(struct check *check)
+void node_history_take_queries(struct check *check)
 {
-	struct error error;
-
-	if (check->may_save_history &&
-	    history_file_save(check->options.state_folder, &check->history, &error) < 0) {
-		check->options.complain(error.text);
-		check->may_save_history = false;
-		history_clear(&check->history);
-	}
-	if (check->may_save_history && check->options.saves_record) {
-		node_events_log(check);
-		keep_copy(check);
-	}
+	if (!check->queries)
+		return;
+	rules_remember_queries(&check->history, check->snapshot, check->queries, &check->config);
+	node_events_date(check, &(struct lifetime){ 0 });
 }
 
-int node_history_edit(struct check *check, enum history_edit edit, const char *name, struct error *error)
+static int take_lock(struct check *check, int64_t deadline, struct error *error)
+{
+	int lock = file_open_private(file_path(check->options.lock_folder, "history.lock").text, error);
+
+	if (lock >= 0 && file_lock(lock, deadline) == 0)
+		return check->history_lock = lock;
+	file_close(lock);
+	return lock < 0 ? -1 : error_set(error, "another check still waits for the controller");
+}
+
+/* Counters that were read before the stored ones would look like a reset, and their losses would be counted twice.
+ */
+static void catch_up(struct check *check)
+{
+	bool is_late = node_record_take_later(check);
+
+	node_history_load(check);
+	if (!is_late)
+		node_history_take_snapshot(check);
+	node_history_take_queries(check);
+	enum severity before = check->verdict->severity;
+
+	rules_judge(check->snapshot, check->queries, &check->history, &check->config, check->verdict);
+	if (check->verdict->severity != before)
+		check_conclude(check);
+}
+
+int node_history_hold(struct check *check, int64_t deadline, struct error *error)
+{
+	if (take_lock(check, deadline, error) < 0)
+		return -1;
+	if (!check->snapshot) {
+		node_history_load(check);
+		check->is_overtaken = true;
+	} else if (history_file_version(check->options.state_folder) != check->history_version) {
+		catch_up(check);
+	}
+	return 0;
+}
+
+int node_history_save(struct check *check, struct error *error)
 {
 	const char *folder = check->options.state_folder;
 
-	if (probe_lock_take(check, clock_uptime() + check->config.timeout) != LOCK_TAKEN)
-		return error_set(error, "a probe is stuck on this node, and holds its history");
-	enum load load = history_file_load(folder, &check->history, error);
-	int result = load == LOAD_OK || load == LOAD_MISSING ? 0 : -1;
+	/* A file that we cannot read may be whole, and is kept for whoever can. Its load has been complained of. */
+	if (check->history_load > LOAD_DAMAGED)
+		error_set(error, "the history in \"%s\" cannot be used", folder);
+	else if (history_file_save(folder, &check->history, error) == 0)
+		return 0;
+	else
+		check->options.complain(error->text);
+	return history_file_save_spare(folder, &check->history, error);
+}
 
-	if (load == LOAD_OK) {
-		if (edit == HISTORY_FORGIVE)
-			history_forgive(&check->history);
-		else
-			result = (int)history_forget(&check->history, name);
-		if (history_file_save(folder, &check->history, error) < 0)
-			result = -1;
-	}
-	probe_lock_release(check);
+static void unlock(struct check *check)
+{
+	file_close(check->history_lock);
+	check->history_lock = -1;
+}
+
+void node_history_release(struct check *check)
+{
+	struct error complained;
+
+	node_history_save(check, &complained);
+	unlock(check);
+}
+
+int node_history_forget(struct check *check, const char *name, struct error *error)
+{
+	const char *folder = check->options.state_folder;
+
+	if (take_lock(check, clock_uptime() + FORGET_WAIT, error) < 0)
+		return -1;
+	check->history_load = history_file_load(folder, &check->history, error);
+	int result = check->history_load <= LOAD_MISSING ? (int)history_forget(&check->history, name) : -1;
+
+	if (check->history_load == LOAD_OK && node_history_save(check, error) < 0)
+		result = -1;
+	unlock(check);
 	return result;
 }

@@ -27,7 +27,7 @@ static bool is_still_stuck(const struct check *check)
 	struct moment now = clock_moment();
 	struct history history = { 0 };
 	struct error ignored;
-	bool stuck = folder && history_file_load(folder, &history, &ignored) == LOAD_OK && history.stuck.pid &&
+	bool stuck = folder && history_file_load(folder, &history, &ignored) != LOAD_DAMAGED && history.stuck.pid &&
 		     clock_between(&history.lifetime.read_at, &now) >= 0 && kill(history.stuck.pid, 0) == 0;
 
 	history_clear(&history);
@@ -50,9 +50,10 @@ enum probe_lock probe_lock_take(struct check *check, int64_t deadline)
 
 void probe_lock_release(struct check *check)
 {
-	if (check->probe > 0 && !check->snapshot->abandoned)
+	if (check->probe > 0 && !check->snapshot->abandoned) {
 		child_collect(check->probe);
-	check->probe = 0;
+		check->probe = 0;
+	}
 	file_close(check->lock);
 	check->lock = -1;
 }

@@ -19,27 +19,29 @@ void probe_lock_release(struct check *check);
  */
 bool probe_lock_share(struct check *check);
 
-/* Loads it, or starts an empty one. Only a check that has the probe lock may write it back. */
-void node_history_load(struct check *check, bool has_lock);
+/* Loads it, or starts an empty one. This takes no lock. */
+void node_history_load(struct check *check);
 
-/* Takes the snapshot into it, and saves it. */
-void node_history_update(struct check *check);
-void node_history_save(struct check *check);
+void node_history_take_snapshot(struct check *check);
+void node_history_take_queries(struct check *check);
 
-/* Logs what has happened to the links between the saved history and the check's. */
-void node_events_log(struct check *check);
-void node_events_forget(struct check *check);
+/*
+ * Takes the history's lock, for a check that is to save it. If another has saved it since it was loaded, this takes
+ * the snapshot into that one, and judges again.
+ */
+int node_history_hold(struct check *check, int64_t deadline, struct error *error);
 
-/* Marks in the history the losses that the event log has as excused. */
-void node_events_excuse(struct check *check);
+/* Fails only if it is kept nowhere. */
+int node_history_save(struct check *check, struct error *error);
 
-enum history_edit {
-	HISTORY_FORGET,
-	HISTORY_FORGIVE
-};
+/* Saves it, and lets go of any lock. */
+void node_history_release(struct check *check);
 
-/* Applies history_forget() or history_forgive() to the stored history. Returns what that did, or -1. */
-int node_history_edit(struct check *check, enum history_edit edit, const char *name, struct error *error);
+/* Applies history_forget() to the stored history. Returns what that did, or -1. */
+int node_history_forget(struct check *check, const char *name, struct error *error);
+
+/* Gives the history's new link events their times of day and their jobs. */
+void node_events_date(struct check *check, const struct lifetime *before);
 
 /* Whether any port is to be asked. A job start asks only of a link that fails, so this judges the node to see. */
 bool mad_query_is_wanted(struct check *check);
@@ -49,7 +51,11 @@ void mad_query_run(struct check *check);
 
 void node_record_make(struct check *check);
 
-/*
- * Saves both, if the check is Slurm's. If a later probe has saved its own meanwhile, the check takes that record.
- */
+/* The part of that which chooses the variables. */
+void node_variables_add(struct check *check);
+
+/* If a later probe has saved its record, takes that. Returns whether there is one. */
+bool node_record_take_later(struct check *check);
+
+/* Saves the record and the metrics, if the check is Slurm's and no later probe has saved its own. */
 void node_record_save(struct check *check);

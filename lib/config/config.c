@@ -6,7 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "config/hostlist.h"
 #include "config/keys.h"
 #include "config/lexer.h"
 #include "model/snapshot.h"
@@ -27,9 +26,15 @@ struct pairs {
 void config_init(struct config *config)
 {
 	*config = (struct config){
-		.steer = STEER_OPENIB | STEER_UCX | STEER_NCCL,
+		.steer = STEER_ALL,
+		.verify[CODE_ERRORS] = true,
+		.limits = { .flaps_per_hour = 3,
+			    .flaps_per_day = 5,
+			    .errors_per_hour = 10,
+			    .bit_error_rate = 1e-12 },
 		.mads = true,
 		.publish = true,
+		.admin_comment = true,
 		.max_drained = { .share = 10000, .least = 2, .spares_partitions = true },
 		.timeout = 5 * SECOND,
 		.boot_wait = 30 * SECOND,
@@ -137,6 +142,19 @@ static int locate(const char *path, unsigned line, const struct error *cause, st
 	return error_set(error, "%s:%u: %s", path, line, clean);
 }
 
+static bool index_lines(struct config_file *file)
+{
+	const struct config_entry *entries = file->entries;
+
+	for (unsigned i = 0; i < file->size / sizeof(*entries); i++) {
+		const char *nodes = entries[i].key == KEY_NODE_NAME ? entries[i].pair.value : NULL;
+
+		if ((i == 0 || entries[i - 1].key == KEY_COUNT) && !hostlist_index_add(&file->lines, nodes, i))
+			return false;
+	}
+	return true;
+}
+
 int config_file_parse(struct config_file *file, char *text, size_t length, struct error *error)
 {
 	struct lexer lexer;
@@ -156,7 +174,7 @@ int config_file_parse(struct config_file *file, char *text, size_t length, struc
 		if (outcome < 0 && result == 0)
 			result = locate(file->path, pairs.line, &cause, error);
 	}
-	return entries && fclose(entries) == 0 ? result : error_set(error, "out of memory");
+	return entries && fclose(entries) == 0 && index_lines(file) ? result : error_set(error, "out of memory");
 }
 
 int config_file_read(struct config_file *file, const char *path, struct error *error)
@@ -177,27 +195,28 @@ void config_file_free(struct config_file *file)
 {
 	free(file->text);
 	free(file->entries);
+	hostlist_index_free(&file->lines);
 }
 
 int config_for_node(const struct config_file *file, const char *node, struct config *config, struct error *error)
 {
-	struct pairs pairs = { 0 };
-	struct error cause;
+	size_t count;
+	unsigned *lines = hostlist_index_find(&file->lines, node, &count);
 	int result = 0;
 
 	config_init(config);
-	for (size_t i = 0; i < file->size / sizeof(*file->entries); i++) {
-		if (file->entries[i].key < KEY_COUNT) {
-			pairs.of[file->entries[i].key] = &file->entries[i].pair;
-			continue;
-		}
-		const struct pair *nodes = pairs.of[KEY_NODE_NAME];
+	if (!lines)
+		return error_set(error, "out of memory");
+	for (size_t i = 0; i < count; i++) {
+		struct pairs pairs = { 0 };
+		struct error cause;
 
-		if ((!nodes || hostlist_has(nodes->value, node)) && apply(config, &pairs, &cause) < 0 &&
-		    result == 0)
+		for (const struct config_entry *entry = &file->entries[lines[i]]; entry->key < KEY_COUNT; entry++)
+			pairs.of[entry->key] = &entry->pair;
+		if (apply(config, &pairs, &cause) < 0 && result == 0)
 			result = locate(file->path, pairs.line, &cause, error);
-		pairs = (struct pairs){ 0 };
 	}
+	free(lines);
 	return result;
 }
 

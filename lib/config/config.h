@@ -4,12 +4,14 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include "config/hostlist.h"
 #include "model/code.h"
 #include "model/link.h"
 #include "util/error.h"
 
 #define CONFIG_MAX_MIB 16
 #define CONFIG_MAX_EXPECTATIONS 1024
+#define CONFIG_MAX_FLAPS 20 /* a port's history must hold as many losses */
 
 /* Names of devices or ports, as snapshot_name_covers() takes them. */
 struct names {
@@ -29,6 +31,9 @@ enum steer_target {
 	STEER_OPENIB = 1 << 0,
 	STEER_UCX = 1 << 1,
 	STEER_NCCL = 1 << 2,
+	STEER_NVSHMEM = 1 << 3,
+	STEER_PSM3 = 1 << 4,
+	STEER_ALL = (1 << 5) - 1,
 };
 
 enum transport {
@@ -46,6 +51,13 @@ struct max_drained {
 	bool spares_partitions; /* each partition of several nodes keeps one in service, as by default */
 };
 
+/* When a link has `flap` or `errors`. A count is too many once it is reached, and the rate once it is passed. */
+struct link_limits {
+	unsigned flaps_per_hour, flaps_per_day;
+	unsigned errors_per_hour; /* of each kind but symbol errors; receive errors may be 100 times as many */
+	double bit_error_rate;	  /* by symbol errors; from HDR on, a hundredth of it warns */
+};
+
 struct config {
 	unsigned expectation_count;
 	struct expectation *expectations;
@@ -58,9 +70,12 @@ struct config {
 		bool moved;
 		enum severity to;
 	} codes[CODE_COUNT];
+	bool verify[CODE_COUNT]; /* drains that only `verify` or an admin lifts */
+	struct link_limits limits;
 	bool observe;
-	bool mads;    /* the fabric may be asked */
-	bool publish; /* in the node's comment */
+	bool mads;	    /* the fabric may be asked */
+	bool publish;	    /* in the node's comment */
+	bool admin_comment; /* a job's may be written */
 	struct max_drained max_drained;
 	int64_t timeout, boot_wait, resume_after;
 	char *metrics; /* NULL for none */
@@ -75,7 +90,8 @@ struct config_file {
 	const char *path;
 	char *text;
 	struct config_entry *entries;
-	size_t size; /* of the entries, in bytes */
+	size_t size;		     /* of the entries, in bytes */
+	struct hostlist_index lines; /* the first entry of each, by its nodes */
 };
 
 /*

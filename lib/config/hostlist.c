@@ -105,53 +105,195 @@ int hostlist_parse(char *list, struct error *error)
 	return 0;
 }
 
-/* Whether the brackets that start here have the number that these digits spell, padded as they are. */
-static bool ranges_have(const char *at, const char *digits, size_t count, int64_t number)
-{
-	while (*at++ != ']') {
-		struct range range = read_range(&at);
+/* One item of a list, narrowed to one range of its first brackets: "r[3-4]n[1-9]" of "r[1,3-4]n[1-9]". */
+struct hostlist_part {
+	const char *item;
+	const char *range, *rest; /* the range, and what follows its brackets; NULL if there are none */
+	uint32_t hash;		  /* in an index: of the letters that all of its names start with */
+	unsigned id, next;	  /* and the next part in its bucket, counted from 1 */
+};
 
-		if (number >= range.low && number <= range.high &&
-		    (count == range.width || (count > range.width && digits[0] != '0')))
-			return true;
-	}
-	return false;
+static struct hostlist_part first_part(const char *item)
+{
+	const char *end = item + strcspn(item, ",[");
+
+	return (struct hostlist_part){ .item = item,
+				       .range = *end == '[' ? end + 1 : NULL,
+				       .rest = *end == '[' ? strchr(end, ']') + 1 : NULL };
+}
+
+static bool next_range(struct hostlist_part *part)
+{
+	if (!part->range)
+		return false;
+	part->range += strcspn(part->range, ",]") + 1;
+	return part->range < part->rest;
+}
+
+/* Returns false at the list's end. */
+static bool next_part(struct hostlist_part *part)
+{
+	const char *at = part->rest ? part->rest : part->item;
+
+	if (next_range(part))
+		return true;
+	while (*(at += strcspn(at, ",[")) == '[')
+		at = strchr(at, ']');
+	if (*at)
+		*part = first_part(at + 1);
+	return *at;
 }
 
 /* Digits may follow the brackets, so each way to share out the name's digits is tried. */
 // NOLINTNEXTLINE(misc-no-recursion): once for each pair of brackets
-static bool item_has(const char *item, const char *name)
+static bool part_has(const struct hostlist_part *part, const char *name)
 {
+	size_t letters = strcspn(part->item, ",[");
+	const char *at = part->range;
 	int64_t number = 0;
 
-	for (; *item && *item != ',' && *item != '['; item++, name++)
-		if (*item != *name)
-			return false;
-	if (*item != '[')
+	if (strncmp(part->item, name, letters) != 0)
+		return false;
+	name += letters;
+	if (!at)
 		return !*name;
+	struct range range = read_range(&at);
+
 	for (size_t count = 1; count <= MAX_DIGITS && isdigit((unsigned char)name[count - 1]); count++) {
+		bool is_padded_alike = count == range.width || (count > range.width && name[0] != '0');
+
 		number = 10 * number + (name[count - 1] - '0');
-		if (ranges_have(item, name, count, number) && item_has(strchr(item, ']') + 1, name + count))
-			return true;
+		if (!is_padded_alike || number < range.low || number > range.high)
+			continue;
+		struct hostlist_part rest = first_part(part->rest);
+
+		do
+			if (part_has(&rest, name + count))
+				return true;
+		while (next_range(&rest));
 	}
 	return false;
 }
 
-static const char *next_item(const char *item)
+static void take_name(char name[MAX_NAME + 1], const char *node)
 {
-	while (*(item += strcspn(item, ",[")) == '[')
-		item = strchr(item, ']');
-	return *item ? item + 1 : NULL;
+	text_copy(name, MAX_NAME + 1, node);
+	normalize(name);
 }
 
 bool hostlist_has(const char *list, const char *node)
 {
+	struct hostlist_part part = first_part(list);
 	char name[MAX_NAME + 1];
 
-	text_copy(name, sizeof(name), node);
-	normalize(name);
-	for (const char *item = list; item; item = next_item(item))
-		if (item_has(item, name))
+	take_name(name, node);
+	do
+		if (part_has(&part, name))
 			return true;
+	while (next_part(&part));
 	return false;
+}
+
+/* The names of "n[1230-1259]" all start with "n12". Few ranges that do not overlap have the same start. */
+static uint32_t hash_of_start(const struct hostlist_part *part)
+{
+	uint32_t hash = text_hash(HASH_START, part->item, strcspn(part->item, ",["));
+	const char *low = part->range ? part->range : "";
+	size_t width = strspn(low, DIGITS), shared = 0;
+	const char *high = low[width] == '-' ? low + width + 1 : low;
+
+	if (strspn(high, DIGITS) == width)
+		while (shared < width && low[shared] == high[shared])
+			shared++;
+	return text_hash(hash, low, shared);
+}
+
+static void enter_in_bucket(struct hostlist_index *index, unsigned place)
+{
+	unsigned *bucket = &index->buckets[index->parts[place].hash % index->room];
+
+	index->parts[place].next = *bucket;
+	*bucket = place + 1;
+}
+
+static bool grow(struct hostlist_index *index)
+{
+	unsigned room = 2 * index->room + 15, *buckets = calloc(room, sizeof(*buckets));
+	struct hostlist_part *parts = buckets ? reallocarray(index->parts, room, sizeof(*parts)) : NULL;
+
+	free(parts ? index->buckets : buckets);
+	if (!parts)
+		return false;
+	*index = (struct hostlist_index){ parts, buckets, index->count, room };
+	for (unsigned i = 0; i < index->count; i++)
+		enter_in_bucket(index, i);
+	return true;
+}
+
+bool hostlist_index_add(struct hostlist_index *index, const char *list, unsigned id)
+{
+	struct hostlist_part part = list ? first_part(list) : (struct hostlist_part){ 0 };
+
+	do {
+		if (index->count == index->room && !grow(index))
+			return false;
+		part.id = id;
+		part.hash = list ? hash_of_start(&part) : HASH_START;
+		index->parts[index->count] = part;
+		enter_in_bucket(index, index->count++);
+	} while (list && next_part(&part));
+	return true;
+}
+
+/* Looks under each start of the name. Returns how many parts have it, and gives their ids unless `ids` is NULL. */
+static size_t gather(const struct hostlist_index *index, const char *name, unsigned *ids)
+{
+	size_t count = 0;
+
+	for (size_t length = 0; index->count > 0 && length <= strlen(name); length++) {
+		uint32_t hash = text_hash(HASH_START, name, length);
+
+		for (unsigned at = index->buckets[hash % index->room]; at; at = index->parts[at - 1].next) {
+			const struct hostlist_part *part = &index->parts[at - 1];
+
+			if (part->hash != hash || (part->item && !part_has(part, name)))
+				continue;
+			if (ids)
+				ids[count] = part->id;
+			count++;
+		}
+	}
+	return count;
+}
+
+static int compare_ids(const void *one, const void *other)
+{
+	unsigned a = *(const unsigned *)one, b = *(const unsigned *)other;
+
+	return (a > b) - (a < b);
+}
+
+unsigned *hostlist_index_find(const struct hostlist_index *index, const char *node, size_t *count)
+{
+	char name[MAX_NAME + 1];
+
+	take_name(name, node);
+	unsigned *ids = calloc(gather(index, name, NULL) + 1, sizeof(*ids));
+
+	*count = 0;
+	if (!ids)
+		return NULL;
+	size_t found = gather(index, name, ids);
+
+	qsort(ids, found, sizeof(*ids), compare_ids);
+	for (size_t i = 0; i < found; i++)
+		if (*count == 0 || ids[i] != ids[*count - 1])
+			ids[(*count)++] = ids[i];
+	return ids;
+}
+
+void hostlist_index_free(struct hostlist_index *index)
+{
+	free(index->parts);
+	free(index->buckets);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "util/error.h"
 
@@ -14,3 +15,19 @@
 int hostlist_parse(char *list, struct error *error);
 
 bool hostlist_has(const char *list, const char *node);
+
+/* Many lists, among which those that have a node are found without a look at the rest. All zero is an empty one. */
+struct hostlist_index {
+	struct hostlist_part *parts;
+	unsigned *buckets; /* as many as there is room for parts */
+	unsigned count, room;
+};
+
+/* Adds a parsed list, which must outlive the index. NULL has every name. Returns false if memory ran out. */
+bool hostlist_index_add(struct hostlist_index *index, const char *list, unsigned id);
+
+/* Returns the ids of the lists that have the node, rising and each once, for the caller to free. NULL for no
+ * memory. */
+unsigned *hostlist_index_find(const struct hostlist_index *index, const char *node, size_t *count);
+
+void hostlist_index_free(struct hostlist_index *index);

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "model/snapshot.h"
+#include "util/array.h"
 #include "util/macros.h"
 
 #define LIST_SEPARATORS ", \t"
@@ -58,13 +59,12 @@ static int expect(struct config *config, const char *name, unsigned count, struc
 {
 	if (config->expectation_count == CONFIG_MAX_EXPECTATIONS)
 		return error_set(error, "one node can have at most %d counts and names", CONFIG_MAX_EXPECTATIONS);
-	struct expectation *larger =
-		reallocarray(config->expectations, config->expectation_count + 1, sizeof(*larger));
-	if (!larger)
+	struct expectation *added = ARRAY_ADD(config->expectations, config->expectation_count);
+
+	if (!added)
 		return error_set(error, "out of memory");
-	config->expectations = larger;
-	larger[config->expectation_count] = (struct expectation){ .count = count };
-	return replace_text(&larger[config->expectation_count++].name, name, error);
+	added->count = count;
+	return replace_text(&added->name, name, error);
 }
 
 static int expect_name(void *config, const char *name, struct error *error)
@@ -126,15 +126,9 @@ static int add_item(struct names *names, const char *name, struct error *error)
 {
 	if (names->count == MAX_PORTS)
 		return error_set(error, "a list can have at most %d names", MAX_PORTS);
-	char **larger = reallocarray(names->items, names->count + 1, sizeof(*larger));
-	if (!larger)
-		return error_set(error, "out of memory");
-	names->items = larger;
-	larger[names->count] = strdup(name);
-	if (!larger[names->count])
-		return error_set(error, "out of memory");
-	names->count++;
-	return 0;
+	char **added = ARRAY_ADD(names->items, names->count);
+
+	return added ? replace_text(added, name, error) : error_set(error, "out of memory");
 }
 
 static int add_name(void *names, const char *name, struct error *error)
@@ -156,9 +150,10 @@ static int read_ignore(struct config_line *line, const char *value, struct error
 
 static int add_steer_target(void *target, const char *item, struct error *error)
 {
-	static const char *const words[] = { "openib", "ucx", "nccl", "all" };
-	static const unsigned bits[] = { STEER_OPENIB, STEER_UCX, STEER_NCCL,
-					 STEER_OPENIB | STEER_UCX | STEER_NCCL };
+	static const char *const words[] = { "openib", "ucx", "nccl", "nvshmem", "psm3", "all" };
+	static const unsigned bits[] = {
+		STEER_OPENIB, STEER_UCX, STEER_NCCL, STEER_NVSHMEM, STEER_PSM3, STEER_ALL
+	};
 	int word = read_word(item, words, ARRAY_SIZE(words));
 
 	if (word < 0)
@@ -189,6 +184,8 @@ static int read_transport(struct config_line *line, const char *value, struct er
 	line->config->transport = (enum transport)word;
 	return 0;
 }
+
+_Static_assert(CODE_COUNT <= 32, "a list of codes has a bit for each");
 
 static int add_code(void *target, const char *item, struct error *error)
 {
@@ -234,9 +231,61 @@ static int read_warn(struct config_line *line, const char *value, struct error *
 	return move_codes(line, value, SEVERITY_WARN, error);
 }
 
+static int read_note(struct config_line *line, const char *value, struct error *error)
+{
+	return move_codes(line, value, SEVERITY_NOTE, error);
+}
+
 static int read_off(struct config_line *line, const char *value, struct error *error)
 {
 	return move_codes(line, value, SEVERITY_OFF, error);
+}
+
+static int read_verify(struct config_line *line, const char *value, struct error *error)
+{
+	unsigned listed = 0;
+
+	if (read_list(value, add_code, &listed, error) < 0)
+		return -1;
+	for (int code = 0; code < CODE_COUNT; code++)
+		line->config->verify[code] = listed & 1U << code;
+	return 0;
+}
+
+static int read_count(unsigned *target, const char *value, unsigned most)
+{
+	int64_t count = text_number(value, 10);
+
+	if (count < 1 || count > most)
+		return -1;
+	*target = (unsigned)count;
+	return 0;
+}
+
+static int read_flaps_per_hour(struct config_line *line, const char *value, struct error *error)
+{
+	return read_count(&line->config->limits.flaps_per_hour, value, CONFIG_MAX_FLAPS);
+}
+
+static int read_flaps_per_day(struct config_line *line, const char *value, struct error *error)
+{
+	return read_count(&line->config->limits.flaps_per_day, value, CONFIG_MAX_FLAPS);
+}
+
+static int read_errors_per_hour(struct config_line *line, const char *value, struct error *error)
+{
+	return read_count(&line->config->limits.errors_per_hour, value, 10000);
+}
+
+static int read_bit_error_rate(struct config_line *line, const char *value, struct error *error)
+{
+	char *rest;
+	double rate = strtod(value, &rest);
+
+	if (*rest || !(rate >= 1e-18 && rate <= 1e-6))
+		return -1;
+	line->config->limits.bit_error_rate = rate;
+	return 0;
 }
 
 static int read_action(struct config_line *line, const char *value, struct error *error)
@@ -314,6 +363,11 @@ static int read_publish(struct config_line *line, const char *value, struct erro
 	return read_yes_or_no(&line->config->publish, value);
 }
 
+static int read_admin_comment(struct config_line *line, const char *value, struct error *error)
+{
+	return read_yes_or_no(&line->config->admin_comment, value);
+}
+
 /* Cards of one series share the first number, so two versions with the same one would contradict each other. */
 static int add_version(void *target, const char *version, struct error *error)
 {
@@ -345,20 +399,27 @@ const struct key_info keys_table[KEY_COUNT] = {
 	[KEY_LINK_LAYER] = { "LinkLayer", "InfiniBand or Ethernet", "none", read_link_layer },
 	[KEY_EXCLUDE] = { "Exclude", NAMES, "none", read_exclude },
 	[KEY_IGNORE] = { "Ignore", NAMES, "none", read_ignore },
-	[KEY_STEER] = { "Steer", "some of openib,ucx,nccl, or all or none", "all", read_steer },
+	[KEY_STEER] = { "Steer", "some of openib,ucx,nccl,nvshmem,psm3, or all or none", "all", read_steer },
 	[KEY_TRANSPORT] = { "Transport", "auto, none, psm or psm2", "auto", read_transport },
 	[KEY_FAIL] = { "Fail", CODES, "none", read_fail },
 	[KEY_WARN] = { "Warn", CODES, "none", read_warn },
+	[KEY_NOTE] = { "Note", CODES, "none", read_note },
 	[KEY_OFF] = { "Off", CODES, "none", read_off },
+	[KEY_FLAPS_PER_HOUR] = { "FlapsPerHour", "a count from 1 to 20", "3", read_flaps_per_hour },
+	[KEY_FLAPS_PER_DAY] = { "FlapsPerDay", "a count from 1 to 20", "5", read_flaps_per_day },
+	[KEY_ERRORS_PER_HOUR] = { "ErrorsPerHour", "a count from 1 to 10000", "10", read_errors_per_hour },
+	[KEY_BIT_ERROR_RATE] = { "BitErrorRate", "a rate from 1e-18 to 1e-6", "1e-12", read_bit_error_rate },
 	[KEY_ACTION] = { "Action", "drain or observe", "drain", read_action },
 	[KEY_MAX_DRAINED] = { "MaxDrained", "a count, or a share such as 5%", "10% of the cluster, at least 2",
 			      read_max_drained },
 	[KEY_TIMEOUT] = { "Timeout", "a time from 10ms to 2m, such as 5s", "5s", read_timeout },
 	[KEY_BOOT_WAIT] = { "BootWait", "a time up to 5m, such as 30s", "30s", read_boot_wait },
 	[KEY_RESUME_AFTER] = { "ResumeAfter", "a time up to 365d, such as 10m", "10m", read_resume_after },
+	[KEY_VERIFY] = { "Verify", CODES, "errors", read_verify },
 	[KEY_METRICS] = { "Metrics", "an absolute path, or none", "none", read_metrics },
 	[KEY_MADS] = { "Mads", "yes or no", "yes", read_mads },
 	[KEY_PUBLISH] = { "Publish", "yes or no", "yes", read_publish },
+	[KEY_ADMIN_COMMENT] = { "AdminComment", "yes or no", "yes", read_admin_comment },
 	[KEY_FIRMWARE] = { "Firmware", "versions such as 28.41.1000,20.39.2048, or none", "none", read_firmware },
 };
 

@@ -13,13 +13,19 @@
 #define JOINTS "\v"
 #define SPACES BLANKS JOINTS
 
-/* Makes every line end a newline, and the no-break spaces of text copied from a web page plain ones. */
-static void unify(char *text)
+int lexer_unify(char *text, size_t length, struct error *error)
 {
 	const char *from = text;
 
+	if (strlen(text) != length)
+		return error_set(error, "the file has NUL bytes, as UTF-16 does; save it as UTF-8");
 	while (*from) {
-		if (text_after(from, BYTE_ORDER_MARK)) {
+		size_t plain = strcspn(from, BYTE_ORDER_MARK NO_BREAK_SPACE JOINTS "\r");
+
+		if (plain > 0) {
+			text = (char *)memmove(text, from, plain) + plain;
+			from += plain;
+		} else if (text_after(from, BYTE_ORDER_MARK)) {
 			from += strlen(BYTE_ORDER_MARK);
 		} else if (text_after(from, NO_BREAK_SPACE) || *from == JOINT) {
 			from += *from == JOINT ? 1 : strlen(NO_BREAK_SPACE);
@@ -32,6 +38,7 @@ static void unify(char *text)
 		}
 	}
 	*text = '\0';
+	return 0;
 }
 
 static bool is_quote(char letter)
@@ -74,9 +81,8 @@ int lexer_start(struct lexer *lexer, char *text, size_t length, struct error *er
 	lexer->next = text;
 	lexer->line = 1;
 	lexer->pair_count = 0;
-	if (strlen(text) != length)
-		return error_set(error, "the file has NUL bytes, as UTF-16 does; save it as UTF-8");
-	unify(text);
+	if (lexer_unify(text, length, error) < 0)
+		return -1;
 	lexer->line = 0;
 	return 0;
 }

@@ -20,7 +20,13 @@ struct lexer {
 	struct pair pairs[LEXER_MAX_PAIRS];
 };
 
-/* The text must be terminated, and is overwritten. Returns -1 if it is not text. */
+/*
+ * Makes every line end a newline, and the no-break spaces of text copied from a web page plain ones. The text must
+ * be terminated, and is overwritten. Returns -1 if it is not text.
+ */
+int lexer_unify(char *text, size_t length, struct error *error);
+
+/* Does that first. */
 int lexer_start(struct lexer *lexer, char *text, size_t length, struct error *error);
 
 bool lexer_at_end(const struct lexer *lexer);

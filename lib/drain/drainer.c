@@ -1,116 +1,166 @@
 #include "drain/drainer.h"
 
-#include "slurm/drain_count.h"
-#include "slurm/nodes.h"
+#include <fcntl.h>
+#include <unistd.h>
 
-/* How long a drain that is one too many waits for later ones to give way. */
-#define RECOUNT_PAUSE 200
-#define RECOUNTS 10
+#include "slurm/cluster.h"
+#include "slurm/nodes/nodes.h"
+#include "slurm/nodes/partitions.h"
+#include "util/file.h"
+#include "util/log.h"
+#include "util/paths.h"
 
-static enum drain_outcome outcome_for(const struct drain_request *request, const struct node_state *state)
+/* What the steps have loaded. */
+struct loaded {
+	struct node_table self, other;
+	struct partitions partitions;
+};
+
+static int open_test_lock(const char *node)
 {
-	if (state->drained_by != BY_NOBODY)
-		return state->drained_by == BY_US ? DRAIN_ALREADY_OURS : DRAIN_ALREADY_ADMINS;
-	if (state->busy)
-		return DRAIN_NODE_BUSY;
-	if (state->maintenance)
-		return DRAIN_UNDER_MAINTENANCE;
-	return request->config->observe ? DRAIN_ONLY_OBSERVING : DRAIN_MADE;
+	struct error ignored;
+	struct path path;
+
+	text_format(path.text, sizeof(path.text), RUN_FOLDER "/traffic.%s", node);
+	return file_open_private(path.text, &ignored);
 }
 
-static enum drain_outcome refusal(const struct drain_count *count, const struct max_drained *max)
+/* A lock of this kind is not inherited, so a child that hangs in a driver does not keep it. */
+void drainer_mark_under_test(const char *node)
 {
-	return count->others < max_drained_limit(max, count) ? DRAIN_LAST_OF_PARTITION : DRAIN_PAST_MAX;
+	int fd = geteuid() == 0 ? open_test_lock(node) : -1;
+
+	if (fd >= 0)
+		fcntl(fd, F_SETLK, &(struct flock){ .l_type = F_RDLCK });
 }
 
-/* Counts again after a drain, and undoes it if it is one too many. */
-static int confirm(const struct drain_request *request, const struct partitions *partitions,
-		   struct node_state *state, struct node_notes *table, struct error *error)
+static bool is_under_test(const char *node)
 {
-	const struct max_drained *max = &request->config->max_drained;
+	struct flock lock = { .l_type = F_WRLCK };
+	int fd = open_test_lock(node);
+	bool is_held = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 
-	for (int recount = 0;; recount++) {
-		const struct noted_node *self = node_notes_reload(table, request->node, error);
+	file_close(fd);
+	return is_held;
+}
 
-		if (!self)
+/* A controller that has just started lifts the drain of a node that it has not heard from, and reports an error. */
+static int undrain(const char *node, struct error *error)
+{
+	struct node_table one = { 0 };
+	struct error ignored;
+	bool is_lifted = nodes_undrain(node, error) == 0 || (nodes_load_one(&one, node, &ignored) == 0 &&
+							     one.count && one.nodes->drained_by == BY_NOBODY);
+
+	nodes_free(&one);
+	return is_lifted ? 0 : -1;
+}
+
+static int load_table(struct node_table *table, struct drain *drain, struct error *error)
+{
+	bool may_share = drain->caller == CALLER_PROLOG && !drain->needs_fresh_table;
+
+	drain->table = table;
+	if (table->count > 0 && !drain->needs_fresh_table)
+		return 0;
+	return nodes_load_table(table, may_share ? NODES_SHARED_AGE : 0, error);
+}
+
+static int carry_out(const struct drainer *drainer, struct drain *drain, enum drain_step step,
+		     struct loaded *loaded, struct error *error)
+{
+	switch (step) {
+	case STEP_LOAD_NODE:
+		if (nodes_load_one(&loaded->self, drain->node, error) < 0)
 			return -1;
-		struct drain_count count = drain_count_take(table, self, max, partitions);
-		enum max_drained_ruling ruling = max_drained_rule(max, &count);
-
-		*state = self->state;
-		if (state->drained_by != BY_US)
-			return state->drained_by == BY_ADMIN ? DRAIN_MADE : DRAIN_PAST_MAX;
-		if (ruling == MAX_DRAINED_KEEP)
-			return DRAIN_MADE;
-		if (ruling == MAX_DRAINED_UNDO || recount == RECOUNTS)
-			return nodes_undrain(request->node, error) < 0 ? -1 : (int)refusal(&count, max);
-		clock_sleep(RECOUNT_PAUSE);
+		drain->self = node_table_find(&loaded->self, drain->node);
+		drain->is_under_test = drain->caller == CALLER_HEALTH && drain->self &&
+				       drain->self->drained_by == BY_US && is_under_test(drain->node);
+		return drain->self ? 0 : error_set(error, "the controller knows no node \"%s\"", drain->node);
+	case STEP_LOAD_OTHER:
+		if (nodes_load_one(&loaded->other, drain->other_name, error) < 0)
+			return -1;
+		drain->other = node_table_find(&loaded->other, drain->other_name);
+		return 0;
+	case STEP_LOAD_PARTITIONS:
+		drain->partitions = &loaded->partitions;
+		return partitions_load(drain->node, &loaded->partitions, error);
+	case STEP_LOAD_TABLE:
+		return load_table(drainer->table, drain, error);
+	case STEP_SAVE:
+		return drainer->save ? drainer->save(drainer->context, error) : 0;
+	case STEP_DRAIN:
+		return nodes_drain(drain->node, drain->reason, error);
+	case STEP_UNDRAIN:
+		return undrain(drain->node, error);
+	case STEP_PUBLISH:
+		return nodes_set_comment(drain->node, drain->comment, error);
+	default:
+		clock_sleep(DRAIN_PAUSE);
+		return 0;
 	}
 }
 
-static int drain_within_max(const struct drain_request *request, const struct partitions *partitions,
-			    struct node_state *state, struct node_notes *table, struct error *error)
+int drainer_run(const struct drainer *drainer, struct drain *drain, enum drain_step step, struct error *error)
 {
-	const struct max_drained *max = &request->config->max_drained;
-	const struct noted_node *self = node_notes_find(table, request->node);
+	struct loaded loaded = { 0 };
 
-	if (!self && !(self = node_notes_reload(table, request->node, error)))
-		return -1;
-	struct drain_count count = drain_count_take(table, self, max, partitions);
-
-	if (max_drained_rule(max, &count) != MAX_DRAINED_KEEP)
-		return refusal(&count, max);
-
-	/* A large table takes a while to read, and an admin's drain from that while must not be overwritten. */
-	if (nodes_load_state(request->node, state, error) < 0)
-		return -1;
-	if (outcome_for(request, state) != DRAIN_MADE)
-		return outcome_for(request, state);
-	if (nodes_drain(request->node, request->reason, error) < 0)
-		return -1;
-	return confirm(request, partitions, state, table, error);
+	cluster_connect();
+	while (step != STEP_DONE && carry_out(drainer, drain, step, &loaded, error) == 0)
+		step = drain_decide(drain);
+	nodes_free(&loaded.self);
+	nodes_free(&loaded.other);
+	partitions_free(&loaded.partitions);
+	free(drain->comment);
+	drain->comment = NULL;
+	drain->self = drain->other = NULL;
+	drain->partitions = NULL;
+	return step == STEP_DONE ? 0 : -1;
 }
 
-int drainer_drain(const struct drain_request *request, struct node_state *state, struct node_notes *table,
-		  struct error *error)
+void drainer_log_spared(const struct drain_test *test, const char *why)
 {
-	struct partitions partitions = { 0 };
-	int outcome = outcome_for(request, state);
+	char summary[SUMMARY_SIZE];
 
-	if (outcome != DRAIN_MADE)
-		return outcome;
-	if (request->endangers_fabric)
-		return nodes_drain(request->node, request->reason, error) < 0 ? -1 : DRAIN_MADE;
-	if (request->config->max_drained.spares_partitions &&
-	    partitions_load(request->node, &partitions, error) < 0)
-		outcome = -1;
+	reason_summarize(summary, &test->finding);
+	log_open(test->node, test->job);
+	log_line(LOG_WARNING, "did not drain the node after %s, as %s: %s", test->name, why, summary);
+}
+
+static void log_test(const struct drain_test *test, const struct drain *drain, const char *why)
+{
+	log_open(test->node, test->job);
+	if (drain->outcome == OUTCOME_DRAINED)
+		log_line(LOG_WARNING, "drained the node after %s: %s", test->name, drain->reason);
+	else if (drain->outcome == OUTCOME_NEW_REASON)
+		log_line(LOG_WARNING, "kept the node drained after %s: %s", test->name, drain->reason);
+	else if (drain->outcome == OUTCOME_RETURNED)
+		log_line(LOG_NOTICE, "resumed the node after %s; it was drained for %s", test->name, drain->reason);
+	else if (test->finding.severity == SEVERITY_FAIL)
+		drainer_log_spared(test, why);
+}
+
+enum drain_outcome drainer_apply_traffic(const struct drain_test *test, const struct slurm_node *before,
+					 struct node_table *table, struct error *why)
+{
+	struct config config;
+	struct drain drain = { .caller = test->caller,
+			       .node = test->node,
+			       .config = &config,
+			       .finding = test->finding,
+			       .before = before };
+
+	if (config_for_node(test->config_file, test->node, &config, why) < 0 ||
+	    drainer_run(&(struct drainer){ .table = table }, &drain, drain_decide(&drain), why) < 0)
+		drain.outcome = OUTCOME_NONE;
 	else
-		outcome = drain_within_max(request, &partitions, state, table, error);
-	partitions_free(&partitions);
-	return outcome;
+		error_set(why, "%s", drain.why ? drain.why : "it is in service");
+	config_free(&config);
+	log_test(test, &drain, why->text);
+	return drain.outcome;
 }
 
-const char *drainer_why_not(enum drain_outcome outcome)
+enum drain_outcome drainer_apply_test(const struct drain_test *test, struct node_table *table, struct error *why)
 {
-	static const char *const texts[] = {
-		[DRAIN_ALREADY_OURS] = "it is drained already",
-		[DRAIN_ALREADY_ADMINS] = "an admin has drained it",
-		[DRAIN_NODE_BUSY] = "it is down or rebooting",
-		[DRAIN_ONLY_OBSERVING] = "Action=observe",
-		[DRAIN_PAST_MAX] = "MaxDrained is reached",
-		[DRAIN_UNDER_MAINTENANCE] = "it is under a MAINT reservation",
-		[DRAIN_LAST_OF_PARTITION] = "MaxDrained leaves each partition a node",
-	};
-
-	return texts[outcome];
-}
-
-const char *drainer_drain_host(const struct drain_request *request, struct node_notes *table, struct error *error)
-{
-	struct node_state state;
-	int outcome = nodes_load_state(request->node, &state, error) < 0
-			      ? -1
-			      : drainer_drain(request, &state, table, error);
-
-	return outcome < 0 ? error->text : drainer_why_not(outcome);
+	return drainer_apply_traffic(test, NULL, table, why);
 }

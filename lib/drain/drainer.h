@@ -1,39 +1,40 @@
-/* The one way in which a node is drained: by its own check, by a sweep or by a ping-pong. */
+/* Carries out the steps of the drain rule on the controller, and logs what came of them. */
 #pragma once
 
-#include "slurm/node_notes.h"
+#include "policy/drain.h"
 
-enum drain_outcome {
-	DRAIN_MADE,
-	DRAIN_ALREADY_OURS,
-	DRAIN_ALREADY_ADMINS,
-	DRAIN_NODE_BUSY,
-	DRAIN_UNDER_MAINTENANCE,
-	DRAIN_ONLY_OBSERVING,
-	DRAIN_PAST_MAX,
-	DRAIN_LAST_OF_PARTITION,
+struct drainer {
+	/* Empty or recent, and the caller's to free. With one for a whole run, hosts past MaxDrained cost little.
+	 */
+	struct node_table *table;
+
+	/* For STEP_SAVE, which only a node's own check has. */
+	int (*save)(void *context, struct error *error);
+	void *context;
 };
 
-struct drain_request {
+/* Carries out that step and all that follow. After a failure the node may or may not be drained. */
+int drainer_run(const struct drainer *drainer, struct drain *drain, enum drain_step step, struct error *error);
+
+/* What a sweep or a test with traffic has found of a node. */
+struct drain_test {
+	enum drain_caller caller;
 	const char *node;
-	const char *reason;
-	const struct config *config; /* that node's, for Action= and MaxDrained= */
-	bool endangers_fabric;	     /* so MaxDrained= does not hold */
+	const struct config_file *config_file;
+	struct node_finding finding; /* SEVERITY_FAIL, or SEVERITY_NOTE for a pass, which only traffic can give */
+	const char *name;	     /* for the log: "a sweep" */
+	uint32_t job;		     /* for the log, or 0 */
 };
 
-/*
- * Drains the node if nothing stands against it. `state` is the node as the caller has just loaded it, and `table`
- * is empty or recent; both are kept up to date, and the caller frees the table. Returns the
- * outcome, or -1, after which the node may or may not be drained.
- */
-int drainer_drain(const struct drain_request *request, struct node_state *state, struct node_notes *table,
-		  struct error *error);
+/* Applies the rule to it. `why` says why the node is left as it is; after a failure the outcome is OUTCOME_NONE. */
+enum drain_outcome drainer_apply_test(const struct drain_test *test, struct node_table *table, struct error *why);
 
-/* Why a node was not drained, as it follows "as". */
-const char *drainer_why_not(enum drain_outcome outcome);
+/* The same for CALLER_TRAFFIC, whose result holds for the node as it stood `before` the traffic. */
+enum drain_outcome drainer_apply_traffic(const struct drain_test *test, const struct slurm_node *before,
+					 struct node_table *table, struct error *why);
 
-/*
- * Loads the node's state and drains it. Returns NULL if it did, and else why not, which may be the error's text.
- * One table serves all the hosts of a run, so that those past MaxDrained cost the controller little.
- */
-const char *drainer_drain_host(const struct drain_request *request, struct node_notes *table, struct error *error);
+/* Until this process ends, no health check returns the node, which is the one that it runs on. Only root can. */
+void drainer_mark_under_test(const char *node);
+
+/* Logs a fault that its finder does not hold against the node. */
+void drainer_log_spared(const struct drain_test *test, const char *why);

@@ -1,17 +1,17 @@
-/* Drains and undrains this node after a check. policy/drain.h has the states, and decides. */
+/* What follows a check on Slurm's behalf: the drain rule, the node's note, and word to the jobs. */
 #pragma once
 
 #include "check/check.h"
 #include "policy/drain.h"
+#include "tell/tell_jobs.h"
 
 /*
- * An admin's resume, or a loss that is excused, makes it run the check again. Fails if the controller did, and
- * *result is then DRAIN_NOT_TRIED.
+ * Does all that, and saves the history. It needs libc alone unless there is something to ask or to tell. `step` is
+ * NULL unless one has just failed. Fails if the drain could not be seen to, and *result is then DRAIN_NOT_TRIED.
  */
-int node_drain_update(struct check *check, enum drain_result *result, struct error *error);
+int node_drain_update(struct check *check, const struct failed_step *step, enum drain_result *result,
+		      struct error *error);
 
-/* Whether a job start has to call that. This needs libc alone, so that a sound node never loads the library. */
-bool node_drain_is_needed(const struct check *check);
-
-/* Whether there is a loss that may have been planned work, and that this check should ask about. */
-bool node_drain_has_new_loss(const struct check *check);
+/* The part that calls the controller, from the decision's first step on. */
+int node_drain_ask(struct check *check, const struct failed_step *step, struct drain *drain, enum drain_step first,
+		   struct error *error);

@@ -32,11 +32,21 @@ struct node_info decode_node(uint8_t *answer)
 		.guid = mad_get_field64(answer, 0, IB_NODE_GUID_F),
 		.kind = type == IB_NODE_CA	 ? NODE_ADAPTER
 			: type == IB_NODE_SWITCH ? NODE_SWITCH
+			: type == IB_NODE_ROUTER ? NODE_ROUTER
 						 : NODE_OTHER,
 		.model = mellanox ? MELLANOX_PCI | mad_get_field(answer, 0, IB_NODE_DEVID_F) : 0,
 		.port_count = mad_get_field(answer, 0, IB_NODE_NPORTS_F),
 		.entry = mad_get_field(answer, 0, IB_NODE_LOCAL_PORT_F),
+		.entry_guid = mad_get_field64(answer, 0, IB_NODE_PORT_GUID_F),
+		.system_guid = mad_get_field64(answer, 0, IB_NODE_SYSTEM_GUID_F),
+		.vendor_id = mad_get_field(answer, 0, IB_NODE_VENDORID_F),
+		.device_id = mad_get_field(answer, 0, IB_NODE_DEVID_F),
 	};
+}
+
+bool decode_has_enhanced_port_0(uint8_t *answer)
+{
+	return mad_get_field(answer, 0, IB_SW_ENHANCED_PORT0_F);
 }
 
 struct abilities decode_abilities(uint8_t *answer)
@@ -91,6 +101,7 @@ struct port_info decode_port(uint8_t *answer, struct abilities abilities)
 			  mad_get_field(answer, 0, IB_PORT_LINK_WIDTH_SUPPORTED_F),
 		.lid = lid_in(answer, IB_PORT_LID_F),
 		.sm_lid = lid_in(answer, IB_PORT_SMLID_F),
+		.lmc = mad_get_field(answer, 0, IB_PORT_LMC_F),
 		.is_sm = mad_get_field(answer, 0, IB_PORT_CAPMASK_F) & IS_SM,
 	};
 

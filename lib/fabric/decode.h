@@ -3,10 +3,13 @@
 
 #include "model/port_query.h"
 
+#define DESCRIPTION_SIZE 64
+
 enum node_kind {
 	NODE_ADAPTER,
 	NODE_SWITCH,
-	NODE_OTHER, /* a router, or the adapter inside a switch that does its reductions */
+	NODE_ROUTER,
+	NODE_OTHER, /* as the adapter inside a switch that does its reductions */
 };
 
 struct node_info {
@@ -15,6 +18,8 @@ struct node_info {
 	uint32_t model; /* as on the PCI bus; 0 for a maker whose models are not known */
 	unsigned port_count;
 	unsigned entry; /* the port by which the query came in */
+	uint64_t entry_guid, system_guid;
+	unsigned vendor_id, device_id;
 };
 
 /* A switch states these once, on its port 0. */
@@ -27,10 +32,12 @@ struct port_info {
 	struct rate rate;     /* all zero when DOWN */
 	unsigned widths;      /* a mask of those that are enabled and supported */
 	unsigned lid, sm_lid; /* 0 for none */
+	unsigned lmc;
 	bool is_sm;
 };
 
 struct node_info decode_node(uint8_t *answer);
+bool decode_has_enhanced_port_0(uint8_t *answer);
 struct abilities decode_abilities(uint8_t *answer);
 struct port_info decode_port(uint8_t *answer, struct abilities abilities);
 void decode_counters(uint8_t *answer, int64_t counters[COUNTER_COUNT]);

@@ -81,7 +81,9 @@ static void enqueue_details(struct discovery *discovery, struct subnet_port *por
 /* Port 0 comes first, and speaks for the others. Without it an HDR link would pass for SDR. */
 static void take_switch_port(struct discovery *discovery, struct subnet_port *port, struct mad *query)
 {
-	if (discovery->queries[0].outcome != OUTCOME_ANSWERED)
+	if (query->attribute == IB_ATTR_SWITCH_INFO)
+		port->node->has_enhanced_port_0 = decode_has_enhanced_port_0(query->answer);
+	if (query->attribute != IB_ATTR_PORT_INFO || discovery->queries[0].outcome != OUTCOME_ANSWERED)
 		return;
 	port->info = decode_port(query->answer, decode_abilities(discovery->queries[0].answer));
 	port->info.lid = port->node->ports[0].info.lid;
@@ -94,6 +96,7 @@ static void read_switch(struct discovery *discovery, struct subnet_node *node)
 
 	for (unsigned number = 0; number <= node->info.port_count; number++)
 		enqueue(discovery, &node->ports[number], mads_directed(&path, IB_ATTR_PORT_INFO, number));
+	enqueue(discovery, node->ports, mads_directed(&path, IB_ATTR_SWITCH_INFO, 0));
 	ask(discovery, take_switch_port);
 }
 
@@ -112,6 +115,7 @@ static void take_neighbour(struct discovery *discovery, struct subnet_port *port
 		return;
 	port->peer = &node->ports[info.entry];
 	port->peer->peer = port;
+	port->peer->guid = info.entry_guid;
 }
 
 static void follow_links(struct discovery *discovery, struct subnet_node *node)
@@ -183,6 +187,7 @@ static void walk(struct discovery *discovery)
 		return;
 	}
 	struct subnet_port *port = &own->ports[own->info.kind == NODE_SWITCH ? 0 : own->info.entry];
+	port->guid = own->info.entry_guid;
 	enqueue_details(discovery, port, NULL);
 	ask(discovery, take_detail);
 

@@ -7,6 +7,7 @@
 #include "util/child.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+#define MOST_ADAPTERS 64 /* of one host */
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
 struct subnet *subnet_new(void)
@@ -70,6 +71,8 @@ static const char *take_name(const char *text, char name[LABEL_SIZE])
 
 void subnet_describe(struct subnet_node *node, const uint8_t *description)
 {
+	if (description)
+		memcpy(node->description, description, DESCRIPTION_SIZE);
 	if (description && node->info.kind == NODE_ADAPTER && decode_is_aggregation_node(description))
 		node->info.kind = NODE_OTHER;
 	if (decode_name(description, node->info.guid, node->name) && node->info.kind == NODE_ADAPTER)
@@ -108,6 +111,26 @@ void subnet_group_hosts(struct subnet *subnet)
 		}
 	}
 	free(order);
+}
+
+bool subnet_names_its_host(const struct subnet_node *node)
+{
+	unsigned count = 1;
+
+	for (const struct subnet_node *other = node->sibling; other != node; other = other->sibling)
+		if (++count > MOST_ADAPTERS || strcmp(other->name, node->name) == 0)
+			return false;
+	return node->host[0] && !text_after(node->host, "localhost");
+}
+
+struct end_name subnet_name_end(const struct subnet_port *port)
+{
+	struct end_name end = { "?" };
+
+	if (port)
+		text_format(end.text, sizeof(end.text), "%s%s%u", port->node->name,
+			    port->node->device[0] ? ":" : " port ", port->number);
+	return end;
 }
 
 const struct subnet_port *subnet_counterpart(const struct subnet *other, const struct subnet_port *port)

@@ -10,6 +10,7 @@
 struct subnet_port {
 	struct subnet_node *node;
 	unsigned number;
+	uint64_t guid;
 	struct port_info info;	  /* STATE_UNREAD if it did not answer, or is on another subnet */
 	struct subnet_port *peer; /* NULL if there is no link, or nothing usable answered across it */
 	bool leads_to_twin;	  /* what answered has the GUID and the port number of another */
@@ -19,6 +20,8 @@ struct subnet_port {
 
 struct subnet_node {
 	struct node_info info;
+	bool has_enhanced_port_0;
+	char description[DESCRIPTION_SIZE + 1]; /* as it came, with any bytes */
 	char name[LABEL_SIZE];
 
 	/* An adapter describes itself as "HOST DEVICE". Each is empty unless that word looks like a name. */
@@ -27,6 +30,7 @@ struct subnet_node {
 	struct subnet_port *ports;	      /* by number, from 0 */
 	const struct subnet_port *reached_by; /* the last step of the way to it; NULL for our own node */
 	struct subnet_node *sibling;	      /* a ring of the adapters that name the same host */
+	struct subnet_node *match;	      /* see match.h */
 	struct subnet_node *next_in_bucket;
 };
 
@@ -56,6 +60,22 @@ void subnet_describe(struct subnet_node *node, const uint8_t *description);
 
 /* Joins siblings and counts hosts, once all nodes have their names. */
 void subnet_group_hosts(struct subnet *subnet);
+
+/* Whether an adapter's host can be told from others by its name, as "localhost" and an image's fixed text cannot.
+ */
+bool subnet_names_its_host(const struct subnet_node *node);
+
+static inline bool subnet_is_switch(const struct subnet_node *node)
+{
+	return node->info.kind == NODE_SWITCH;
+}
+
+struct end_name {
+	char text[LABEL_SIZE + 16];
+};
+
+/* "n1 mlx5_0:1", "spine-01 port 7", or "?" for NULL. */
+struct end_name subnet_name_end(const struct subnet_port *port);
 
 /* The same port in another sweep, which may be NULL, or NULL. */
 const struct subnet_port *subnet_counterpart(const struct subnet *other, const struct subnet_port *port);

@@ -31,7 +31,6 @@ const struct code_info code_table[CODE_COUNT] = {
 			"Polling: the cable is loose or broken, or the switch or its port is off.\n"
 			"Disabled: on Ethernet, any loss of carrier. On InfiniBand, somebody or the firmware "
 			"shut the port, as for heat or an unsupported cable.\n"
-			"LinkUp: a multi-plane port waits for a subnet manager, and its cable is sound.\n"
 			"The cable was removed on purpose.\n",
 		.next =
 			"ibstat DEVICE PORT # the physical state\n"
@@ -74,7 +73,7 @@ const struct code_info code_table[CODE_COUNT] = {
 		.cure =
 			"Reseat the cable, then replace it, and compare the firmware with a good node's. If "
 			"the rate is intended, run \"ib-check forget DEVICE:PORT\" and give the port a Ports= "
-			"line with its own Rate=.",
+			"line with its own Rate=. If a test with traffic drained the node, run \"ib-check verify\" after the repair.",
 	},
 	[CODE_ABSENT] = {
 		.name = "absent",
@@ -110,7 +109,7 @@ const struct code_info code_table[CODE_COUNT] = {
 	[CODE_FLAP] = {
 		.name = "flap",
 		.severity = SEVERITY_FAIL,
-		.meaning = "A link was lost 3 times in an hour, or 5 times in a day.",
+		.meaning = "A link keeps being lost: by default, 3 times in an hour or 5 in a day.",
 		.causes =
 			"A loose, bent or dirty cable, or a transceiver that overheats.\n"
 			"Work on the switch or the cabling.\n",
@@ -119,8 +118,9 @@ const struct code_info code_table[CODE_COUNT] = {
 			"cat /sys/class/net/NETDEV/carrier_down_count # on Ethernet\n"
 			"ib-check status # when each loss was, and who shared it\n",
 		.cure =
-			"Clean and reseat the cable, then replace it. After the repair, resume the node or "
-			"run \"ib-check forget DEVICE:PORT\", so that the old losses no longer count.",
+			"Clean and reseat the cable, then replace it. After the repair, run \"ib-check verify\", "
+			"which sends traffic, resumes the node if it passes, and forgives its losses. To forgive "
+			"them without a test, resume the node or run \"ib-check forget DEVICE:PORT\".",
 	},
 	[CODE_ERRORS] = {
 		.name = "errors",
@@ -130,12 +130,14 @@ const struct code_info code_table[CODE_COUNT] = {
 			"A dirty, bent or failing cable or transceiver.\n"
 			"A bad port on the card or the switch.\n",
 		.next =
-			"perfquery -C DEVICE -P PORT # add -R only to clear a counter that is at its ceiling\n"
-			"ib-check fabric --watch 5m # which links' counters rise, at either end\n",
+			"perfquery -C DEVICE -P PORT # on InfiniBand: add -R only to clear a counter that is at its "
+			"ceiling\n"
+			"ib-check fabric --watch 5m # on InfiniBand: which links' counters rise, at either end\n"
+			"ethtool -S NETDEV | grep -iE 'crc|symbol' # on Ethernet\n",
 		.cure =
 			"Clean and reseat the cable, then replace it, then try another switch port. An idle "
-			"link shows no errors, so this drain is never lifted for you: resume the node after "
-			"the repair.",
+			"link shows no errors, so by default no health check lifts this drain. After the repair, "
+			"run \"ib-check verify\", which sends traffic and resumes the node if it passes.",
 	},
 	[CODE_VERBS] = {
 		.name = "verbs",
@@ -155,16 +157,17 @@ const struct code_info code_table[CODE_COUNT] = {
 	[CODE_PCIE] = {
 		.name = "pcie",
 		.severity = SEVERITY_WARN,
-		.meaning = "A PCIe link above the adapter runs below what both its ends support.",
+		.meaning = "A PCIe link above the adapter is slower than it can be, or has errors.",
 		.causes =
 			"The card or its riser is badly seated or dirty.\n"
 			"A BIOS setting limits or splits the slot.\n",
 		.next =
 			"lspci -vv -s ADDRESS | grep -E 'LnkCap|LnkSta' # what the card can do, and what it "
 			"does\n"
-			"lspci -tv # the hops above it\n",
+			"lspci -tv # the hops above it\n"
+			"dmesg -T | grep -E 'AER|PCIe Bus Error' # which hop had errors\n",
 		.cure =
-			"Cut the node's power, so that the link trains again. If it stays slow, reseat the "
+			"Cut the node's power, so that the link trains again. If it stays slow or has errors, reseat the "
 			"card and the riser, and check the BIOS.",
 	},
 	[CODE_DEGRADED] = {
@@ -251,7 +254,7 @@ const struct code_info code_table[CODE_COUNT] = {
 			"grep -v 0x0000 /sys/class/infiniband/DEVICE/ports/PORT/pkeys/* # compare with a good node\n",
 		.cure =
 			"Correct the switch port or the cabling. No health check can see this fault, so "
-			"end the drain with \"ib-check pingpong --drain\", or resume the node.",
+			"then run \"ib-check verify\", which resumes the node if it passes.",
 	},
 	[CODE_MTU] = {
 		.name = "mtu",
@@ -260,8 +263,8 @@ const struct code_info code_table[CODE_COUNT] = {
 		.causes = "A switch port on the way has a lower MTU than the hosts.\n",
 		.next = "ibv_devinfo -d DEVICE | grep mtu # what the port sends\n",
 		.cure =
-			"Raise the switch port's MTU. No health check can see this fault, so end the drain "
-			"with \"ib-check pingpong --drain\", or resume the node.",
+			"Raise the switch port's MTU. No health check can see this fault, so then run "
+			"\"ib-check verify\", which resumes the node if it passes.",
 	},
 	[CODE_MISMATCH] = {
 		.name = "mismatch",
@@ -273,6 +276,69 @@ const struct code_info code_table[CODE_COUNT] = {
 			"Two cables are swapped, or a port has another MTU, partition or address.\n",
 		.next = "ibv_devinfo -d DEVICE # compare with another node\n",
 		.cure = "Make the nodes alike, or keep a job to one kind with --constraint.",
+	},
+	[CODE_ADDRESS] = {
+		.name = "address",
+		.severity = SEVERITY_WARN,
+		.meaning = "A RoCE port lacks its IP address, or an IPoIB interface has gone down.",
+		.causes =
+			"A DHCP lease ran out, or the network service was restarted and left the interface out.\n"
+			"The driver was reloaded, and nothing set the interface up again.\n"
+			"The interface has a new name, which its network profile does not match.\n",
+		.next =
+			"ip address show NETDEV # compare with a good node\n"
+			"journalctl -b -g NETDEV # what took the address away\n",
+		.cure =
+			"Bring the interface up with its address. Until then NCCL and rdma_cm can hang on "
+			"it. If it is meant to be unused, run \"ib-check forget DEVICE:PORT\", or put a "
+			"port that jobs never use under Ignore=.",
+	},
+	[CODE_DRIVER] = {
+		.name = "driver",
+		.severity = SEVERITY_WARN,
+		.meaning = "The kernel logged a firmware crash, a timeout, heat or a lack of power.",
+		.causes =
+			"The card's firmware crashed or stalled, and the driver may have reset it.\n"
+			"The card or its transceiver gets too little air.\n"
+			"The slot gives too little power for the card or its transceiver.\n",
+		.next =
+			"dmesg -T | grep -F ADDRESS # the kernel's own words\n"
+			"devlink health show pci/ADDRESS # how often the firmware failed, and whether it recovered\n",
+		.cure =
+			"For heat, check the fans and the air baffles. For power, connect the card's power "
+			"cable or use another slot. For a crash or a timeout, update the firmware, then "
+			"replace the card. After the repair, run \"ib-check forget DEVICE\".",
+	},
+	[CODE_ACS] = {
+		.name = "acs",
+		.severity = SEVERITY_NOTE,
+		.meaning = "PCIe ACS sends traffic between an adapter and its GPU through the CPU.",
+		.causes =
+			"The IOMMU is on, so the kernel enabled Access Control Services on the PCIe switch.\n"
+			"The BIOS enables ACS.\n",
+		.next =
+			"lspci -tv # the switch that the adapter and the GPU share\n"
+			"lspci -vvv | grep -E '^[0-9a-f]|ACSCtl' # ReqRedir+ or CmpltRedir+ on its ports\n",
+		.cure =
+			"GPUDirect RDMA is slow this way, and can hang. Unless the node runs virtual "
+			"machines, turn ACS off in the BIOS, or boot with pci=disable_acs_redir= and the "
+			"switch ports' addresses. If ACS is intended, add acs to Off=.",
+	},
+	[CODE_CABLING] = {
+		.name = "cabling",
+		.severity = SEVERITY_WARN,
+		.never_fails = true,
+		.meaning = "Against a saved subnet, a link or a switch is missing, or leads elsewhere.",
+		.causes =
+			"A cable is loose or broken, or a switch is off.\n"
+			"A cable was put back into the wrong port after a repair.\n"
+			"The fabric was changed on purpose since the file was saved.\n",
+		.next =
+			"ib-check fabric --expect FILE # both ends of each cable\n"
+			"iblinkinfo --down # the switch ports that have no link\n",
+		.cure =
+			"Reseat or move the cables that the finding names. If the change is intended, run "
+			"\"ib-check fabric --save FILE\" again.",
 	},
 };
 

@@ -4,123 +4,106 @@
 
 #include "util/macros.h"
 
-/* Two checks' dates for the same instant can differ by this much. */
-#define ROUNDING_SECONDS 2
-
-static void drop_oldest(struct event_log *log)
+static bool lengthens(struct logged_event *burst, const struct logged_event *added)
 {
-	memmove(log->events, log->events + 1, --log->count * sizeof(*log->events));
-}
-
-static bool is_alike(const struct link_event *one, const struct link_event *other)
-{
-	return one->kind == other->kind && strcmp(one->port, other->port) == 0 &&
-	       strcmp(one->detail, other->detail) == 0;
-}
-
-static bool lengthens(struct link_event *burst, const struct link_event *added)
-{
-	if (added->kind != EVENT_ERRORS || !is_alike(burst, added) ||
-	    added->after > burst->before + ROUNDING_SECONDS)
+	if (!link_event_is_burst(&added->event) || burst->event.kind != added->event.kind ||
+	    added->since > burst->found || strcmp(burst->event.port, added->event.port) != 0 ||
+	    strcmp(burst->event.detail, added->event.detail) != 0)
 		return false;
-	burst->count = MIN(burst->count + added->count, UINT32_MAX);
-	burst->before = MAX(burst->before, added->before);
-	memcpy(burst->jobs, added->jobs, sizeof(burst->jobs));
+	burst->event.count = MIN(burst->event.count + added->event.count, UINT32_MAX);
+	burst->event.before = 0;
+	burst->found = added->found;
 	return true;
+}
+
+/* The oldest that is not held against a link, or else the oldest. */
+static void drop_least_needed(struct event_log *log)
+{
+	struct logged_event *dropped = log->events;
+
+	for (struct logged_event *logged = log->events + log->count; logged-- > log->events;)
+		if (!logged->is_new && !event_log_held_against(logged))
+			dropped = logged;
+	log->incomplete_before = MAX(log->incomplete_before, dropped->event.before);
+	ARRAY_REMOVE(log->events, log->count, dropped);
 }
 
 void event_log_add(struct event_log *log, const struct logged_event *added)
 {
-	for (unsigned i = log->count; i > 0; i--)
-		if (lengthens(&log->events[i - 1].event, &added->event))
+	for_each_logged(logged, log)
+		if (lengthens(logged, added))
 			return;
-	if (log->count == LOGGED_EVENTS) {
-		log->incomplete_before = MAX(log->incomplete_before, log->events[0].event.before);
-		drop_oldest(log);
-	}
-	log->events[log->count] = *added;
-	log->events[log->count++].serial = ++log->serial;
+	if (log->count >= LOGGED_EVENTS)
+		drop_least_needed(log);
+	struct logged_event *logged = ARRAY_ADD(log->events, log->count);
+
+	if (logged)
+		*logged = *added;
 }
 
-void event_log_expire(struct event_log *log, int64_t time)
+void event_log_expire(struct event_log *log, int64_t unix_time, int64_t lifetime)
 {
-	unsigned kept = 0;
+	int64_t oldest = unix_time - EVENT_LIFE / SECOND;
 
-	for (unsigned i = 0; i < log->count; i++)
-		if (log->events[i].event.before >= time)
-			log->events[kept++] = log->events[i];
-	log->count = kept;
-	if (log->incomplete_before < time)
+	for (size_t i = log->count; i-- > 0;) {
+		struct logged_event *logged = &log->events[i];
+
+		if (logged->event.before < oldest && (!logged->flaps || lifetime - logged->since > DAY))
+			ARRAY_REMOVE(log->events, log->count, logged);
+	}
+	if (log->incomplete_before < oldest)
 		log->incomplete_before = 0;
 }
 
-void event_log_adopt(struct event_log *log, const struct node_note *note)
+void event_log_adopt(struct event_log *log, const struct link_event *events, size_t count)
 {
-	int64_t first = log->count ? log->events[0].event.before : INT64_MAX;
+	int64_t first = INT64_MAX;
 
-	log->incomplete_before = MAX(log->incomplete_before, note->incomplete_before);
-	for (unsigned i = note->event_count; i > 0; i--) {
-		const struct link_event *event = &note->events[i - 1];
-
-		if (event->before >= first)
+	for_each_logged(logged, log)
+		first = MIN(first, logged->event.before);
+	while (count-- > 0) {
+		if (events[count].before >= first)
 			continue;
-		if (log->count == LOGGED_EVENTS) {
-			log->incomplete_before = MAX(log->incomplete_before, event->before);
+		if (log->count >= LOGGED_EVENTS || !ARRAY_ADD(log->events, log->count)) {
+			log->incomplete_before = MAX(log->incomplete_before, events[count].before);
 			continue;
 		}
-		memmove(log->events + 1, log->events, log->count++ * sizeof(*log->events));
-		log->events[0] = (struct logged_event){ .event = *event };
+		memmove(log->events + 1, log->events, (log->count - 1) * sizeof(*log->events));
+		log->events[0] = (struct logged_event){ .event = events[count] };
 	}
-}
-
-struct logged_event *event_log_find(struct event_log *log, uint32_t serial)
-{
-	for (unsigned i = 0; i < log->count; i++)
-		if (log->events[i].serial == serial)
-			return &log->events[i];
-	return NULL;
 }
 
 bool event_log_is_pending(const struct event_log *log)
 {
-	for (unsigned i = 0; i < log->count; i++)
-		if (log->events[i].is_new || log->events[i].jobs[0])
+	for_each_logged(logged, log)
+		if (logged->is_new || logged->jobs[0])
 			return true;
 	return false;
 }
 
-bool event_log_is_unreviewed(const struct logged_event *logged)
+int64_t event_log_held_against(const struct logged_event *logged)
 {
-	return logged->event.kind == EVENT_LOSS && logged->serial && !logged->reviews;
+	return MAX(logged->flaps - logged->excused, 0);
 }
 
-void event_log_to_note(const struct event_log *log, struct node_note *note)
+bool event_log_is_on(const struct logged_event *logged, const char *adapter, unsigned port)
 {
-	note->incomplete_before = log->incomplete_before;
-	note->event_count = 0;
-	for (unsigned i = 0; i < log->count; i++) {
-		if (log->count - i > NOTE_MAX_EVENTS)
-			note->incomplete_before = MAX(note->incomplete_before, log->events[i].event.before);
-		else
-			note->events[note->event_count++] = log->events[i].event;
-	}
+	return (!port || logged->port == port) && (!adapter || strcmp(logged->adapter, adapter) == 0);
 }
 
-struct publication *event_log_publication(struct event_log *log, const char *node)
+int64_t event_log_flaps(const struct event_log *log, const char *adapter, unsigned port, int64_t since)
 {
-	struct publication *oldest = log->publications;
+	int64_t flaps = 0;
 
-	for (struct publication *each = log->publications; each < log->publications + log->publication_count;
-	     each++) {
-		if (strcmp(each->node, node) == 0)
-			return each;
-		if (each->at < oldest->at)
-			oldest = each;
-	}
-	struct publication *added =
-		log->publication_count < NODES_OF_A_HOST ? &log->publications[log->publication_count++] : oldest;
+	for_each_logged(logged, log)
+		if (logged->since >= since && event_log_is_on(logged, adapter, port))
+			flaps += event_log_held_against(logged);
+	return flaps;
+}
 
-	*added = (struct publication){ 0 };
-	text_copy(added->node, sizeof(added->node), node);
-	return added;
+void event_log_forgive(struct event_log *log, const char *adapter, unsigned port)
+{
+	for_each_logged(logged, log)
+		if (event_log_is_on(logged, adapter, port))
+			logged->flaps = 0;
 }

@@ -5,6 +5,7 @@
 #include "util/macros.h"
 
 #define CONNECTX_7 0x15b31021
+#define MANA 0x141400ba
 #define VENDOR_QEMU 0x1b36
 #define VENDOR_VMWARE 0x15ad
 
@@ -27,6 +28,7 @@ static const struct generation {
 	{ 0x10777322, 0x10777322, "ib_qib", FAMILY_TRUE_SCALE, false },
 	{ 0x1fc1000d, 0x1fc10010, "ib_qib", FAMILY_TRUE_SCALE, false },
 	{ 0x808624f0, 0x808624f1, "hfi1", FAMILY_OMNI_PATH, true },
+	{ 0x434e0001, 0x434e0001, "hfi2", FAMILY_OMNI_PATH, true }, /* Cornelis CN5000 */
 };
 
 static const struct generation *generation_of(uint32_t model)
@@ -43,7 +45,7 @@ enum family hardware_family(uint32_t model, const char *driver)
 {
 	if (strcmp(driver, "ib_qib") == 0 || strcmp(driver, "ib_ipath") == 0)
 		return FAMILY_TRUE_SCALE;
-	if (strcmp(driver, "hfi1") == 0)
+	if (strcmp(driver, "hfi1") == 0 || strcmp(driver, "hfi2") == 0)
 		return FAMILY_OMNI_PATH;
 	return generation_of(model)->family;
 }
@@ -62,6 +64,11 @@ const char *hardware_module(uint32_t model)
 bool hardware_needs_provider(const char *driver)
 {
 	return strcmp(driver, "enic") != 0;
+}
+
+bool hardware_lacks_datagrams(uint32_t model, const char *driver)
+{
+	return model == MANA || strcmp(driver, "mana") == 0;
 }
 
 const char *hardware_provider(const char *driver, const char *device)

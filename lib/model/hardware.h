@@ -30,6 +30,9 @@ bool hardware_needs_provider(const char *driver);
  */
 const char *hardware_provider(const char *driver, const char *device);
 
+/* Whether programs can make no datagram queue pair on it, as on Azure's MANA. */
+bool hardware_lacks_datagrams(uint32_t model, const char *driver);
+
 /* Whether the model is a virtual function's. In a guest, nothing else shows that. */
 bool hardware_is_virtual(uint32_t model);
 

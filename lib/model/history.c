@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "util/macros.h"
+
 void history_reset(struct adapter_memory *memory)
 {
 	free(memory->ports);
@@ -31,27 +33,51 @@ void history_clear(struct history *history)
 	for (unsigned i = 0; i < history->adapter_count; i++)
 		history_reset(&history->adapters[i]);
 	free(history->adapters);
+	free(history->log.events);
+	free(history->nodes);
 	*history = (struct history){ 0 };
+}
+
+int64_t history_now(const struct history *history, const struct moment *moment)
+{
+	return history->lifetime.now + MAX(clock_between(&history->lifetime.read_at, moment), 0);
+}
+
+struct drain_memory *history_of_node(struct history *history, const char *node)
+{
+	for_each_in(memory, history->nodes, history->node_count)
+		if (strcmp(memory->node, node) == 0)
+			return memory;
+
+	/* The first release did not say whose its drains were. */
+	if (history->node_count > 0 && !history->nodes->node[0]) {
+		text_copy(history->nodes->node, sizeof(history->nodes->node), node);
+		return history->nodes;
+	}
+
+	/* A cloud machine may get a new name at each boot. */
+	if (history->node_count >= REMEMBERED_NODES)
+		ARRAY_REMOVE(history->nodes, history->node_count, history->nodes);
+	struct drain_memory *added = ARRAY_ADD(history->nodes, history->node_count);
+
+	if (added) {
+		added->owner = OWNER_UNKNOWN;
+		text_copy(added->node, sizeof(added->node), node);
+	}
+	return added;
 }
 
 struct adapter_memory *history_add(struct history *history)
 {
-	if (history->adapter_count == REMEMBERED_ADAPTERS)
-		return NULL;
-	struct adapter_memory *larger =
-		reallocarray(history->adapters, history->adapter_count + 1, sizeof(*larger));
-	if (!larger)
-		return NULL;
-	history->adapters = larger;
-	return memset(&larger[history->adapter_count++], 0, sizeof(*larger));
+	return history->adapter_count < REMEMBERED_ADAPTERS ? ARRAY_ADD(history->adapters, history->adapter_count)
+							    : NULL;
 }
 
 void history_remove(struct history *history, struct adapter_memory *memory)
 {
-	size_t after = (size_t)(history->adapters + --history->adapter_count - memory);
-
+	event_log_forgive(&history->log, memory->key, 0);
 	history_reset(memory);
-	memmove(memory, memory + 1, after * sizeof(*memory));
+	ARRAY_REMOVE(history->adapters, history->adapter_count, memory);
 }
 
 const char *history_key(const struct adapter *adapter)
@@ -71,6 +97,28 @@ struct adapter_memory *history_of_adapter(const struct history *history, const s
 	return NULL;
 }
 
+bool history_was_in_use(const struct adapter_memory *memory)
+{
+	for (unsigned i = 0; i < memory->port_count; i++)
+		if (memory->ports[i].was_active)
+			return true;
+	return false;
+}
+
+bool history_had_real_adapter(const struct history *history)
+{
+	for_each_in(memory, history->adapters, history->adapter_count)
+		if (history_is_lasting(memory) && !hardware_lacks_datagrams(memory->model, ""))
+			return true;
+	return history->had_real_adapter;
+}
+
+bool history_is_lasting(const struct adapter_memory *memory)
+{
+	return !memory->is_virtual && !hardware_is_virtual(memory->model) &&
+	       strcmp(memory->key, memory->name) != 0 && (memory->planes || history_was_in_use(memory));
+}
+
 struct port_memory *history_of_port(const struct history *history, const struct snapshot *snapshot,
 				    const struct port *port)
 {
@@ -85,6 +133,12 @@ static void forget_planes(struct history *history, const char *key)
 	for (unsigned i = 0; i < history->adapter_count; i++)
 		if (strcmp(history->adapters[i].key, key) == 0)
 			history->adapters[i].planes = 0;
+}
+
+static void forgive_incidents(struct adapter_memory *memory)
+{
+	for (int incident = 0; incident < INCIDENT_COUNT; incident++)
+		memory->incidents[incident].at = 0;
 }
 
 static bool is_meant(const char *name, const struct adapter_memory *adapter, const char *port)
@@ -111,16 +165,22 @@ unsigned history_forget(struct history *history, const char *name)
 			if (port->layer == LAYER_UNREAD || !is_meant(name, adapter, port_name))
 				continue;
 			forget_planes(history, adapter->parent);
+			forgive_incidents(adapter);
+			event_log_forgive(&history->log, adapter->key, number);
 
 			/* A port keeps its LID when its cable is pulled, so to forget is not enough. */
 			*port = (struct port_memory){
 				.layer = port->layer,
 				.is_down = port->is_down,
-				.retired = port->is_down,
+				.retired = port->is_down || (port->lost_address && port->layer == LAYER_ETHERNET),
 			};
 			forgotten++;
 		}
 	}
+	if (forgotten)
+		history->active_at = 0;
+	if (forgotten || !name)
+		history->had_real_adapter = false;
 	if (!name || snapshot_name_covers(history->stuck.adapter, name))
 		history->stuck = (struct stuck_read){ 0 };
 	return forgotten;
@@ -128,14 +188,18 @@ unsigned history_forget(struct history *history, const char *name)
 
 void history_forgive(struct history *history)
 {
+	event_log_forgive(&history->log, NULL, 0);
+	history->had_real_adapter = false;
 	for (unsigned i = 0; i < history->adapter_count; i++) {
 		history->adapters[i].planes = 0;
+		forgive_incidents(&history->adapters[i]);
 		for (unsigned number = 0; number < history->adapters[i].port_count; number++) {
 			struct port_memory *port = &history->adapters[i].ports[number];
 
-			port->was_active = false;
+			port->was_active = port->had_lease = false;
+			port->ipoib[0] = '\0';
 			port->best_mbps = port->last.at = 0;
-			port->loss_count = port->sample_count = 0;
+			port->sample_count = 0;
 			port->link = (struct link_memory){ 0 };
 		}
 	}

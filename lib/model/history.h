@@ -1,20 +1,16 @@
-/* What a node remembers of its adapters. Its size is bounded, and all its times are on the node's lifetime. */
+/*
+ * All that a node remembers: its adapters, its link events and its drains. Its size is bounded, and its times are
+ * on the node's lifetime.
+ */
 #pragma once
 
-#include "model/port_query.h"
-#include "util/clock.h"
+#include "model/drain_memory.h"
+#include "model/event_log.h"
 
 #define REMEMBERED_PORTS 16 /* of one adapter */
 #define REMEMBERED_ADAPTERS (2 * MAX_ADAPTERS)
-#define REMEMBERED_LOSSES 5
+#define REMEMBERED_NODES 64   /* of one host */
 #define REMEMBERED_SAMPLES 14 /* an hour's, five minutes apart, and one before them */
-
-/* The link was lost `count` times between `after` and the next look at it. */
-struct loss {
-	int64_t after;
-	int64_t count;
-	int64_t excused; /* how many of them were the fabric's, or planned work */
-};
 
 struct sample {
 	int64_t at;
@@ -29,7 +25,7 @@ struct link_memory {
 	unsigned enabled_lanes;
 	int64_t sm_silent_at; /* when the subnet manager last failed to answer; 0 if it has answered since */
 	unsigned sm_lid;
-	struct sample last; /* the switch port's counters */
+	struct sample last; /* the switch port's counters; on Ethernet, the port's own CRC errors */
 	unsigned sample_count;
 	struct sample samples[REMEMBERED_SAMPLES];
 };
@@ -38,17 +34,30 @@ struct port_memory {
 	enum layer layer;	  /* LAYER_UNREAD for a port that was never seen */
 	char netdev[NETDEV_SIZE]; /* on Ethernet, the one whose rate and losses these are */
 	bool was_active;
-	bool is_down;		     /* at the last look */
-	bool retired;		     /* an admin accepted that it is down; lasts until it is next ACTIVE */
-	int64_t best_mbps;	     /* the best rate of the past week */
-	int64_t best_at;	     /* when it last had that rate */
-	struct sample last;	     /* the counters at the last look; `at` is 0 if there are none from this boot */
-	int64_t retries, retries_at; /* as in the snapshot, when last read in this boot */
-	unsigned loss_count, sample_count;
-	struct loss losses[REMEMBERED_LOSSES];	   /* oldest first */
+	bool is_down;	   /* at the last look */
+	bool retired;	   /* an admin accepted that it is down; lasts until it is next ACTIVE */
+	bool lost_address; /* at the last look it had no IP address, or an IPoIB interface that had been up was not
+			    */
+	bool had_lease;	   /* it has had an address that it did not give itself */
+	char ipoib[IPOIB_SIZE]; /* the interfaces that have been up */
+	int64_t mbps;		/* when it was last ACTIVE */
+	int64_t best_mbps;	/* the best rate of the past week */
+	int64_t best_at;	/* when it last had that rate */
+	struct sample last;	/* the counters at the last look; `at` is 0 if there are none from this boot */
+	int64_t retries[RETRY_COUNT], retries_at; /* as in the snapshot, when last read in this boot */
+	unsigned sample_count;
 	struct sample samples[REMEMBERED_SAMPLES]; /* oldest first, all since the link last came up */
 	struct remote_port remote;		   /* outlasts the link, to name the cable of a dead one */
 	struct link_memory link;
+};
+
+/* How long an incident is a finding, and may explain a new one. */
+#define INCIDENT_LIFE HOUR
+
+struct incident_memory {
+	int64_t total;
+	int64_t recent; /* since the last quiet hour */
+	int64_t at;	/* of the last; 0 if it is forgiven */
 };
 
 struct adapter_memory {
@@ -63,6 +72,12 @@ struct adapter_memory {
 	char parent[PCI_SIZE]; /* as in the snapshot */
 	bool gone;
 	unsigned planes; /* of a switchdev card, a bit for each uplink that has been up */
+	bool pcie_is_known;
+	struct pcie_link weak_pcie;	/* what its weak hop ran at; all zero if it had none */
+	char acs_port[PCI_SIZE];	/* as in the snapshot, when last read in this boot */
+	int64_t aer[AER_COUNT], aer_at; /* the same */
+	unsigned aer_functions;		/* the same */
+	struct incident_memory incidents[INCIDENT_COUNT];
 	unsigned port_count;
 	struct port_memory *ports; /* port 1 first */
 };
@@ -82,9 +97,24 @@ struct history {
 	struct lifetime lifetime;
 	struct stuck_read stuck;
 	int64_t providers_stamp; /* of the state in which libibverbs last listed every adapter; 0 for none */
+	struct {
+		int64_t next, read_at;
+	} kernel_log; /* where it was left off in this boot, and when */
 	unsigned adapter_count;
 	struct adapter_memory *adapters;
+	int64_t active_at;     /* when a port was last ACTIVE; 0 if none ever was */
+	bool had_real_adapter; /* beside MANA or soft-RoCE; it outlasts the memory of a virtual function */
+	struct event_log log;
+	unsigned node_count;
+	struct drain_memory *nodes; /* one for each slurmd of the host */
+	bool is_upgraded;	    /* it has taken in files of release 0.1.0, which its next save replaces */
 };
+
+/* The present, to the instant. The lifetime itself moves in steps of seconds. */
+int64_t history_now(const struct history *history, const struct moment *moment);
+
+/* The memory of a node's drains, made if need be. Returns NULL for lack of memory. */
+struct drain_memory *history_of_node(struct history *history, const char *node);
 
 /* Frees what it holds, and leaves it empty. */
 void history_clear(struct history *history);
@@ -103,6 +133,15 @@ const char *history_key(const struct adapter *adapter);
 
 /* The memory of this very card at this address, or NULL. */
 struct adapter_memory *history_of_adapter(const struct history *history, const struct adapter *adapter);
+
+/* Whether one of its ports has worked. */
+bool history_was_in_use(const struct adapter_memory *memory);
+
+/* Whether it is a card that has been in use. Software devices and virtual functions come and go at will. */
+bool history_is_lasting(const struct adapter_memory *memory);
+
+/* Whether the node has had more than MANA and soft-RoCE, since an admin last accepted it as it is. */
+bool history_had_real_adapter(const struct history *history);
 
 /* The memory of a port, or NULL. */
 struct port_memory *history_of_port(const struct history *history, const struct snapshot *snapshot,

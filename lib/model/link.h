@@ -22,6 +22,8 @@ enum state {
 	STATE_ACTIVE,
 };
 
+#define PHYS_LINK_UP 5
+
 enum speed {
 	SPEED_UNKNOWN,
 	SPEED_SDR,
@@ -53,6 +55,15 @@ enum counter {
 };
 
 #define COUNTER_UNREAD (-1)
+
+/* What a port counts of its queue pairs' troubles. They may be the peer's fault, so they make events, and no
+ * finding. */
+enum retry_counter {
+	RETRY_EXHAUSTED,
+	RETRY_TIMEOUTS,
+	RETRY_RETRANSMITS,
+	RETRY_COUNT,
+};
 
 struct counter_info {
 	const char *file; /* under counters/ in sysfs */

@@ -4,13 +4,36 @@
 
 #define PROLOG_SECONDS 20
 
-const char *const link_event_kinds[EVENT_KIND_COUNT] = { "loss", "errors",   "retries",
-							 "card", "firmware", "switch-port" };
+const char *const link_event_kinds[EVENT_KIND_COUNT] = { "loss",     "errors",	    "retries", "card",
+							 "firmware", "switch-port", "slower",  "timeouts",
+							 "address",  "driver",	    "pcie" };
 const char *const link_event_causes[CAUSE_COUNT] = { "own", "fabric", "maintenance" };
+
+const char *const link_event_nouns[EVENT_KIND_COUNT] = {
+	[EVENT_LOSS] = "loss",
+	[EVENT_ERRORS] = "error burst",
+	[EVENT_RETRIES] = "retry failure",
+	[EVENT_SLOWER] = "slowdown",
+	[EVENT_TIMEOUTS] = "timeout burst",
+	[EVENT_ADDRESS] = "address loss",
+	[EVENT_DRIVER] = "kernel report",
+	[EVENT_PCIE] = "PCIe error burst",
+};
 
 bool link_event_hurts(const struct link_event *event)
 {
-	return event->kind <= EVENT_RETRIES;
+	return link_event_nouns[event->kind];
+}
+
+bool link_event_is_burst(const struct link_event *event)
+{
+	return event->kind == EVENT_ERRORS || event->kind == EVENT_TIMEOUTS || event->kind == EVENT_DRIVER ||
+	       event->kind == EVENT_PCIE;
+}
+
+bool link_event_may_be_routine(const struct link_event *event)
+{
+	return event->kind == EVENT_RETRIES || event->kind == EVENT_TIMEOUTS;
 }
 
 /* Slurm dates a job from before its prolog, which may itself have found the event. */
@@ -42,6 +65,19 @@ static void describe_kind(const struct link_event *event, char text[EVENT_TEXT_S
 	case EVENT_ERRORS:
 		text_append(text, EVENT_TEXT_SIZE, "had a burst of %" PRId64 " %s", event->count, event->detail);
 		return;
+	case EVENT_TIMEOUTS:
+	case EVENT_PCIE:
+		text_append(text, EVENT_TEXT_SIZE, "had %s (%" PRId64 " counted)", event->detail, event->count);
+		return;
+	case EVENT_DRIVER:
+		text_append(text, EVENT_TEXT_SIZE, "was reported by the kernel for %s", event->detail);
+		return;
+	case EVENT_SLOWER:
+		text_append(text, EVENT_TEXT_SIZE, "fell %s", event->detail);
+		break;
+	case EVENT_ADDRESS:
+		text_append(text, EVENT_TEXT_SIZE, "lost %s", event->detail);
+		break;
 	case EVENT_RETRIES:
 		text_append(text, EVENT_TEXT_SIZE, "ran out of transport retries");
 		break;

@@ -10,6 +10,11 @@ enum event_kind {
 	EVENT_CARD,	   /* the detail is the new card's GUID */
 	EVENT_FIRMWARE,	   /* the detail is the new version */
 	EVENT_SWITCH_PORT, /* the detail is the old switch port */
+	EVENT_SLOWER,	   /* the link fell in width or speed, or a PCIe link did; the detail says how far */
+	EVENT_TIMEOUTS,	   /* a burst of transport timeouts or retransmits; the detail is the noun */
+	EVENT_ADDRESS,	   /* the detail is what was lost */
+	EVENT_DRIVER,	   /* records in the kernel's log; the detail is what they tell of */
+	EVENT_PCIE,	   /* a burst of AER errors; the detail is the noun */
 	EVENT_KIND_COUNT,
 };
 
@@ -22,6 +27,7 @@ enum event_cause {
 };
 
 #define EVENT_JOBS 4
+#define EVENT_LIFE (7 * DAY)
 
 struct link_event {
 	enum event_kind kind;
@@ -42,6 +48,15 @@ extern const char *const link_event_causes[CAUSE_COUNT];
 
 /* Whether it can slow or end a job, as a change of hardware cannot. */
 bool link_event_hurts(const struct link_event *event);
+
+/* What each kind that can is called when they are counted: "loss", "error burst". NULL for the others. */
+extern const char *const link_event_nouns[EVENT_KIND_COUNT];
+
+/* Whether its count is of errors or records, which are one event for as long as they go on. */
+bool link_event_is_burst(const struct link_event *event);
+
+/* Whether a job that is cancelled causes it routinely, as its peers go away. */
+bool link_event_may_be_routine(const struct link_event *event);
 
 enum overlap {
 	OVERLAP_NONE,

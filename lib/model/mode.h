@@ -1,8 +1,9 @@
-/* The job option, --ib-check=MODE[,verbose]. */
+/* The job option, --ib-check=MODE[,requeue][,verbose], and the plugin's arguments. */
 #pragma once
 
 #include <stdbool.h>
 
+#include "util/clock.h"
 #include "util/error.h"
 
 /*
@@ -19,14 +20,26 @@ enum mode_kind {
 
 struct mode {
 	enum mode_kind kind;
+	bool requeue; /* the job can restart, should a link fail under it */
 	bool verbose;
 };
+
+/* What plugstack.conf gives the plugin. */
+struct plugin_arguments {
+	struct mode mode; /* of a job that names none */
+	int64_t hold;	  /* how long a script waits for its other nodes' prologs, at most */
+};
+
+#define PLUGIN_DEFAULTS                                                                                            \
+	{                                                                                                          \
+		.hold = 5 * MINUTE                                                                                 \
+	}
 
 /* Lays the text, which is untrusted and may be NULL, over *mode. A text that is refused changes nothing. */
 int mode_parse(const char *text, struct mode *mode, struct error *error);
 
 /* The same for one of the plugin's arguments in plugstack.conf. */
-int mode_parse_argument(const char *argument, struct mode *mode, struct error *error);
+int mode_parse_argument(const char *argument, struct plugin_arguments *arguments, struct error *error);
 
 /* The spelling that mode_parse() reads back. */
 const char *mode_name(struct mode mode);

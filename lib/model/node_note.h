@@ -1,44 +1,61 @@
 /*
- * What a node tells the cluster, in its Slurm comment: its finding, why it is not drained, and its latest link
- * events. A node with nothing to tell has no note. Whatever else stands in the comment is another's, and is kept.
+ * What a node tells the cluster, in its Slurm Comment: its stamp, its findings, why it is not drained, and its
+ * latest link events. Whatever else stands in the Comment is another's, and is kept.
  */
 #pragma once
 
-#include "model/drain_state.h"
+#include "model/drain_memory.h"
 #include "model/link_event.h"
 #include "model/reason.h"
+#include "util/array.h"
 
-#define NOTE_SIZE 1500
-#define NOTE_MAX_EVENTS 12
-#define NOTE_EVENT_LIFE (7 * DAY)
+#define NOTE_SIZE 3000
 
+/* A node renews its stamp once a day, at a time of its own. */
+#define STAMP_LIFE (DAY + 2 * HOUR)
+
+/* Shows that the node is being checked. */
+struct stamp {
+	char version[24];
+	int64_t checked; /* in Unix time; 0 in a note of release 0.1.0, which has no stamp */
+	bool has_bad_config;
+};
+
+/* All zero is an empty one. */
 struct node_note {
-	enum severity severity;	    /* SEVERITY_NOTE if the node is ok */
-	enum withheld withheld;	    /* why a node that fails is not drained */
-	char summary[SUMMARY_SIZE]; /* its worst finding, as in a drain reason; empty if it is ok */
-	int64_t since;		    /* when that code was first found on that port, in Unix time */
-	int64_t incomplete_before;  /* events up to this time were dropped for lack of room; 0 if none was */
-	unsigned event_count;
-	struct link_event events[NOTE_MAX_EVENTS]; /* oldest first */
+	struct stamp stamp;
+	enum withheld withheld; /* why a node that fails is not drained */
+	bool is_cut_off;	/* as in the record */
+	size_t finding_count, event_count;
+	struct node_finding *findings; /* the worst first */
+	unsigned omitted_findings;     /* for lack of room */
+	struct link_event *events;     /* oldest first */
+	int64_t incomplete_before;     /* events up to this time may be missing, for lack of room; 0 if none is */
 };
 
 enum note_status {
 	NOTE_ABSENT,
 	NOTE_READ,
 	NOTE_UNREADABLE, /* damaged, another node's, or of a later format */
+	NOTE_NO_PLACE,	 /* the Comment is another program's JSON, which a note would spoil */
 };
 
-/* Reads a node's comment, which is untrusted and may be NULL. Unless it is read, the note is that of an ok node. */
+/* Reads a node's Comment, which is untrusted. Unless it is read, the note is left empty. */
 enum note_status node_note_parse(const char *comment, const char *node, struct node_note *note);
 
-/*
- * Writes the note, without as many of its oldest events as do not fit. The text is empty if there is nothing to
- * tell.
- */
+/* Frees what it holds, and leaves it empty. */
+void node_note_clear(struct node_note *note);
+
+/* Writes the note. Of what does not fit, link losses are the last to go. */
 void node_note_render(const struct node_note *note, const char *node, char text[NOTE_SIZE]);
 
-/* Returns the comment, which may be NULL, with that text in the place of any note. The caller frees it. */
+/* Returns the Comment with that text, which may be empty, in the place of any note. The caller frees it. */
 char *node_note_replace(const char *comment, const char *text);
 
-/* The length of the summary's first two words, the code and the port, which tell one finding from another. */
-size_t node_note_finding_length(const struct node_note *note);
+/* That of its worst finding; at least SEVERITY_NOTE. */
+enum severity node_note_severity(const struct node_note *note);
+
+bool node_note_has(const struct node_note *note, enum code code);
+
+/* Whether the node has been checked lately. */
+bool node_note_is_fresh(const struct node_note *note, int64_t unix_time);

@@ -7,11 +7,12 @@
 #define START "ib:"
 #define END " [ib-check]"
 
-static const char *const resume_notes[] = {
+static const char *const resume_notes[RESUME_COUNT] = {
 	[RESUME_WHEN_CLEAN] = "",
 	[RESUME_BY_HAND_ERRORS] = "; resume by hand, as an idle link shows no errors",
 	[RESUME_BY_HAND_REPEATED] = "; resume by hand, as this is the third drain in a day",
 	[RESUME_BY_PINGPONG] = "; resume by hand, or by a pass of pingpong --drain",
+	[RESUME_BY_VERIFY] = "; resume by hand, or by ib-check verify",
 };
 
 /* What slurmctld appends to a reason. Any other addition is an admin's, and makes the drain theirs. */
@@ -29,11 +30,30 @@ void reason_summarize_parts(char summary[SUMMARY_SIZE], enum code code, const ch
 		text_append(summary, SUMMARY_SIZE, "; switch %s port %u", remote->name, remote->port);
 }
 
-void reason_summarize(char summary[SUMMARY_SIZE], const struct finding *finding)
+struct node_finding reason_finding_of(const struct finding *finding)
 {
-	reason_summarize_parts(summary, finding->code, finding->subject, finding->message, finding->remote);
-	if (finding->adapter && finding->adapter->firmware[0])
-		text_append(summary, SUMMARY_SIZE, "; fw %s", finding->adapter->firmware);
+	struct node_finding value = {
+		.code = finding->code,
+		.severity = finding->severity,
+		.endangers_fabric =
+			finding->code == CODE_NARROW && finding->port && link_endangers_fabric(finding->port->rate),
+		.remote = finding->remote ? *finding->remote : (struct remote_port){ .port = 0 },
+	};
+
+	text_copy(value.subject, sizeof(value.subject), finding->subject);
+	text_copy(value.message, sizeof(value.message), finding->message);
+	if (finding->adapter) {
+		text_copy(value.pci, sizeof(value.pci), finding->adapter->pci);
+		text_copy(value.firmware, sizeof(value.firmware), finding->adapter->firmware);
+	}
+	return value;
+}
+
+void reason_summarize(char summary[SUMMARY_SIZE], const struct node_finding *finding)
+{
+	reason_summarize_parts(summary, finding->code, finding->subject, finding->message, &finding->remote);
+	if (finding->firmware[0])
+		text_append(summary, SUMMARY_SIZE, "; fw %s", finding->firmware);
 }
 
 void reason_compose(char reason[REASON_SIZE], const char *summary, enum resume resume)
@@ -64,23 +84,52 @@ static size_t length_without_additions(const char *text)
 	return length;
 }
 
-int reason_code(const char *text)
+/* Cuts the text before the last of these words, and returns what followed them; or NULL. */
+static char *split_off(char *text, const char *words)
 {
-	const char *code = text_after(text, START);
-	char name[NAME_SIZE];
+	char *last = NULL;
 
-	if (!code)
-		return -1;
-	text_format(name, sizeof(name), "%.*s", (int)strcspn(code, " "), code);
-	return code_find(name);
+	for (; (text = strstr(text, words)); text++)
+		last = text;
+	if (!last)
+		return NULL;
+	*last = '\0';
+	return last + strlen(words);
+}
+
+/* A switch's name has no semicolon but may have any other text, so the parts are taken from the end. */
+bool reason_read_finding(const char *text, struct node_finding *finding)
+{
+	char copy[REASON_SIZE], *rest = copy;
+
+	*finding = (struct node_finding){ .severity = SEVERITY_FAIL };
+	text_clean(copy, sizeof(copy), text_after(text, START) ? text + strlen(START) : "");
+	split_off(copy, END);
+	split_off(copy, "; resume by hand");
+	const char *firmware = split_off(copy, "; fw ");
+	char *name = split_off(copy, "; switch ");
+	const char *port = name ? split_off(name, " port ") : NULL;
+	int code = code_find(strsep(&rest, " "));
+	const char *subject = strsep(&rest, " ");
+
+	if (code < 0 || !subject)
+		return false;
+	finding->code = code;
+	finding->endangers_fabric = code == CODE_NARROW && rest && text_after(rest, "is 1X SDR ");
+	text_copy(finding->subject, sizeof(finding->subject), strcmp(subject, verdict_subject("")) ? subject : "");
+	text_copy(finding->message, sizeof(finding->message), rest ? rest : "");
+	text_copy(finding->firmware, sizeof(finding->firmware), firmware ? firmware : "");
+	if (port && (finding->remote.port = text_id(port) % (UINT8_MAX + 1)))
+		text_copy(finding->remote.name, sizeof(finding->remote.name), name);
+	return true;
 }
 
 bool reason_parse(const char *text, struct reason *reason)
 {
-	const char *code = text ? text_after(text, START) : NULL;
+	struct node_finding finding;
 	char raw[REASON_SIZE];
 
-	if (!code)
+	if (!text || !text_after(text, START))
 		return false;
 	size_t whole = length_without_additions(text), length = whole;
 	if (!take_suffix(text, &length, END))
@@ -89,13 +138,10 @@ bool reason_parse(const char *text, struct reason *reason)
 	*reason = (struct reason){ .appended = text[whole] != '\0' };
 	text_format(raw, sizeof(raw), "%.*s", (int)whole, text);
 	text_clean(reason->text, sizeof(reason->text), raw);
-	reason->code = reason_code(text);
-	for (enum resume resume = RESUME_BY_HAND_ERRORS; resume <= RESUME_BY_PINGPONG; resume++)
+	reason->code = reason_read_finding(reason->text, &finding) ? (int)finding.code : -1;
+	reason->endangers_fabric = finding.endangers_fabric;
+	for (enum resume resume = RESUME_BY_HAND_ERRORS; resume < RESUME_COUNT; resume++)
 		if (take_suffix(text, &length, resume_notes[resume]))
 			reason->resume = resume;
-
-	/* By position, since a switch's name further on can say anything. */
-	const char *message = strchr(strchr(code, ' ') + 1, ' ');
-	reason->endangers_fabric = reason->code == CODE_NARROW && message && text_after(message, " is 1X SDR ");
 	return true;
 }

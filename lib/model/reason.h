@@ -9,25 +9,41 @@
 #define SUMMARY_SIZE 400
 #define REASON_SIZE 480
 
-/* Why a drain is left for an admin to lift. */
+/* A finding as a value that outlasts its check: in a note, in a drain reason, or from a test on another host. */
+struct node_finding {
+	enum code code;
+	enum severity severity;
+	bool endangers_fabric;
+	int64_t since; /* when that code was first found on that subject, in Unix time; 0 if it is not known */
+	char subject[NAME_SIZE];
+	char message[MESSAGE_SIZE];
+	struct remote_port remote;
+	char pci[PCI_SIZE], firmware[LABEL_SIZE]; /* of its adapter, where they are known */
+};
+
+/* Who lifts a drain. All but the first wait for an admin, or for `verify`. */
 enum resume {
 	RESUME_WHEN_CLEAN,
 	RESUME_BY_HAND_ERRORS,
 	RESUME_BY_HAND_REPEATED,
 	RESUME_BY_PINGPONG,
+	RESUME_BY_VERIFY,
+	RESUME_COUNT,
 };
 
 /* What a reason of ours says. */
 struct reason {
-	char text[REASON_SIZE]; /* without what Slurm appended */
-	bool appended;		/* Slurm did append something */
-	int code;		/* -1 for one from a later release */
+	int code; /* -1 for one from a later release */
 	enum resume resume;
 	bool endangers_fabric;
+	bool appended;		/* Slurm has appended something */
+	char text[REASON_SIZE]; /* without that */
 };
 
+struct node_finding reason_finding_of(const struct finding *finding);
+
 /* Writes a finding as a reason without its end: the form in which users and logs get it. */
-void reason_summarize(char summary[SUMMARY_SIZE], const struct finding *finding);
+void reason_summarize(char summary[SUMMARY_SIZE], const struct node_finding *finding);
 
 /* The same from a finding's parts. The subject is one word; `remote` may be NULL. */
 void reason_summarize_parts(char summary[SUMMARY_SIZE], enum code code, const char *subject, const char *message,
@@ -36,8 +52,8 @@ void reason_summarize_parts(char summary[SUMMARY_SIZE], enum code code, const ch
 /* Makes a drain reason of a summary. */
 void reason_compose(char reason[REASON_SIZE], const char *summary, enum resume resume);
 
-/* The code of a summary or a reason; -1 for any other text, and for a code of a later release. */
-int reason_code(const char *text);
+/* Reads a summary or a reason back. Returns false for any other text, and for a code of a later release. */
+bool reason_read_finding(const char *text, struct node_finding *finding);
 
 /* Returns whether the text, which may be NULL, is a reason of ours, and if so fills in what it says. */
 bool reason_parse(const char *text, struct reason *reason);

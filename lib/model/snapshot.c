@@ -10,12 +10,27 @@ const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const
 
 const struct adapter *snapshot_uplinks_below(const struct snapshot *snapshot, const struct adapter *adapter)
 {
-	if (!adapter->parent[0])
+	if (!adapter->is_virtual || !adapter->parent[0])
 		return NULL;
 	for_each_adapter(other, snapshot)
 		if (other->role == ROLE_NO_PORTS && strcmp(other->pci, adapter->parent) == 0)
 			return other;
 	return NULL;
+}
+
+const char *snapshot_function_of(const struct adapter *adapter)
+{
+	return adapter->parent[0] ? adapter->parent : adapter->pci;
+}
+
+bool snapshot_is_standby(const struct snapshot *snapshot, const struct port *port)
+{
+	if (!port->lacks_ip || !port->master[0])
+		return false;
+	for_each_port(other, snapshot)
+		if (snapshot_is_live(other) && !other->lacks_ip && strcmp(other->master, port->master) == 0)
+			return true;
+	return false;
 }
 
 bool snapshot_is_bystander(const struct port *port)
@@ -34,6 +49,13 @@ bool snapshot_has_live_port(const struct snapshot *snapshot, const struct adapte
 		if (snapshot_is_live(port))
 			return true;
 	return false;
+}
+
+/* BlueField hosts, virtual functions and multi-plane ports show that as DOWN with LinkUp. */
+bool snapshot_awaits_sm(const struct port *port)
+{
+	return port->layer == LAYER_INFINIBAND && (port->state == STATE_INIT || port->state == STATE_ARMED ||
+						   (port->state == STATE_DOWN && port->phys_state == PHYS_LINK_UP));
 }
 
 /* Omni-Path calls itself InfiniBand, but has datagrams of its own. */

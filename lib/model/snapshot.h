@@ -8,12 +8,14 @@
 #include <stdint.h>
 
 #include "model/hardware.h"
+#include "model/incident.h"
 #include "model/link.h"
 #include "util/clock.h"
 
 #define MAX_ADAPTERS 256
 #define MAX_PORTS 1024
 #define MAX_BARE_FUNCTIONS 256
+#define MAX_LOGGED 256
 
 #define NODE_NAME_SIZE 256
 #define NAME_SIZE 72 /* the kernel's 63 bytes, a colon and a port number */
@@ -22,6 +24,7 @@
 #define GUID_SIZE 24
 #define NETDEV_SIZE 16
 #define SUBNET_SIZE 52
+#define IPOIB_SIZE 64 /* for the names of a port's interfaces, with commas */
 
 #define MAX_MEMBERS 8 /* of a bond, or planes of a card */
 #define MAX_GIDS 64   /* that are told apart */
@@ -33,6 +36,8 @@ enum role {
 	ROLE_IGNORED,  /* by Ignore=, or an smi device: never read */
 	ROLE_VIRTUAL,  /* a virtual or sub-function that is no rail: jobs keep it, and at most its state is read */
 	ROLE_IWARP,    /* that Ports= does not name: jobs keep it, and only its state is read */
+	ROLE_NO_RAIL,  /* MANA or soft-RoCE beside real adapters, or a port with no attributes: only its state is
+			  read */
 	ROLE_NO_PORTS, /* an adapter with only switchdev uplinks and representors, or with RoCE disabled */
 };
 
@@ -76,12 +81,19 @@ struct adapter {
 	enum family family;
 	enum role role;
 	bool role_is_certain; /* false if its product data, which only root may read, could yet change the role */
+	bool lacks_datagrams; /* MANA: UCX opens it all the same, and every rank dies */
 	enum verbs verbs;
 	struct weak_hop weak_hop;
 	unsigned first_port, port_count; /* uplinks and representors are no ports, and are not among these */
 	bool is_virtual;		 /* a virtual function or a sub-function */
-	char parent[PCI_SIZE];		 /* the physical function of such, if it can be seen */
+	char parent[PCI_SIZE];		 /* the physical function below such, or below soft-RoCE */
 	struct members uplinks;		 /* of an adapter with no ports, while a rail is above it */
+
+	/* Read by a thorough probe. */
+	int64_t aer[AER_COUNT];	 /* each plus one; 0 if it was not read */
+	unsigned aer_functions;	 /* a bit for each other function of the card that those counts take in */
+	bool acs_is_known;	 /* only root may read it */
+	char acs_port[PCI_SIZE]; /* the switch port that redirects its traffic with a GPU; or empty */
 
 	/* Details, read only on request. Each is empty where the node does not know it. */
 	char serial[LABEL_SIZE], part_number[LABEL_SIZE];
@@ -99,6 +111,12 @@ struct gid_table {
 	uint64_t addressed; /* nor link-local */
 };
 
+/* The IPoIB interfaces of a port: its own, and those of its partitions. */
+struct ipoib {
+	bool is_read;
+	char up[IPOIB_SIZE], down[IPOIB_SIZE];
+};
+
 struct port {
 	char name[NAME_SIZE]; /* "mlx5_0:1" */
 	unsigned adapter;
@@ -111,12 +129,19 @@ struct port {
 	bool is_excluded;		 /* judged, since Ports= names it, but Exclude= keeps jobs off it */
 	bool needs_name;		 /* judged only since Ports= names it, so a count would not take it in */
 	bool lacks_ip;			 /* ACTIVE Ethernet, with no GID but link-local ones */
+	bool is_self_assigned;		 /* its only addresses are in 169.254.0.0/16 */
+	bool is_enslaved;		 /* it lacks one as a bridge's member or a bond's backup */
+	char master[NETDEV_SIZE];	 /* the bond that its network device is, or is a member of */
 	struct rate rate;		 /* read unless DOWN; Ethernet may have no width or speed */
 	int64_t counters[COUNTER_COUNT]; /* read when ACTIVE; Ethernet has only its carrier losses */
-	int64_t retries;		 /* exhausted transport retries, plus one; 0 if they were not read */
 	struct gid_table gids;		 /* read on judged, ACTIVE Ethernet */
 	char netdev[NETDEV_SIZE];	 /* on InfiniBand, a detail */
 	struct members bond;		 /* read on judged, ACTIVE Ethernet */
+	struct ipoib ipoib;		 /* read on judged, ACTIVE InfiniBand */
+
+	/* Read by a thorough probe: each plus one, or 0 if it was not read. */
+	int64_t retries[RETRY_COUNT];
+	int64_t crc_errors; /* on Ethernet */
 
 	/* Details, read only on request. Each is empty or 0 where the node does not know it. */
 	char guid[GUID_SIZE];	  /* "0002:c903:0000:0011" */
@@ -133,6 +158,22 @@ struct bare_function {
 	bool passed_through; /* bound to vfio: a virtual machine has it, and it is no fault */
 };
 
+/* The kernel's records of one kind for one PCI function. */
+struct logged {
+	char pci[PCI_SIZE];
+	enum incident incident;
+	int64_t count;
+	int64_t number, age; /* of the last */
+};
+
+/* What is new in the kernel's log. */
+struct kernel_log {
+	int64_t next; /* the number of the first record that is still unread; 0 if the log was not read */
+	bool is_cut_short;
+	unsigned count;
+	struct logged entries[MAX_LOGGED];
+};
+
 struct snapshot {
 	struct moment taken;
 	bool listed;		 /* every adapter and port is here, even if some could not be read */
@@ -146,6 +187,7 @@ struct snapshot {
 
 	/* The counts stand before the arrays so that a small node touches few pages. */
 	unsigned adapter_count, port_count, bare_count;
+	struct kernel_log log;
 	struct adapter adapters[MAX_ADAPTERS]; /* in natural order */
 	struct port ports[MAX_PORTS];	       /* in natural order */
 	struct bare_function bare[MAX_BARE_FUNCTIONS];
@@ -168,12 +210,21 @@ const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const
 /* The adapter with the uplinks below a virtual one, or NULL. */
 const struct adapter *snapshot_uplinks_below(const struct snapshot *snapshot, const struct adapter *adapter);
 
+/* The address of the PCI function that has the adapter's link; or empty. */
+const char *snapshot_function_of(const struct adapter *adapter);
+
+/* Whether the port has no address because another member of its bond holds it. */
+bool snapshot_is_standby(const struct snapshot *snapshot, const struct port *port);
+
 /* Whether jobs keep the port, although it is neither judged nor counted. */
 bool snapshot_is_bystander(const struct port *port);
 
 /* Whether the port is judged and ACTIVE. */
 bool snapshot_is_live(const struct port *port);
 bool snapshot_has_live_port(const struct snapshot *snapshot, const struct adapter *adapter);
+
+/* Whether an InfiniBand link has trained, and waits for a subnet manager. */
+bool snapshot_awaits_sm(const struct port *port);
 
 /* Whether the port's kind and state let it send MADs. */
 bool snapshot_takes_mads(const struct snapshot *snapshot, const struct port *port);

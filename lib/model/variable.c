@@ -3,11 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/text.h"
+
 const struct variable_info variable_table[VAR_COUNT] = {
 	[VAR_OPENIB_EXCLUDE] = { "OMPI_MCA_btl_openib_if_exclude", LIBRARY_OPEN_MPI, PURPOSE_PORTS },
 	[VAR_UCX_DEVICES] = { "UCX_NET_DEVICES", LIBRARY_UCX, PURPOSE_PORTS },
 	[VAR_UCX_WARN_INVALID] = { "UCX_WARN_INVALID_CONFIG", LIBRARY_UCX, PURPOSE_PORTS },
 	[VAR_NCCL_HCA] = { "NCCL_IB_HCA", LIBRARY_NCCL, PURPOSE_PORTS },
+	[VAR_NVSHMEM_HCA] = { "NVSHMEM_HCA_LIST", LIBRARY_NVSHMEM, PURPOSE_PORTS },
+	[VAR_PSM3_NIC] = { "PSM3_NIC", LIBRARY_PSM3, PURPOSE_PORTS },
+	[VAR_UCT_DOMAINS] = { "OMPI_MCA_btl_uct_memory_domains", LIBRARY_OPEN_MPI, PURPOSE_PORTS },
 	[VAR_OMPI_PML] = { "OMPI_MCA_pml", LIBRARY_OPEN_MPI, PURPOSE_TRANSPORT },
 	[VAR_OMPI_MTL] = { "OMPI_MCA_mtl", LIBRARY_OPEN_MPI, PURPOSE_TRANSPORT },
 	[VAR_OMPI_PSM_PRIORITY] = { "OMPI_MCA_mtl_psm_priority", LIBRARY_OPEN_MPI, PURPOSE_TRANSPORT },
@@ -22,13 +27,48 @@ const struct variable_info variable_table[VAR_COUNT] = {
 	[VAR_UCX_GID_INDEX] = { "UCX_IB_GID_INDEX", LIBRARY_UCX, PURPOSE_READ },
 	[VAR_NCCL_NET_PLUGIN] = { "NCCL_NET_PLUGIN", LIBRARY_NCCL, PURPOSE_READ },
 	[VAR_NCCL_COLLNET] = { "NCCL_COLLNET_ENABLE", LIBRARY_NCCL, PURPOSE_READ },
+	[VAR_NCCL_PKEY] = { "NCCL_IB_PKEY", LIBRARY_NCCL, PURPOSE_READ },
+	[VAR_NCCL_SL] = { "NCCL_IB_SL", LIBRARY_NCCL, PURPOSE_READ },
+	[VAR_NCCL_TC] = { "NCCL_IB_TC", LIBRARY_NCCL, PURPOSE_READ },
+	[VAR_UCX_PKEY] = { "UCX_IB_PKEY", LIBRARY_UCX, PURPOSE_READ },
+	[VAR_UCX_SL] = { "UCX_IB_SL", LIBRARY_UCX, PURPOSE_READ },
+	[VAR_UCX_TC] = { "UCX_IB_TRAFFIC_CLASS", LIBRARY_UCX, PURPOSE_READ },
+	[VAR_UCX_MTU] = { "UCX_IB_PATH_MTU", LIBRARY_UCX, PURPOSE_READ },
 };
 
-const char *const variable_openib_rivals[OPENIB_RIVAL_COUNT] = {
-	OMPI_PREFIX "btl_openib_if_include",
-	OMPI_PREFIX "btl_openib_ipaddr_include",
-	OMPI_PREFIX "btl_openib_ipaddr_exclude",
+const struct rival variable_rivals[] = {
+	/* Open MPI aborts in MPI_Init, or silently drops openib. */
+	{ "OMPI_MCA_btl_openib_if_include", VAR_OPENIB_EXCLUDE },
+	{ "OMPI_MCA_btl_openib_ipaddr_include", VAR_OPENIB_EXCLUDE },
+	{ "OMPI_MCA_btl_openib_ipaddr_exclude", VAR_OPENIB_EXCLUDE },
+	/* NVSHMEM ignores it beside any list. */
+	{ "NVSHMEM_HCA_PE_MAPPING", VAR_NVSHMEM_HCA },
+	/* It may name a device that our list takes away. */
+	{ "PSM3_MULTIRAIL_MAP", VAR_PSM3_NIC },
+	{ 0 },
 };
+
+unsigned variable_rival_libraries(void)
+{
+	unsigned libraries = 0;
+
+	for (const struct rival *rival = variable_rivals; rival->name; rival++)
+		libraries |= 1U << variable_table[rival->of].library;
+	return libraries;
+}
+
+const char *variable_short_name(const char *name)
+{
+	const char *parameter = text_after(name, "OMPI_MCA_");
+
+	return parameter ? parameter : name;
+}
+
+bool variable_is_tuned(enum variable variable)
+{
+	return variable_table[variable].library == LIBRARY_OPEN_MPI &&
+	       variable_table[variable].purpose == PURPOSE_PORTS;
+}
 
 unsigned variable_libraries(const struct variables *variables, bool with_tcp_ban)
 {

@@ -8,6 +8,9 @@ enum variable {
 	VAR_UCX_DEVICES,
 	VAR_UCX_WARN_INVALID,
 	VAR_NCCL_HCA,
+	VAR_NVSHMEM_HCA,
+	VAR_PSM3_NIC,
+	VAR_UCT_DOMAINS,
 	VAR_OMPI_PML,
 	VAR_OMPI_MTL,
 	VAR_OMPI_PSM_PRIORITY,
@@ -22,13 +25,24 @@ enum variable {
 	VAR_UCX_GID_INDEX,
 	VAR_NCCL_NET_PLUGIN,
 	VAR_NCCL_COLLNET,
+	VAR_NCCL_PKEY,
+	VAR_NCCL_SL,
+	VAR_NCCL_TC,
+	VAR_UCX_PKEY,
+	VAR_UCX_SL,
+	VAR_UCX_TC,
+	VAR_UCX_MTU,
 	VAR_COUNT,
 };
+
+_Static_assert(VAR_COUNT <= 32, "a set of variables is the bits of an unsigned");
 
 enum library {
 	LIBRARY_OPEN_MPI,
 	LIBRARY_UCX,
 	LIBRARY_NCCL,
+	LIBRARY_NVSHMEM,
+	LIBRARY_PSM3,
 	LIBRARY_INTEL_MPI,
 };
 
@@ -48,9 +62,6 @@ struct variable_info {
 
 extern const struct variable_info variable_table[VAR_COUNT];
 
-/* Open MPI's files name a parameter without this. */
-#define OMPI_PREFIX "OMPI_MCA_"
-
 /* A value or NULL for each variable. It owns the values. */
 struct variables {
 	char *values[VAR_COUNT];
@@ -60,13 +71,27 @@ struct variables {
 struct settings {
 	struct variables variables;
 	bool final[VAR_COUNT]; /* it overrides the environment, and the library warns of a variable that tries */
-	bool has_openib_rival;
+	bool has_rival[VAR_COUNT];
 	bool has_nccl_plugin; /* a network plugin lies where NCCL would find it */
 };
 
-/* Beside any of these, even an empty one, openib's exclude list aborts MPI_Init or silently drops openib. */
-#define OPENIB_RIVAL_COUNT 3
-extern const char *const variable_openib_rivals[OPENIB_RIVAL_COUNT];
+/* A variable beside which, even if it is empty, one of our lists would break a job or undo its user's choice. */
+struct rival {
+	const char *name;
+	enum variable of;
+};
+
+/* It ends with an entry that has no name. */
+extern const struct rival variable_rivals[];
+
+/* A bit for each library that has one. */
+unsigned variable_rival_libraries(void);
+
+/* A name as Open MPI's files and options give it. Any other library's stays as it is. */
+const char *variable_short_name(const char *name);
+
+/* Whether it is one of Open MPI's port lists, which the node's tune file holds too. */
+bool variable_is_tuned(enum variable variable);
 
 /* A bit for each library that these would steer. The ban on TCP counts only if asked. */
 unsigned variable_libraries(const struct variables *variables, bool with_tcp_ban);

@@ -14,7 +14,7 @@ struct finding {
 	const struct port *port;	  /* NULL if it is about a whole adapter */
 	const struct remote_port *remote; /* of that port, or NULL */
 	enum layer layer;		  /* LAYER_INFINIBAND if it touches any such port */
-	bool fixed;			  /* a doubt or an aside, which Fail= and Warn= do not move */
+	bool fixed;			  /* a doubt or an aside, which Fail= and Warn= do not raise */
 	char subject[NAME_SIZE];	  /* a port, a device or a PCI address; empty for the whole node */
 	char message[MESSAGE_SIZE];	  /* what was seen and what was expected; it reads on from the subject */
 };

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "admin/node_list.h"
 #include "pingpong/evidence.h"
 #include "util/macros.h"
+#include "view/node_list.h"
 
 #define GROUPS_NAMED 8
 #define LATE_FACTOR 5 /* a few more switches on the way do not add as much */
@@ -17,9 +17,15 @@ static const enum code doubt_codes[] = {
 	[DOUBT_RATE] = CODE_SLOW,
 };
 
-static enum severity rate_severity(int64_t bps, int64_t usual)
+/* Names the floor where the port is below that, and else the median. */
+static struct phrase expected_rate(const struct testbed *testbed, const struct job_port *port)
 {
-	return 2 * bps < usual ? SEVERITY_FAIL : SEVERITY_WARN;
+	bool under_floor = evidence_rate(port) < testbed->min_bps;
+	struct phrase phrase;
+
+	text_format(phrase.text, sizeof(phrase.text), "%s %s", under_floor ? "at least" : "about",
+		    findings_rate(under_floor ? testbed->min_bps : port->summary.usual_bps).text);
+	return phrase;
 }
 
 static void report_trouble(const struct trouble *trouble, const struct job_node *node, const struct job_port *port,
@@ -32,26 +38,24 @@ static void report_trouble(const struct trouble *trouble, const struct job_node 
 			     "%s", trouble->message);
 }
 
-static const char *slow_direction(const struct standing *standing)
+static const char *slow_direction(const struct summary *summary)
 {
-	int64_t least = standing->usual_bps / 100 * SLOW_PERCENT;
-
-	if (standing->best_sent_bps >= least)
+	if (summary->best_sent_bps >= summary->least_bps)
 		return " inbound";
-	return standing->best_received_bps >= least ? " outbound" : "";
+	return summary->best_received_bps >= summary->least_bps ? " outbound" : "";
 }
 
-static void blame_port(const struct job_port *port, struct findings *findings)
+static void blame_port(const struct testbed *testbed, const struct job_port *port, struct findings *findings)
 {
-	const struct standing *standing = &port->standing;
-	struct job_finding finding = { .code = doubt_codes[standing->doubt], .port = port, .at_fault = true };
+	const struct summary *summary = &port->summary;
+	struct job_finding finding = { .code = doubt_codes[summary->doubt], .port = port, .at_fault = true };
 	const struct job_port *witnesses[MAX_ROUNDS];
 
-	if (standing->doubt == DOUBT_RATE) {
-		finding.severity = rate_severity(evidence_rate(port), standing->usual_bps);
-		findings_add(findings, finding, "%s%s, expected about %s like %u other ports%s",
-			     findings_rate(evidence_rate(port)).text, slow_direction(standing),
-			     findings_rate(standing->usual_bps).text, standing->peers,
+	if (summary->doubt == DOUBT_RATE) {
+		finding.severity = evidence_rate_severity(testbed, port);
+		findings_add(findings, finding, "%s%s, expected %s like %u other ports%s",
+			     findings_rate(evidence_rate(port)).text, slow_direction(summary),
+			     expected_rate(testbed, port).text, summary->peers,
 			     evidence_only_from_afar(port) ? "; or else the links from its switch are slow" : "");
 		return;
 	}
@@ -59,13 +63,13 @@ static void blame_port(const struct job_port *port, struct findings *findings)
 	bool in_order = witnesses[0]->node < witnesses[1]->node;
 	const char *one = witnesses[!in_order]->node->name, *other = witnesses[in_order]->node->name;
 	const char *proof =
-		witnesses[0]->standing.group == witnesses[1]->standing.group ? "reach each other" : "reach others";
+		witnesses[0]->summary.group == witnesses[1]->summary.group ? "reach each other" : "reach others";
 
 	finding.at_fault = !port->rail_is_guessed;
 	finding.severity = finding.at_fault ? code_table[finding.code].severity : SEVERITY_WARN;
 	const char *doubt = finding.at_fault ? "" : "; but with its number of ports, this may be another rail";
 
-	if (standing->doubt == DOUBT_REACH)
+	if (summary->doubt == DOUBT_REACH)
 		findings_add(findings, finding, "no answer from %s or %s, which %s%s", one, other, proof, doubt);
 	else
 		findings_add(findings, finding,
@@ -81,8 +85,8 @@ static void report_paths(const struct job_port *port, struct findings *findings)
 		const struct job_port *partner = trial->partner;
 		unsigned passes, first = 0;
 
-		if (!partner || partner->node < port->node || partner->standing.group != port->standing.group ||
-		    partner->standing.doubt == DOUBT_MTU || port->standing.doubt == DOUBT_MTU)
+		if (!partner || partner->node < port->node || partner->summary.group != port->summary.group ||
+		    partner->summary.doubt == DOUBT_MTU || port->summary.doubt == DOUBT_MTU)
 			continue;
 		while (port->trials[first].partner != partner)
 			first++;
@@ -101,14 +105,14 @@ static void report_paths(const struct job_port *port, struct findings *findings)
 	}
 }
 
-static bool is_unsettled(const struct roster *roster, const struct job_port *port, enum doubt doubt)
+static bool is_unsettled(const struct testbed *testbed, const struct job_port *port, enum doubt doubt)
 {
-	return port->standing.doubt == doubt && roster_is_usable(port) && evidence_ever_failed(port) &&
-	       !evidence_convicts(roster, port);
+	return port->summary.doubt == doubt && testbed_is_usable(port) && evidence_ever_failed(port) &&
+	       !evidence_convicts(testbed, port);
 }
 
 /* Ports that have failed, with too few witnesses to say whose fault that is. `names` has room for the rail. */
-static void report_unsettled(const struct roster *roster, const struct rail *rail, enum doubt doubt,
+static void report_unsettled(const struct testbed *testbed, const struct rail *rail, enum doubt doubt,
 			     const char **names, struct findings *findings)
 {
 	static const char tail[] = "there are too few proven partners to blame a port";
@@ -117,7 +121,7 @@ static void report_unsettled(const struct roster *roster, const struct rail *rai
 	size_t count = 0;
 
 	for (unsigned i = 0; i < rail->count; i++)
-		if (is_unsettled(roster, rail->ports[i], doubt)) {
+		if (is_unsettled(testbed, rail->ports[i], doubt)) {
 			names[count++] = rail->ports[i]->node->name;
 			if (!best || evidence_rate(rail->ports[i]) > evidence_rate(best))
 				best = rail->ports[i];
@@ -127,10 +131,10 @@ static void report_unsettled(const struct roster *roster, const struct rail *rai
 	if (!nodes) {
 		findings->out_of_memory |= best != NULL;
 	} else if (doubt == DOUBT_RATE) {
-		finding.severity = rate_severity(evidence_rate(best), best->standing.usual_bps);
-		findings_add(findings, finding, "%s did %s at best on the rail of %s, expected about %s; %s", nodes,
+		finding.severity = evidence_rate_severity(testbed, best);
+		findings_add(findings, finding, "%s did %s at best on the rail of %s, expected %s; %s", nodes,
 			     findings_rate(evidence_rate(best)).text, rail->model->name,
-			     findings_rate(best->standing.usual_bps).text, tail);
+			     expected_rate(testbed, best).text, tail);
 	} else {
 		findings_add(findings, finding, "%s got no %s through on the rail of %s; %s", nodes,
 			     doubt == DOUBT_MTU ? "full-sized packet" : "message", rail->model->name, tail);
@@ -146,7 +150,7 @@ static bool small_packets_cross(const struct rail *rail)
 		for (const struct trial *trial = port->trials; trial < port->trials + MAX_ROUNDS; trial++)
 			if (trial->partner && trial->outcome == OUTCOME_UNREACHABLE && evidence_in_group(port) &&
 			    evidence_in_group(trial->partner) &&
-			    trial->partner->standing.group != port->standing.group)
+			    trial->partner->summary.group != port->summary.group)
 				return false;
 	}
 	return true;
@@ -157,7 +161,7 @@ static bool print_group(const struct rail *rail, const struct job_port *group, c
 	size_t count = 0;
 
 	for (unsigned i = 0; i < rail->count; i++)
-		if (rail->ports[i]->standing.group == group)
+		if (rail->ports[i]->summary.group == group)
 			names[count++] = rail->ports[i]->node->name;
 	char *nodes = node_list_format(names, count);
 	bool printed = nodes && fputs(nodes, out) >= 0;
@@ -176,7 +180,7 @@ static void report_groups(const struct rail *rail, const char **names, struct fi
 	bool whole = out;
 
 	for (unsigned i = 0, named = 0; whole && i < rail->count && named < GROUPS_NAMED; i++)
-		if (rail->ports[i]->standing.group_size > 1)
+		if (rail->ports[i]->summary.group_size > 1)
 			whole = fputs(named++ ? " and " : "", out) >= 0 &&
 				print_group(rail, rail->ports[i], names, out);
 	if (out && fclose(out) == 0 && whole)
@@ -192,51 +196,53 @@ static void report_groups(const struct rail *rail, const char **names, struct fi
 
 static void note_port(const struct job_port *port, struct findings *findings)
 {
-	const struct standing *standing = &port->standing;
+	const struct summary *summary = &port->summary;
 	struct job_finding note = { .code = CODE_SLOW, .severity = SEVERITY_NOTE, .port = port };
 
-	if (standing->trial_count == 0) {
+	if (summary->trial_count == 0) {
 		note.code = CODE_UNREADABLE;
+		note.severity = SEVERITY_UNKNOWN;
 		findings_add(findings, note, "was not tested, as no other node has a usable port on its rail");
-	} else if (standing->doubt == DOUBT_NONE && evidence_rate(port) >= 0 &&
-		   standing->best_round_trip_ns > LATE_FACTOR * standing->usual_round_trip_ns &&
-		   standing->usual_round_trip_ns) {
+	} else if (summary->doubt == DOUBT_NONE && evidence_rate(port) >= 0 &&
+		   summary->best_round_trip_ns > LATE_FACTOR * summary->usual_round_trip_ns &&
+		   summary->usual_round_trip_ns) {
 		findings_add(findings, note, "a round trip takes %s, expected about %s",
-			     findings_time(standing->best_round_trip_ns).text,
-			     findings_time(standing->usual_round_trip_ns).text);
+			     findings_time(summary->best_round_trip_ns).text,
+			     findings_time(summary->usual_round_trip_ns).text);
 	}
 }
 
-static void judge_rail(const struct roster *roster, const struct rail *rail, const char **names,
+static void judge_rail(const struct testbed *testbed, const struct rail *rail, const char **names,
 		       struct findings *findings)
 {
 	for (unsigned i = 0; i < rail->count; i++) {
 		const struct job_port *port = rail->ports[i];
 
 		report_trouble(&port->trouble, port->node, port, findings);
+		report_trouble(&port->counters, port->node, port, findings);
 		report_paths(port, findings);
-		if (roster_is_usable(port) && evidence_convicts(roster, port))
-			blame_port(port, findings);
-		else if (roster_is_usable(port))
+		if (testbed_is_usable(port) && evidence_convicts(testbed, port))
+			blame_port(testbed, port, findings);
+		else if (testbed_is_usable(port))
 			note_port(port, findings);
 	}
 	if (rail->split)
 		report_groups(rail, names, findings);
 	for (enum doubt doubt = DOUBT_REACH; doubt <= DOUBT_RATE; doubt++)
-		report_unsettled(roster, rail, doubt, names, findings);
+		report_unsettled(testbed, rail, doubt, names, findings);
 }
 
 /* Many fabrics are built with less bandwidth between switches than the ring asks for, so this is only a note. */
-static void note_slow_paths(const struct roster *roster, struct findings *findings)
+static void note_slow_paths(const struct testbed *testbed, struct findings *findings)
 {
 	unsigned ends = 0, slow = 0;
 
-	for (unsigned i = 0; i < roster->port_count; i++)
+	for (unsigned i = 0; i < testbed->port_count; i++)
 		for (unsigned round = 0; round < MAX_ROUNDS; round++) {
-			const struct job_port *port = roster->ports[i], *partner = port->trials[round].partner;
+			const struct job_port *port = testbed->ports[i], *partner = port->trials[round].partner;
 
 			if (!partner || port->trials[round].outcome != OUTCOME_PASSED ||
-			    port->standing.doubt != DOUBT_NONE || partner->standing.doubt != DOUBT_NONE)
+			    port->summary.doubt != DOUBT_NONE || partner->summary.doubt != DOUBT_NONE)
 				continue;
 			ends++;
 			slow += evidence_failed(port, round);
@@ -251,28 +257,28 @@ static void note_slow_paths(const struct roster *roster, struct findings *findin
 /* A sound card may fall well short of its link from host memory, so this too is only a note. */
 static void note_shortfall(const struct job_port *port, struct findings *findings)
 {
-	int64_t usual = port->standing.usual_bps;
+	int64_t usual = port->summary.usual_bps;
 
-	if (port->standing.leads_kind && usual && 2 * usual < port->link_mbps * 1000000)
+	if (port->summary.leads_kind && usual && 2 * usual < testbed_top_mbps(port) * 1000000)
 		findings_add(findings, (struct job_finding){ .code = CODE_SLOW, .severity = SEVERITY_NOTE },
 			     "the median of %s is under half of the links' %s", findings_rate(usual).text,
-			     link_gbps(port->link_mbps).text);
+			     link_gbps(testbed_top_mbps(port)).text);
 }
 
-void blame_judge(const struct roster *roster, struct findings *findings)
+void blame_judge(const struct testbed *testbed, struct findings *findings)
 {
-	const char **names = calloc(roster->node_count + 1, sizeof(*names));
+	const char **names = calloc(testbed->node_count + 1, sizeof(*names));
 	bool tried = false;
 
 	findings->out_of_memory |= !names;
-	for (unsigned i = 0; i < roster->node_count; i++)
-		report_trouble(&roster->nodes[i].trouble, &roster->nodes[i], NULL, findings);
-	for (unsigned i = 0; names && i < roster->rail_count; i++)
-		judge_rail(roster, &roster->rails[i], names, findings);
-	note_slow_paths(roster, findings);
-	for (unsigned i = 0; i < roster->port_count; i++) {
-		note_shortfall(roster->ports[i], findings);
-		tried |= roster->ports[i]->standing.trial_count > 0;
+	for (unsigned i = 0; i < testbed->node_count; i++)
+		report_trouble(&testbed->nodes[i].trouble, &testbed->nodes[i], NULL, findings);
+	for (unsigned i = 0; names && i < testbed->rail_count; i++)
+		judge_rail(testbed, &testbed->rails[i], names, findings);
+	note_slow_paths(testbed, findings);
+	for (unsigned i = 0; i < testbed->port_count; i++) {
+		note_shortfall(testbed->ports[i], findings);
+		tried |= testbed->ports[i]->summary.trial_count > 0;
 	}
 	if (!tried)
 		findings_add(findings,

@@ -1,127 +1,99 @@
 #include "pingpong/drain.h"
 
-#include <stdlib.h>
-
-#include "drain/drainer.h"
 #include "pingpong/drain_rule.h"
-#include "slurm/drain_count.h"
-#include "slurm/nodes.h"
-#include "slurm/own_job.h"
-#include "util/log.h"
+#include "slurm/jobs/own_job.h"
+#include "slurm/nodes/nodes.h"
 
-/* Returns why a fault is not held against its node, or NULL. */
-static const char *why_spared(const struct pingpong *pingpong, const struct job_finding *finding,
-			      unsigned max_drained, uint32_t job, struct error *error)
+enum drain_outcome pingpong_apply(const struct pingpong *pingpong, const struct drain_test *test,
+				  struct node_table *table, char action[MESSAGE_SIZE])
 {
-	const char *shared = drain_rule_shared(&pingpong->roster, &pingpong->findings, finding, max_drained);
+	struct drain_test by_traffic = *test;
+	bool fails = test->finding.severity == SEVERITY_FAIL;
+	struct error why;
 
-	if (shared || finding->code != CODE_SLOW)
-		return shared;
+	by_traffic.caller = CALLER_TRAFFIC;
+	enum drain_outcome outcome =
+		drainer_apply_traffic(&by_traffic, pingpong_before(pingpong, test->node), table, &why);
 
-	/* Or a user could have a node drained, by filling its link. */
-	int busy = own_job_shares_node(job, finding->node->name, error);
-
-	if (busy < 0)
-		return error->text;
-	return busy ? "another job on it may be using the link" : NULL;
+	if (outcome == OUTCOME_DRAINED)
+		text_copy(action, MESSAGE_SIZE, "drained");
+	else if (outcome == OUTCOME_NEW_REASON)
+		text_copy(action, MESSAGE_SIZE, "stays drained, with this reason");
+	else if (outcome == OUTCOME_RETURNED)
+		text_copy(action, MESSAGE_SIZE, "resumed");
+	else if (outcome == OUTCOME_RESUMED && !fails)
+		text_copy(action, MESSAGE_SIZE, why.text);
+	else
+		text_format(action, MESSAGE_SIZE, "%s: %s",
+			    !fails		      ? "not resumed"
+			    : outcome == OUTCOME_OURS ? "its reason is left as it is"
+						      : "not drained",
+			    why.text);
+	return outcome;
 }
 
-/* Returns NULL if it drained the node, and else why not. */
-static const char *try_drain(const struct pingpong *pingpong, const struct job_finding *finding,
-			     const struct drain_request *request, struct node_notes *table, uint32_t job,
-			     struct error *error)
+/* Or a user could have a node drained, by filling its link. Outside a job, the test has its nodes to itself. */
+static const char *why_in_doubt(const struct drain_test *test, struct error *error)
 {
-	const struct max_drained *max = &request->config->max_drained;
-	const struct noted_node *self = node_notes_find(table, request->node);
+	int shared = test->job && test->finding.code == CODE_SLOW
+			     ? own_job_shares_node(test->job, test->node, error)
+			     : 0;
 
-	if (!self && !(self = node_notes_reload(table, request->node, error)))
+	if (shared < 0)
 		return error->text;
-	struct drain_count count = drain_count_take(table, self, max, NULL);
-	const char *why_not = why_spared(pingpong, finding, max_drained_limit(max, &count), job, error);
-
-	return why_not ? why_not : drainer_drain_host(request, table, error);
+	return shared ? "another job on it may be using the link" : NULL;
 }
 
-static void drain_node(const struct pingpong *pingpong, struct job_finding *finding,
-		       const struct config_file *config_file, struct node_notes *table, uint32_t job)
+static void drain_node(const struct pingpong *pingpong, const struct drain_test *test, const struct proof *proof,
+		       struct node_table *table)
 {
-	char summary[SUMMARY_SIZE], reason[REASON_SIZE];
-	struct config config;
-	struct drain_request request = { .node = finding->node->name, .reason = reason, .config = &config };
 	struct error error;
+	const char *spared = proof->spared ? proof->spared : why_in_doubt(test, &error);
 
-	findings_summarize(finding, summary);
-	reason_compose(reason, summary, RESUME_BY_PINGPONG);
-	const char *why_not = config_for_node(config_file, request.node, &config, &error) < 0
-				      ? error.text
-				      : try_drain(pingpong, finding, &request, table, job, &error);
-
-	config_free(&config);
-	log_open(request.node, job);
-	if (why_not) {
-		text_format(finding->action, sizeof(finding->action), "not drained: %s", why_not);
-		log_line(LOG_WARNING, "did not drain the node after a ping-pong, as %s: %s", why_not, reason);
-	} else {
-		text_copy(finding->action, sizeof(finding->action), "drained");
-		log_line(LOG_WARNING, "drained the node after a ping-pong: %s", reason);
+	if (!spared) {
+		pingpong_apply(pingpong, test, table, proof->fault->action);
+		return;
 	}
+	drainer_log_spared(test, spared);
+	text_format(proof->fault->action, MESSAGE_SIZE, "not drained: %s", spared);
 }
 
-/* The state is loaded again, since an admin may have taken the drain over since the list was. */
-static int lift(struct pingpong *pingpong, const struct job_node *node, uint32_t job, struct error *error)
+static void lift(struct pingpong *pingpong, const struct drain_test *test, const struct job_node *node,
+		 const struct reason *ours, struct node_table *table)
 {
-	struct node_state state;
+	struct job_finding note = { .code = (enum code)ours->code, .severity = SEVERITY_NOTE, .node = node };
 
-	if (nodes_load_state(node->name, &state, error) < 0)
-		return -1;
-	const struct job_port *port = drain_rule_lifts(&pingpong->roster, &pingpong->findings, node, &state.reason);
-
-	if (state.drained_by != BY_US || state.busy || !port)
-		return 0;
-	if (nodes_undrain(node->name, error) < 0)
-		return -1;
-	struct job_finding note = {
-		.code = (enum code)state.reason.code, .severity = SEVERITY_NOTE, .port = port, .action = "resumed"
-	};
-
+	pingpong_apply(pingpong, test, table, note.action);
 	findings_add(&pingpong->findings, note, "passes now");
-	log_open(node->name, job);
-	log_line(LOG_NOTICE, "resumed the node after a ping-pong; it was drained for %s", state.reason.text);
-	return 0;
 }
 
-static int lift_drains(struct pingpong *pingpong, uint32_t job, struct error *error)
+void pingpong_drain(struct pingpong *pingpong, const struct config_file *config_file, uint32_t job)
 {
-	struct drain *drains = NULL;
-	size_t count = 0;
-	int result = nodes_list_drains(&drains, &count, error);
-
-	for (size_t i = 0; result == 0 && i < count; i++) {
-		const struct job_node *node = roster_find(&pingpong->roster, drains[i].node);
-
-		if (node && drain_rule_lifts(&pingpong->roster, &pingpong->findings, node, &drains[i].reason))
-			result = lift(pingpong, node, job, error);
-	}
-	free(drains);
-	return result;
-}
-
-int pingpong_drain(struct pingpong *pingpong, const struct config_file *config_file, uint32_t job,
-		   struct error *error)
-{
-	struct findings *findings = &pingpong->findings;
-	const struct job_node *last = NULL;
-	struct node_notes table = { 0 };
+	const struct testbed *testbed = &pingpong->testbed;
+	struct node_table table = { 0 };
 
 	/* Lifts go first, as they make room under MaxDrained. */
-	int result = lift_drains(pingpong, job, error);
+	for (int drains = 0; pingpong->rounds && drains < 2; drains++)
+		for (const struct job_node *node = testbed->nodes; node < testbed->nodes + testbed->node_count;
+		     node++) {
+			const struct slurm_node *was = pingpong_before(pingpong, node->name);
+			const struct reason *ours = was->drained_by == BY_US ? &was->ours : NULL;
+			struct proof proof = drain_rule_judge(testbed, &pingpong->findings, node, ours);
+			struct drain_test test = { .node = node->name,
+						   .config_file = config_file,
+						   .finding = proof.finding,
+						   .name = "a ping-pong",
+						   .job = job };
+			bool fails = proof.finding.severity == SEVERITY_FAIL;
+			char unshown[MESSAGE_SIZE]; /* no finding is this node's alone */
 
-	findings_sort(findings);
-	for (struct job_finding *each = findings->items; each < findings->items + findings->count; each++)
-		if (drain_rule_applies(each) && each->node != last) {
-			drain_node(pingpong, each, config_file, &table, job);
-			last = each->node;
+			if (drains && proof.fault)
+				drain_node(pingpong, &test, &proof, &table);
+			else if (drains && fails && proof.is_conclusive)
+				pingpong_apply(pingpong, &test, &table, unshown);
+			else if (!drains && !fails && proof.is_conclusive && ours && drain_rule_is_pingpongs(ours))
+				lift(pingpong, &test, node, ours, &table);
 		}
-	node_notes_free(&table);
-	return result;
+	findings_sort(&pingpong->findings);
+	nodes_free(&table);
 }

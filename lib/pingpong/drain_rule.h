@@ -1,18 +1,22 @@
-/* Which of a ping-pong's findings --drain acts on, and which pass lifts such a drain. Pure. */
+/* What a test proves of one node: that it can serve, that it cannot, or neither. Pure. */
 #pragma once
 
 #include "pingpong/findings.h"
 
-/* Whether it is a proven failure that only traffic shows. What a node's own check can see is left to that check. */
-bool drain_rule_applies(const struct job_finding *finding);
+struct proof {
+	struct node_finding finding; /* SEVERITY_NOTE for a pass */
+	bool is_conclusive;	     /* a pass, or a fault that is held against the node */
+	struct job_finding *fault;   /* among the findings, if a port failed in a way that only traffic shows */
+	const char *spared;	     /* why that is not held against it, as it follows "as"; or NULL */
+	int64_t bps;		     /* of its slowest port; 0 if that was not measured */
+};
 
-/*
- * A fault that many nodes share is the fabric's. Returns why this one may be, as it follows "as", or NULL.
- * `max_drained` is how many nodes MaxDrained= allows.
- */
-const char *drain_rule_shared(const struct roster *roster, const struct findings *findings,
-			      const struct job_finding *finding, unsigned max_drained);
+/* `ours` is the reason for which we hold it drained, or NULL. The findings must be sorted. */
+struct proof drain_rule_judge(const struct testbed *testbed, const struct findings *findings,
+			      const struct job_node *node, const struct reason *ours);
 
-/* Returns the port that the drain names if the node has now passed the very test that it failed, or NULL. */
-const struct job_port *drain_rule_lifts(const struct roster *roster, const struct findings *findings,
-					const struct job_node *node, const struct reason *reason);
+/* `why` follows "as". */
+struct proof drain_rule_untested(const char *why);
+
+/* Whether a test with traffic made the drain, for a fault that a ping-pong would show again. */
+bool drain_rule_is_pingpongs(const struct reason *ours);

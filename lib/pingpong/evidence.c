@@ -9,9 +9,9 @@
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-static bool is_slow(int64_t bps, int64_t usual)
+static bool is_slow(int64_t bps, int64_t least)
 {
-	return bps >= 0 && bps * 100 < usual * SLOW_PERCENT;
+	return bps >= 0 && bps < least;
 }
 
 static unsigned path_mtu(const struct job_port *port, const struct job_port *partner)
@@ -19,38 +19,67 @@ static unsigned path_mtu(const struct job_port *port, const struct job_port *par
 	return MIN(port->mtu, partner->mtu);
 }
 
-/* The port's bests, over all its trials or over those in the ring alone. */
-static struct standing sum_up(const struct job_port *port, bool ring_only)
+enum scope {
+	ALL_TRIALS,
+	RING,
+	RING_OF_OTHERS, /* than the nodes on trial */
+};
+
+static bool is_in_scope(const struct job_port *port, const struct trial *trial, enum scope scope)
 {
-	struct standing standing = { .best_sent_bps = -1, .best_received_bps = -1 };
+	if (!trial->partner || (scope != ALL_TRIALS && !trial->in_ring))
+		return false;
+	return scope != RING_OF_OTHERS || (!port->node->on_trial && !trial->partner->node->on_trial);
+}
+
+/* The port's bests. */
+static struct summary sum_up(const struct job_port *port, enum scope scope)
+{
+	struct summary summary = { .best_sent_bps = -1, .best_received_bps = -1 };
 
 	for (unsigned round = 0; round < MAX_ROUNDS; round++) {
 		const struct trial *trial = &port->trials[round];
 
-		if (!trial->partner || (ring_only && !trial->in_ring))
+		if (!is_in_scope(port, trial, scope))
 			continue;
-		standing.trial_count++;
-		standing.reached |= trial->outcome != OUTCOME_UNREACHABLE;
+		summary.trial_count++;
+		summary.reached |= trial->outcome != OUTCOME_UNREACHABLE;
 		if (trial->outcome != OUTCOME_PASSED)
 			continue;
-		standing.best_mtu = MAX(standing.best_mtu, path_mtu(port, trial->partner));
-		standing.best_sent_bps = MAX(standing.best_sent_bps, trial->sent_bps);
-		standing.best_received_bps =
-			MAX(standing.best_received_bps, trial->partner->trials[round].sent_bps);
-		if (!standing.best_round_trip_ns || trial->round_trip_ns < standing.best_round_trip_ns)
-			standing.best_round_trip_ns = trial->round_trip_ns;
+		summary.best_mtu = MAX(summary.best_mtu, path_mtu(port, trial->partner));
+		summary.best_sent_bps = MAX(summary.best_sent_bps, trial->sent_bps);
+		summary.best_received_bps = MAX(summary.best_received_bps, trial->partner->trials[round].sent_bps);
+		if (!summary.best_round_trip_ns || trial->round_trip_ns < summary.best_round_trip_ns)
+			summary.best_round_trip_ns = trial->round_trip_ns;
 	}
-	return standing;
+	return summary;
 }
 
-static int64_t rate_of(const struct standing *standing)
+static int64_t rate_of(const struct summary *summary)
 {
-	return MIN(standing->best_sent_bps, standing->best_received_bps);
+	return MIN(summary->best_sent_bps, summary->best_received_bps);
 }
 
 int64_t evidence_rate(const struct job_port *port)
 {
-	return rate_of(&port->standing);
+	return rate_of(&port->summary);
+}
+
+int64_t evidence_ring_rate(const struct job_port *port)
+{
+	struct summary ring = sum_up(port, RING);
+
+	return rate_of(&ring);
+}
+
+static bool is_too_slow(const struct testbed *testbed, int64_t bps, int64_t usual_bps)
+{
+	return 2 * bps < usual_bps || bps < testbed->min_bps;
+}
+
+enum severity evidence_rate_severity(const struct testbed *testbed, const struct job_port *port)
+{
+	return is_too_slow(testbed, evidence_rate(port), port->summary.usual_bps) ? SEVERITY_FAIL : SEVERITY_WARN;
 }
 
 /* The same rate is expected of like ports. */
@@ -58,6 +87,8 @@ static int order_kinds(const struct job_port *one, const struct job_port *other)
 {
 	if (one->link_mbps != other->link_mbps)
 		return COMPARE(other->link_mbps, one->link_mbps);
+	if (testbed_top_mbps(one) != testbed_top_mbps(other))
+		return COMPARE(testbed_top_mbps(other), testbed_top_mbps(one));
 	if (one->layer != other->layer)
 		return COMPARE(one->layer, other->layer);
 	return one->model != other->model ? COMPARE(one->model, other->model) : COMPARE(other->mtu, one->mtu);
@@ -81,14 +112,14 @@ static int64_t median(int64_t *figures, size_t count)
 
 /*
  * Only the ring counts. Later rounds have the fabric nearly to themselves, and would raise the median above what
- * the ports that were not tried again could do under load.
+ * the ports that were not tried again could do under load. Returns whether there was any rate.
  */
-static void find_usual(struct job_port **like, size_t count, int64_t *figures)
+static bool find_usual(struct job_port **like, size_t count, enum scope scope, int64_t *figures)
 {
 	size_t rates = 0, trips = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		struct standing ring = sum_up(like[i], true);
+		struct summary ring = sum_up(like[i], scope);
 
 		if (rate_of(&ring) >= 0)
 			figures[rates++] = rate_of(&ring);
@@ -98,24 +129,39 @@ static void find_usual(struct job_port **like, size_t count, int64_t *figures)
 	int64_t bps = median(figures, rates), round_trip_ns = median(figures + count, trips);
 
 	for (size_t i = 0; i < count; i++) {
-		like[i]->standing.usual_bps = bps;
-		like[i]->standing.usual_round_trip_ns = round_trip_ns;
+		like[i]->summary.usual_bps = bps;
+		like[i]->summary.usual_round_trip_ns = round_trip_ns;
+		like[i]->summary.has_yardstick = scope == RING_OF_OTHERS;
 	}
+	return rates > 0;
 }
 
-static void doubt_rates(struct job_port **like, size_t count)
+/* Slow partners can drag a median down to a slow node's own rate, so one on trial is held to the best pair. */
+static void raise_for_trial(struct job_port **like, size_t count)
+{
+	int64_t best = 0;
+
+	for (size_t i = 0; i < count; i++)
+		best = MAX(best, evidence_ring_rate(like[i]));
+	for (size_t i = 0; i < count; i++)
+		if (like[i]->node->on_trial)
+			like[i]->summary.usual_bps = best;
+}
+
+static void doubt_rates(struct job_port **like, size_t count, int64_t min_bps)
 {
 	unsigned peers = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		struct standing *standing = &like[i]->standing;
+		struct summary *summary = &like[i]->summary;
 
-		if (standing->doubt == DOUBT_NONE && is_slow(rate_of(standing), standing->usual_bps))
-			standing->doubt = DOUBT_RATE;
-		peers += standing->doubt == DOUBT_NONE;
+		summary->least_bps = MAX(summary->usual_bps / 100 * SLOW_PERCENT, min_bps);
+		if (summary->doubt == DOUBT_NONE && is_slow(rate_of(summary), summary->least_bps))
+			summary->doubt = DOUBT_RATE;
+		peers += summary->doubt == DOUBT_NONE;
 	}
 	for (size_t i = 0; i < count; i++)
-		like[i]->standing.peers = peers;
+		like[i]->summary.peers = peers;
 }
 
 /* A partner with a smaller MTU hides a fault, so a port is in doubt until it has sent the most that any takes. */
@@ -124,7 +170,7 @@ static void doubt_reach(const struct rail *rail)
 	unsigned largest = 0, second = 0;
 
 	for (unsigned i = 0; i < rail->count; i++) {
-		unsigned mtu = roster_is_usable(rail->ports[i]) ? rail->ports[i]->mtu : 0;
+		unsigned mtu = testbed_is_usable(rail->ports[i]) ? rail->ports[i]->mtu : 0;
 
 		second = MAX(second, MIN(largest, mtu));
 		largest = MAX(largest, mtu);
@@ -132,11 +178,11 @@ static void doubt_reach(const struct rail *rail)
 	for (unsigned i = 0; i < rail->count; i++) {
 		struct job_port *port = rail->ports[i];
 
-		port->standing = sum_up(port, false);
-		if (!port->standing.reached)
-			port->standing.doubt = DOUBT_REACH;
-		else if (port->standing.best_mtu < MAX(1, MIN(port->mtu, second)))
-			port->standing.doubt = DOUBT_MTU;
+		port->summary = sum_up(port, ALL_TRIALS);
+		if (!port->summary.reached)
+			port->summary.doubt = DOUBT_REACH;
+		else if (port->summary.best_mtu < MAX(1, MIN(port->mtu, second)))
+			port->summary.doubt = DOUBT_MTU;
 	}
 }
 
@@ -145,20 +191,20 @@ static void gather_group(struct job_port *first, struct job_port **queue)
 {
 	unsigned size = 0;
 
-	first->standing.group = queue[size++] = first;
+	first->summary.group = queue[size++] = first;
 	for (unsigned next = 0; next < size; next++)
 		for (const struct trial *trial = queue[next]->trials; trial < queue[next]->trials + MAX_ROUNDS;
 		     trial++)
-			if (trial->partner && trial->outcome == OUTCOME_PASSED && !trial->partner->standing.group) {
-				trial->partner->standing.group = first;
+			if (trial->partner && trial->outcome == OUTCOME_PASSED && !trial->partner->summary.group) {
+				trial->partner->summary.group = first;
 				queue[size++] = trial->partner;
 			}
-	first->standing.group_size = size;
+	first->summary.group_size = size;
 }
 
 bool evidence_in_group(const struct job_port *port)
 {
-	return port->standing.group->standing.group_size > 1;
+	return port->summary.group->summary.group_size > 1;
 }
 
 static void find_groups(struct rail *rail, struct job_port **queue)
@@ -166,7 +212,7 @@ static void find_groups(struct rail *rail, struct job_port **queue)
 	rail->group_count = 0;
 	rail->split = false;
 	for (unsigned i = 0; i < rail->count; i++)
-		if (!rail->ports[i]->standing.group) {
+		if (!rail->ports[i]->summary.group) {
 			gather_group(rail->ports[i], queue);
 			rail->group_count += evidence_in_group(rail->ports[i]);
 		}
@@ -174,37 +220,52 @@ static void find_groups(struct rail *rail, struct job_port **queue)
 		const struct job_port *port = rail->ports[i];
 
 		for (const struct trial *trial = port->trials; trial < port->trials + MAX_ROUNDS; trial++)
-			rail->split |= trial->partner && trial->partner->standing.group != port->standing.group &&
+			rail->split |= trial->partner && trial->partner->summary.group != port->summary.group &&
 				       evidence_in_group(port) && evidence_in_group(trial->partner);
 	}
 }
 
-int evidence_weigh(struct roster *roster)
+int evidence_weigh(struct testbed *testbed)
 {
-	size_t count = roster->port_count;
+	size_t count = testbed->port_count;
 	struct job_port **ports = calloc(count + 1, sizeof(struct job_port *));
 	int64_t *figures = calloc(2 * count + 1, sizeof(*figures));
 	int result = ports && figures ? 0 : -1;
 
-	for (unsigned i = 0; result == 0 && i < roster->rail_count; i++) {
-		doubt_reach(&roster->rails[i]);
-		find_groups(&roster->rails[i], ports);
+	for (unsigned i = 0; result == 0 && i < testbed->rail_count; i++) {
+		doubt_reach(&testbed->rails[i]);
+		find_groups(&testbed->rails[i], ports);
 	}
 	if (result == 0) {
 		for (size_t i = 0; i < count; i++)
-			ports[i] = roster->ports[i];
+			ports[i] = testbed->ports[i];
 		qsort(ports, count, sizeof(struct job_port *), compare_kinds);
 	}
 	for (size_t first = 0, end = 0; result == 0 && first < count; first = end) {
 		while (end < count && order_kinds(ports[first], ports[end]) == 0)
 			end++;
-		ports[first]->standing.leads_kind = true;
-		find_usual(ports + first, end - first, figures);
-		doubt_rates(ports + first, end - first);
+		ports[first]->summary.leads_kind = true;
+		if (!find_usual(ports + first, end - first, RING_OF_OTHERS, figures))
+			find_usual(ports + first, end - first, RING, figures);
+		raise_for_trial(ports + first, end - first);
+		doubt_rates(ports + first, end - first, testbed->min_bps);
 	}
 	free(ports);
 	free(figures);
 	return result;
+}
+
+int64_t evidence_pair_rate(const struct job_port *port, unsigned round)
+{
+	return MIN(port->trials[round].sent_bps, port->trials[round].partner->trials[round].sent_bps);
+}
+
+/* What is expected of the port with that partner: less, if the partner is of a slower kind. */
+static const struct summary *measure_with(const struct job_port *port, const struct job_port *partner)
+{
+	bool is_slower = order_kinds(port, partner) != 0 && partner->summary.least_bps < port->summary.least_bps;
+
+	return is_slower ? &partner->summary : &port->summary;
 }
 
 bool evidence_failed(const struct job_port *port, unsigned round)
@@ -214,8 +275,7 @@ bool evidence_failed(const struct job_port *port, unsigned round)
 	if (!trial->partner)
 		return false;
 	return trial->outcome != OUTCOME_PASSED ||
-	       is_slow(MIN(trial->sent_bps, trial->partner->trials[round].sent_bps),
-		       MIN(port->standing.usual_bps, trial->partner->standing.usual_bps));
+	       is_slow(evidence_pair_rate(port, round), measure_with(port, trial->partner)->least_bps);
 }
 
 bool evidence_ever_failed(const struct job_port *port)
@@ -224,6 +284,26 @@ bool evidence_ever_failed(const struct job_port *port)
 		if (evidence_failed(port, round))
 			return true;
 	return false;
+}
+
+/* Its rails share a PCIe link, if it is slow whenever they all send and at no other time. */
+static bool is_slowed_by_its_bus(const struct job_port *port)
+{
+	return port->node->port_count > 1 && is_slow(evidence_ring_rate(port), port->summary.least_bps);
+}
+
+bool evidence_lapsed(const struct testbed *testbed, const struct job_port *port, unsigned round)
+{
+	const struct trial *trial = &port->trials[round];
+
+	if (!evidence_failed(port, round) || !testbed_is_usable(trial->partner) ||
+	    trial->partner->summary.doubt != DOUBT_NONE)
+		return false;
+	if (trial->outcome != OUTCOME_PASSED)
+		return true;
+	return is_too_slow(testbed, evidence_pair_rate(port, round),
+			   measure_with(port, trial->partner)->usual_bps) &&
+	       !(trial->in_ring && (is_slowed_by_its_bus(port) || is_slowed_by_its_bus(trial->partner)));
 }
 
 unsigned evidence_meetings(const struct job_port *port, const struct job_port *other, unsigned *passes)
@@ -241,12 +321,12 @@ unsigned evidence_meetings(const struct job_port *port, const struct job_port *o
 
 bool evidence_can_witness(const struct job_port *witness, const struct job_port *suspect)
 {
-	if (witness->standing.doubt != DOUBT_NONE)
+	if (witness->summary.doubt != DOUBT_NONE)
 		return false;
-	if (suspect->standing.doubt == DOUBT_MTU)
-		return witness->standing.best_mtu > suspect->standing.best_mtu;
-	if (suspect->standing.doubt == DOUBT_RATE)
-		return !is_slow(evidence_rate(witness), suspect->standing.usual_bps) &&
+	if (suspect->summary.doubt == DOUBT_MTU)
+		return witness->summary.best_mtu > suspect->summary.best_mtu;
+	if (suspect->summary.doubt == DOUBT_RATE)
+		return !is_slow(evidence_rate(witness), suspect->summary.least_bps) &&
 		       evidence_rate(suspect) * 100 < evidence_rate(witness) * WITNESS_PERCENT;
 	return true;
 }
@@ -260,8 +340,8 @@ static bool shows_doubt(const struct job_port *port, unsigned round)
 		[DOUBT_RATE] = OUTCOME_PASSED,
 	};
 
-	return port->standing.doubt != DOUBT_NONE && evidence_failed(port, round) &&
-	       port->trials[round].outcome <= outcomes[port->standing.doubt];
+	return port->summary.doubt != DOUBT_NONE && evidence_failed(port, round) &&
+	       port->trials[round].outcome <= outcomes[port->summary.doubt];
 }
 
 unsigned evidence_witnesses(const struct job_port *port, const struct job_port *witnesses[MAX_ROUNDS])
@@ -285,7 +365,7 @@ bool evidence_tried_group(const struct job_port *port, const struct job_port *gr
 	const struct job_port *witnesses[MAX_ROUNDS];
 
 	for (unsigned count = evidence_witnesses(port, witnesses); count > 0; count--)
-		if (witnesses[count - 1]->standing.group == group)
+		if (witnesses[count - 1]->summary.group == group)
 			return true;
 	return false;
 }
@@ -295,12 +375,12 @@ bool evidence_only_from_afar(const struct job_port *port)
 	const struct job_port *witnesses[MAX_ROUNDS];
 
 	for (unsigned count = evidence_witnesses(port, witnesses); count > 0; count--)
-		if (roster_share_leaf(witnesses[count - 1], port))
+		if (testbed_share_leaf(witnesses[count - 1], port))
 			return false;
 	return true;
 }
 
-/* In the ring all pairs share the links between switches, so one try must be in a quieter round. */
+/* In the ring all pairs share the links between switches, and a node's rails all send. One try must be later. */
 static bool was_slow_enough_times(const struct job_port *port)
 {
 	bool outside_ring = false;
@@ -308,34 +388,34 @@ static bool was_slow_enough_times(const struct job_port *port)
 	for (unsigned round = 0; round < MAX_ROUNDS; round++)
 		outside_ring |= shows_doubt(port, round) && !port->trials[round].in_ring &&
 				evidence_can_witness(port->trials[round].partner, port);
-	return outside_ring && port->standing.trial_count >= RATE_TRIES;
+	return outside_ring && port->summary.trial_count >= RATE_TRIES;
 }
 
-bool evidence_convicts(const struct roster *roster, const struct job_port *port)
+bool evidence_convicts(const struct testbed *testbed, const struct job_port *port)
 {
-	const struct rail *rail = &roster->rails[port->rail];
+	const struct rail *rail = &testbed->rails[port->rail];
 	const struct job_port *witnesses[MAX_ROUNDS];
 	unsigned count = evidence_witnesses(port, witnesses), groups = 0;
 
 	if (count < WITNESSES_NEEDED)
 		return false;
-	if (port->standing.doubt == DOUBT_RATE)
+	if (port->summary.doubt == DOUBT_RATE)
 		return was_slow_enough_times(port);
 
 	/* On a rail that is in pieces, a port may be a sound member of one that it was not tried with. */
 	for (unsigned i = 0; i < count; i++) {
 		unsigned first = 0;
 
-		while (witnesses[first]->standing.group != witnesses[i]->standing.group)
+		while (witnesses[first]->summary.group != witnesses[i]->summary.group)
 			first++;
 		groups += first == i;
 	}
 	return !rail->split || groups == rail->group_count;
 }
 
-bool evidence_is_sound(const struct roster *roster, const struct job_port *port)
+bool evidence_is_sound(const struct testbed *testbed, const struct job_port *port)
 {
-	if (!roster_is_usable(port) || roster->rails[port->rail].split)
+	if (!testbed_is_usable(port) || testbed->rails[port->rail].split || port->counters.severity != SEVERITY_OFF)
 		return false;
-	return port->standing.doubt == DOUBT_NONE || (port->standing.reached && !evidence_ever_failed(port));
+	return port->summary.doubt == DOUBT_NONE || (port->summary.reached && !evidence_ever_failed(port));
 }

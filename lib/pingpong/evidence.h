@@ -5,21 +5,31 @@
  */
 #pragma once
 
-#include "pingpong/roster.h"
+#include "pingpong/testbed.h"
 
 #define WITNESSES_NEEDED 2
 #define RATE_TRIES 3
 #define SLOW_PERCENT 80
 
-/* Works out the standing of every port and the groups of every rail. Returns -1 for lack of memory. */
-int evidence_weigh(struct roster *roster);
+/* Works out the summary of every port and the groups of every rail. Returns -1 for lack of memory. */
+int evidence_weigh(struct testbed *testbed);
 
 /* The best that the port has done in its worse direction; -1 if no rate was measured. */
 int64_t evidence_rate(const struct job_port *port);
 
+/* The same in the ring alone, and of the port's pair in one round. */
+int64_t evidence_ring_rate(const struct job_port *port);
+int64_t evidence_pair_rate(const struct job_port *port, unsigned round);
+
+/* How bad its best is, for a port that is slow. */
+enum severity evidence_rate_severity(const struct testbed *testbed, const struct job_port *port);
+
 /* Whether the port's pair of that round did less than two such ports should. */
 bool evidence_failed(const struct job_port *port, unsigned round);
 bool evidence_ever_failed(const struct job_port *port);
+
+/* Whether it failed in that round, by more than a warning's worth, with a partner that is in no doubt. */
+bool evidence_lapsed(const struct testbed *testbed, const struct job_port *port, unsigned round);
 
 /* How often two ports were paired, and how often of those full-sized packets got through. */
 unsigned evidence_meetings(const struct job_port *port, const struct job_port *other, unsigned *passes);
@@ -36,10 +46,10 @@ bool evidence_tried_group(const struct job_port *port, const struct job_port *gr
 bool evidence_only_from_afar(const struct job_port *port);
 
 /* Whether the port has passed all that was tried, on a rail that is in one piece. */
-bool evidence_is_sound(const struct roster *roster, const struct job_port *port);
+bool evidence_is_sound(const struct testbed *testbed, const struct job_port *port);
 
 /* Whether the fault is proven to be this port's. */
-bool evidence_convicts(const struct roster *roster, const struct job_port *port);
+bool evidence_convicts(const struct testbed *testbed, const struct job_port *port);
 
 /* Whether the port belongs to a group, as one that has reached nobody does not. */
 bool evidence_in_group(const struct job_port *port);

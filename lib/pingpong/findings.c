@@ -4,22 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "admin/node_list.h"
+#include "util/array.h"
 #include "util/macros.h"
-
-static bool make_room(struct findings *findings)
-{
-	if (findings->count < findings->room)
-		return true;
-	size_t room = 2 * findings->room + 16;
-	struct job_finding *items = reallocarray(findings->items, room, sizeof(*items));
-
-	if (items) {
-		findings->items = items;
-		findings->room = room;
-	}
-	return items;
-}
+#include "view/node_list.h"
 
 void findings_add(struct findings *findings, struct job_finding finding, const char *format, ...)
 {
@@ -28,11 +15,16 @@ void findings_add(struct findings *findings, struct job_finding finding, const c
 	if (finding.port)
 		finding.node = finding.port->node;
 	va_start(args, format);
-	if (make_room(findings) && vasprintf(&finding.message, format, args) >= 0)
-		findings->items[findings->count++] = finding;
-	else
-		findings->out_of_memory = true;
+	if (vasprintf(&finding.message, format, args) < 0)
+		finding.message = NULL;
 	va_end(args);
+	struct job_finding *added = finding.message ? ARRAY_ADD(findings->items, findings->count) : NULL;
+
+	findings->out_of_memory |= !added;
+	if (added)
+		*added = finding;
+	else
+		free(finding.message);
 }
 
 static int compare(const void *one, const void *other)

@@ -1,7 +1,7 @@
 /* What a ping-pong found, in words. Pure. */
 #pragma once
 
-#include "pingpong/roster.h"
+#include "pingpong/testbed.h"
 
 struct job_finding {
 	enum code code;
@@ -14,7 +14,7 @@ struct job_finding {
 };
 
 struct findings {
-	size_t count, room;
+	size_t count;
 	struct job_finding *items;
 	bool out_of_memory; /* so some are missing */
 };

@@ -3,11 +3,44 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "model/snapshot.h"
+#include "settings/job_files.h"
 #include "util/macros.h"
 
 #define BLANKS " \t\r\n"
+
+static bool is_port_list(enum variable variable)
+{
+	return variable == VAR_UCX_DEVICES || variable == VAR_NCCL_HCA || variable == VAR_OPENIB_EXCLUDE;
+}
+
+static void import(const struct variables *variables, bool with_lists)
+{
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		if (variables->values[variable] &&
+		    (variable_table[variable].purpose == PURPOSE_READ || (with_lists && is_port_list(variable))))
+			setenv(variable_table[variable].name, variables->values[variable], 0);
+}
+
+int job_settings_import(bool for_other_nodes, struct error *error)
+{
+	struct job_files_request request = {
+		.environment = environ,
+		.libraries = 1U << LIBRARY_OPEN_MPI | 1U << LIBRARY_UCX | 1U << LIBRARY_NCCL,
+	};
+	struct job_files files;
+	struct error cause;
+
+	if (job_files_read(&request, &files, &cause) < 0)
+		return error_set(error, "cannot tell the job's path: %s", cause.text);
+	import(&files.user.variables, !for_other_nodes);
+	if (!for_other_nodes)
+		import(&files.site.variables, true);
+	job_files_clear(&files);
+	return 0;
+}
 
 static bool means_default(const char *word)
 {
@@ -82,13 +115,16 @@ static struct port_list read_list(char *const environment[], const char *name, b
 	return (struct port_list){ items, excludes, by_prefix };
 }
 
+/* NCCL's items go on after the port, "name:port:rail:plane", and may leave the port empty. */
 static bool item_names(const char *item, bool by_prefix, const char *port)
 {
-	const char *number = strchr(item, ':');
+	int length = (int)strcspn(item, ":");
+	const char *number = item + length + (item[length] == ':');
+	int digits = (int)strcspn(number, ":");
 	char pattern[2 * NAME_SIZE];
 
-	text_format(pattern, sizeof(pattern), "%.*s%s%s", (int)strcspn(item, ":"), item, by_prefix ? "*" : "",
-		    number ? number : ":*");
+	text_format(pattern, sizeof(pattern), "%.*s%s:%.*s%s", length, item, by_prefix ? "*" : "", digits, number,
+		    digits ? "" : "*");
 	return strcasecmp(item, "all") == 0 || fnmatch(pattern, port, 0) == 0;
 }
 

@@ -1,8 +1,15 @@
-/* What a job's environment tells its libraries about ports and paths, so that the test goes the same way. Pure. */
+/* What a job's environment tells its libraries about ports and paths, so that the test goes the same way. */
 #pragma once
 
 #include "probe/rc.h"
 #include "util/error.h"
+
+/*
+ * Sets each variable that the environment lacks and the libraries' files give: the user's, and then the site's.
+ * The command does so for the tasks, as only it is in the job's working folder. It leaves out the site's files and
+ * the lists of ports, which differ from node to node.
+ */
+int job_settings_import(bool for_other_nodes, struct error *error);
 
 /* UCX's variable goes before NCCL's. Fails for a value that the library would not take either. */
 int job_settings_read(char *const environment[], struct rc_settings *settings, struct error *error);

@@ -13,9 +13,9 @@ static struct job_finding mismatch(const struct job_node *node, const struct job
 	};
 }
 
-static void judge_layout(const struct roster *roster, const struct job_node *node, struct findings *findings)
+static void judge_layout(const struct testbed *testbed, const struct job_node *node, struct findings *findings)
 {
-	const struct job_node *model = roster->model;
+	const struct job_node *model = testbed->model;
 
 	if (node->port_count != model->port_count) {
 		findings_add(findings, mismatch(node, NULL), "has %u port%s for jobs, expected %u like %s",
@@ -26,7 +26,7 @@ static void judge_layout(const struct roster *roster, const struct job_node *nod
 		const struct job_port *port = &node->ports[i], *usual = &model->ports[i];
 
 		/* A subnet of its own is normal on routed RoCE, so it is named only if it reaches nobody. */
-		bool out_of_place = port->rail != i || (port->standing.trial_count && !port->standing.reached);
+		bool out_of_place = port->rail != i || (port->summary.trial_count && !port->summary.reached);
 
 		if (port->layer != usual->layer)
 			findings_add(findings, mismatch(node, port), "is %s, expected %s like port %u of %s",
@@ -75,7 +75,7 @@ static void judge_property(const struct rail *rail, enum property property, uint
 	for (unsigned i = 0; i < rail->count; i++)
 		if (value_of(rail->ports[i], property))
 			values[count++] = value_of(rail->ports[i], property);
-	uint64_t usual = roster_commonest(values, count, &times);
+	uint64_t usual = testbed_commonest(values, count, &times);
 
 	for (unsigned i = 0; i < rail->count; i++) {
 		uint64_t value = value_of(rail->ports[i], property);
@@ -88,16 +88,16 @@ static void judge_property(const struct rail *rail, enum property property, uint
 	}
 }
 
-void mismatch_judge(const struct roster *roster, struct findings *findings)
+void mismatch_judge(const struct testbed *testbed, struct findings *findings)
 {
-	uint64_t *values = calloc(roster->node_count + 1, sizeof(*values));
+	uint64_t *values = calloc(testbed->node_count + 1, sizeof(*values));
 
 	findings->out_of_memory |= !values;
-	for (unsigned i = 0; roster->model && i < roster->node_count; i++)
-		if (roster->nodes[i].trouble.severity == SEVERITY_OFF)
-			judge_layout(roster, &roster->nodes[i], findings);
-	for (unsigned i = 0; values && i < roster->rail_count; i++)
+	for (unsigned i = 0; testbed->model && i < testbed->node_count; i++)
+		if (testbed->nodes[i].trouble.severity == SEVERITY_OFF)
+			judge_layout(testbed, &testbed->nodes[i], findings);
+	for (unsigned i = 0; values && i < testbed->rail_count; i++)
 		for (enum property property = 0; property < PROPERTY_COUNT; property++)
-			judge_property(&roster->rails[i], property, values, findings);
+			judge_property(&testbed->rails[i], property, values, findings);
 	free(values);
 }

@@ -3,5 +3,5 @@
 
 #include "pingpong/findings.h"
 
-/* The roster must have been weighed since its last trial. */
-void mismatch_judge(const struct roster *roster, struct findings *findings);
+/* The testbed must have been weighed since its last trial. */
+void mismatch_judge(const struct testbed *testbed, struct findings *findings);

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
+#include "output/json_out.h"
 #include "pingpong/evidence.h"
 #include "pingpong/output.h"
-#include "report/json_out.h"
 
 static void add_finding(struct json_object *item, const struct job_finding *finding)
 {
@@ -23,9 +23,9 @@ static void add_figure(struct json_object *item, const char *key, double figure)
 	json_object_object_add(item, key, figure < 0 ? NULL : json_object_new_double_s(figure, digits.text));
 }
 
-static void add_port(struct json_object *item, const struct roster *roster, const struct job_port *port)
+static void add_port(struct json_object *item, const struct testbed *testbed, const struct job_port *port)
 {
-	const struct standing *standing = &port->standing;
+	const struct summary *summary = &port->summary;
 
 	json_out_text(item, "node", port->node->name);
 	json_out_text(item, "name", port->name);
@@ -34,12 +34,12 @@ static void add_port(struct json_object *item, const struct roster *roster, cons
 	json_out_text(item, "subnet", port->subnet);
 	json_out_number(item, "mtu", port->mtu);
 	json_out_gbps(item, "rate", port->link_mbps);
-	json_out_flag(item, "sound", evidence_is_sound(roster, port));
-	json_out_text(item, "group", evidence_in_group(port) ? standing->group->node->name : NULL);
-	add_figure(item, "sent", (double)standing->best_sent_bps / 1e9);
-	add_figure(item, "received", (double)standing->best_received_bps / 1e9);
+	json_out_flag(item, "sound", evidence_is_sound(testbed, port));
+	json_out_text(item, "group", evidence_in_group(port) ? summary->group->node->name : NULL);
+	add_figure(item, "sent", (double)summary->best_sent_bps / 1e9);
+	add_figure(item, "received", (double)summary->best_received_bps / 1e9);
 	add_figure(item, "round_trip_us",
-		   standing->best_round_trip_ns ? (double)standing->best_round_trip_ns / 1e3 : -1);
+		   summary->best_round_trip_ns ? (double)summary->best_round_trip_ns / 1e3 : -1);
 	struct json_object *partners = json_out_array(item, "partners");
 
 	for (const struct trial *trial = port->trials; trial < port->trials + MAX_ROUNDS; trial++)
@@ -49,20 +49,20 @@ static void add_port(struct json_object *item, const struct roster *roster, cons
 
 void output_json(const struct pingpong *pingpong, FILE *out)
 {
-	const struct roster *roster = &pingpong->roster;
+	const struct testbed *testbed = &pingpong->testbed;
 	char *avoid = findings_nodes_at_fault(&pingpong->findings, SEVERITY_WARN);
 	struct json_object *root = json_out_start();
 
 	json_out_text(root, "verdict", code_verdict_name(findings_worst(&pingpong->findings)));
 	json_out_text(root, "exclude_nodes", avoid);
-	json_out_count(root, "rounds", pingpong->result.rounds);
+	json_out_count(root, "rounds", pingpong->rounds);
 	struct json_object *findings = json_out_array(root, "findings"), *ports = json_out_array(root, "ports");
 
 	for (size_t i = 0; i < pingpong->findings.count; i++)
 		add_finding(json_out_item(findings), &pingpong->findings.items[i]);
-	for (const struct job_node *node = roster->nodes; node < roster->nodes + roster->node_count; node++)
+	for (const struct job_node *node = testbed->nodes; node < testbed->nodes + testbed->node_count; node++)
 		for (unsigned i = 0; i < node->port_count; i++)
-			add_port(json_out_item(ports), roster, &node->ports[i]);
+			add_port(json_out_item(ports), testbed, &node->ports[i]);
 	json_out_finish(root, out);
 	free(avoid);
 }

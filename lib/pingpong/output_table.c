@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "admin/node_list.h"
 #include "pingpong/evidence.h"
 #include "pingpong/output.h"
+#include "view/node_list.h"
 
 static const char *port_name(const struct job_finding *finding)
 {
@@ -52,44 +52,44 @@ static void print_findings(const struct findings *findings, const struct painter
 	free(printed);
 }
 
-static void print_medians(const struct roster *roster, FILE *out)
+static void print_medians(const struct testbed *testbed, FILE *out)
 {
-	for (unsigned i = 0; i < roster->port_count; i++) {
-		const struct job_port *port = roster->ports[i];
-		const struct standing *standing = &port->standing;
+	for (unsigned i = 0; i < testbed->port_count; i++) {
+		const struct job_port *port = testbed->ports[i];
+		const struct summary *summary = &port->summary;
 
-		if (!standing->leads_kind || !standing->usual_round_trip_ns)
+		if (!summary->leads_kind || !summary->usual_round_trip_ns)
 			continue;
 		fprintf(out, "Median of the %s %s ports: ", link_gbps(port->link_mbps).text,
 			link_layer_name(port->layer));
-		if (standing->usual_bps)
-			fprintf(out, "%s each way, ", findings_rate(standing->usual_bps).text);
-		fprintf(out, "round trip %s, MTU %u.\n", findings_time(standing->usual_round_trip_ns).text,
+		if (summary->usual_bps)
+			fprintf(out, "%s each way, ", findings_rate(summary->usual_bps).text);
+		fprintf(out, "round trip %s, MTU %u.\n", findings_time(summary->usual_round_trip_ns).text,
 			port->mtu);
 	}
 }
 
 void output_table(const struct pingpong *pingpong, const struct painter *painter)
 {
-	const struct roster *roster = &pingpong->roster;
+	const struct testbed *testbed = &pingpong->testbed;
 	char *avoid = findings_nodes_at_fault(&pingpong->findings, SEVERITY_WARN);
 	unsigned sound = 0, unseen = 0;
 
 	print_findings(&pingpong->findings, painter);
-	print_medians(roster, painter->out);
-	for (unsigned i = 0; i < roster->port_count; i++)
-		sound += evidence_is_sound(roster, roster->ports[i]);
-	for (unsigned i = 0; i < roster->node_count; i++)
-		unseen += roster->nodes[i].port_count == 0 && roster->nodes[i].trouble.severity != SEVERITY_OFF;
-	if (pingpong->result.rounds) {
-		fprintf(painter->out, "%u of %u ports are sound", sound, roster->port_count);
+	print_medians(testbed, painter->out);
+	for (unsigned i = 0; i < testbed->port_count; i++)
+		sound += evidence_is_sound(testbed, testbed->ports[i]);
+	for (unsigned i = 0; i < testbed->node_count; i++)
+		unseen += testbed->nodes[i].port_count == 0 && testbed->nodes[i].trouble.severity != SEVERITY_OFF;
+	if (pingpong->rounds) {
+		fprintf(painter->out, "%u of %u ports are sound", sound, testbed->port_count);
 		if (unseen)
 			fprintf(painter->out, ", and those of %u node%s were not seen", unseen,
 				unseen == 1 ? "" : "s");
 		fputs(avoid && avoid[0] ? ". " : ".\n", painter->out);
 	}
 	if (avoid && avoid[0])
-		fprintf(painter->out, "To avoid %s: --exclude=%s\n",
-			pingpong->result.rounds ? "the rest" : "the fault", avoid);
+		fprintf(painter->out, "To avoid %s: --exclude=%s\n", pingpong->rounds ? "the rest" : "the fault",
+			avoid);
 	free(avoid);
 }

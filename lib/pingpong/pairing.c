@@ -7,6 +7,9 @@
  *   Rounds 4, 5  Suspects meet witnesses, the nearest first, which takes the links between switches out of the
  *                question.
  *
+ * With a node on trial, round 3 belongs to the ring. Its partners meet each other in it, to show what rate to
+ * expect.
+ *
  * From round 3, ports that are left over join up the pieces of the ring, and try a path again that failed between
  * two proven ports.
  */
@@ -28,7 +31,7 @@ struct piece {
 };
 
 struct plan {
-	const struct roster *roster;
+	const struct testbed *testbed;
 	const struct rail *rail;
 	unsigned round;
 	int pairs;
@@ -46,12 +49,12 @@ struct plan {
 
 static bool is_free(const struct plan *plan, const struct job_port *port)
 {
-	return roster_is_usable(port) && !port->trials[plan->round].partner;
+	return testbed_is_usable(port) && !port->trials[plan->round].partner;
 }
 
 static bool is_free_suspect(const struct plan *plan, const struct job_port *port)
 {
-	return is_free(plan, port) && port->standing.doubt != DOUBT_NONE;
+	return is_free(plan, port) && port->summary.doubt != DOUBT_NONE;
 }
 
 static void pair(struct plan *plan, struct job_port *one, struct job_port *other, bool in_ring)
@@ -82,6 +85,24 @@ static void pair_ring(struct plan *plan)
 	}
 }
 
+static bool is_free_for_a_rate(const struct plan *plan, const struct job_port *port)
+{
+	return is_free(plan, port) && (port->summary.doubt == DOUBT_NONE || port->summary.doubt == DOUBT_RATE);
+}
+
+/* Pairs ports that have not met, across the ring. */
+static void pair_across(struct plan *plan, bool on_trial_too)
+{
+	for (unsigned i = 0; i < plan->count; i++)
+		for (unsigned k = i + 1; k < plan->count && is_free_for_a_rate(plan, plan->usable[i]); k++) {
+			struct job_port *one = plan->usable[i], *other = plan->usable[k];
+
+			if (is_free_for_a_rate(plan, other) && !evidence_meetings(one, other, NULL) &&
+			    (on_trial_too || !(one->node->on_trial || other->node->on_trial)))
+				pair(plan, one, other, true);
+		}
+}
+
 /* With two fabrics, each break in the ring is a step from one to the other. Otherwise the order does no harm. */
 static void line_up(struct plan *plan)
 {
@@ -103,12 +124,12 @@ static void pair_suspects(struct plan *plan)
 	for (unsigned i = 0; i < plan->count; i++) {
 		struct job_port *port = plan->lineup[i];
 
-		if (port->standing.doubt == DOUBT_RATE && evidence_convicts(plan->roster, port))
+		if (port->summary.doubt == DOUBT_RATE && evidence_convicts(plan->testbed, port))
 			continue;
 		for (unsigned k = i + 1; k < plan->count && is_free_suspect(plan, port); k++) {
 			struct job_port *other = plan->lineup[k];
 
-			if (is_free(plan, other) && other->standing.doubt == port->standing.doubt &&
+			if (is_free(plan, other) && other->summary.doubt == port->summary.doubt &&
 			    !evidence_meetings(port, other, NULL))
 				pair(plan, port, other, false);
 		}
@@ -122,8 +143,8 @@ static bool would_tell(const struct plan *plan, const struct job_port *witness, 
 	if (!is_free(plan, witness) || !evidence_can_witness(witness, suspect))
 		return false;
 	if (evidence_meetings(suspect, witness, NULL))
-		return again && suspect->standing.doubt == DOUBT_RATE;
-	return again || !plan->rail->split || !evidence_tried_group(suspect, witness->standing.group);
+		return again && suspect->summary.doubt == DOUBT_RATE;
+	return again || !plan->rail->split || !evidence_tried_group(suspect, witness->summary.group);
 }
 
 static struct job_port *nearest_witness(const struct plan *plan, const struct job_port *suspect, bool again)
@@ -137,7 +158,7 @@ static struct job_port *nearest_witness(const struct plan *plan, const struct jo
 		bool on_leaf = false;
 
 		for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
-			bool near = sides[i] && roster_share_leaf(sides[i], suspect);
+			bool near = sides[i] && testbed_share_leaf(sides[i], suspect);
 
 			if (sides[i] && (near || !afar) && would_tell(plan, sides[i], suspect, again)) {
 				if (near)
@@ -157,7 +178,7 @@ static void pair_witnesses(struct plan *plan)
 	for (unsigned i = 0; plan->rail->group_count && i < plan->count; i++) {
 		struct job_port *suspect = plan->usable[i];
 
-		if (!is_free_suspect(plan, suspect) || evidence_convicts(plan->roster, suspect))
+		if (!is_free_suspect(plan, suspect) || evidence_convicts(plan->testbed, suspect))
 			continue;
 		struct job_port *witness = nearest_witness(plan, suspect, false);
 
@@ -168,7 +189,7 @@ static void pair_witnesses(struct plan *plan)
 
 static struct piece *piece_of(const struct plan *plan, const struct job_port *port)
 {
-	return &plan->pieces[port->standing.group->place];
+	return &plan->pieces[port->summary.group->place];
 }
 
 static struct job_port *free_member(const struct plan *plan, const struct job_port *group)
@@ -237,10 +258,10 @@ static bool deserves_repeat(const struct plan *plan, const struct job_port *port
 {
 	unsigned passes, meetings = evidence_meetings(port, partner, &passes);
 
-	if (port->standing.doubt == DOUBT_RATE && partner->standing.doubt == DOUBT_RATE)
-		return port->standing.trial_count < RATE_TRIES;
+	if (port->summary.doubt == DOUBT_RATE && partner->summary.doubt == DOUBT_RATE)
+		return port->summary.trial_count < RATE_TRIES;
 	return !passes && meetings < PATH_TRIES &&
-	       (plan->count == 2 || port->standing.group == partner->standing.group);
+	       (plan->count == 2 || port->summary.group == partner->summary.group);
 }
 
 static void repeat_failures(struct plan *plan)
@@ -255,21 +276,50 @@ static void repeat_failures(struct plan *plan)
 		}
 }
 
+static unsigned ring_rounds(unsigned ports)
+{
+	return ports == 3 ? RING_ROUNDS + 1 : ports > 3 ? RING_ROUNDS : 1;
+}
+
+static bool has_node_on_trial(const struct testbed *testbed)
+{
+	for (unsigned i = 0; i < testbed->node_count; i++)
+		if (testbed->nodes[i].on_trial)
+			return true;
+	return false;
+}
+
+unsigned pairing_ring_rounds(const struct testbed *testbed)
+{
+	unsigned nodes = 0;
+
+	for (unsigned i = 0; i < testbed->node_count; i++)
+		nodes += testbed->nodes[i].port_count && testbed->nodes[i].trouble.severity == SEVERITY_OFF;
+	return ring_rounds(nodes) + (nodes > 3 && has_node_on_trial(testbed));
+}
+
 static void plan_rail(struct plan *plan)
 {
 	int pairs = plan->pairs;
+	unsigned on_trial = 0;
 
 	plan->count = 0;
 	for (unsigned i = 0; i < plan->rail->count; i++)
-		if (roster_is_usable(plan->rail->ports[i]))
+		if (testbed_is_usable(plan->rail->ports[i]))
 			plan->usable[plan->count++] = plan->rail->ports[i];
 	if (plan->count < 2)
 		return;
-	if (plan->round < RING_ROUNDS || (plan->round == RING_ROUNDS && plan->count == 3)) {
+	if (plan->round < MAX(RING_ROUNDS, ring_rounds(plan->count))) {
 		pair_ring(plan);
 		return;
 	}
+	for (unsigned i = 0; i < plan->count; i++)
+		on_trial += plan->usable[i]->node->on_trial;
 	line_up(plan);
+	if (plan->round == RING_ROUNDS && on_trial) {
+		pair_across(plan, false);
+		pair_across(plan, true);
+	}
 	if (plan->round == RING_ROUNDS)
 		pair_suspects(plan);
 
@@ -279,25 +329,29 @@ static void plan_rail(struct plan *plan)
 	pair_suspects(plan);
 	join_groups(plan);
 	repeat_failures(plan);
+
+	/* Three partners make one pair in a round, and a slow one could have been in each so far. */
+	if (on_trial && plan->count - on_trial == 3)
+		pair_across(plan, false);
 }
 
-int pairing_plan(struct roster *roster, unsigned round)
+int pairing_plan(struct testbed *testbed, unsigned round)
 {
-	size_t room = roster->node_count + 1;
+	size_t room = testbed->node_count + 1;
 	struct job_port **lists = calloc(4 * room, sizeof(struct job_port *));
 	struct plan plan = {
-		.roster = roster,
+		.testbed = testbed,
 		.round = round,
 		.pieces = calloc(room, sizeof(*plan.pieces)),
 		.far_side = calloc(room, sizeof(*plan.far_side)),
 	};
 
-	if (lists && plan.pieces && plan.far_side && evidence_weigh(roster) == 0) {
+	if (lists && plan.pieces && plan.far_side && evidence_weigh(testbed) == 0) {
 		plan.usable = lists;
 		plan.lineup = lists + room;
 		plan.groups = lists + 2 * room;
 		plan.next_in_group = lists + 3 * room;
-		for (plan.rail = roster->rails; plan.rail < roster->rails + roster->rail_count; plan.rail++)
+		for (plan.rail = testbed->rails; plan.rail < testbed->rails + testbed->rail_count; plan.rail++)
 			plan_rail(&plan);
 	} else {
 		plan.pairs = -1;

@@ -13,6 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "pingpong/bus.h"
 #include "pingpong/protocol.h"
 #include "pingpong/traffic.h"
 #include "util/file.h"
@@ -24,6 +25,7 @@
 struct server {
 	struct traffic traffic;
 	int side; /* which of the pair sends first; NO_SIDE without a peer */
+	int64_t turn;
 	struct trouble trouble;
 	char answer[LINE_SIZE];
 };
@@ -100,8 +102,8 @@ static void find_subnet(const struct rc_port *port, char subnet[SUBNET_SIZE])
 /* A refusal may come of the job's limits or settings, so it proves nothing against the node. */
 static void note_refusal(struct server *server)
 {
-	roster_set_trouble(&server->trouble, CODE_VERBS, SEVERITY_UNKNOWN, false, "%s",
-			   server->traffic.port.trouble);
+	testbed_set_trouble(&server->trouble, CODE_VERBS, SEVERITY_UNKNOWN, false, "%s",
+			    server->traffic.port.trouble);
 }
 
 static void note_memory_refusal(struct server *server)
@@ -110,16 +112,16 @@ static void note_memory_refusal(struct server *server)
 
 	if ((errno == ENOMEM || errno == EPERM) && getrlimit(RLIMIT_MEMLOCK, &limit) == 0 &&
 	    limit.rlim_cur < 2 * TRAFFIC_MEMORY)
-		roster_set_trouble(&server->trouble, CODE_VERBS, SEVERITY_UNKNOWN, false,
-				   "may lock only %ju KiB of memory, expected %d KiB or more; raise \"ulimit -l\"",
-				   (uintmax_t)limit.rlim_cur >> 10, 2 * TRAFFIC_MEMORY >> 10);
+		testbed_set_trouble(&server->trouble, CODE_VERBS, SEVERITY_UNKNOWN, false,
+				    "may lock only %ju KiB of memory, expected %d KiB or more; raise \"ulimit -l\"",
+				    (uintmax_t)limit.rlim_cur >> 10, 2 * TRAFFIC_MEMORY >> 10);
 	note_refusal(server);
 }
 
 static void note_unsupported(struct server *server)
 {
-	roster_set_trouble(
-		&server->trouble, CODE_VERBS, SEVERITY_NOTE, false,
+	testbed_set_trouble(
+		&server->trouble, CODE_VERBS, SEVERITY_UNKNOWN, false,
 		"was not tested, as it has no connected queue pairs (EFA), or only through rdma_cm (iWARP)");
 }
 
@@ -154,8 +156,10 @@ static void start(struct server *server, const char *device, unsigned number, co
 		return;
 	}
 	find_subnet(port, subnet);
-	text_format(server->answer, LINE_SIZE, "path %u %u %s", rc_mtu_bytes(port->address.mtu), port->pkey,
-		    subnet);
+	struct bus bus = bus_read(port->context->device->ibdev_path);
+
+	text_format(server->answer, LINE_SIZE, "path %u %u %u %" PRId64 " %s", rc_mtu_bytes(port->address.mtu),
+		    port->pkey, bus.id, bus.mbps, subnet);
 }
 
 static void open_pairs(struct server *server)
@@ -182,11 +186,17 @@ static int64_t next_hex(char **words)
 	return text_number(protocol_next_word(words), 16);
 }
 
+static int64_t next_decimal(char **words)
+{
+	return text_number(protocol_next_word(words), 10);
+}
+
 static void take_peer(struct server *server, char *words)
 {
 	struct endpoint *peer = &server->traffic.peer;
 
-	server->side = (int)next_hex(&words);
+	server->turn = next_decimal(&words);
+	server->side = (int)next_decimal(&words);
 	inet_pton(AF_INET6, protocol_next_word(&words), peer->address.gid.raw);
 	peer->address.lid = (uint16_t)next_hex(&words);
 	peer->address.mtu = (enum ibv_mtu)next_hex(&words);
@@ -216,8 +226,10 @@ static void obey(struct server *server, char *order)
 		enum outcome outcome = traffic_ping(&server->traffic, &round_trip_ns);
 
 		text_format(server->answer, LINE_SIZE, "result %d %" PRId64, outcome, round_trip_ns);
-	} else if (paired && strcmp(verb, "send") == 0 && next_hex(&order) == server->side) {
-		text_format(server->answer, LINE_SIZE, "rate %" PRId64, traffic_stream(&server->traffic));
+	} else if (paired && strcmp(verb, "send") == 0 && next_decimal(&order) == server->turn &&
+		   next_decimal(&order) == server->side) {
+		text_format(server->answer, LINE_SIZE, "rate %" PRId64,
+			    traffic_stream(&server->traffic, next_decimal(&order)));
 	} else {
 		text_copy(server->answer, LINE_SIZE, "idle");
 	}
@@ -240,6 +252,6 @@ void port_process_serve(int socket, const char *device, unsigned number, const s
 		order[length] = '\0';
 		obey(&server, order);
 	}
-	protocol_format_trouble(server.answer, &server.trouble);
+	protocol_format_trouble(server.answer, "trouble", &server.trouble);
 	send(socket, server.answer, strlen(server.answer), MSG_NOSIGNAL);
 }

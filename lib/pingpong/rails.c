@@ -40,22 +40,22 @@ static uint64_t layout_of(const struct job_node *node)
 	return opened << 32 | layout;
 }
 
-static const struct job_node *find_model(const struct roster *roster, uint64_t *values)
+static const struct job_node *find_model(const struct testbed *testbed, uint64_t *values)
 {
-	const struct job_node *nodes = roster->nodes, *end = nodes + roster->node_count;
+	const struct job_node *nodes = testbed->nodes, *end = nodes + testbed->node_count;
 	size_t count = 0;
 	unsigned times;
 
 	for (const struct job_node *node = nodes; node < end; node++)
 		if (node->port_count)
 			values[count++] = node->port_count;
-	uint64_t port_count = roster_commonest(values, count, &times);
+	uint64_t port_count = testbed_commonest(values, count, &times);
 
 	count = 0;
 	for (const struct job_node *node = nodes; node < end; node++)
 		if (node->port_count == port_count)
 			values[count++] = layout_of(node);
-	uint64_t layout = roster_commonest(values, count, &times);
+	uint64_t layout = testbed_commonest(values, count, &times);
 
 	for (const struct job_node *node = nodes; port_count && node < end; node++)
 		if (node->port_count == port_count && layout_of(node) == layout)
@@ -63,9 +63,10 @@ static const struct job_node *find_model(const struct roster *roster, uint64_t *
 	return NULL;
 }
 
-static bool is_open_to(const struct roster *roster, unsigned rail, const struct job_port *port, enum likeness like)
+static bool is_open_to(const struct testbed *testbed, unsigned rail, const struct job_port *port,
+		       enum likeness like)
 {
-	if (!is_like(port, roster->rails[rail].model, like))
+	if (!is_like(port, testbed->rails[rail].model, like))
 		return false;
 	for (unsigned i = 0; i < port->node->port_count; i++)
 		if (port->node->ports[i].rail == rail)
@@ -74,14 +75,14 @@ static bool is_open_to(const struct roster *roster, unsigned rail, const struct 
 }
 
 /* Whether the node has just as many such ports left as there are rails for them, so that order settles it. */
-static bool counts_agree(const struct roster *roster, const struct job_port *port, enum likeness like)
+static bool counts_agree(const struct testbed *testbed, const struct job_port *port, enum likeness like)
 {
 	int surplus = 0;
 
 	for (unsigned i = 0; i < port->node->port_count; i++)
 		surplus += port->node->ports[i].rail == NO_RAIL && is_like(&port->node->ports[i], port, like);
-	for (unsigned rail = 0; rail < roster->rail_count; rail++)
-		surplus -= is_open_to(roster, rail, port, like);
+	for (unsigned rail = 0; rail < testbed->rail_count; rail++)
+		surplus -= is_open_to(testbed, rail, port, like);
 	return surplus == 0;
 }
 
@@ -93,54 +94,55 @@ enum clue {
 	CLUE_NONE,
 };
 
-static bool is_pointed_at(const struct roster *roster, unsigned rail, const struct job_port *port, enum clue clue)
+static bool is_pointed_at(const struct testbed *testbed, unsigned rail, const struct job_port *port, enum clue clue)
 {
 	if (clue == CLUE_NAME)
-		return roster->rails[rail].model && strcmp(port->name, roster->rails[rail].model->name) == 0;
+		return testbed->rails[rail].model && strcmp(port->name, testbed->rails[rail].model->name) == 0;
 	return clue != CLUE_PLACE || rail == (unsigned)(port - port->node->ports);
 }
 
-static void match(const struct roster *roster, struct job_node *node, enum likeness like)
+static void match(const struct testbed *testbed, struct job_node *node, enum likeness like)
 {
 	for (enum clue clue = CLUE_ORDER; clue <= CLUE_NONE; clue++)
 		for (struct job_port *port = node->ports; port < node->ports + node->port_count; port++) {
-			if (port->rail != NO_RAIL || (clue == CLUE_ORDER && !counts_agree(roster, port, like)))
+			if (port->rail != NO_RAIL || (clue == CLUE_ORDER && !counts_agree(testbed, port, like)))
 				continue;
-			for (unsigned rail = 0; port->rail == NO_RAIL && rail < roster->rail_count; rail++)
-				if (is_pointed_at(roster, rail, port, clue) && is_open_to(roster, rail, port, like))
+			for (unsigned rail = 0; port->rail == NO_RAIL && rail < testbed->rail_count; rail++)
+				if (is_pointed_at(testbed, rail, port, clue) &&
+				    is_open_to(testbed, rail, port, like))
 					port->rail = rail;
 		}
 }
 
 /* InfiniBand fabrics that have nothing to do with each other mostly keep the same default prefix. */
-static bool is_guess(const struct roster *roster, const struct job_port *port)
+static bool is_guess(const struct testbed *testbed, const struct job_port *port)
 {
 	unsigned rails = 0, ports = 0;
 
-	if (port->node->port_count == roster->model->port_count)
+	if (port->node->port_count == testbed->model->port_count)
 		return false;
-	for (unsigned rail = 0; rail < roster->rail_count; rail++)
-		rails += same_subnet(port, roster->rails[rail].model);
+	for (unsigned rail = 0; rail < testbed->rail_count; rail++)
+		rails += same_subnet(port, testbed->rails[rail].model);
 	for (unsigned i = 0; i < port->node->port_count; i++)
 		ports += same_subnet(port, &port->node->ports[i]);
-	return rails != 1 || ports != 1 || !same_subnet(port, roster->rails[port->rail].model);
+	return rails != 1 || ports != 1 || !same_subnet(port, testbed->rails[port->rail].model);
 }
 
-static void place_node(struct roster *roster, struct job_node *node)
+static void place_node(struct testbed *testbed, struct job_node *node)
 {
 	for (unsigned i = 0; i < node->port_count; i++)
 		node->ports[i].rail = NO_RAIL;
-	match(roster, node, SAME_SUBNET);
-	match(roster, node, SAME_LAYER);
+	match(testbed, node, SAME_SUBNET);
+	match(testbed, node, SAME_LAYER);
 	for (struct job_port *port = node->ports; port < node->ports + node->port_count; port++) {
 		if (port->rail == NO_RAIL) {
-			port->rail = roster->rail_count++;
-			roster->rails[port->rail].model = port;
+			port->rail = testbed->rail_count++;
+			testbed->rails[port->rail].model = port;
 		}
-		roster->ports[roster->port_count++] = port;
+		testbed->ports[testbed->port_count++] = port;
 	}
 	for (struct job_port *port = node->ports; port < node->ports + node->port_count; port++)
-		port->rail_is_guessed = is_guess(roster, port);
+		port->rail_is_guessed = is_guess(testbed, port);
 }
 
 static int compare_ports(const void *one, const void *other)
@@ -154,43 +156,43 @@ static int compare_ports(const void *one, const void *other)
 	return leaves ? leaves : (a->node > b->node) - (a->node < b->node);
 }
 
-static void list_ports(struct roster *roster)
+static void list_ports(struct testbed *testbed)
 {
-	qsort(roster->ports, roster->port_count, sizeof(struct job_port *), compare_ports);
-	for (unsigned i = 0; i < roster->port_count; i++) {
-		struct rail *rail = &roster->rails[roster->ports[i]->rail];
+	qsort(testbed->ports, testbed->port_count, sizeof(struct job_port *), compare_ports);
+	for (unsigned i = 0; i < testbed->port_count; i++) {
+		struct rail *rail = &testbed->rails[testbed->ports[i]->rail];
 
 		if (rail->count == 0)
-			rail->ports = &roster->ports[i];
-		roster->ports[i]->place = rail->count++;
+			rail->ports = &testbed->ports[i];
+		testbed->ports[i]->place = rail->count++;
 	}
 }
 
-int rails_assign(struct roster *roster)
+int rails_assign(struct testbed *testbed)
 {
-	struct job_node *nodes = roster->nodes, *end = nodes + roster->node_count;
-	uint64_t *values = calloc(roster->node_count + 1, sizeof(*values));
+	struct job_node *nodes = testbed->nodes, *end = nodes + testbed->node_count;
+	uint64_t *values = calloc(testbed->node_count + 1, sizeof(*values));
 	size_t total = 1;
 
 	for (const struct job_node *node = nodes; node < end; node++)
 		total += node->port_count;
-	roster->ports = calloc(total, sizeof(struct job_port *));
-	roster->rails = calloc(total, sizeof(*roster->rails));
-	bool has_memory = values && roster->ports && roster->rails;
+	testbed->ports = calloc(total, sizeof(struct job_port *));
+	testbed->rails = calloc(total, sizeof(*testbed->rails));
+	bool has_memory = values && testbed->ports && testbed->rails;
 
-	roster->model = has_memory ? find_model(roster, values) : NULL;
+	testbed->model = has_memory ? find_model(testbed, values) : NULL;
 	free(values);
-	if (!roster->model)
+	if (!testbed->model)
 		return has_memory ? 0 : -1;
 
 	/* Odd nodes come last, as the rails that they add would leave the others a choice. */
-	place_node(roster, &nodes[roster->model - nodes]);
+	place_node(testbed, &nodes[testbed->model - nodes]);
 	for (struct job_node *node = nodes; node < end; node++)
-		if (node != roster->model && node->port_count == roster->model->port_count)
-			place_node(roster, node);
+		if (node != testbed->model && node->port_count == testbed->model->port_count)
+			place_node(testbed, node);
 	for (struct job_node *node = nodes; node < end; node++)
-		if (node->port_count != roster->model->port_count)
-			place_node(roster, node);
-	list_ports(roster);
+		if (node->port_count != testbed->model->port_count)
+			place_node(testbed, node);
+	list_ports(testbed);
 	return 0;
 }

@@ -3,19 +3,17 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "slurm/own_job.h"
+#include "slurm/jobs/exclusion.h"
+#include "slurm/jobs/job_notes.h"
 #include "slurm/setup.h"
-#include "util/macros.h"
 
 #define TIME_TO_BE_KILLED MINUTE
 
 /* A warning is not worth the wait for new nodes. */
 #define REQUEUE_SEVERITY SEVERITY_UNKNOWN
 
-/* A user cannot write the AdminComment, so where the Comment takes no note, every restart counts. */
-static int count_and_check(struct job *job, struct error *error)
+static int check_movable(const struct job *job, struct error *error)
 {
-	job->facts.moves = MAX(job->facts.moves, comment_moves(job->comment, job->restarts));
 	if (!job->facts.batch)
 		return error_set(error, "it is no batch job");
 	if (!job->facts.requeueable)
@@ -25,26 +23,29 @@ static int count_and_check(struct job *job, struct error *error)
 	return 0;
 }
 
-/* The note names one node: the brackets of a hostlist would end it. */
-static int note_move(struct job *job, const struct job_finding *worst, struct error *error)
+/* A user cannot write the AdminComment, so where the Comment takes no note, every restart counts. */
+static int count_move(struct job *job, const struct job_finding *worst, struct error *error)
 {
 	char summary[SUMMARY_SIZE];
 
 	findings_summarize(worst, summary);
-	if (!comment_add(job->comment, COMMENT_MOVED, worst->node->name, job->facts.moves + 1, summary))
-		return 0;
-	return jobs_update(job->leader, job->comment, NULL, error);
+	struct job_note note = comment_note(JOB_NOTE_MOVED, worst->node->name, job->restarts, summary);
+
+	note.count = job->facts.moves + 1;
+	if (job_notes_add(job->leader, &note, error) < 0)
+		job->facts.moves = job->restarts;
+	return check_movable(job, error);
 }
 
 /* The script must not go on to its next line, so this waits for Slurm to end it. */
-static int move(const struct job *job, const char *exclusions, struct error *error)
+static int move(const struct job *job, const struct exclusion *exclusion, struct error *error)
 {
 	sigset_t ending, old;
 
 	sigemptyset(&ending);
 	sigaddset(&ending, SIGTERM);
 	sigprocmask(SIG_BLOCK, &ending, &old);
-	int result = own_job_move(job, exclusions, error);
+	int result = jobs_requeue(job, error) < 0 ? -1 : exclusion_apply(exclusion, error);
 
 	sigprocmask(SIG_SETMASK, &old, NULL);
 	if (result == 0)
@@ -56,8 +57,9 @@ int requeue_job(uint32_t id, const struct findings *findings, void (*announce)(c
 		struct error *error)
 {
 	const struct job_finding *worst = NULL;
-	struct job job = { .id = id };
-	char *exclusions = NULL, text[LABEL_SIZE + NODE_NAME_SIZE];
+	struct exclusion exclusion = { 0 };
+	struct job job;
+	char text[LABEL_SIZE + NODE_NAME_SIZE];
 	int result = -1;
 
 	for (size_t i = findings->count; i-- > 0;)
@@ -69,16 +71,15 @@ int requeue_job(uint32_t id, const struct findings *findings, void (*announce)(c
 
 	if (!nodes)
 		return error_set(error, "out of memory");
-	if (setup_connect(error) == 0 && jobs_load(&job, worst->node->name, false, error) == 0 &&
-	    count_and_check(&job, error) == 0 &&
-	    (exclusions = own_job_plan_exclusions(&job, nodes, worst->node->name, error)) &&
-	    note_move(&job, worst, error) == 0) {
+	if (setup_connect(error) == 0 && jobs_load(&job, id, "", error) == 0 && check_movable(&job, error) == 0 &&
+	    exclusion_plan(&job, &(struct avoidance){ .nodes = nodes }, &exclusion, error) > 0 &&
+	    count_move(&job, worst, error) == 0) {
 		text_format(text, sizeof(text), "moving the job off %.200s (%u of %d)", nodes, job.facts.moves + 1,
 			    MOST_MOVES);
 		announce(text);
-		result = move(&job, exclusions, error);
+		result = move(&job, &exclusion, error);
 	}
-	free(exclusions);
+	exclusion_free(&exclusion);
 	free(nodes);
 	return result;
 }

@@ -1,25 +1,17 @@
-/* Starts the tasks and takes them through the rounds. */
+/* Takes the tasks through the rounds. */
 #pragma once
 
-#include "pingpong/roster.h"
+#include "pingpong/session.h"
 
 struct rounds_options {
-	bool quick;	    /* no rates */
-	bool unallocated;   /* see step.h */
-	const char *config; /* likewise */
+	bool quick;	     /* no rates */
+	int64_t duration;    /* of the ring's traffic in all; 0 for the shortest that gives rates */
+	bool reads_counters; /* before and after */
 
-	/* Takes word of what is under way, and NULL when nothing is any longer. */
-	void (*progress)(const char *text);
-
-	/* Takes what srun and the tasks print on their standard error. */
-	void (*relay)(const char *line);
+	/* Unless NULL, it is asked before each stream, and ends the test by failing. */
+	int (*may_go_on)(void *context, struct error *error);
+	void *context;
 };
 
-struct rounds_result {
-	unsigned rounds;
-	int interrupted_by; /* the signal that made it fail, or 0 */
-};
-
-/* Fills in and weighs a roster of bare nodes. A node or a port that is lost on the way is no failure. */
-int rounds_run(struct roster *roster, const struct rounds_options *options, struct rounds_result *result,
-	       struct error *error);
+/* Fills in and weighs the testbed of a session that has started. Returns how many rounds it took, or -1. */
+int rounds_run(struct session *session, const struct rounds_options *options, struct error *error);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,17 +10,22 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "drain/drainer.h"
+#include "pingpong/counters.h"
 #include "pingpong/job_settings.h"
 #include "pingpong/port_process.h"
 #include "pingpong/protocol.h"
 #include "util/child.h"
 #include "util/file.h"
+#include "util/macros.h"
 #include "util/paths.h"
 
 #define WHOLE_NODE (-1)
 
 struct task {
 	const struct report *check;
+	const struct check_options *options;
+	bool in_job;
 	FILE *out;
 	unsigned count;
 	struct {
@@ -44,30 +50,51 @@ __attribute__((format(printf, 3, 4))) static void say(const struct task *task, i
 	fflush(task->out);
 }
 
+static void say_as_trouble(const struct task *task, int port, const char *verb, const struct trouble *trouble)
+{
+	char answer[LINE_SIZE];
+
+	protocol_format_trouble(answer, verb, trouble);
+	if (trouble->severity != SEVERITY_OFF)
+		say(task, port, "%s", answer);
+}
+
 static void say_trouble(const struct task *task, int port, enum code code, enum severity severity,
 			const char *message)
 {
 	struct trouble trouble = { 0 };
-	char answer[LINE_SIZE];
 
-	roster_set_trouble(&trouble, code, severity, severity == SEVERITY_FAIL, "%s", message);
-	protocol_format_trouble(answer, &trouble);
-	say(task, port, "%s", answer);
+	testbed_set_trouble(&trouble, code, severity, severity == SEVERITY_FAIL, "%s", message);
+	say_as_trouble(task, port, "trouble", &trouble);
+}
+
+/* Lost links and errors are the past, which the traffic is there to overrule. */
+static void say_own_check(const struct task *task)
+{
+	struct trouble trouble = { 0 };
+
+	for_each_finding(finding, task->check->verdict)
+		if (finding->severity >= SEVERITY_UNKNOWN && !testbed_is_past(finding->code))
+			testbed_set_trouble(&trouble, finding->code, finding->severity, false, "%s %s",
+					    verdict_subject(finding->subject), finding->message);
+	say_as_trouble(task, WHOLE_NODE, "check", &trouble);
 }
 
 /* The address is the switches from the top down and then the node, with dots between. */
-static void say_hello(const struct task *task, char *const environment[])
+static void say_hello(const struct task *task)
 {
-	const char *address = text_variable(environment, "SLURM_TOPOLOGY_ADDR");
-	const char *pattern = text_variable(environment, "SLURM_TOPOLOGY_ADDR_PATTERN");
-	const char *leaf = "";
+	const char *address = getenv("SLURM_TOPOLOGY_ADDR");
+	const char *pattern = getenv("SLURM_TOPOLOGY_ADDR_PATTERN");
+	const char *top = "", *leaf = "";
 
 	for (; address && pattern && strchr(pattern, '.') && strchr(address, '.');
 	     pattern = strchr(pattern, '.') + 1) {
+		top = top[0] ? top : address;
 		leaf = address;
 		address = strchr(address, '.') + 1;
 	}
-	say(task, WHOLE_NODE, "hello " IB_CHECK_VERSION " %.*s", (int)strcspn(leaf, "."), leaf);
+	say(task, WHOLE_NODE, "hello " IB_CHECK_VERSION " %.*s.%.*s", (int)strcspn(top, "."), top,
+	    (int)strcspn(leaf, "."), leaf);
 }
 
 /* What the check found that rules out any traffic, or NULL. That on a 1X SDR link can stall the whole fabric. */
@@ -81,7 +108,7 @@ static const struct finding *find_obstacle(const struct report *check, const str
 	return NULL;
 }
 
-static void choose_ports(struct task *task, char *const environment[])
+static void choose_ports(struct task *task)
 {
 	const struct snapshot *snapshot = task->check->snapshot;
 	const char *names[MAX_PORTS];
@@ -94,12 +121,33 @@ static void choose_ports(struct task *task, char *const environment[])
 			       find_obstacle(task->check, port);
 
 		names[i] = port->name;
-		wanted[i] = !task->check->steering->avoid[i] && (use == USE_GOOD || use == USE_FAILING || is_hung);
+		wanted[i] = (use == USE_GOOD || use == USE_FAILING || is_hung) &&
+			    (!task->check->steering->avoid[i] || (!task->in_job && !port->is_excluded));
 	}
-	job_settings_choose(environment, names, wanted, snapshot->port_count);
+	job_settings_choose(environ, names, wanted, snapshot->port_count);
 	for (unsigned i = 0; i < snapshot->port_count; i++)
 		if (wanted[i])
 			task->ports[task->count++].port = &snapshot->ports[i];
+}
+
+/*
+ * Without a job Slurm grants one core, which eight ports would have to share, and holds a step to it by its
+ * affinity or by its cgroup, of either version. The process still ends with the task, which stays there.
+ */
+static void take_all_cores(void)
+{
+	static const char *const roots[] = { "/sys/fs/cgroup/cgroup.procs", "/sys/fs/cgroup/cpuset/cgroup.procs" };
+	cpu_set_t all;
+
+	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
+		int fd = open(roots[i], O_WRONLY | O_CLOEXEC);
+
+		if (fd >= 0)
+			dprintf(fd, "%d", getpid());
+		file_close(fd);
+	}
+	memset(&all, UINT8_MAX, sizeof(all));
+	sched_setaffinity(0, sizeof(all), &all);
 }
 
 /* The process holds none of Slurm's pipes, so that the step can end without it. */
@@ -115,6 +163,8 @@ static void start_process(struct task *task, int index, const char *device, cons
 		for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 			dup2(null, fd);
 		child_close_inherited(ends[1], -1);
+		if (!task->in_job)
+			take_all_cores();
 		port_process_serve(ends[1], device, task->ports[index].port->number, settings);
 		_exit(EXIT_SUCCESS);
 	}
@@ -178,9 +228,9 @@ static void relay_answer(struct task *task, int index, int64_t deadline)
 	}
 }
 
-static void relay_answers(struct task *task)
+static void relay_answers(struct task *task, int64_t longer)
 {
-	int64_t deadline = clock_uptime() + ORDER_LIMIT;
+	int64_t deadline = clock_uptime() + ORDER_LIMIT + longer;
 
 	for (int i = 0; i < (int)task->count; i++)
 		if (task->ports[i].socket >= 0)
@@ -194,14 +244,41 @@ static void pass_order(const struct task *task, int64_t index, const char *order
 		send(task->ports[index].socket, order, strlen(order), MSG_NOSIGNAL);
 }
 
+static void compare_counters(const struct task *task)
+{
+	struct check check;
+	struct error error;
+
+	check_open(&check, task->options, &error);
+	check.config.timeout = MIN(check.config.timeout, ORDER_LIMIT);
+	if (check_run(&check, &error) == 0) {
+		struct report after = check_report(&check);
+
+		for (int i = 0; i < (int)task->count; i++) {
+			struct trouble trouble = { 0 };
+
+			if (task->ports[i].socket >= 0)
+				counters_compare(task->check, &after, task->ports[i].port, &check.config.limits,
+						 &trouble);
+			say_as_trouble(task, i, "counters", &trouble);
+		}
+	} else {
+		say_trouble(task, WHOLE_NODE, CODE_UNREADABLE, SEVERITY_UNKNOWN, error.text);
+	}
+	check_close(&check);
+	say(task, WHOLE_NODE, "done");
+}
+
 static void take_order(struct task *task, char *line)
 {
 	const char *node = protocol_next_word(&line);
 
-	if (strcmp(node, "*") == 0) {
+	if (strcmp(node, "*") == 0 && strcmp(line, "counters") == 0) {
+		compare_counters(task);
+	} else if (strcmp(node, "*") == 0) {
 		for (unsigned i = 0; i < task->count; i++)
 			pass_order(task, i, line);
-		relay_answers(task);
+		relay_answers(task, text_after(line, "send ") ? text_id(strrchr(line, ' ') + 1) : 0);
 	} else if (strcmp(node, task->check->record->node) == 0) {
 		int64_t index = text_number(protocol_next_word(&line), 10);
 
@@ -210,37 +287,58 @@ static void take_order(struct task *task, char *line)
 }
 
 /* Returns why the node can offer no port at all, or NULL. */
-static const char *prepare(struct task *task, char *const environment[], struct rc_settings *settings,
-			   struct error *error)
+static const char *prepare(struct task *task, struct rc_settings *settings, struct error *error)
 {
-	if (job_settings_read(environment, settings, error) < 0)
+	if (job_settings_import(false, error) < 0 || job_settings_read(environ, settings, error) < 0)
 		return error->text;
 	if (!task->check->snapshot->listed)
 		return task->check->snapshot->trouble[0] ? task->check->snapshot->trouble
 							 : "its ports could not be listed";
-	choose_ports(task, environment);
+	choose_ports(task);
 	return NULL;
 }
 
-void task_serve(const struct report *check, char *const environment[], FILE *in, FILE *out)
+static void serve(struct task *task, FILE *in)
 {
-	struct task task = { .check = check, .out = out };
 	struct rc_settings settings;
 	char line[LINE_SIZE];
 	struct error error;
-	const char *trouble = prepare(&task, environment, &settings, &error);
+	const char *trouble = prepare(task, &settings, &error);
 
-	say_hello(&task, environment);
-	say(&task, WHOLE_NODE, "ports %u", task.count);
+	say_hello(task);
+	say(task, WHOLE_NODE, "job %u", text_id(getenv("SLURM_JOB_ID")));
+	say(task, WHOLE_NODE, "ports %u", task->count);
 	if (trouble)
-		say_trouble(&task, WHOLE_NODE, CODE_UNREADABLE, SEVERITY_UNKNOWN, trouble);
-	for (int i = 0; i < (int)task.count; i++)
-		introduce_port(&task, i, &settings);
-	relay_answers(&task);
+		say_trouble(task, WHOLE_NODE, CODE_UNREADABLE, SEVERITY_UNKNOWN, trouble);
+	if (!task->in_job)
+		say_own_check(task);
+	for (int i = 0; i < (int)task->count; i++)
+		introduce_port(task, i, &settings);
+	relay_answers(task, 0);
 	while (fgets(line, sizeof(line), in)) {
 		line[strcspn(line, "\n")] = '\0';
-		take_order(&task, line);
+		take_order(task, line);
 	}
-	for (int i = 0; i < (int)task.count; i++)
-		end_process(&task, i);
+	for (int i = 0; i < (int)task->count; i++)
+		end_process(task, i);
+}
+
+int task_serve(struct check *check, FILE *in, FILE *out, struct error *error)
+{
+	const char *kind = getenv(TASK_VARIABLE);
+	struct task task = { .options = &check->options,
+			     .in_job = !kind || strcmp(kind, TASK_OUTSIDE) != 0,
+			     .out = out };
+
+	if (!task.in_job)
+		check->options.depth = DEPTH_HEALTH;
+	check->config.timeout = MIN(check->config.timeout, ORDER_LIMIT);
+	if (check_run(check, error) < 0)
+		return -1;
+	struct report report = check_report(check);
+
+	task.check = &report;
+	drainer_mark_under_test(report.record->node);
+	serve(&task, in);
+	return 0;
 }

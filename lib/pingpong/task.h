@@ -3,7 +3,10 @@
 
 #include <stdio.h>
 
-#include "report/report.h"
+#include "check/check.h"
 
-/* Offers the ports that this check steers jobs to, and obeys the orders on `in` until they end. */
-void task_serve(const struct report *check, char *const environment[], FILE *in, FILE *out);
+/*
+ * Runs the check, which must be open. Offers the ports that it steers jobs to, and outside a job also those that
+ * it fails. Obeys the orders on `in` until they end.
+ */
+int task_serve(struct check *check, FILE *in, FILE *out, struct error *error);

@@ -17,8 +17,7 @@
 #define PINGING_NS (50 * MILLISECOND_NS)
 #define PING_SPIN_NS 50000 /* to wake from sleep takes longer than a round trip */
 
-/* Even at a few Mb/s, enough packets that a lossy link does not pass by luck. */
-#define STREAM_NS (1000 * MILLISECOND_NS)
+#define GROWING_NS (1000 * MILLISECOND_NS)
 #define FIRST_WINDOW 32 /* packets */
 
 static int64_t now_ns(void)
@@ -36,6 +35,7 @@ int traffic_open(struct traffic *traffic, struct endpoint *own)
 
 	if (!port->completions && rc_make_completions(port, QUEUE_PAIRS * (DEPTH + 1)) < 0)
 		return -1;
+	traffic->posted = traffic->arrived = traffic->streamed_ns = traffic->window = 0;
 	own->address = port->address;
 	own->key = port->region->rkey;
 	own->memory = (uintptr_t)port->region->addr;
@@ -172,17 +172,17 @@ enum outcome traffic_ping(struct traffic *traffic, int64_t *round_trip_ns)
 }
 
 /*
- * The window and the messages grow with what has arrived. So a fast link is full within a millisecond, and a slow
- * one is not left with minutes of backlog. So does the number of queue pairs: a lost packet has all that follow it
- * in its queue pair sent again, and only a long queue makes that show in the rate. Returns the bytes posted, or -1.
+ * The window and the messages grow with what arrives in the first second. So a fast link is full within a
+ * millisecond, and a slow one is not left with minutes of backlog. So does the number of queue pairs: a lost packet
+ * has all that follow it in its queue pair sent again, and only a long queue makes that show in the rate.
  */
-static int64_t fill_window(struct traffic *traffic, int64_t in_flight, int64_t arrived)
+static int fill_window(struct traffic *traffic)
 {
-	int64_t packet = packet_size(traffic), window = MAX(FIRST_WINDOW * packet, arrived / 4), posted = 0;
+	int64_t packet = packet_size(traffic), window = MAX(FIRST_WINDOW * packet, traffic->window);
 	uint32_t size = (uint32_t)MIN(window / FIRST_WINDOW / packet * packet, TRAFFIC_MEMORY);
 	unsigned pairs = (unsigned)MIN(size / packet, QUEUE_PAIRS);
 
-	for (; in_flight + posted + size <= window; posted += size) {
+	for (; traffic->posted - traffic->arrived + size <= window; traffic->posted += size) {
 		unsigned emptiest = 0;
 
 		for (unsigned pair = 1; pair < pairs; pair++)
@@ -192,20 +192,25 @@ static int64_t fill_window(struct traffic *traffic, int64_t in_flight, int64_t a
 		if (post(traffic, emptiest, size) < 0)
 			return -1;
 	}
-	return posted;
+	return 0;
 }
 
-int64_t traffic_stream(struct traffic *traffic)
+int64_t traffic_stream(struct traffic *traffic, int64_t ms)
 {
-	int64_t start = now_ns(), posted = 0, arrived = 0;
+	int64_t start = now_ns(), end = start + ms * MILLISECOND_NS, more, earlier = traffic->arrived;
 
-	do {
-		int64_t more = now_ns() < start + STREAM_NS ? fill_window(traffic, posted - arrived, arrived) : 0;
+	while ((now_ns() >= end || fill_window(traffic) == 0) && traffic->arrived < traffic->posted &&
+	       (more = await_bytes(traffic, 0, end + GIVE_UP_NS - GROWING_NS)) >= 0) {
+		traffic->arrived += more;
+		if (traffic->streamed_ns + now_ns() - start < GROWING_NS)
+			traffic->window = traffic->arrived / 4;
+	}
+	int64_t taken = MAX(now_ns(), end) - start;
 
-		posted += more;
-		if (more < 0 || posted == arrived || (more = await_bytes(traffic, 0, start + GIVE_UP_NS)) < 0)
-			break;
-		arrived += more;
-	} while (arrived < posted || now_ns() < start + STREAM_NS);
-	return (int64_t)((double)arrived * 8e9 / (double)(now_ns() - start));
+	traffic->streamed_ns += taken;
+
+	/* Or a link that dies near the end would keep most of its rate. */
+	if (traffic->arrived < traffic->posted)
+		return 0;
+	return (int64_t)((double)(traffic->arrived - earlier) * 8e9 / (double)MAX(taken, 1));
 }

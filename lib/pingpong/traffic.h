@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "pingpong/roster.h"
+#include "pingpong/testbed.h"
 #include "probe/rc.h"
 
 #define TRAFFIC_MEMORY (1 << 20)
@@ -25,6 +25,10 @@ struct traffic {
 	struct ibv_qp *pairs[QUEUE_PAIRS];
 	unsigned in_flight[QUEUE_PAIRS];
 	struct endpoint peer;
+
+	/* The streams since traffic_open(). */
+	int64_t posted, arrived, streamed_ns;
+	int64_t window;
 };
 
 /* Makes new queue pairs in place of any old ones. Returns -1 as the rc_ calls do. */
@@ -36,5 +40,5 @@ enum outcome traffic_connect(struct traffic *traffic);
 /* Sends small messages, and then full-sized packets. */
 enum outcome traffic_ping(struct traffic *traffic, int64_t *round_trip_ns);
 
-/* Sends all that it can for a second, and returns the bits a second that were acknowledged. */
-int64_t traffic_stream(struct traffic *traffic);
+/* Sends all that it can for that long. Returns the bits a second that were acknowledged; 0 if it broke off. */
+int64_t traffic_stream(struct traffic *traffic, int64_t ms);

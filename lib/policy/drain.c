@@ -1,167 +1,350 @@
 #include "policy/drain.h"
 
-#include "policy/fabric_event.h"
+#include "policy/max_drained.h"
+#include "policy/outage.h"
+#include "policy/own_check.h"
+#include "policy/publish.h"
+#include "policy/shared_losses.h"
 
-bool drain_is_ours(const struct drain_state *drain_state)
+/* How often a drain that is one too many waits for later ones to give way. */
+#define MOST_RECOUNTS 10
+
+enum stage {
+	STAGE_REMEMBER,
+	STAGE_REVIEW,
+	STAGE_SHARE,
+	STAGE_ACT,
+	STAGE_CONFIRM,
+	STAGE_SETTLE,
+	STAGE_PUBLISH,
+	STAGE_END,
+};
+
+static bool is_own(const struct drain *drain)
 {
-	return drain_state->owner == OWNER_US || drain_state->owner == OWNER_ADMIN;
+	return drain->caller <= CALLER_HEALTH;
 }
 
-bool drain_concerns(const struct drain_state *drain_state, const struct condition *condition)
+static bool fails(const struct drain *drain)
 {
-	return condition->failing || condition->fault || drain_state->failing_since || drain_state->fault ||
-	       drain_is_ours(drain_state) ||
-	       (condition->by_health && (drain_state->owner == OWNER_UNKNOWN || drain_state->drains[0]));
+	return drain->finding.severity == SEVERITY_FAIL;
 }
 
-void drain_note_check(struct drain_state *drain_state, const struct condition *condition,
-		      const struct moment *moment)
+static enum drain_step review(struct drain *drain)
 {
-	if (lifetime_advance(&drain_state->lifetime, moment))
-		drain_state->failing_since = drain_state->clean_since = 0;
-	int64_t now = drain_state->lifetime.now;
-
-	for (int i = 0; i < DRAINS_A_DAY; i++)
-		if (now - drain_state->drains[i] > DAY)
-			drain_state->drains[i] = drain_state->loss_serials[i] = 0;
-	if (drain_state->fault != condition->fault) {
-		drain_state->fault = condition->fault;
-		drain_state->withheld = WITHHELD_NOT;
-		drain_state->wait_until = 0;
-	}
-	if (!condition->failing)
-		drain_state->failing_since = 0;
-	else if (condition->by_health && !drain_state->failing_since)
-		drain_state->failing_since = now;
-	if (!condition->clean)
-		drain_state->clean_since = 0;
-	else if (!drain_state->clean_since)
-		drain_state->clean_since = now;
-	drain_state->was_clean |= condition->clean;
-	if (condition->clean && drain_state->owner == OWNER_ADMIN)
-		drain_state->owner = OWNER_NONE;
+	if (!drain->self)
+		return !is_own(drain) || own_check_must_ask(drain) ? STEP_LOAD_NODE : STEP_DONE;
+	if (is_own(drain))
+		own_check_review(drain);
+	return STEP_DONE;
 }
 
-bool drain_is_due(const struct drain_state *drain_state, const struct condition *condition)
+/* Ends with a table, unless the node has to wait for its turn. */
+static enum drain_step get_table(struct drain *drain)
 {
-	int64_t lasted = drain_state->lifetime.now - drain_state->failing_since;
+	if (drain->table)
+		return STEP_DONE;
+	enum drain_step step = is_own(drain) ? outage_take_turn(drain) : STEP_DONE;
 
-	return condition->failing && (!condition->by_health || (lasted > 0 && lasted >= condition->settle));
+	return step || drain->turn.answer == TURN_WAIT ? step : STEP_LOAD_TABLE;
 }
 
-bool drain_is_waiting(const struct drain_state *drain_state, const struct condition *condition)
+/* A drain for `flap` is never lifted on the word of other nodes, so such a node does not look. */
+static bool wants_to_share(const struct drain *drain)
 {
-	return condition->by_health && drain_state->lifetime.now < drain_state->wait_until;
-}
+	const struct slurm_node *self = drain->self;
 
-bool drain_must_ask(const struct drain_state *drain_state, const struct condition *condition)
-{
-	if (condition->observe)
+	if (drain->caller == CALLER_STEP || !is_own(drain) ||
+	    !verdict_has(drain->own.verdict, CODE_FLAP, SEVERITY_WARN))
 		return false;
-	if (condition->failing)
-		return drain_state->owner != OWNER_NONE ||
-		       (drain_is_due(drain_state, condition) && !drain_is_waiting(drain_state, condition));
-	return condition->by_health && (drain_state->owner == OWNER_US || drain_state->owner == OWNER_UNKNOWN);
+	return self->drained_by == BY_NOBODY || (self->drained_by == BY_US && shared_losses_is_link_down(self));
 }
 
-bool drain_looks_around_first(const struct drain_state *drain_state, const struct condition *condition)
+static enum drain_step share(struct drain *drain)
 {
-	return condition->by_health && condition->failing && !condition->endangers_fabric &&
-	       drain_state->owner == OWNER_NONE &&
-	       (drain_state->withheld == WITHHELD_FIRST_FAILURE || drain_state->withheld == WITHHELD_OUTAGE);
+	if (!drain->self || !wants_to_share(drain))
+		return STEP_DONE;
+	enum drain_step step = get_table(drain);
+
+	if (!step && drain->table &&
+	    shared_losses_excuse(&drain->own.history->log, own_check_now(drain), drain->self, drain->table))
+		own_check_judge_again(drain);
+	return step;
+}
+
+static enum drain_step leave(struct drain *drain, enum drain_outcome outcome, const char *why)
+{
+	drain->outcome = outcome;
+	drain->why = why;
+	return STEP_DONE;
+}
+
+static enum drain_step withhold(struct drain *drain, enum withheld withheld, const char *why)
+{
+	drain->withheld = withheld;
+	return leave(drain, OUTCOME_WITHHELD, why);
+}
+
+/* Slurm has no conditional update, so the node is read just before each, lest an admin's drain be overwritten. */
+static enum drain_step change(struct drain *drain, enum drain_step step, enum drain_outcome outcome,
+			      const char *why)
+{
+	if (is_own(drain) && !drain->is_saved) {
+		drain->own.memory->owner = OWNER_UNKNOWN;
+		drain->own.memory->must_recount |= outcome == OUTCOME_DRAINED;
+		drain->is_saved = true;
+		return STEP_SAVE;
+	}
+	if (drain->last_step != STEP_LOAD_NODE)
+		return STEP_LOAD_NODE;
+	if (step == STEP_UNDRAIN && fails(drain))
+		drain->withheld = WITHHELD_MAX_DRAINED;
+	leave(drain, outcome, why);
+	drain->stage++;
+	return step;
+}
+
+static enum resume resume_for_code(const struct drain *drain, enum code code)
+{
+	if (!drain->config->verify[code])
+		return RESUME_WHEN_CLEAN;
+	return code == CODE_ERRORS ? RESUME_BY_HAND_ERRORS : RESUME_BY_VERIFY;
+}
+
+/* Who may lift a drain that is made, or given a new reason, now. */
+static enum resume resume_for(const struct drain *drain)
+{
+	if (!is_own(drain))
+		return drain->caller == CALLER_TRAFFIC ? RESUME_BY_VERIFY
+						       : resume_for_code(drain, drain->finding.code);
+	for_each_finding(finding, drain->own.verdict)
+		if (finding->severity == SEVERITY_FAIL && resume_for_code(drain, finding->code))
+			return resume_for_code(drain, finding->code);
+	bool is_third = drain->self->drained_by == BY_NOBODY && own_check_is_third_drain(drain);
+
+	return is_third ? RESUME_BY_HAND_REPEATED : RESUME_WHEN_CLEAN;
+}
+
+static enum drain_step put_reason(struct drain *drain, enum drain_outcome outcome)
+{
+	char summary[SUMMARY_SIZE];
+
+	reason_summarize(summary, &drain->finding);
+	reason_compose(drain->reason, summary, resume_for(drain));
+	return change(drain, STEP_DRAIN, outcome, NULL);
+}
+
+static enum drain_step give_back(struct drain *drain, const char *why)
+{
+	text_copy(drain->reason, sizeof(drain->reason), drain->self->ours.text);
+	return change(drain, STEP_UNDRAIN, OUTCOME_RETURNED, why);
+}
+
+static const char *why_sound(const struct reason *reason)
+{
+	if (reason->code == CODE_FLAP)
+		return "its link has not been lost so often lately";
+	return reason->code == CODE_ERRORS ? "its link has shown no errors lately" : "it is mended";
+}
+
+/* A node that could not look at the others yet keeps its reason, as its losses may be shared. */
+static bool is_outdated(const struct drain *drain, const struct reason *reason)
+{
+	return own_check_is_due(drain) && (drain->finding.code != CODE_FLAP || drain->turn.answer != TURN_WAIT) &&
+	       (reason->code != (int)drain->finding.code ||
+		reason->endangers_fabric != drain->finding.endangers_fabric ||
+		resume_for(drain) != RESUME_WHEN_CLEAN);
 }
 
 /* A drain that waits for an admin keeps its reason, so that a later fault cannot hide why. */
-static bool is_outdated(const struct reason *reason, const struct condition *condition)
+static enum drain_step act_on_own_drain(struct drain *drain)
 {
-	return reason->resume == RESUME_WHEN_CLEAN &&
-	       (reason->code != (int)condition->code || reason->endangers_fabric > condition->endangers_fabric ||
-		condition->has_errors);
-}
+	const struct reason *reason = &drain->self->ours;
+	struct drain_memory *memory = drain->own.memory;
+	bool lifts_itself = reason->resume == RESUME_WHEN_CLEAN;
 
-static enum drain_step decide_for_ours(const struct drain_state *drain_state, const struct condition *condition,
-				       const struct node_state *node_state)
-{
-	if (node_state->busy)
-		return STEP_NONE;
-	if (condition->by_health && condition->clean && node_state->reason.resume == RESUME_WHEN_CLEAN &&
-	    drain_state->lifetime.now - drain_state->clean_since >= condition->resume_after)
-		return STEP_UNDRAIN;
+	/* A test that is running has the last word. So a resume during one is never a health check's. */
+	bool may_return = lifts_itself && drain->caller == CALLER_HEALTH && !drain->is_under_test;
+
+	if (lifts_itself && own_check_reason_is_edited(drain))
+		return leave(drain, OUTCOME_ADMINS, "an admin has edited its reason");
+	if (may_return && memory->clean_since &&
+	    own_check_now(drain) - memory->clean_since >= drain->config->resume_after)
+		return give_back(drain, why_sound(reason));
+	if (lifts_itself && is_outdated(drain, reason)) {
+		memory->must_recount |= reason->endangers_fabric;
+		return put_reason(drain, OUTCOME_NEW_REASON);
+	}
 
 	/* 22.05 replaces a reason that already has the words which it would append, so they must not stay. */
-	if (node_state->reason.appended || (condition->failing && is_outdated(&node_state->reason, condition)))
-		return STEP_RESTATE;
-	return condition->by_health && condition->failing && !condition->endangers_fabric ? STEP_RECOUNT
-											  : STEP_NONE;
-}
-
-enum drain_step drain_decide(struct drain_state *drain_state, const struct condition *condition,
-			     const struct node_state *node_state)
-{
-	bool was_ours = drain_is_ours(drain_state);
-
-	if (node_state->drained_by == BY_NOBODY) {
-		if (was_ours)
-			drain_state->wait_until = 0;
-		drain_state->owner = OWNER_NONE;
-		if (was_ours && !drain_state->was_clean && condition->failing)
-			return STEP_FORGIVE;
-		return drain_is_due(drain_state, condition) && !node_state->busy ? STEP_DRAIN : STEP_NONE;
+	if (reason->appended) {
+		text_copy(drain->reason, sizeof(drain->reason), reason->text);
+		return change(drain, STEP_DRAIN, OUTCOME_NEW_REASON, NULL);
 	}
-	if (condition->failing)
-		drain_state->was_clean = false;
-	if (node_state->drained_by == BY_ADMIN) {
-		drain_state->owner = was_ours && !condition->clean ? OWNER_ADMIN : OWNER_NONE;
-		return STEP_NONE;
+	if (may_return && memory->must_recount && !reason->endangers_fabric) {
+		enum drain_step step = get_table(drain);
+
+		if (step)
+			return step;
+		if (drain->table && max_drained_is_past(&drain->config->max_drained, drain->self, drain->table))
+			return give_back(drain, "MaxDrained is passed");
+		memory->must_recount = !drain->table;
 	}
-	drain_state->owner = OWNER_US;
-	return decide_for_ours(drain_state, condition, node_state);
+	return leave(drain, OUTCOME_OURS, "it is drained already");
 }
 
-bool drain_needs_count(enum drain_step step, const struct condition *condition, const struct node_state *node_state)
+static bool is_drain_as_tested(const struct drain *drain)
 {
-	return step == STEP_RECOUNT ||
-	       (step == STEP_DRAIN && !condition->endangers_fabric && !node_state->maintenance);
+	const struct slurm_node *before = drain->before, *self = drain->self;
+
+	return before->drained_by == BY_US && before->reason_time == self->reason_time &&
+	       strcmp(before->ours.text, self->ours.text) == 0;
 }
 
-bool drain_is_for_a_loss(const struct node_state *node_state)
+/* A result holds for the drain that was tested. A fault also holds a newer one, if a health check would lift it. */
+static enum drain_step act_on_tested_drain(struct drain *drain)
 {
-	const struct reason *reason = &node_state->reason;
-
-	return node_state->drained_by == BY_US && !node_state->busy &&
-	       (reason->code == CODE_FLAP || fabric_event_is_down(reason->code)) &&
-	       (reason->resume == RESUME_WHEN_CLEAN || reason->resume == RESUME_BY_HAND_REPEATED);
+	if (!is_drain_as_tested(drain) && (!fails(drain) || drain->self->ours.resume != RESUME_WHEN_CLEAN))
+		return leave(drain, OUTCOME_OURS, "it was drained anew during the test");
+	if (!fails(drain))
+		return give_back(drain, "it has passed a test with traffic");
+	return drain->config->observe ? leave(drain, OUTCOME_OURS, "Action=observe")
+				      : put_reason(drain, OUTCOME_NEW_REASON);
 }
 
-enum resume drain_resume(const struct drain_state *drain_state, const struct condition *condition,
-			 const struct node_state *node_state)
+static enum drain_step act_on_ours(struct drain *drain)
 {
-	if (node_state->drained_by == BY_US && node_state->reason.resume != RESUME_WHEN_CLEAN)
-		return node_state->reason.resume;
-	if (condition->has_errors)
-		return RESUME_BY_HAND_ERRORS;
-	return node_state->drained_by != BY_US && drain_state->drains[DRAINS_A_DAY - 2] ? RESUME_BY_HAND_REPEATED
-											: RESUME_WHEN_CLEAN;
+	if (drain->self->busy)
+		return leave(drain, OUTCOME_OURS, "it is down or rebooting");
+	if (drain->caller == CALLER_TRAFFIC)
+		return act_on_tested_drain(drain);
+	if (drain->config->observe)
+		return leave(drain, OUTCOME_OURS, "Action=observe");
+	if (drain->caller == CALLER_SWEEP || drain->caller == CALLER_STEP)
+		return leave(drain, OUTCOME_OURS, "it is drained already");
+	return act_on_own_drain(drain);
 }
 
-void drain_note_made(struct drain_state *drain_state, uint32_t loss_serial)
+static enum drain_step drain_within_cap(struct drain *drain)
 {
-	for (int i = DRAINS_A_DAY - 1; i > 0; i--) {
-		drain_state->drains[i] = drain_state->drains[i - 1];
-		drain_state->loss_serials[i] = drain_state->loss_serials[i - 1];
+	const struct max_drained *cap = &drain->config->max_drained;
+	enum drain_step step = get_table(drain);
+
+	if (step)
+		return step;
+	if (!drain->table && drain->own.memory->withheld == WITHHELD_MAX_DRAINED)
+		return withhold(drain, WITHHELD_MAX_DRAINED, "MaxDrained was reached when it last counted");
+	if (!drain->table)
+		return withhold(drain, WITHHELD_OUTAGE, "so many nodes fail that it waits for its turn");
+	if (cap->spares_partitions && !drain->partitions)
+		return STEP_LOAD_PARTITIONS;
+	struct cap_ruling ruling = max_drained_rule(cap, drain->self, drain->table, drain->partitions);
+
+	if (ruling.answer != CAP_KEEP)
+		return withhold(drain, WITHHELD_MAX_DRAINED, ruling.why);
+	return put_reason(drain, OUTCOME_DRAINED);
+}
+
+static enum drain_step act(struct drain *drain)
+{
+	const struct slurm_node *self = drain->self;
+
+	if (self && self->drained_by == BY_ADMIN)
+		return leave(drain, OUTCOME_ADMINS, "an admin has drained it");
+	if (self && self->drained_by == BY_US)
+		return act_on_ours(drain);
+	if (drain->caller == CALLER_TRAFFIC && drain->before->drained_by != BY_NOBODY)
+		return leave(drain, OUTCOME_RESUMED, "somebody resumed it during the test");
+	if (!fails(drain) || (!self && !drain->config->observe))
+		return STEP_DONE;
+	if (self && self->busy)
+		return withhold(drain, WITHHELD_NODE_BUSY, "it is down or rebooting");
+	if (self && self->maintenance)
+		return withhold(drain, WITHHELD_MAINTENANCE, "it is under a MAINT reservation");
+	if (is_own(drain) && !own_check_is_due(drain))
+		return withhold(drain, WITHHELD_FIRST_FAILURE, NULL);
+	if (drain->config->observe)
+		return withhold(drain, WITHHELD_OBSERVE, "Action=observe");
+
+	/* One job across a link at 1X SDR can stall the fabric, so the cap does not hold for that. */
+	return drain->finding.endangers_fabric ? put_reason(drain, OUTCOME_DRAINED) : drain_within_cap(drain);
+}
+
+/* Counts again after a drain, and undoes it if it is one too many. max_drained.h says why that is enough. */
+static enum drain_step confirm(struct drain *drain)
+{
+	if (drain->outcome != OUTCOME_DRAINED || drain->finding.endangers_fabric)
+		return STEP_DONE;
+	drain->needs_fresh_table = true;
+	if (drain->last_step == STEP_DRAIN || drain->last_step == STEP_PAUSE)
+		return STEP_LOAD_TABLE;
+	const struct slurm_node *self =
+		drain->last_step == STEP_LOAD_NODE ? drain->self : node_table_find(drain->table, drain->node);
+
+	if (!self || self->drained_by != BY_US)
+		return self && self->drained_by == BY_ADMIN
+			       ? STEP_DONE
+			       : withhold(drain, WITHHELD_FIRST_FAILURE, "somebody has just resumed it");
+	struct cap_ruling ruling =
+		max_drained_rule(&drain->config->max_drained, self, drain->table, drain->partitions);
+
+	if (ruling.answer == CAP_KEEP)
+		return STEP_DONE;
+	if (ruling.answer == CAP_WAIT && drain->recounts++ < MOST_RECOUNTS)
+		return STEP_PAUSE;
+	return change(drain, STEP_UNDRAIN, OUTCOME_WITHHELD, ruling.why);
+}
+
+/* Each stage returns the step that it needs, and is then run again; or STEP_DONE. */
+static enum drain_step run_stage(struct drain *drain)
+{
+	bool is_own_stage = drain->stage == STAGE_REMEMBER || drain->stage >= STAGE_SETTLE;
+
+	if (is_own_stage && !is_own(drain))
+		return STEP_DONE;
+	switch (drain->stage) {
+	case STAGE_REMEMBER:
+		own_check_remember(drain);
+		return STEP_DONE;
+	case STAGE_REVIEW:
+		return review(drain);
+	case STAGE_SHARE:
+		return share(drain);
+	case STAGE_ACT:
+		return act(drain);
+	case STAGE_CONFIRM:
+		return confirm(drain);
+	case STAGE_SETTLE:
+		own_check_settle(drain);
+		return STEP_DONE;
+	default:
+		return drain->self || publish_is_due(drain) ? publish_note(drain) : STEP_DONE;
 	}
-	drain_state->loss_serials[0] = loss_serial;
-	drain_state->withheld = WITHHELD_NOT;
-	drain_state->wait_until = 0;
-	drain_state->drains[0] = drain_state->lifetime.now;
-	drain_state->owner = OWNER_US;
-	drain_state->was_clean = false;
 }
 
-void drain_take_back(struct drain_state *drain_state, int index)
+enum drain_step drain_decide(struct drain *drain)
 {
-	for (int i = index; i < DRAINS_A_DAY; i++) {
-		drain_state->drains[i] = i + 1 < DRAINS_A_DAY ? drain_state->drains[i + 1] : 0;
-		drain_state->loss_serials[i] = i + 1 < DRAINS_A_DAY ? drain_state->loss_serials[i + 1] : 0;
-	}
+	enum drain_step step = STEP_DONE;
+
+	while (drain->stage < STAGE_END && !(step = run_stage(drain)))
+		drain->stage++;
+	return drain->last_step = step;
+}
+
+bool drain_is_settled(const struct drain *drain)
+{
+	return drain->stage >= STAGE_PUBLISH;
+}
+
+void drain_forget_note(struct drain *drain)
+{
+	drain->own.memory->stamp = 0;
+}
+
+enum drain_result drain_result_of(const struct drain *drain)
+{
+	if (!fails(drain) || drain->config->observe)
+		return DRAIN_NOT_TRIED;
+	return drain->outcome == OUTCOME_WITHHELD || drain->outcome == OUTCOME_RETURNED ? DRAIN_WITHHELD
+											: DRAIN_IN_FORCE;
 }

@@ -1,29 +1,94 @@
 #include "policy/max_drained.h"
 
+#include "config/hostlist.h"
 #include "util/macros.h"
 
-bool max_drained_counts(const struct node_state *node)
+/* Among some nodes. The drains are ours, but for this node's own and those for 1X SDR. */
+struct count {
+	unsigned nodes; /* those that a share is taken of */
+	unsigned in_service;
+	unsigned drains;
+	unsigned ahead; /* the drains that are older than this node's, or as old and first by name */
+};
+
+static bool is_ahead(const struct slurm_node *other, const struct slurm_node *self)
 {
-	return !node->powered_down || node->drained_by == BY_US;
+	if (other->reason_time != self->reason_time)
+		return other->reason_time < self->reason_time;
+	return strverscmp(other->name, self->name) < 0;
 }
 
-unsigned max_drained_limit(const struct max_drained *max_drained, const struct drain_count *drains)
+static void add(struct count *count, const struct slurm_node *node, const struct slurm_node *self)
 {
-	return MAX(max_drained->least, (unsigned)((uint64_t)drains->nodes * max_drained->share / 100000));
+	count->nodes += !node->powered_down || node->drained_by == BY_US;
+	if (node->drained_by == BY_NOBODY) {
+		count->in_service += !node_table_is_down(node);
+	} else if (self && node->drained_by == BY_US && !node->ours.endangers_fabric &&
+		   strcmp(node->name, self->name) != 0) {
+		count->drains++;
+		count->ahead += is_ahead(node, self);
+	}
 }
 
-enum max_drained_ruling max_drained_rule(const struct max_drained *max_drained, const struct drain_count *drains)
+static struct count count_under(const struct max_drained *cap, const struct slurm_node *self,
+				const struct node_table *table)
 {
-	unsigned limit = max_drained_limit(max_drained, drains);
+	struct count count = { 0 };
 
-	if (drains->others < limit)
-		return drains->for_partitions;
-	return drains->ahead < limit ? MAX(MAX_DRAINED_WAIT, drains->for_partitions) : MAX_DRAINED_UNDO;
+	for_each_node(node, table)
+		if (!cap->nodes || hostlist_has(cap->nodes, node->name))
+			add(&count, node, self);
+	return count;
 }
 
-enum max_drained_ruling max_drained_rule_partition(const struct partition_count *count)
+static unsigned limit_of(const struct max_drained *cap, struct count count)
 {
-	if (count->others == 0 || count->in_service > 0)
-		return MAX_DRAINED_KEEP;
-	return count->behind > 0 ? MAX_DRAINED_WAIT : MAX_DRAINED_UNDO;
+	return MAX(cap->least, (unsigned)((uint64_t)count.nodes * cap->share / 100000));
+}
+
+unsigned max_drained_limit(const struct max_drained *cap, const struct node_table *table)
+{
+	return limit_of(cap, count_under(cap, NULL, table));
+}
+
+/* By default a partition of several nodes keeps one in service. */
+static unsigned rule_for_partition(const struct node_names *members, const struct slurm_node *self,
+				   const struct node_table *table)
+{
+	struct count others = { 0 };
+
+	for (size_t i = 0; i < members->count && !others.in_service; i++) {
+		const struct slurm_node *node = node_table_find(table, members->names[i]);
+
+		if (node && strcmp(node->name, self->name) != 0)
+			add(&others, node, self);
+	}
+	if (others.nodes == 0 || others.in_service > 0)
+		return CAP_KEEP;
+	return others.ahead < others.drains ? CAP_WAIT : CAP_UNDO;
+}
+
+struct cap_ruling max_drained_rule(const struct max_drained *cap, const struct slurm_node *self,
+				   const struct node_table *table, const struct partitions *partitions)
+{
+	struct count count = count_under(cap, self, table);
+	struct cap_ruling ruling = { CAP_KEEP, "MaxDrained leaves each partition a node" };
+
+	if (count.drains >= limit_of(cap, count))
+		ruling = (struct cap_ruling){ count.ahead < limit_of(cap, count) ? CAP_WAIT : CAP_UNDO,
+					      "MaxDrained is reached" };
+	for (size_t i = 0; cap->spares_partitions && i < partitions->count; i++) {
+		unsigned answer = rule_for_partition(&partitions->items[i], self, table);
+
+		ruling.answer = MAX(ruling.answer, answer);
+	}
+	return ruling;
+}
+
+bool max_drained_is_past(const struct max_drained *cap, const struct slurm_node *self,
+			 const struct node_table *table)
+{
+	struct count count = count_under(cap, self, table);
+
+	return count.ahead >= limit_of(cap, count);
 }

@@ -4,36 +4,24 @@
  */
 #pragma once
 
-#include "policy/drain.h"
+#include "config/config.h"
+#include "model/node_table.h"
 
-enum max_drained_ruling {
-	MAX_DRAINED_KEEP,
-	MAX_DRAINED_WAIT, /* too many, but it is for later ones to give way */
-	MAX_DRAINED_UNDO,
+struct cap_ruling {
+	enum {
+		CAP_KEEP,
+		CAP_WAIT, /* too many, but it is for later drains to give way */
+		CAP_UNDO,
+	} answer;
+	const char *why; /* it follows "as" */
 };
 
-/* Our drains among the nodes that a max_drained holds for, other than this node's and those for 1X SDR. */
-struct drain_count {
-	unsigned nodes;				/* all that max_drained_counts(), drained or not */
-	unsigned others;			/* drains */
-	unsigned ahead;				/* those of them that are older, or as old and first by name */
-	enum max_drained_ruling for_partitions; /* the strictest among this node's */
-};
+unsigned max_drained_limit(const struct max_drained *cap, const struct node_table *table);
 
-/* The other nodes of one of this node's partitions. */
-struct partition_count {
-	unsigned others; /* all that max_drained_counts() */
-	unsigned in_service;
-	unsigned behind; /* drains of ours with a later claim than this node's */
-};
+/* Before a drain, only CAP_KEEP lets it be made. `partitions` are needed if the cap spares them. */
+struct cap_ruling max_drained_rule(const struct max_drained *cap, const struct slurm_node *self,
+				   const struct node_table *table, const struct partitions *partitions);
 
-/* Whether a node is one of those that a share is taken of. */
-bool max_drained_counts(const struct node_state *node);
-
-unsigned max_drained_limit(const struct max_drained *max_drained, const struct drain_count *drains);
-
-/* Before a drain, only MAX_DRAINED_KEEP lets it be made. */
-enum max_drained_ruling max_drained_rule(const struct max_drained *max_drained, const struct drain_count *drains);
-
-/* By default a partition of several nodes keeps one in service. */
-enum max_drained_ruling max_drained_rule_partition(const struct partition_count *count);
+/* Whether the drains that are older than this node's fill the cap by themselves. */
+bool max_drained_is_past(const struct max_drained *cap, const struct slurm_node *self,
+			 const struct node_table *table);

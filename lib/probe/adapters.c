@@ -6,22 +6,27 @@
 
 #include "probe/readers.h"
 #include "probe/values.h"
+#include "util/macros.h"
 
 static void read_label(const struct device *device, const char *name, char *label, size_t size)
 {
 	text_clean(label, size, sysfs_read(device, "%s", name).text);
 }
 
-static void identify(const struct device *device)
+static void identify(const struct reader *reader)
 {
+	const struct device *device = &reader->device;
 	struct adapter *adapter = device->adapter;
 
 	read_label(device, "node_guid", adapter->guid, sizeof(adapter->guid));
 	read_label(device, "board_id", adapter->board, sizeof(adapter->board));
 	read_label(device, "fw_ver", adapter->firmware, sizeof(adapter->firmware));
-	sysfs_link_name(device->folder, "device/driver", adapter->driver, sizeof(adapter->driver));
 	adapter->model = pci_model(device->folder, "device");
+	if (reader->entry->is_soft_roce)
+		return;
+	sysfs_link_name(device->folder, "device/driver", adapter->driver, sizeof(adapter->driver));
 	adapter->family = hardware_family(adapter->model, adapter->driver);
+	adapter->lacks_datagrams = hardware_lacks_datagrams(adapter->model, adapter->driver);
 }
 
 static void read_product_data(const struct device *device)
@@ -162,10 +167,55 @@ static int add_adapter(const struct probing *probing, const struct listed_device
 	adapter->is_virtual = entry->is_virtual;
 	adapter->role = claim_of(request->config, entry) <= CLAIM_EXCLUDED ? ROLE_JUDGED : entry->role;
 	if (adapter->role != ROLE_IGNORED && (adapter->role != ROLE_VIRTUAL || request->reads_details))
-		identify(&reader->device);
+		identify(reader);
 	if (adapter->role == ROLE_JUDGED && !adapter->is_virtual)
 		recognize_nvlink(&reader->device, request->history);
 	return 0;
+}
+
+static bool is_makeshift(const struct reader *reader)
+{
+	return reader->entry->is_soft_roce || reader->device.adapter->lacks_datagrams;
+}
+
+static bool has_card_without_device(struct probing *probing)
+{
+	pci_scan(probing);
+	for_each_in(bare, probing->snapshot->bare, probing->snapshot->bare_count)
+		if (!bare->passed_through && (bare->infiniband || hardware_module(bare->model)))
+			return true;
+	return false;
+}
+
+/* A card that the admin has put under Ignore= is not one that the node has lost. */
+static bool is_real_node(struct probing *probing, const struct reader *readers)
+{
+	bool ignores_one = false;
+
+	for_each_in(reader, readers, probing->snapshot->adapter_count) {
+		if (!is_makeshift(reader) && reader->device.adapter->role == ROLE_JUDGED)
+			return true;
+		ignores_one |= config_names_cover(&probing->request->config->ignore, reader->entry->name);
+	}
+	return (!ignores_one && history_had_real_adapter(probing->request->history)) ||
+	       has_card_without_device(probing);
+}
+
+/* MANA and soft-RoCE must not stand in for a real adapter. Where there never was one, they are what the node has.
+ */
+static void set_makeshifts_aside(struct probing *probing, const struct reader *readers)
+{
+	const struct reader *end = readers + probing->snapshot->adapter_count;
+
+	for (const struct reader *reader = readers; reader < end; reader++) {
+		struct listed_device *entry = &probing->devices.entries[reader->entry - probing->devices.entries];
+
+		if (!is_makeshift(reader) || entry->role != ROLE_JUDGED || !is_real_node(probing, readers))
+			continue;
+		entry->role = ROLE_NO_RAIL;
+		if (claim_of(probing->request->config, entry) > CLAIM_EXCLUDED)
+			reader->device.adapter->role = ROLE_NO_RAIL;
+	}
 }
 
 static int add_ports(struct reader *reader, struct error *error)
@@ -206,6 +256,7 @@ int adapters_list(struct probing *probing, struct reader *readers, struct error 
 		if (probing->devices.entries[i].has_room)
 			result = add_adapter(probing, &probing->devices.entries[i], readers, error);
 	spread_nvlink_role(probing->snapshot);
+	set_makeshifts_aside(probing, readers);
 	for (unsigned i = 0; result == 0 && i < probing->snapshot->adapter_count; i++)
 		result = add_ports(&readers[i], error);
 	return result;

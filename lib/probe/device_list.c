@@ -22,11 +22,19 @@ static void copy_if_pci_address(char address[PCI_SIZE], const char *text)
 static void locate(int class, int folder, struct listed_device *entry)
 {
 	struct path target = sysfs_link(class, entry->folder_name);
-	char *device = dirname(dirname(target.text));
+	char *device = dirname(dirname(target.text)), netdev[NAME_SIZE];
 	bool is_named_sf = fnmatch("*.sf.*", basename(device), 0) == 0;
 
-	copy_if_pci_address(entry->pci, basename(device));
 	entry->physical = "device";
+
+	/* Older kernels hang soft-RoCE under the PCI function of its network device, which is not its own. */
+	entry->is_soft_roce = sysfs_value(folder, "parent", netdev, sizeof(netdev)) == 0;
+	if (entry->is_soft_roce) {
+		target = sysfs_link(class, file_path("../net", netdev).text);
+		copy_if_pci_address(entry->parent, basename(dirname(dirname(target.text))));
+		return;
+	}
+	copy_if_pci_address(entry->pci, basename(device));
 	if (sysfs_exists(folder, "device/physfn")) {
 		entry->is_virtual = true;
 		entry->physical = "device/physfn";

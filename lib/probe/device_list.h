@@ -11,7 +11,7 @@ struct listed_device {
 	char name[NAME_SIZE];
 	char pci[PCI_SIZE], parent[PCI_SIZE]; /* as in the snapshot */
 	const char *physical;		      /* the way from its folder to the physical function's */
-	bool is_virtual, is_iwarp;
+	bool is_virtual, is_iwarp, is_soft_roce;
 	bool has_no_ports; /* although it has port folders: they are uplinks and representors */
 	bool has_room;	   /* in the snapshot; for the caller to set */
 	enum role role;	   /* of its ports, unless the config names them */

@@ -1,11 +1,12 @@
-/* The network devices of ports: an Ethernet link's rate and losses, a bond's members, a switchdev card's planes. */
+/* The network devices of ports: an Ethernet link's rate and losses, IPoIB, a bond's members, a card's planes. */
 #include "probe/readers.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "probe/values.h"
 
-#define FUNCTIONS_OF_A_CARD 8
+#define TYPE_IPOIB "32"
 
 static bool netdev_has(const struct reader *reader, const char *netdev, const char *name)
 {
@@ -31,20 +32,51 @@ static bool find_bond(const struct reader *reader, const char *netdev, char bond
 	return netdev_has(reader, master, "bonding") && text_copy(bond, NETDEV_SIZE, master);
 }
 
-/* One function can have several ports, and a port several devices, of which the first is not a partition's. */
+/* One function can have several ports. */
+static bool belongs_to(const struct reader *reader, const char *netdev, const struct port *port)
+{
+	return reader->entry->port_count == 1 ||
+	       text_number(sysfs_read(&reader->device, "device/net/%s/dev_port", netdev).text, 10) + 1 ==
+		       port->number;
+}
+
+/* A port can have several devices, of which the first is not a partition's. */
 static void find_own(const struct reader *reader, struct port *port)
 {
 	struct dirent **entries;
 	int count = sysfs_list(reader->device.folder, "device/net", &entries);
 
 	for (int i = 0; i < count && !port->netdev[0]; i++)
-		if (reader->entry->port_count == 1 ||
-		    text_number(sysfs_read(&reader->device, "device/net/%s/dev_port", entries[i]->d_name).text,
-				10) +
-				    1 ==
-			    port->number)
+		if (belongs_to(reader, entries[i]->d_name, port))
 			text_clean(port->netdev, sizeof(port->netdev), entries[i]->d_name);
 	sysfs_free_list(entries, count);
+}
+
+/* A name that has no room is left out whole. */
+static void add_name(char list[IPOIB_SIZE], const char *bytes)
+{
+	char name[NETDEV_SIZE];
+
+	text_clean(name, sizeof(name), bytes);
+	if (strlen(list) + 1 + strlen(name) < IPOIB_SIZE)
+		text_append(list, IPOIB_SIZE, "%s%s", list[0] ? "," : "", name);
+}
+
+void netdev_read_ipoib(const struct reader *reader, struct port *port)
+{
+	struct dirent **entries;
+	int count = sysfs_list(reader->device.folder, "device/net", &entries);
+	struct ipoib ipoib = { .is_read = count >= 0 || errno == ENOENT };
+
+	for (int i = 0; i < count; i++) {
+		const char *name = entries[i]->d_name;
+
+		if (strcmp(sysfs_read(&reader->netdevs, "%s/type", name).text, TYPE_IPOIB) == 0 &&
+		    belongs_to(reader, name, port))
+			add_name(is_down(reader, name) ? ipoib.down : ipoib.up, name);
+	}
+	sysfs_free_list(entries, count);
+	port->ipoib = ipoib;
 }
 
 /*
@@ -103,6 +135,13 @@ static void read_bond(const struct reader *reader, const char *bond, struct memb
 	*members = read;
 }
 
+/* The member that a backup stands by for need not be an RDMA device. */
+static bool leaves_address_to_another(const struct reader *reader, const struct port *port)
+{
+	return netdev_has(reader, port->master[0] ? port->master : port->netdev, "brport") ||
+	       strcmp(sysfs_read(&reader->netdevs, "%s/bonding_slave/state", port->netdev).text, "backup") == 0;
+}
+
 void netdev_read_link(const struct reader *reader, struct port *port)
 {
 	if (!port->netdev[0])
@@ -111,6 +150,17 @@ void netdev_read_link(const struct reader *reader, struct port *port)
 	port->counters[COUNTER_LINK_DOWNED] =
 		values_counter(sysfs_read(&reader->netdevs, "%s/carrier_down_count", port->netdev).text);
 	read_bond(reader, port->netdev, &port->bond);
+	if (port->bond.is_bond)
+		text_copy(port->master, sizeof(port->master), port->netdev);
+	else
+		find_bond(reader, port->netdev, port->master);
+	port->is_enslaved = port->lacks_ip && leaves_address_to_another(reader, port);
+
+	/* To answer, mlx5 asks its firmware for all its statistics. */
+	if (reader->probing->request->is_thorough)
+		port->crc_errors =
+			1 + values_counter(
+				    sysfs_read(&reader->netdevs, "%s/statistics/rx_crc_errors", port->netdev).text);
 }
 
 /* Finds the uplink among a function's representors. Returns its plane, or -1. */

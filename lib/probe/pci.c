@@ -7,9 +7,9 @@
 #include "util/file.h"
 #include "util/macros.h"
 
-#define FUNCTIONS_FOLDER "sys/bus/pci/devices"
 #define MAX_HOPS 8
 #define VENDOR_NVIDIA 0x10de
+#define VENDOR_AMD 0x1002
 
 enum pci_class {
 	CLASS_ETHERNET = 0x0200,
@@ -19,6 +19,7 @@ enum pci_class {
 	CLASS_FIRST_DISPLAY = 0x0300,
 	CLASS_LAST_DISPLAY = 0x03ff,
 	CLASS_SERIAL_INFINIBAND = 0x0c06, /* True Scale and early Mellanox cards */
+	CLASS_ACCELERATOR = 0x1200,	  /* AMD's MI300 */
 };
 
 uint32_t pci_model(int folder, const char *function)
@@ -71,27 +72,68 @@ static void add_if_bare(int functions, const char *address, int64_t class, struc
 		snapshot->bare[snapshot->bare_count++] = bare;
 }
 
-static void look_at_function(int functions, const char *address, struct snapshot *snapshot)
+static void add_if_gpu(int functions, const char *address, struct probing *probing)
+{
+	int64_t vendor = sysfs_hex(functions, file_path(address, "vendor").text);
+
+	probing->snapshot->gpu_count += vendor == VENDOR_NVIDIA;
+	if ((vendor == VENDOR_NVIDIA || vendor == VENDOR_AMD) && probing->gpus.count < MAX_GPUS)
+		text_copy(probing->gpus.pci[probing->gpus.count++], PCI_SIZE, address);
+}
+
+static void look_at_function(int functions, const char *address, struct probing *probing)
 {
 	int64_t class = sysfs_hex(functions, file_path(address, "class").text) / 0x100;
 
-	if (class >= CLASS_FIRST_DISPLAY && class <= CLASS_LAST_DISPLAY)
-		snapshot->gpu_count += sysfs_hex(functions, file_path(address, "vendor").text) == VENDOR_NVIDIA;
-	else if (snapshot->bare_count < MAX_BARE_FUNCTIONS)
-		add_if_bare(functions, address, class, snapshot);
+	if ((class >= CLASS_FIRST_DISPLAY && class <= CLASS_LAST_DISPLAY) || class == CLASS_ACCELERATOR)
+		add_if_gpu(functions, address, probing);
+	else if (probing->snapshot->bare_count < MAX_BARE_FUNCTIONS)
+		add_if_bare(functions, address, class, probing->snapshot);
 }
 
-void pci_scan(int root, struct snapshot *snapshot)
+void pci_scan(struct probing *probing)
 {
+	if (probing->is_scanned)
+		return;
+	probing->is_scanned = true;
 	struct dirent **entries;
-	int count = sysfs_list(root, FUNCTIONS_FOLDER, &entries);
-	int functions = sysfs_open_folder(root, FUNCTIONS_FOLDER);
+	int count = sysfs_list(probing->root, FUNCTIONS_FOLDER, &entries);
+	int functions = sysfs_open_folder(probing->root, FUNCTIONS_FOLDER);
 
 	for (int i = 0; i < count; i++)
-		if (values_is_pci_address(entries[i]->d_name) && !has_adapter(snapshot, entries[i]->d_name))
-			look_at_function(functions, entries[i]->d_name, snapshot);
+		if (values_is_pci_address(entries[i]->d_name) &&
+		    !has_adapter(probing->snapshot, entries[i]->d_name))
+			look_at_function(functions, entries[i]->d_name, probing);
 	file_close(functions);
 	sysfs_free_list(entries, count);
+}
+
+static bool is_in_a_bond(int root, const char *function)
+{
+	struct path folder = file_path(function, "net");
+	struct dirent **entries;
+	int count = sysfs_list(root, folder.text, &entries);
+	bool found = false;
+
+	for (int i = 0; i < count && !found; i++)
+		found = sysfs_exists(
+			root, file_path(file_path(folder.text, entries[i]->d_name).text, "bonding_slave").text);
+	sysfs_free_list(entries, count);
+	return found;
+}
+
+bool pci_is_second_function(int root, const struct snapshot *snapshot, const struct adapter *adapter,
+			    const char *pci)
+{
+	const char *own = snapshot_function_of(adapter);
+	struct path function = file_path(FUNCTIONS_FOLDER, pci);
+
+	if (!own[0] || strncmp(own, pci, strcspn(own, ".") + 1) != 0 || has_adapter(snapshot, pci) ||
+	    !sysfs_exists(root, file_path(function.text, "net").text) ||
+	    sysfs_exists(root, file_path(function.text, "physfn").text))
+		return false;
+	return snapshot_uplinks_below(snapshot, adapter) ||
+	       (is_in_a_bond(root, function.text) && is_in_a_bond(root, file_path(FUNCTIONS_FOLDER, own).text));
 }
 
 static struct pcie_link read_link(const struct device *device, const char *function, const char *which)

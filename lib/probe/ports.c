@@ -16,9 +16,9 @@ static struct attribute read_port_file(const struct device *device, const struct
 /* The table has holes where addresses were removed, so only its end proves that there is none. */
 static void read_gids(const struct device *device, struct port *port)
 {
-	bool any_read = false, any_address = false, is_filled = false;
+	bool any_read = false, any_address = false, any_lease = false, is_filled = false;
 
-	for (unsigned index = 0; index < GIDS_ALWAYS_READ || is_filled || !any_address; index++) {
+	for (unsigned index = 0; index < GIDS_ALWAYS_READ || is_filled || !any_lease; index++) {
 		errno = 0;
 		struct attribute gid = sysfs_read(device, "ports/%u/gids/%u", port->number, index);
 		uint64_t bit = index < MAX_GIDS ? UINT64_C(1) << index : 0;
@@ -28,12 +28,14 @@ static void read_gids(const struct device *device, struct port *port)
 			if (any_read && errno == ENOENT) {
 				port->gids.known = MAX_GIDS;
 				port->lacks_ip = !any_address;
+				port->is_self_assigned = any_address && !any_lease;
 			}
 			return;
 		}
 		any_read |= !gid.failed;
 		is_filled = values_gid_is_filled(gid.text);
 		any_address |= values_gid_is_address(gid.text);
+		any_lease |= values_gid_is_address(gid.text) && !values_gid_is_self_assigned(gid.text);
 		port->gids.filled |= is_filled ? bit : 0;
 		port->gids.addressed |= values_gid_is_address(gid.text) ? bit : 0;
 		port->gids.known = any_read ? MIN(index + 1, MAX_GIDS) : 0;
@@ -47,18 +49,34 @@ static void read_counters(const struct device *device, struct port *port)
 			sysfs_read(device, "ports/%u/counters/%s", port->number, link_counters[counter].file).text);
 }
 
+/* Each driver has names of its own. The first that is there counts. */
+static const struct {
+	enum retry_counter counter;
+	const char *file;
+} retry_files[] = {
+	{ RETRY_EXHAUSTED, "req_transport_retries_exceeded" }, /* mlx5, from Linux 6.11 */
+	{ RETRY_EXHAUSTED, "sq_num_tree" },		       /* mlx4 */
+	{ RETRY_EXHAUSTED, "max_retry_exceeded" },	       /* bnxt_re */
+	{ RETRY_EXHAUSTED, "retry_exceeded_err" },	       /* soft-RoCE */
+	{ RETRY_TIMEOUTS, "local_ack_timeout_err" },	       /* mlx5 */
+	{ RETRY_TIMEOUTS, "to_retransmits" },		       /* bnxt_re */
+	{ RETRY_RETRANSMITS, "roce_adp_retrans" },	       /* mlx5 */
+	{ RETRY_RETRANSMITS, "seq_err_naks_rcvd" },	       /* bnxt_re */
+};
+
+/* On InfiniBand, timeouts only stand in for the count of exhausted retries. */
 static void read_retries(const struct device *device, struct port *port)
 {
-	static const char *const files[] = {
-		"req_transport_retries_exceeded", /* mlx5 */
-		"max_retry_exceeded",		  /* bnxt_re */
-		"retry_exceeded_err",		  /* soft-RoCE */
-	};
+	for (size_t i = 0; i < ARRAY_SIZE(retry_files); i++) {
+		enum retry_counter counter = retry_files[i].counter;
+		bool is_wanted = port->layer == LAYER_ETHERNET ||
+				 (counter != RETRY_RETRANSMITS && !port->retries[RETRY_EXHAUSTED]);
 
-	for (size_t i = 0; i < ARRAY_SIZE(files) && !port->retries; i++)
-		port->retries =
-			values_counter(sysfs_read(device, "ports/%u/hw_counters/%s", port->number, files[i]).text) +
-			1;
+		if (is_wanted && !port->retries[counter])
+			port->retries[counter] = 1 + values_counter(sysfs_read(device, "ports/%u/hw_counters/%s",
+									       port->number, retry_files[i].file)
+									    .text);
+	}
 }
 
 static struct rate read_rate(const struct device *device, const struct port *port)
@@ -101,6 +119,26 @@ static void read_link(const struct reader *reader, struct port *port, enum state
 		port->rate = (struct rate){ 0 };
 }
 
+/* Some drivers fill in no attribute at all. A port that has worked is not let off so. */
+static bool is_blank(const struct reader *reader, const struct port *port, const char *state)
+{
+	const struct probing *probing = reader->probing;
+
+	if (!values_is_blank(state) || !values_is_blank(read_port_file(&reader->device, port, "phys_state").text))
+		return false;
+	const struct port_memory *past = history_of_port(probing->request->history, probing->snapshot, port);
+
+	return !past || !past->was_active;
+}
+
+/* A job's start does not look again where it has never been up. */
+static bool wants_ipoib(const struct probing *probing, const struct port *port)
+{
+	const struct port_memory *past = history_of_port(probing->request->history, probing->snapshot, port);
+
+	return probing->request->is_thorough || !past || !past->was_active || past->ipoib[0];
+}
+
 /*
  * The state, the rate, the LID and each counter cost firmware commands; the link
  * layer and GIDs come from memory.
@@ -110,14 +148,20 @@ static void read_port(const struct reader *reader, struct port *port)
 	const struct device *device = &reader->device;
 
 	port->layer = values_layer(read_port_file(device, port, "link_layer").text);
-	enum state state = values_state(read_port_file(device, port, "state").text);
+	struct attribute said = read_port_file(device, port, "state");
+	enum state state = values_state(said.text);
 
+	if (port->role == ROLE_JUDGED && is_blank(reader, port, said.text))
+		port->role = ROLE_NO_RAIL;
 	if (port->role == ROLE_JUDGED && state != STATE_UNREAD)
 		read_link(reader, port, state);
 	port->state = state;
-	if (snapshot_is_live(port) && port->layer == LAYER_INFINIBAND)
+	if (snapshot_is_live(port) && port->layer == LAYER_INFINIBAND) {
 		read_counters(device, port);
-	if (snapshot_is_live(port) && reader->probing->request->reads_retries)
+		if (wants_ipoib(reader->probing, port))
+			netdev_read_ipoib(reader, port);
+	}
+	if (snapshot_is_live(port) && reader->probing->request->is_thorough)
 		read_retries(device, port);
 }
 

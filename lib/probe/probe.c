@@ -1,6 +1,7 @@
 #include "probe/probe.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -36,6 +37,8 @@ static void start_round(struct round *round, struct reader *readers, unsigned co
 {
 	pthread_attr_t attributes;
 
+	/* Or each thread that lists a folder would first map a heap of its own. */
+	mallopt(M_ARENA_MAX, 1);
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, THREAD_STACK);
 	for (unsigned i = 0; i < count; i++)
@@ -57,7 +60,7 @@ static void end_round(struct round *round, struct reader *readers, unsigned coun
 static bool is_always_read(const struct snapshot *snapshot, const struct adapter *adapter)
 {
 	if (adapter->role != ROLE_NO_PORTS)
-		return adapter->role == ROLE_JUDGED || adapter->role == ROLE_IWARP;
+		return adapter->role == ROLE_JUDGED || adapter->role == ROLE_IWARP || adapter->role == ROLE_NO_RAIL;
 	for_each_adapter(rail, snapshot)
 		if (rail->role == ROLE_JUDGED && snapshot_uplinks_below(snapshot, rail) == adapter)
 			return true;
@@ -69,13 +72,18 @@ static bool may_be_avoided(const struct probing *probing, const struct port *por
 {
 	const struct port_memory *past = history_of_port(probing->request->history, probing->snapshot, port);
 
-	if (port->role == ROLE_NVLINK || port->role == ROLE_EXCLUDED || port->is_excluded)
+	if (port->role == ROLE_NVLINK || port->role == ROLE_EXCLUDED || port->role == ROLE_NO_RAIL ||
+	    port->is_excluded || snapshot_adapter_of(probing->snapshot, port)->lacks_datagrams)
 		return true;
 	if (!snapshot_is_live(port))
 		return false;
 	if (port->lacks_ip || (port->layer == LAYER_INFINIBAND && port->rate.lanes == 1))
 		return true;
-	return past && (past->loss_count || port->rate.mbps < past->best_mbps ||
+	const struct history *history = probing->request->history;
+	int64_t flaps = event_log_flaps(&history->log, history_key(snapshot_adapter_of(probing->snapshot, port)),
+					port->number, history->lifetime.now - DAY);
+
+	return past && (flaps > 0 || port->rate.mbps < past->best_mbps ||
 			(past->sample_count &&
 			 memcmp(past->samples[0].counters, port->counters, sizeof(port->counters)) != 0));
 }
@@ -92,7 +100,7 @@ static bool needs_virtual_functions(const struct probing *probing)
 }
 
 /* The rest of the node is looked at while the adapters answer. */
-static void read_node(const struct probing *probing, struct reader *readers)
+static void read_node(struct probing *probing, struct reader *readers)
 {
 	struct snapshot *snapshot = probing->snapshot;
 	unsigned count = snapshot->adapter_count;
@@ -101,9 +109,15 @@ static void read_node(const struct probing *probing, struct reader *readers)
 	for (unsigned i = 0; i < count; i++)
 		round.wanted[i] = is_always_read(snapshot, &snapshot->adapters[i]);
 	start_round(&round, readers, count);
-	pci_scan(probing->root, snapshot);
+	pci_scan(probing);
 	verbs_find_devices(probing->root, snapshot);
 	snapshot->listed = true;
+	for (unsigned i = 0; probing->request->is_thorough && i < count; i++) {
+		if (snapshot->adapters[i].role == ROLE_JUDGED) {
+			pcie_path_read_errors(&readers[i]);
+			pcie_path_read_acs(&readers[i]);
+		}
+	}
 	end_round(&round, readers, count);
 
 	if (!needs_virtual_functions(probing))

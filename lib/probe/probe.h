@@ -13,7 +13,7 @@ struct probe_request {
 	const struct config *config;   /* says what not to read */
 	const struct history *history; /* saves reading product data and listing providers again */
 	bool trusts_providers; /* libibverbs is asked only after a change, as it is too slow for each job start */
-	bool reads_retries;    /* which costs one more firmware command for each port */
+	bool is_thorough;      /* reads what a job's start has no time for: retries, CRC errors, AER and ACS */
 	bool reads_details;    /* what only people need: GUIDs, MTUs, subnets, serial numbers and slots */
 	int64_t deadline;      /* the wait for the lock may have used up part of the timeout */
 	int lock;	       /* a descriptor that the probe holds for as long as it lives, or -1 */

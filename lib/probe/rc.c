@@ -9,8 +9,9 @@
 #include "util/macros.h"
 #include "util/text.h"
 
-#define RETRIES 6     /* with 7, soft-RoCE never gives up */
-#define HOP_LIMIT 255 /* RoCE may be routed */
+#define RETRIES 6	   /* with 7, soft-RoCE never gives up */
+#define UCX_ROCE_CLASS 106 /* DSCP 26 with ECN, which sites make lossless */
+#define HOP_LIMIT 255	   /* RoCE may be routed */
 
 int rc_fail(struct rc_port *port, const char *action, const char *cause)
 {
@@ -71,11 +72,18 @@ void rc_close(const struct rc_port *port)
 		ibv_close_device(port->context);
 }
 
+/* As perftest and NCCL do: some hosts lose a quarter of the rate without it. It came with rdma-core 28. */
+#ifdef IBV_ACCESS_OPTIONAL_FIRST
+#define RELAXED_ORDERING IBV_ACCESS_RELAXED_ORDERING
+#else
+#define RELAXED_ORDERING 0
+#endif
+
 int rc_register(struct rc_port *port, void *memory, size_t size, int access)
 {
-	/* In brackets, as the macro would call a newer function for flags that are no constant. */
 	if (!(port->domain = ibv_alloc_pd(port->context)) ||
-	    !(port->region = (ibv_reg_mr)(port->domain, memory, size, IBV_ACCESS_LOCAL_WRITE | access)))
+	    !(port->region =
+		      ibv_reg_mr(port->domain, memory, size, IBV_ACCESS_LOCAL_WRITE | RELAXED_ORDERING | access)))
 		return fail_with(port, "register memory", errno);
 	return 0;
 }
@@ -191,6 +199,21 @@ unsigned rc_mtu_bytes(enum ibv_mtu mtu)
 	return 128U << mtu;
 }
 
+/* As UCX chooses on RoCE v2. The file is MLNX_OFED's, and may go on with rules for single addresses. */
+static int default_class(const struct rc_port *port)
+{
+	struct path path, text;
+
+	text_format(path.text, sizeof(path.text), "%s/tc/%u/traffic_class", port->context->device->ibdev_path,
+		    port->number);
+	file_read_value(AT_FDCWD, path.text, text.text, sizeof(text.text));
+	text.text[strcspn(text.text, "\n")] = '\0';
+	const char *global = text_after(text.text, "Global tclass=");
+	int64_t class = global ? text_number(global, 10) : -1;
+
+	return class >= 0 && class <= UINT8_MAX ? (int)class : UCX_ROCE_CLASS;
+}
+
 int rc_find_path(struct rc_port *port, const struct rc_settings *settings)
 {
 	port->settings = *settings;
@@ -198,7 +221,11 @@ int rc_find_path(struct rc_port *port, const struct rc_settings *settings)
 	port->address.mtu = port->attributes.active_mtu;
 	while (settings->mtu != RC_AUTO && rc_mtu_bytes(port->address.mtu) > (unsigned)settings->mtu)
 		port->address.mtu--;
-	return find_pkey(port) < 0 ? -1 : find_gid(port);
+	if (find_pkey(port) < 0 || find_gid(port) < 0)
+		return -1;
+	if (settings->traffic_class == RC_AUTO && is_roce(port) && is_roce_v2(port, port->gid_index))
+		port->settings.traffic_class = default_class(port);
+	return 0;
 }
 
 int rc_make_completions(struct rc_port *port, unsigned size)

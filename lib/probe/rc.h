@@ -59,7 +59,7 @@ void rc_close(const struct rc_port *port);
 /* Like the calls below, this returns -1 with `trouble` and errno set. `access` is beyond IBV_ACCESS_LOCAL_WRITE. */
 int rc_register(struct rc_port *port, void *memory, size_t size, int access);
 
-/* Chooses the partition key, the GID and the MTU. */
+/* Chooses the partition key, the GID, the MTU and the traffic class. */
 int rc_find_path(struct rc_port *port, const struct rc_settings *settings);
 
 /* Makes the queue that all queue pairs complete to, with a channel to sleep on. */

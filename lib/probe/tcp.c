@@ -10,6 +10,8 @@
 #include "util/file.h"
 #include "util/text.h"
 
+#define NET_FOLDER "sys/class/net"
+
 static bool is_reachable(const struct ifaddrs *interface)
 {
 	const struct sockaddr_in6 *address = (const void *)interface->ifa_addr;
@@ -20,25 +22,61 @@ static bool is_reachable(const struct ifaddrs *interface)
 	       (address->sin6_family == AF_INET6 && !IN6_IS_ADDR_LINKLOCAL(&address->sin6_addr));
 }
 
-bool tcp_find_devices(struct tcp_devices *devices)
+/* UCX takes its names from sysfs, so it knows no alias. Returns false if there is no room. */
+static bool add_device(struct tcp_devices *devices, const char *folder, const char *name)
+{
+	struct path device = file_path(folder, name);
+	char *names = devices->names;
+
+	if (text_list_has(names, name, strlen(name)) || !sysfs_exists(AT_FDCWD, device.text))
+		return true;
+	devices->has_bridge |= sysfs_exists(AT_FDCWD, file_path(device.text, "bridge").text);
+	return text_append(names, sizeof(devices->names), "%s%s", names[0] ? "," : "", name);
+}
+
+static bool find_here(struct tcp_devices *devices)
 {
 	struct ifaddrs *interfaces;
-	char *names = devices->names;
 	bool whole = true;
 
-	*devices = (struct tcp_devices){ 0 };
 	if (getifaddrs(&interfaces) < 0)
 		return false;
-	for (const struct ifaddrs *each = interfaces; each; each = each->ifa_next) {
-		struct path folder = file_path("/sys/class/net", each->ifa_name);
-
-		/* UCX takes its names from sysfs, so it knows no alias. */
-		if (!is_reachable(each) || text_list_has(names, each->ifa_name, strlen(each->ifa_name)) ||
-		    !sysfs_exists(AT_FDCWD, folder.text))
-			continue;
-		whole &= text_append(names, sizeof(devices->names), "%s%s", names[0] ? "," : "", each->ifa_name);
-		devices->has_bridge |= sysfs_exists(AT_FDCWD, file_path(folder.text, "bridge").text);
-	}
+	for (const struct ifaddrs *each = interfaces; each; each = each->ifa_next)
+		if (is_reachable(each))
+			whole &= add_device(devices, "/" NET_FOLDER, each->ifa_name);
 	freeifaddrs(interfaces);
 	return whole;
+}
+
+/* Another node's tree shows no addresses, so there it is each interface that is up and is no member of another. */
+static bool find_under(const char *root, struct tcp_devices *devices)
+{
+	struct path folder = file_path(root, NET_FOLDER);
+	struct dirent **entries;
+	int count = sysfs_list(AT_FDCWD, folder.text, &entries);
+	bool whole = true;
+
+	for (int i = 0; i < count; i++) {
+		struct path device = file_path(folder.text, entries[i]->d_name), name;
+		char state[16];
+
+		sysfs_value(AT_FDCWD, file_path(device.text, "operstate").text, state, sizeof(state));
+		text_clean(name.text, sizeof(name.text), entries[i]->d_name);
+		if (text_list_has("up,unknown", state, strlen(state)) &&
+		    !sysfs_exists(AT_FDCWD, file_path(device.text, "master").text))
+			whole &= add_device(devices, folder.text, name.text);
+	}
+	if (count >= 0)
+		sysfs_free_list(entries, count);
+
+	/* Every node has this one, though a capture may not show it. */
+	if (!devices->names[0])
+		text_copy(devices->names, sizeof(devices->names), "lo");
+	return whole;
+}
+
+bool tcp_find_devices(const char *root, struct tcp_devices *devices)
+{
+	*devices = (struct tcp_devices){ 0 };
+	return root ? find_under(root, devices) : find_here(devices);
 }

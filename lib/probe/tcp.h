@@ -1,4 +1,4 @@
-/* This machine's network interfaces, as UCX would find them for TCP. */
+/* A node's network interfaces, as UCX would find them for TCP. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,5 +8,5 @@ struct tcp_devices {
 	bool has_bridge;
 };
 
-/* Returns false if it cannot list them all. */
-bool tcp_find_devices(struct tcp_devices *devices);
+/* `root` is NULL for this machine. Returns false if it cannot list them all. */
+bool tcp_find_devices(const char *root, struct tcp_devices *devices);

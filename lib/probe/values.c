@@ -30,6 +30,11 @@ enum state values_state(const char *text)
 	return state <= STATE_ACTIVE ? (enum state)state : STATE_UNREAD;
 }
 
+bool values_is_blank(const char *text)
+{
+	return text_after(text, "0:");
+}
+
 enum layer values_layer(const char *text)
 {
 	for (enum layer layer = LAYER_INFINIBAND; layer <= LAYER_OTHER; layer++)
@@ -91,6 +96,11 @@ bool values_gid_is_address(const char *text)
 	return values_gid_is_filled(text) && !text_after(text, "fe80:");
 }
 
+bool values_gid_is_self_assigned(const char *text)
+{
+	return text_after(text, "0000:0000:0000:0000:0000:ffff:a9fe:");
+}
+
 /* An unknown speed is -1, which old kernels and drivers print without its sign, in 32 or 16 bits. */
 int64_t values_netdev_speed(const char *text)
 {
@@ -114,6 +124,31 @@ struct pcie_link values_pcie_link(const char *speed, const char *width)
 	if (mts <= 0 || mts > INT32_MAX || !text_after(speed, " GT/s") || lanes <= 0 || lanes > 32)
 		return (struct pcie_link){ 0 };
 	return (struct pcie_link){ .mts = (unsigned)mts, .lanes = (unsigned)lanes };
+}
+
+int64_t values_aer_total(const char *text)
+{
+	const char *line = strstr(text, "TOTAL_ERR_"), *number = line ? strchr(line, ' ') : NULL;
+	struct phrase digits;
+
+	if (!number)
+		return -1;
+	text_format(digits.text, sizeof(digits.text), "%.*s", (int)strcspn(number + 1, "\n"), number + 1);
+	return values_counter(digits.text);
+}
+
+/* A capability starts with its id in 16 bits, its version in 4, and the place of the next in 12. They may loop. */
+unsigned values_acs_control(const unsigned char *config, size_t length)
+{
+	size_t at = FIRST_EXTENDED_CAPABILITY;
+
+	for (size_t left = length / 4;
+	     left > 0 && at >= FIRST_EXTENDED_CAPABILITY && at + ACS_CONTROL + 2 <= length; left--) {
+		if ((config[at] | config[at + 1] << 8) == ACS_CAPABILITY)
+			return config[at + ACS_CONTROL] | (unsigned)config[at + ACS_CONTROL + 1] << 8;
+		at = (config[at + 2] >> 4 | (size_t)config[at + 3] << 4) & ~(size_t)3;
+	}
+	return 0;
 }
 
 bool values_is_pci_address(const char *text)

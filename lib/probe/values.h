@@ -11,6 +11,9 @@ enum state values_state(const char *text);
 /* "5: LinkUp": the number before the colon, or 0. */
 unsigned values_phys_state(const char *text);
 
+/* "0: NOP" or "0: <unknown>": a state that the driver never filled in. */
+bool values_is_blank(const char *text);
+
 enum layer values_layer(const char *text);
 
 /* "100 Gb/sec (4X EDR)", or an old kernel's "10 Gb/sec (4X)". */
@@ -28,6 +31,9 @@ bool values_is_iwarp(const char *node_type);
 bool values_gid_is_filled(const char *text);
 bool values_gid_is_address(const char *text);
 
+/* Whether it is in 169.254.0.0/16, which a host falls back on when it gets no lease. */
+bool values_gid_is_self_assigned(const char *text);
+
 /* A network device's "100000", in Mb/s; 0 if it does not know. */
 int64_t values_netdev_speed(const char *text);
 
@@ -37,9 +43,23 @@ int values_plane(const char *phys_port_name);
 /* "16.0 GT/s PCIe" and "16"; all zero unless both are understood. */
 struct pcie_link values_pcie_link(const char *speed, const char *width);
 
+/* The line "TOTAL_ERR_COR 3", or its like, among the lines of a function's AER counts; -1 if there is none. */
+int64_t values_aer_total(const char *text);
+
+#define PCI_HEADER_SIZE 128 /* a user can read no more of a function's configuration */
+#define PCIE_CONFIG_SIZE 4096
+#define FIRST_EXTENDED_CAPABILITY 0x100
+#define ACS_CAPABILITY 0x000d
+#define ACS_CONTROL 6	    /* its place in the capability */
+#define ACS_REDIRECTS 0x0cU /* of requests, and of completions */
+
+/* The ACS control register in a function's configuration; 0 if it has none. */
+unsigned values_acs_control(const unsigned char *config, size_t length);
+
 /* "0000:3b:00.0" */
 bool values_is_pci_address(const char *text);
 
+#define GUEST_FLAG " hypervisor" /* in /proc/cpuinfo */
 #define NVLINK_MARK "SMDL=SW_MNG"
 
 /* Whether a PCI function's vital product data marks it as an NVLink manager. */

@@ -3,19 +3,19 @@
 #include "rules/thresholds.h"
 #include "util/macros.h"
 
-static void judge_flap(struct judging *judging, const struct port *port, const struct port_memory *memory)
+static void judge_flap(struct judging *judging, const struct port *port)
 {
 	static const int64_t spans[] = { HOUR, DAY };
+	const struct history *history = judging->history;
+	const char *key = history_key(snapshot_adapter_of(judging->snapshot, port));
 	char message[MESSAGE_SIZE];
 
 	for (size_t i = 0; i < ARRAY_SIZE(spans); i++) {
-		int64_t losses = 0;
+		int64_t losses =
+			event_log_flaps(&history->log, key, port->number, history->lifetime.now - spans[i]);
 
-		/* Losses that may have come before the span are left out. */
-		for (unsigned j = 0; j < memory->loss_count; j++)
-			if (memory->losses[j].after >= judging->history->lifetime.now - spans[i])
-				losses += memory->losses[j].count - memory->losses[j].excused;
-		if (judging_rule(judging, CODE_FLAP, port, thresholds_judge_losses(losses, spans[i], message),
+		if (judging_rule(judging, CODE_FLAP, port,
+				 thresholds_judge_flap(&judging->config->limits, losses, spans[i], message),
 				 message))
 			return;
 	}
@@ -25,7 +25,9 @@ static void judge_errors(struct judging *judging, const struct port *port, const
 {
 	const struct link_memory *link = &memory->link;
 	int64_t now = judging->history->lifetime.now;
-	struct rise rise = { .mbps = port->rate.mbps,
+	struct rise rise = { .limits = &judging->config->limits,
+			     .on_ethernet = port->layer == LAYER_ETHERNET,
+			     .mbps = port->rate.mbps,
 			     .speed = port->rate.speed,
 			     .family = snapshot_adapter_of(judging->snapshot, port)->family };
 	struct excess worst = { SEVERITY_OFF, "" };
@@ -36,8 +38,9 @@ static void judge_errors(struct judging *judging, const struct port *port, const
 	}
 
 	/* Each end counts what it receives, so a fault in this adapter's transmitter shows at the switch alone. */
-	rise.at_switch = true;
-	for (unsigned i = 0; judging->config->mads && now - link->last.at <= QUERY_LIFE && i < link->sample_count;
+	rise.at_switch = !rise.on_ethernet;
+	for (unsigned i = 0; (rise.on_ethernet || judging->config->mads) && now - link->last.at <= QUERY_LIFE &&
+			     i < link->sample_count;
 	     i++) {
 		rise.span = link->last.at - link->samples[i].at;
 		thresholds_weigh(rise, link->samples[i].counters, link->last.counters, &worst);
@@ -84,12 +87,11 @@ void counters_judge(struct judging *judging)
 
 		if (!snapshot_is_live(port))
 			continue;
-		if (memory)
-			judge_flap(judging, port, memory);
-		if (port->layer != LAYER_INFINIBAND)
-			continue;
+		judge_flap(judging, port);
 		if (memory)
 			judge_errors(judging, port, memory);
+		if (port->layer != LAYER_INFINIBAND)
+			continue;
 		note_saturation(judging, port);
 		note_unread(judging, port);
 	}

@@ -5,6 +5,11 @@
 
 #define HUNG_TO_FAIL MINUTE
 
+static bool is_unjudged(const struct adapter *adapter)
+{
+	return adapter->role == ROLE_VIRTUAL || adapter->role == ROLE_IWARP || adapter->role == ROLE_NO_RAIL;
+}
+
 /* `adapter` is NULL where this check could not probe, and knows of the stuck read from the history alone. */
 static void judge_hung(struct judging *judging, const struct adapter *adapter)
 {
@@ -23,7 +28,7 @@ static void judge_hung(struct judging *judging, const struct adapter *adapter)
 	struct finding *finding = adapter ? judging_adapter(judging, CODE_HUNG, adapter, "%s", message)
 					  : judging_other(judging, CODE_HUNG, stuck->adapter, "%s", message);
 
-	if (span < HUNG_TO_FAIL || (adapter && (adapter->role == ROLE_VIRTUAL || adapter->role == ROLE_IWARP))) {
+	if (span < HUNG_TO_FAIL || (adapter && is_unjudged(adapter))) {
 		finding->severity = SEVERITY_UNKNOWN;
 		finding->fixed = true;
 	}

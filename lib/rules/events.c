@@ -5,28 +5,44 @@
 #include "rules/thresholds.h"
 #include "util/macros.h"
 
+/* Lossy RoCE sends some packets twice in any busy minute. */
+#define RETRANSMITS_OF_A_BURST 1000
+
 /* One port, or one adapter, in the two histories. */
 struct comparison {
-	struct found_events *found;
-	int64_t last_check;
+	struct history *history; /* the later one */
+	const struct link_limits *limits;
+	int64_t last_check, log_read_at;
+	const char *key;
+	unsigned port;
 	char name[NAME_SIZE];
 	struct remote_port remote;
 };
 
-static void add(const struct comparison *of, enum event_kind kind, int64_t count, int64_t after, const char *detail)
+static struct logged_event event_of(const struct comparison *of, enum event_kind kind, int64_t count, int64_t since)
 {
-	if (count <= 0 || of->found->count == MOST_FOUND_EVENTS)
-		return;
-	struct link_event *event = &of->found->events[of->found->count++];
-
-	*event = (struct link_event){
-		.kind = kind,
-		.count = MIN(count, UINT32_MAX),
-		.after = after ? after : of->last_check,
-		.remote = of->remote,
+	struct logged_event logged = {
+		.event = { .kind = kind, .count = MIN(count, UINT32_MAX), .remote = of->remote },
+		.port = of->port,
+		.since = since ? since : of->last_check,
+		.found = of->history->lifetime.now,
+		.is_unreviewed = kind == EVENT_LOSS,
+		.is_new = true,
 	};
-	text_copy(event->port, sizeof(event->port), of->name);
-	text_copy(event->detail, sizeof(event->detail), detail);
+
+	text_copy(logged.adapter, sizeof(logged.adapter), of->key);
+	text_copy(logged.event.port, sizeof(logged.event.port), of->name);
+	return logged;
+}
+
+static void add(const struct comparison *of, enum event_kind kind, int64_t count, int64_t since, const char *detail)
+{
+	if (count <= 0)
+		return;
+	struct logged_event logged = event_of(of, kind, count, since);
+
+	text_copy(logged.event.detail, sizeof(logged.event.detail), detail);
+	event_log_add(&of->history->log, &logged);
 }
 
 /* A port with counters has samples of them for as long as it stays ACTIVE. */
@@ -44,7 +60,22 @@ static void find_losses(const struct comparison *of, const struct port_memory *b
 						      after->last.counters[COUNTER_LINK_DOWNED])
 					  : 0;
 
-	add(of, EVENT_LOSS, is_up(before) ? MAX(counted, !is_up(after)) : counted - 1, before->last.at, "");
+	struct logged_event *seen_down = NULL;
+
+	if (counted == 0) {
+		add(of, EVENT_LOSS, is_up(before) && !is_up(after), before->last.at, "");
+		return;
+	}
+	for_each_logged(logged, &of->history->log)
+		if (logged->event.kind == EVENT_LOSS && event_log_is_on(logged, of->key, of->port))
+			seen_down = !is_up(before) && !logged->flaps ? logged : NULL;
+	if (seen_down)
+		seen_down->flaps = 1;
+	struct logged_event rest = event_of(of, EVENT_LOSS, counted - (seen_down != NULL), before->last.at);
+
+	rest.flaps = rest.event.count;
+	if (rest.flaps > 0)
+		event_log_add(&of->history->log, &rest);
 }
 
 /* A burst is as many errors between two checks as a whole hour allows. */
@@ -60,7 +91,7 @@ static void find_burst(const struct comparison *of, struct rise rise, const stru
 		rise.count = link_rise(before->counters[rise.counter], after->counters[rise.counter]);
 		if (rise.count == 0 || thresholds_judge(&rise, message) <= SEVERITY_NOTE)
 			continue;
-		text_format(noun, sizeof(noun), "%s%s", link_counters[rise.counter].noun,
+		text_format(noun, sizeof(noun), "%s%s", thresholds_noun(&rise),
 			    rise.at_switch ? " at the switch" : "");
 		add(of, EVENT_ERRORS, rise.count, before->at, noun);
 		return;
@@ -79,19 +110,79 @@ static void find_move(const struct comparison *of, const struct remote_port *bef
 	add(of, EVENT_SWITCH_PORT, 1, 0, place);
 }
 
+static void find_retries(const struct comparison *of, const struct port_memory *before,
+			 const struct port_memory *after)
+{
+	int64_t rises[RETRY_COUNT];
+
+	for (int counter = 0; counter < RETRY_COUNT; counter++)
+		rises[counter] = before->retries[counter] ? after->retries[counter] - before->retries[counter] : 0;
+
+	/* Each of these comes with those after it, so only the gravest is told. */
+	if (rises[RETRY_EXHAUSTED] > 0)
+		add(of, EVENT_RETRIES, rises[RETRY_EXHAUSTED], before->retries_at, "");
+	else if (rises[RETRY_TIMEOUTS] > 0)
+		add(of, EVENT_TIMEOUTS, rises[RETRY_TIMEOUTS], before->retries_at, "transport timeouts");
+	else if (rises[RETRY_RETRANSMITS] >= RETRANSMITS_OF_A_BURST)
+		add(of, EVENT_TIMEOUTS, rises[RETRY_RETRANSMITS], before->retries_at, "retransmits");
+}
+
+static void find_fall(const struct comparison *of, const struct port_memory *before,
+		      const struct port_memory *after)
+{
+	char fall[LABEL_SIZE];
+
+	if (!after->mbps || after->mbps >= before->mbps || strcmp(before->netdev, after->netdev) != 0)
+		return;
+	text_format(fall, sizeof(fall), "from %s to %s", link_gbps(before->mbps).text, link_gbps(after->mbps).text);
+	add(of, EVENT_SLOWER, 1, 0, fall);
+}
+
 static void compare_ports(struct comparison *of, const struct port_memory *before, const struct port_memory *after,
 			  enum family family)
 {
-	struct rise rise = { .mbps = after->best_mbps, .family = family };
+	struct rise rise = { .limits = of->limits,
+			     .mbps = after->best_mbps,
+			     .family = family,
+			     .on_ethernet = after->layer == LAYER_ETHERNET };
 
 	find_losses(of, before, after);
 	if (is_up(before) && is_up(after)) {
 		find_burst(of, rise, &before->last, &after->last);
-		rise.at_switch = true;
+		rise.at_switch = !rise.on_ethernet;
 		find_burst(of, rise, &before->link.last, &after->link.last);
 	}
-	if (before->retries)
-		add(of, EVENT_RETRIES, after->retries - before->retries, before->retries_at, "");
+	find_retries(of, before, after);
+	find_fall(of, before, after);
+	add(of, EVENT_ADDRESS, before->was_active && !before->lost_address && after->lost_address, 0,
+	    after->layer == LAYER_ETHERNET ? "its IP address" : "an IPoIB interface");
+}
+
+/* Of a card that is in use, or was until now. */
+static void find_incidents(const struct comparison *of, const struct adapter_memory *before,
+			   const struct adapter_memory *after)
+{
+	for (enum incident incident = 0; history_was_in_use(after) && incident < INCIDENT_COUNT; incident++) {
+		bool is_counted = incident >= FIRST_AER_INCIDENT;
+		int64_t logged_since = of->log_read_at ? of->log_read_at : after->incidents[incident].at;
+
+		add(of, is_counted ? EVENT_PCIE : EVENT_DRIVER,
+		    after->incidents[incident].total - before->incidents[incident].total,
+		    is_counted ? before->aer_at : logged_since, incident_table[incident].what);
+	}
+}
+
+static void find_pcie_fall(const struct comparison *of, const struct adapter_memory *before,
+			   const struct adapter_memory *after)
+{
+	struct pcie_link was = before->weak_pcie, is = after->weak_pcie;
+	char fall[LABEL_SIZE];
+
+	if (!before->pcie_is_known || !history_was_in_use(after) || !is.mts ||
+	    (was.mts && (int64_t)is.mts * is.lanes >= (int64_t)was.mts * was.lanes))
+		return;
+	text_format(fall, sizeof(fall), "to %g GT/s x%u on PCIe", is.mts / 1000.0, is.lanes);
+	add(of, EVENT_SLOWER, 1, 0, fall);
 }
 
 /* The same card, in its slot or in another. */
@@ -99,8 +190,7 @@ static const struct adapter_memory *find_card(const struct history *history, con
 {
 	const struct adapter_memory *moved = NULL;
 
-	for (const struct adapter_memory *each = history->adapters;
-	     each < history->adapters + history->adapter_count; each++) {
+	for_each_in(each, history->adapters, history->adapter_count) {
 		if (strcmp(each->guid, card->guid) != 0 || each->model != card->model)
 			continue;
 		if (strcmp(each->key, card->key) == 0)
@@ -115,8 +205,7 @@ static const struct adapter_memory *find_card(const struct history *history, con
 static bool replaces_a_card(const struct history *before, const struct history *after,
 			    const struct adapter_memory *card)
 {
-	for (const struct adapter_memory *old = before->adapters; old < before->adapters + before->adapter_count;
-	     old++)
+	for_each_in(old, before->adapters, before->adapter_count)
 		if (strcmp(old->key, old->name) != 0 && old->guid[0] && card->guid[0] && !find_card(after, old) &&
 		    (strcmp(old->key, card->key) == 0 || old->model == card->model))
 			return true;
@@ -128,12 +217,15 @@ static void compare_adapters(struct comparison *of, const struct adapter_memory 
 {
 	if (before->firmware[0] && after->firmware[0] && strcmp(before->firmware, after->firmware) != 0)
 		add(of, EVENT_FIRMWARE, 1, 0, after->firmware);
+	if (same_boot)
+		find_pcie_fall(of, before, after);
 	for (unsigned i = 0; i < MIN(before->port_count, after->port_count); i++) {
 		const struct port_memory *old = &before->ports[i], *port = &after->ports[i];
 
 		if (old->layer != port->layer || before->gone)
 			continue;
 		text_format(of->name, sizeof(of->name), "%s:%u", after->name, i + 1);
+		of->port = i + 1;
 		of->remote = port->remote;
 		if (same_boot && after->gone)
 			add(of, EVENT_LOSS, is_up(old), old->last.at, "");
@@ -143,35 +235,39 @@ static void compare_adapters(struct comparison *of, const struct adapter_memory 
 	}
 }
 
-void events_remember(struct history *before, const struct history *history)
+struct history events_copy(const struct history *history)
 {
-	history_clear(before);
-	before->lifetime = history->lifetime;
-	for (const struct adapter_memory *card = history->adapters;
-	     card < history->adapters + history->adapter_count; card++) {
-		struct adapter_memory *copy = history_add(before);
+	struct history before = { .lifetime = history->lifetime, .kernel_log = history->kernel_log };
+
+	for_each_in(card, history->adapters, history->adapter_count) {
+		struct adapter_memory *copy = history_add(&before);
 
 		if (!copy)
-			return;
+			break;
 		*copy = *card;
 		copy->ports = NULL;
 		copy->port_count = 0;
 		if (history_reach_port(copy, card->port_count))
 			memcpy(copy->ports, card->ports, card->port_count * sizeof(*card->ports));
 	}
+	return before;
 }
 
-void events_find(const struct history *before, const struct history *after, struct found_events *found)
+void events_log(const struct history *before, struct history *after, const struct link_limits *limits)
 {
+	static const struct adapter_memory new_card;
 	bool same_boot = clock_between(&before->lifetime.read_at, &after->lifetime.read_at) >= 0;
 
-	found->count = 0;
-	for (const struct adapter_memory *card = after->adapters; card < after->adapters + after->adapter_count;
-	     card++) {
-		struct comparison of = { .found = found, .last_check = before->lifetime.now };
+	for_each_in(card, after->adapters, after->adapter_count) {
+		struct comparison of = { .history = after,
+					 .last_check = before->lifetime.now,
+					 .key = card->key,
+					 .limits = limits,
+					 .log_read_at = same_boot ? before->kernel_log.read_at : 0 };
 		const struct adapter_memory *old = find_card(before, card);
 
 		text_copy(of.name, sizeof(of.name), card->name);
+		find_incidents(&of, old ? old : &new_card, card);
 		if (old)
 			compare_adapters(&of, old, card, same_boot);
 		else if (replaces_a_card(before, after, card))

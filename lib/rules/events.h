@@ -1,18 +1,11 @@
 /* Link events, found by comparing a node's history before and after a check. Pure. */
 #pragma once
 
+#include "config/config.h"
 #include "model/history.h"
-#include "model/link_event.h"
 
-#define MOST_FOUND_EVENTS 64
+/* A copy of what events_log() compares, for the caller to clear. */
+struct history events_copy(const struct history *history);
 
-/* The events' `after` is on the history's lifetime, and they have neither `before` nor jobs yet. */
-struct found_events {
-	unsigned count;
-	struct link_event events[MOST_FOUND_EVENTS];
-};
-
-/* Replaces `before` with a copy of what events_find() compares. */
-void events_remember(struct history *before, const struct history *history);
-
-void events_find(const struct history *before, const struct history *after, struct found_events *found);
+/* Adds the events between the two to the later one's log. They have neither dates in Unix time nor jobs yet. */
+void events_log(const struct history *before, struct history *after, const struct link_limits *limits);

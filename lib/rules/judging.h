@@ -45,6 +45,28 @@ void devices_judge(struct judging *judging);
 void counters_judge(struct judging *judging);
 void queries_judge(struct judging *judging);
 void firmware_judge(struct judging *judging);
+void incidents_judge(struct judging *judging);
+
+/* Takes in an adapter's counts of PCIe errors and its ACS. */
+void incidents_remember_pcie(struct adapter_memory *memory, const struct adapter *adapter, int64_t now);
+
+/* Takes in the kernel's new records, for adapters that the history already has. */
+void incidents_remember_log(struct history *history, const struct kernel_log *log);
+
+/* Adds to each finding's message the likely cause that the kernel has told of. */
+void incidents_explain(struct judging *judging);
+
+/* Takes in whether an ACTIVE port has its address and its IPoIB interfaces. */
+void addresses_remember(struct port_memory *memory, const struct snapshot *snapshot, const struct port *port);
+
+/* Judges an ACTIVE Ethernet port that has no IP address. */
+void addresses_judge_roce(struct judging *judging, const struct port *port);
+
+/* Judges one whose only address is self-assigned. */
+void addresses_judge_lease(struct judging *judging, const struct port *port);
+
+/* Judges the IPoIB interfaces of an ACTIVE InfiniBand port. */
+void addresses_judge_ipoib(struct judging *judging, const struct port *port);
 
 /* Judges the links below an ACTIVE port. Returns whether it has lost any. */
 bool members_judge(struct judging *judging, const struct port *port);

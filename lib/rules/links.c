@@ -3,10 +3,12 @@
 
 #include "rules/ib_link.h"
 #include "rules/judging.h"
+#include "util/macros.h"
 
 /* What the node's judged InfiniBand ports add up to. A port that could not be read may be any of these. */
 struct infiniband {
 	bool any_active, any_up, any_was_up;
+	bool beside_roce; /* an Ethernet port is up or has worked, and may be what jobs use */
 };
 
 static bool was_in_use(const struct judging *judging, const struct port *port)
@@ -16,15 +18,26 @@ static bool was_in_use(const struct judging *judging, const struct port *port)
 	return memory ? !memory->retired && (memory->was_active || port->lid) : port->lid;
 }
 
+static bool has_lost_roce_card(const struct history *history)
+{
+	for_each_in(memory, history->adapters, history->adapter_count)
+		for (unsigned i = 0; memory->gone && i < memory->port_count; i++)
+			if (memory->ports[i].was_active && memory->ports[i].layer == LAYER_ETHERNET)
+				return true;
+	return false;
+}
+
 static struct infiniband add_up(const struct judging *judging)
 {
-	struct infiniband all = { 0 };
+	struct infiniband all = { .beside_roce = has_lost_roce_card(judging->history) };
 
 	for_each_port(port, judging->snapshot) {
+		all.beside_roce |= port->layer == LAYER_ETHERNET && !port->is_excluded &&
+				   (snapshot_is_live(port) || was_in_use(judging, port));
 		if (port->role != ROLE_JUDGED || (port->layer != LAYER_INFINIBAND && port->layer != LAYER_UNREAD))
 			continue;
 		all.any_active |= port->state == STATE_ACTIVE || port->state == STATE_UNREAD;
-		all.any_up |= port->state != STATE_DOWN;
+		all.any_up |= port->state != STATE_DOWN || snapshot_awaits_sm(port);
 		all.any_was_up |= was_in_use(judging, port);
 	}
 	return all;
@@ -43,6 +56,18 @@ static void judge_down(struct judging *judging, const struct port *port, struct 
 		judging_port(judging, CODE_DOWN, port, "is DOWN (%s), expected at least one InfiniBand port up",
 			     phys_state)
 			->severity = SEVERITY_WARN;
+}
+
+/* A sound RoCE node can have a BlueField to spare, whose InfiniBand port is DOWN with LinkUp for good. */
+static void judge_init(struct judging *judging, const struct port *port, struct infiniband all)
+{
+	bool says_down = port->state == STATE_DOWN, is_spare = says_down && all.beside_roce && !all.any_was_up;
+	char message[MESSAGE_SIZE];
+	enum severity severity =
+		ib_link_judge_init(says_down ? STATE_INIT : port->state, all.any_active || is_spare, message);
+
+	judging_rule(judging, CODE_INIT, port, severity,
+		     says_down ? "is DOWN with its link up, expected a subnet manager to make it ACTIVE" : message);
 }
 
 static bool judge_narrow(struct judging *judging, const struct port *port)
@@ -92,7 +117,7 @@ static void judge_slow(struct judging *judging, const struct port *port)
 		judging_rule(judging, CODE_SLOW, port, ib_link_judge_speed(port->rate, model, message), message);
 }
 
-static void judge_phantom(struct judging *judging, const struct port *port)
+static bool judge_phantom(struct judging *judging, const struct port *port)
 {
 	const struct snapshot *snapshot = judging->snapshot;
 
@@ -107,9 +132,10 @@ static void judge_phantom(struct judging *judging, const struct port *port)
 				     "is ACTIVE Ethernet with no IP address, expected InfiniBand like %s",
 				     other->name)
 				->layer = LAYER_INFINIBAND;
-			return;
+			return true;
 		}
 	}
+	return false;
 }
 
 static const char *unread_part(const struct port *port)
@@ -125,30 +151,34 @@ static void judge_link(struct judging *judging, const struct port *port, struct 
 {
 	const char *unread = unread_part(port);
 	bool infiniband = port->layer == LAYER_INFINIBAND;
-	char message[MESSAGE_SIZE];
 
 	if (unread) {
 		/* Where the adapter hangs, that finding says it all. */
 		if (!snapshot_adapter_of(judging->snapshot, port)->reading[0])
 			judging_port(judging, CODE_UNREADABLE, port, "has no %s that could be read", unread);
-	} else if (port->state == STATE_DOWN) {
-		judge_down(judging, port, all);
+	} else if (snapshot_awaits_sm(port)) {
+		judge_init(judging, port, all);
 	} else if (port->state != STATE_ACTIVE) {
-		if (infiniband)
-			judging_rule(judging, CODE_INIT, port,
-				     ib_link_judge_init(port->state, all.any_active, message), message);
+		if (port->state == STATE_DOWN)
+			judge_down(judging, port, all);
 	} else if (port->lacks_ip) {
-		judge_phantom(judging, port);
+		if (!judge_phantom(judging, port))
+			addresses_judge_roce(judging, port);
 	} else if (infiniband ? !judge_narrow(judging, port) : !members_judge(judging, port)) {
 		judge_slow(judging, port);
 	}
+	if (port->is_self_assigned)
+		addresses_judge_lease(judging, port);
 }
 
 void links_judge(struct judging *judging)
 {
 	struct infiniband all = add_up(judging);
 
-	for_each_port(port, judging->snapshot)
+	for_each_port(port, judging->snapshot) {
 		if (port->role == ROLE_JUDGED)
 			judge_link(judging, port, all);
+		if (port->ipoib.is_read)
+			addresses_judge_ipoib(judging, port);
+	}
 }

@@ -16,12 +16,32 @@ static size_t index_of(const struct expecting *expecting, const struct port *por
 	return (size_t)(port - expecting->judging->snapshot->ports);
 }
 
+static struct finding *find(const struct judging *judging, const struct port *port, enum code code)
+{
+	for (unsigned i = 0; i < judging->verdict->finding_count; i++)
+		if (judging->verdict->findings[i].port == port && judging->verdict->findings[i].code == code)
+			return &judging->verdict->findings[i];
+	return NULL;
+}
+
+/* A bond's members share its address, and Off=address is for sites that give none. A phantom port never counts. */
+static bool needs_an_address(const struct judging *judging, const struct port *port)
+{
+	if (!port->lacks_ip || snapshot_is_standby(judging->snapshot, port))
+		return false;
+	return rules_severity(judging->config, CODE_ADDRESS, SEVERITY_WARN, false) != SEVERITY_OFF ||
+	       find(judging, port, CODE_PHANTOM);
+}
+
 static bool is_in_doubt(const struct port *port)
 {
 	return port->state == STATE_UNREAD || port->layer == LAYER_UNREAD || !port->rate.mbps;
 }
 
-/* Sure ports before doubtful ones, so that a doubt stands only where it matters; then the fast, then the sound. */
+/*
+ * Sure ports before doubtful ones, so that a doubt stands only where it matters; then those with an address, the
+ * fast and the sound.
+ */
 static int compare_candidates(const void *one, const void *other, void *context)
 {
 	const struct expecting *expecting = context;
@@ -30,6 +50,8 @@ static int compare_candidates(const void *one, const void *other, void *context)
 
 	if (is_in_doubt(a) != is_in_doubt(b))
 		return is_in_doubt(a) ? 1 : -1;
+	if (a->lacks_ip != b->lacks_ip)
+		return a->lacks_ip ? 1 : -1;
 	if (a->rate.mbps != b->rate.mbps)
 		return a->rate.mbps > b->rate.mbps ? -1 : 1;
 	return graver ? graver : (a > b) - (a < b);
@@ -45,7 +67,7 @@ static void find_candidates(struct expecting *expecting)
 
 		expecting->worst[index_of(expecting, port)] = severity;
 		if (port->role == ROLE_JUDGED && (port->state == STATE_ACTIVE || port->state == STATE_UNREAD) &&
-		    !port->lacks_ip && severity != SEVERITY_FAIL)
+		    !needs_an_address(expecting->judging, port) && severity != SEVERITY_FAIL)
 			matching->candidates[matching->candidate_count++] = port;
 	}
 	qsort_r(matching->candidates, matching->candidate_count, sizeof(const struct port *), compare_candidates,
@@ -82,14 +104,6 @@ static unsigned suspicion(const struct expecting *expecting, int line, const str
 	       4 * (unsigned)(worst >= SEVERITY_WARN ? worst : 0) + 32 * same_model;
 }
 
-static struct finding *find(const struct judging *judging, const struct port *port, enum code code)
-{
-	for (unsigned i = 0; i < judging->verdict->finding_count; i++)
-		if (judging->verdict->findings[i].port == port && judging->verdict->findings[i].code == code)
-			return &judging->verdict->findings[i];
-	return NULL;
-}
-
 /* The finding that says why an otherwise sound port does not count, made anew if no rule has made it. */
 static struct finding *explain(struct judging *judging, const struct expectation *expectation,
 			       const struct port *port)
@@ -98,11 +112,11 @@ static struct finding *explain(struct judging *judging, const struct expectation
 	char message[MESSAGE_SIZE];
 
 	if (port->state != STATE_ACTIVE) {
-		code = port->state == STATE_DOWN ? CODE_DOWN : CODE_INIT;
+		code = port->state == STATE_DOWN && !snapshot_awaits_sm(port) ? CODE_DOWN : CODE_INIT;
 		text_format(message, sizeof(message), "is %s (%s), expected ACTIVE", link_state_name(port->state),
 			    link_phys_state_name(port->phys_state));
-	} else if (port->lacks_ip) {
-		code = find(judging, port, CODE_PHANTOM) ? CODE_PHANTOM : CODE_DOWN;
+	} else if (needs_an_address(judging, port)) {
+		code = find(judging, port, CODE_PHANTOM) ? CODE_PHANTOM : CODE_ADDRESS;
 		text_copy(message, sizeof(message), "is ACTIVE Ethernet with no IP address, expected one");
 	} else if (find(judging, port, CODE_DEGRADED)) {
 		return find(judging, port, CODE_DEGRADED);
@@ -161,9 +175,9 @@ static void name_what_does_not_count(const struct snapshot *snapshot, const stru
 				    " (%s has no GIDs: RoCE is off, or it is in switchdev mode)", adapter->name);
 			return;
 		}
-		if (adapter->role == ROLE_IWARP && !name) {
-			text_append(message, MESSAGE_SIZE, " (%s is iWARP, and counts only by name)",
-				    adapter->name);
+		if ((adapter->role == ROLE_IWARP || adapter->role == ROLE_NO_RAIL) && !name) {
+			text_append(message, MESSAGE_SIZE, " (%s is %s, and counts only by name)", adapter->name,
+				    adapter->role == ROLE_IWARP ? "iWARP" : "no rail");
 			return;
 		}
 	}
@@ -194,7 +208,7 @@ static bool is_excused(const struct expecting *expecting, const struct expectati
 	if (!expectation->name)
 		return false;
 	for_each_port(port, expecting->judging->snapshot)
-		if (matching_concerns(expectation, port) &&
+		if (matching_concerns(expectation, port) && port->role != ROLE_NO_RAIL &&
 		    (port->role != ROLE_JUDGED ||
 		     (expecting->needed[index_of(expecting, port)] && port->rate.mbps >= expectation->least_mbps)))
 			return true;

@@ -1,7 +1,8 @@
 /* How the history follows a node through renames, repairs, reboots and counter resets. */
 #include <string.h>
 
-#include "rules/rules.h"
+#include "rules/events.h"
+#include "rules/judging.h"
 #include "rules/thresholds.h"
 
 #define RATE_MEMORY (7 * DAY)
@@ -11,36 +12,12 @@
 
 static void remember_rate(struct port_memory *memory, int64_t mbps, int64_t now)
 {
+	if (mbps)
+		memory->mbps = mbps;
 	if (mbps && (mbps >= memory->best_mbps || now - memory->best_at > RATE_MEMORY)) {
 		memory->best_mbps = mbps;
 		memory->best_at = now;
 	}
-}
-
-static void drop_loss(struct port_memory *memory, unsigned index)
-{
-	memmove(memory->losses + index, memory->losses + index + 1,
-		(--memory->loss_count - index) * sizeof(struct loss));
-}
-
-/* The oldest that is excused, or else the oldest. */
-static unsigned least_needed_loss(const struct port_memory *memory)
-{
-	for (unsigned i = 0; i < memory->loss_count; i++)
-		if (memory->losses[i].excused >= memory->losses[i].count)
-			return i;
-	return 0;
-}
-
-static void remember_losses(struct port_memory *memory, int64_t count, int64_t now)
-{
-	if (count > 0) {
-		if (memory->loss_count == REMEMBERED_LOSSES)
-			drop_loss(memory, least_needed_loss(memory));
-		memory->losses[memory->loss_count++] = (struct loss){ .after = memory->last.at, .count = count };
-	}
-	while (memory->loss_count > 0 && now - memory->losses[0].after > DAY)
-		drop_loss(memory, 0);
 }
 
 static void add_sample(struct sample *samples, unsigned *count, const struct sample *sample)
@@ -64,7 +41,6 @@ static void remember_counters(struct port_memory *memory, const struct port *por
 	if (memory->last.at)
 		losses =
 			link_rise(memory->last.counters[COUNTER_LINK_DOWNED], sample.counters[COUNTER_LINK_DOWNED]);
-	remember_losses(memory, losses, now);
 
 	if (!memory->last.at || !thresholds_is_unbroken(memory->last.counters, sample.counters))
 		memory->sample_count = 0;
@@ -74,11 +50,11 @@ static void remember_counters(struct port_memory *memory, const struct port *por
 	add_sample(memory->samples, &memory->sample_count, &sample);
 }
 
-static void remember_switch_counters(struct link_memory *link, const struct port_query *query, int64_t now)
+static void remember_link_counters(struct link_memory *link, const int64_t counters[COUNTER_COUNT], int64_t now)
 {
 	struct sample sample = { .at = now };
 
-	memcpy(sample.counters, query->counters, sizeof(sample.counters));
+	memcpy(sample.counters, counters, sizeof(sample.counters));
 	if (!thresholds_is_unbroken(link->last.counters, sample.counters))
 		link->sample_count = 0;
 	link->last = sample;
@@ -103,7 +79,7 @@ static void remember_query(struct port_memory *memory, const struct port_query *
 		memory->link.sm_lid = query->sm_lid;
 	}
 	if (query->has_counters)
-		remember_switch_counters(&memory->link, query, now);
+		remember_link_counters(&memory->link, query->counters, now);
 }
 
 /* Only a subnet manager can make a port ACTIVE, so one that knew of none has had one since. */
@@ -119,10 +95,22 @@ static void follow_netdev(struct port_memory *memory, const struct port *port)
 	if (port->layer != LAYER_ETHERNET || strcmp(memory->netdev, port->netdev) == 0)
 		return;
 	text_copy(memory->netdev, sizeof(memory->netdev), port->netdev);
-	memory->best_mbps = memory->last.at = 0;
+	memory->mbps = memory->best_mbps = memory->last.at = 0;
+	memory->link = (struct link_memory){ 0 };
 }
 
-static void remember_port(struct port_memory *memory, const struct port *port, int64_t now)
+static void remember_retries(struct port_memory *memory, const struct port *port, int64_t now)
+{
+	for (int counter = 0; counter < RETRY_COUNT; counter++) {
+		if (port->retries[counter]) {
+			memory->retries[counter] = port->retries[counter];
+			memory->retries_at = now;
+		}
+	}
+}
+
+static void remember_port(struct port_memory *memory, const struct snapshot *snapshot, const struct port *port,
+			  int64_t now)
 {
 	if (port->role != ROLE_JUDGED) {
 		*memory = (struct port_memory){ 0 };
@@ -134,15 +122,14 @@ static void remember_port(struct port_memory *memory, const struct port *port, i
 	/* A phantom port that was pinned to InfiniBand is now down for good, and never was in use. */
 	if (memory->layer != port->layer)
 		*memory = (struct port_memory){ .layer = port->layer };
-	if (port->retries) {
-		memory->retries = port->retries;
-		memory->retries_at = now;
-	}
+	remember_retries(memory, port, now);
 	memory->is_down = port->state == STATE_DOWN;
 	if (memory->is_down)
 		memory->link = (struct link_memory){ 0 };
-	if (port->state == STATE_ACTIVE)
+	if (port->state == STATE_ACTIVE) {
 		follow_netdev(memory, port);
+		addresses_remember(memory, snapshot, port);
+	}
 	if (port->state != STATE_ACTIVE) {
 		memory->sample_count = 0;
 	} else if (!port->lacks_ip) {
@@ -150,6 +137,10 @@ static void remember_port(struct port_memory *memory, const struct port *port, i
 		memory->retired = false;
 		remember_rate(memory, port->rate.mbps, now);
 		remember_counters(memory, port, now);
+		if (port->crc_errors)
+			remember_link_counters(&memory->link,
+					       (int64_t[COUNTER_COUNT]){ [COUNTER_RECEIVE] = port->crc_errors - 1 },
+					       now);
 	}
 	end_lack_of_sm(memory, port);
 }
@@ -191,6 +182,9 @@ static void adopt(struct history *history, const struct adapter *adapter)
 
 	if (!memory && !(memory = history_add(history)))
 		return;
+	for_each_logged(logged, &history->log)
+		if (event_log_is_on(logged, memory->key, 0))
+			text_copy(logged->adapter, sizeof(logged->adapter), is_itself ? history_key(adapter) : "");
 	if (!is_itself)
 		history_reset(memory);
 	memory->model = adapter->model;
@@ -200,22 +194,16 @@ static void adopt(struct history *history, const struct adapter *adapter)
 	text_copy(memory->board, sizeof(memory->board), adapter->board);
 }
 
-/* Software devices and virtual functions come and go at will, and a card that a virtual machine has is not lost. */
+/* A card that a virtual machine has is not lost. */
 static bool is_missed(const struct adapter_memory *memory, const struct snapshot *snapshot)
 {
-	bool was_active = memory->planes != 0;
-
-	if (memory->is_virtual || hardware_is_virtual(memory->model))
-		return false;
 	for_each_adapter(adapter, snapshot)
 		if (adapter->is_virtual && strcmp(adapter->pci, memory->key) == 0)
 			return false;
 	for (unsigned i = 0; i < snapshot->bare_count; i++)
 		if (snapshot->bare[i].passed_through && strcmp(snapshot->bare[i].pci, memory->key) == 0)
 			return false;
-	for (unsigned i = 0; i < memory->port_count; i++)
-		was_active |= memory->ports[i].was_active;
-	return was_active && strcmp(memory->key, memory->name) != 0;
+	return history_is_lasting(memory);
 }
 
 static void match_adapters(struct history *history, const struct snapshot *snapshot)
@@ -245,11 +233,17 @@ static void remember_adapter(struct history *history, const struct snapshot *sna
 		return;
 	text_copy(memory->name, sizeof(memory->name), adapter->name);
 	text_copy(memory->firmware, sizeof(memory->firmware), adapter->firmware);
+	history->had_real_adapter |= adapter->role == ROLE_NO_RAIL;
 	memory->is_nvlink = adapter->role == ROLE_NVLINK;
 	memory->role_is_certain = adapter->role_is_certain;
 	memory->is_virtual = adapter->is_virtual;
 	text_copy(memory->parent, sizeof(memory->parent), adapter->parent);
 	memory->planes |= adapter->uplinks.up;
+	incidents_remember_pcie(memory, adapter, history->lifetime.now);
+	if (!snapshot->trouble[0]) {
+		memory->pcie_is_known = adapter->role == ROLE_JUDGED;
+		memory->weak_pcie = adapter->weak_hop.actual;
+	}
 
 	/* The first release took uplinks and representors for ports. */
 	if (adapter->role == ROLE_NO_PORTS)
@@ -258,7 +252,9 @@ static void remember_adapter(struct history *history, const struct snapshot *sna
 		struct port_memory *past = history_reach_port(memory, port->number);
 
 		if (past)
-			remember_port(past, port, history->lifetime.now);
+			remember_port(past, snapshot, port, history->lifetime.now);
+		if (snapshot_is_live(port) && !port->lacks_ip)
+			history->active_at = history->lifetime.now;
 	}
 }
 
@@ -286,17 +282,26 @@ static void remember_stuck_read(struct history *history, const struct snapshot *
 static void start_boot(struct history *history)
 {
 	history->stuck = (struct stuck_read){ 0 };
-	history->providers_stamp = 0;
+	history->providers_stamp = history->kernel_log.next = history->kernel_log.read_at = 0;
+
+	/* The history may have missed a drain or a note, while its disk was full. */
+	for_each_in(node, history->nodes, history->node_count) {
+		node->owner = node->owner == OWNER_NONE ? OWNER_UNKNOWN : node->owner;
+		node->failing_since = node->clean_since = node->wait_until = node->stamp = 0;
+	}
 	for (unsigned i = 0; i < history->adapter_count; i++) {
+		history->adapters[i].acs_port[0] = '\0';
+		memset(history->adapters[i].aer, 0, sizeof(history->adapters[i].aer));
 		for (unsigned port = 0; port < history->adapters[i].port_count; port++) {
 			history->adapters[i].ports[port].last.at = 0;
-			history->adapters[i].ports[port].retries = 0;
+			memset(history->adapters[i].ports[port].retries, 0,
+			       sizeof(history->adapters[i].ports[port].retries));
 			history->adapters[i].ports[port].link = (struct link_memory){ 0 };
 		}
 	}
 }
 
-void rules_remember(struct history *history, const struct snapshot *snapshot)
+static void take_snapshot(struct history *history, const struct snapshot *snapshot)
 {
 	int64_t passed = clock_between(&history->lifetime.read_at, &snapshot->taken);
 	bool same_tick = passed >= 0 && passed < HISTORY_TICK && !snapshot->trouble[0];
@@ -313,9 +318,21 @@ void rules_remember(struct history *history, const struct snapshot *snapshot)
 		remember_adapter(history, snapshot, adapter);
 }
 
-void rules_remember_queries(struct history *history, const struct snapshot *snapshot,
-			    const struct port_query *queries)
+void rules_remember(struct history *history, const struct snapshot *snapshot, const struct config *config)
 {
+	struct history before = events_copy(history);
+
+	take_snapshot(history, snapshot);
+	incidents_remember_log(history, &snapshot->log);
+	events_log(&before, history, &config->limits);
+	history_clear(&before);
+}
+
+void rules_remember_queries(struct history *history, const struct snapshot *snapshot,
+			    const struct port_query *queries, const struct config *config)
+{
+	struct history before = events_copy(history);
+
 	for (unsigned i = 0; i < snapshot->port_count; i++) {
 		struct port_memory *memory = history_of_port(history, snapshot, &snapshot->ports[i]);
 
@@ -324,4 +341,6 @@ void rules_remember_queries(struct history *history, const struct snapshot *snap
 		remember_query(memory, &queries[i], history->lifetime.now);
 		end_lack_of_sm(memory, &snapshot->ports[i]);
 	}
+	events_log(&before, history, &config->limits);
+	history_clear(&before);
 }

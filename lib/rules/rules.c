@@ -25,7 +25,7 @@ enum severity rules_severity(const struct config *config, enum code code, enum s
 		return severity;
 	if (code == CODE_HUNG)
 		return at_most(code, severity, MAX(to, SEVERITY_WARN));
-	return fixed && to != SEVERITY_OFF ? severity : to;
+	return fixed ? MIN(severity, to) : to;
 }
 
 static void move_severities(struct verdict *verdict, const struct config *config)
@@ -50,13 +50,24 @@ static bool touches_any(const struct finding *finding, const struct snapshot *sn
 	return false;
 }
 
+/* A port that has never worked, beside RoCE rails, does not make it an InfiniBand node. */
+static bool uses_infiniband(const struct judging *judging)
+{
+	for_each_port(port, judging->snapshot) {
+		const struct port_memory *memory = history_of_port(judging->history, judging->snapshot, port);
+
+		if (port->role == ROLE_JUDGED && port->layer == LAYER_INFINIBAND &&
+		    (port->state != STATE_DOWN || port->lid || (memory && memory->was_active)))
+			return true;
+	}
+	return false;
+}
+
 /* An Ethernet port may be anything from a rail to an onboard NIC that nobody knows to be an RDMA device. */
 static void lower_other_layers(struct judging *judging, const bool needed[MAX_PORTS])
 {
-	bool beside_infiniband = false;
+	bool beside_infiniband = uses_infiniband(judging);
 
-	for_each_adapter(adapter, judging->snapshot)
-		beside_infiniband |= snapshot_has_infiniband(judging->snapshot, adapter);
 	for (unsigned i = 0; i < judging->verdict->finding_count; i++) {
 		struct finding *finding = &judging->verdict->findings[i];
 
@@ -76,11 +87,17 @@ static void lower_surplus(struct judging *judging, const bool needed[MAX_PORTS])
 			lower(&judging->verdict->findings[i], SEVERITY_NOTE);
 }
 
+static bool is_never_for_jobs(const struct snapshot *snapshot, const struct port *port)
+{
+	return port->role == ROLE_EXCLUDED || port->is_excluded || port->role == ROLE_NO_RAIL ||
+	       snapshot_adapter_of(snapshot, port)->lacks_datagrams;
+}
+
 static enum use use_of(const struct judging *judging, const struct port *port)
 {
 	bool is_active = port->state == STATE_ACTIVE, is_bystander = snapshot_is_bystander(port);
 
-	if (port->role == ROLE_NVLINK || (is_active && (port->role == ROLE_EXCLUDED || port->is_excluded)))
+	if (port->role == ROLE_NVLINK || (is_active && is_never_for_jobs(judging->snapshot, port)))
 		return USE_HARMFUL;
 	if (is_bystander && port->state == STATE_UNREAD)
 		return USE_SPARE;
@@ -123,6 +140,7 @@ void rules_judge(const struct snapshot *snapshot, const struct port_query *queri
 	verdict->finding_count = 0;
 	queries_recall(&judging, queries);
 	devices_judge(&judging);
+	incidents_judge(&judging);
 	if (snapshot->listed) {
 		links_judge(&judging);
 		counters_judge(&judging);
@@ -140,6 +158,7 @@ void rules_judge(const struct snapshot *snapshot, const struct port_query *queri
 	if (all_met)
 		lower_surplus(&judging, needed);
 	judge_probe(&judging);
+	incidents_explain(&judging);
 
 	qsort(verdict->findings, verdict->finding_count, sizeof(struct finding), verdict_compare);
 	verdict->severity = verdict->finding_count ? verdict->findings[0].severity : SEVERITY_NOTE;

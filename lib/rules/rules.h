@@ -5,16 +5,16 @@
 #include "model/history.h"
 #include "model/verdict.h"
 
-/* Takes a snapshot into the history. */
-void rules_remember(struct history *history, const struct snapshot *snapshot);
+/* Takes a snapshot into the history, and logs there the link events that it shows. */
+void rules_remember(struct history *history, const struct snapshot *snapshot, const struct config *config);
 
 /* Takes the MAD queries of a snapshot's ports into a history that has taken in the snapshot. */
 void rules_remember_queries(struct history *history, const struct snapshot *snapshot,
-			    const struct port_query *queries);
+			    const struct port_query *queries, const struct config *config);
 
 /* Judges a snapshot that the history has taken in. `queries` may be NULL. The verdict points into the snapshot. */
 void rules_judge(const struct snapshot *snapshot, const struct port_query *queries, const struct history *history,
 		 const struct config *config, struct verdict *verdict);
 
-/* What Fail=, Warn= and Off= make of a finding's severity. A `fixed` one can only be turned off. */
+/* What Fail=, Warn= and Off= make of a finding's severity. A `fixed` one can only be lowered. */
 enum severity rules_severity(const struct config *config, enum code code, enum severity severity, bool fixed);

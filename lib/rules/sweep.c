@@ -70,7 +70,8 @@ static void judge_counters(struct judged_link *link)
 	const struct subnet_port *ends[] = { fault->peer, fault->port };
 	struct rise rise = { .span = verdict->before ? verdict->subnet->taken - verdict->before->taken : 0,
 			     .mbps = fault->rate.mbps,
-			     .speed = fault->rate.speed };
+			     .speed = fault->rate.speed,
+			     .limits = &fault->limits };
 	struct excess worst = { SEVERITY_OFF, "" };
 	bool unbroken = true;
 
@@ -88,7 +89,8 @@ static void judge_counters(struct judged_link *link)
 		thresholds_weigh(rise, before->counters, ends[i]->counters, &worst);
 	}
 	consider(link, CODE_FLAP,
-		 thresholds_judge_losses(count_losses(verdict, fault->port), rise.span, link->message));
+		 thresholds_judge_flap(&fault->limits, count_losses(verdict, fault->port), rise.span,
+				       link->message));
 	text_copy(link->message, sizeof(link->message), worst.message);
 	consider(link, CODE_ERRORS, unbroken ? worst.severity : SEVERITY_OFF);
 }
@@ -159,7 +161,7 @@ bool sweep_judge_link(const struct sweep_verdict *verdict, const struct subnet_p
 {
 	struct judged_link link = { .verdict = verdict, .config = config, .fault = fault };
 
-	*fault = (struct fault){ .port = port, .peer = port->peer };
+	*fault = (struct fault){ .port = port, .peer = port->peer, .limits = config->limits };
 	if (subnet_stands_for_link(port) || is_missed(port))
 		judge_up(&link);
 	else if (port->number > 0 && !port->peer && port->info.state == STATE_DOWN)
@@ -169,33 +171,21 @@ bool sweep_judge_link(const struct sweep_verdict *verdict, const struct subnet_p
 	return fault->severity != SEVERITY_OFF;
 }
 
-static bool shares(const struct sweep_verdict *verdict, const struct fault *fault, const struct subnet_port *other)
-{
-	char ignored[MESSAGE_SIZE];
-
-	if (fault->code == CODE_INIT)
-		return other->info.state != STATE_ACTIVE || other->peer->info.state != STATE_ACTIVE;
-	int64_t own = count_losses(verdict, fault->port) - count_losses(verdict, other);
-
-	return thresholds_judge_losses(own, verdict->subnet->taken - verdict->before->taken, ignored) ==
-	       SEVERITY_OFF;
-}
-
-void sweep_count_sharers(const struct sweep_verdict *verdict, const struct fault *fault, unsigned *hosts,
-			 unsigned *sharers)
+unsigned sweep_count_sharers(const struct sweep_verdict *verdict, const struct fault *fault)
 {
 	const struct subnet_node *leaf = fault->port->node;
+	int64_t losses = count_losses(verdict, fault->port), span = verdict->subnet->taken - verdict->before->taken;
+	char ignored[MESSAGE_SIZE];
+	unsigned sharers = 0;
 
-	*hosts = *sharers = 0;
-	if (leaf->info.kind != NODE_SWITCH || (fault->code != CODE_INIT && fault->code != CODE_FLAP))
-		return;
-	for (const struct subnet_port *port = leaf->ports + 1; port <= leaf->ports + leaf->info.port_count;
-	     port++) {
-		if (!port->peer || port->peer->node->info.kind != NODE_ADAPTER)
-			continue;
-		++*hosts;
-		*sharers += shares(verdict, fault, port);
+	for (unsigned number = 1; subnet_is_switch(leaf) && number <= leaf->info.port_count; number++) {
+		const struct subnet_port *port = &leaf->ports[number];
+
+		if (port != fault->port && port->peer && port->peer->node->info.kind == NODE_ADAPTER)
+			sharers += thresholds_judge_flap(&fault->limits, losses - count_losses(verdict, port), span,
+							 ignored) == SEVERITY_OFF;
 	}
+	return sharers;
 }
 
 const char *sweep_host(const struct fault *fault)
@@ -224,6 +214,8 @@ static int compare_faults(const void *one, const void *other)
 		return (int)a->code - (int)b->code;
 	if (sweep_endangers_fabric(a) != sweep_endangers_fabric(b))
 		return sweep_endangers_fabric(a) ? -1 : 1;
+	if (a->change != b->change)
+		return (int)a->change - (int)b->change;
 	return by_switch ? by_switch : (a->port > b->port) - (a->port < b->port);
 }
 

@@ -5,17 +5,41 @@
 #include "fabric/subnet.h"
 #include "model/verdict.h"
 
-/* The worst that is wrong with one link. */
+/* How the cabling differs from a file. */
+enum change {
+	CHANGE_NONE,
+	CHANGE_MISSING_SWITCH,
+	CHANGE_MISSING_LINK,
+	CHANGE_SWAPPED,
+	CHANGE_MOVED,
+	CHANGE_STRANGER, /* the port leads to one that has no link in the file */
+	CHANGE_REPLACED_SWITCH,
+	CHANGE_NEW_LINK,
+};
+
+/* The worst that is wrong with one link, or one change in the cabling. What is missing is a port of the file. */
 struct fault {
 	enum code code;
 	enum severity severity;
-	const struct subnet_port *port; /* the end that stands for the link */
+	const struct subnet_port *port; /* the end that stands for the link; port 0 for a whole switch */
 	const struct subnet_port *peer; /* NULL if it is silent; from the earlier sweep if the link is lost */
+	enum change change;
+	const struct subnet_port *expected_port,
+		*expected_peer; /* what the file has on the peer, and on the port */
 	enum state state;
 	struct rate rate;
+	struct link_limits limits; /* of its host */
 	char message[MESSAGE_SIZE];
 	const char *why_not_drain; /* why its host is not to be drained for it, or NULL */
 	char action[MESSAGE_SIZE]; /* what came of a wish to drain it; empty if there was none */
+};
+
+/* What a comparison with a file finds besides faults. */
+struct cabling_summary {
+	unsigned links; /* in the file; 0 if there is none */
+	unsigned kept_links, new_links;
+	size_t off_host_count;
+	const char **off_hosts; /* sorted; they have no link, on a switch that is there */
 };
 
 struct sweep_verdict {
@@ -24,6 +48,7 @@ struct sweep_verdict {
 	enum severity severity;	     /* at least SEVERITY_NOTE */
 	enum severity sm_severity;
 	char sm_message[MESSAGE_SIZE];
+	struct cabling_summary cabling;
 	size_t fault_count;
 	struct fault *faults; /* the worst first */
 };
@@ -37,12 +62,8 @@ void sweep_conclude(struct sweep_verdict *verdict, const struct config *config);
 
 bool sweep_leads_to_adapter(const struct fault *fault);
 
-/*
- * Counts the host links of the fault's switch, and those that share it: they wait in INIT too, or were lost so
- * often that the rest of this link's losses make no flap. Both are 0 for a fault that is never the switch's.
- */
-void sweep_count_sharers(const struct sweep_verdict *verdict, const struct fault *fault, unsigned *hosts,
-			 unsigned *sharers);
+/* For a flap: the other host links of its switch that were lost so often that the rest of its losses make none. */
+unsigned sweep_count_sharers(const struct sweep_verdict *verdict, const struct fault *fault);
 
 /* The name of the host on the link, or "". */
 const char *sweep_host(const struct fault *fault);

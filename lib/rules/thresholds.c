@@ -2,22 +2,23 @@
 
 #include <inttypes.h>
 
-#include "model/history.h"
 #include "util/macros.h"
 
-#define MOST_BIT_ERRORS 1e-12
+/* From HDR on, symbol errors are those left after error correction, and a hundredth of the limit is a warning. */
+#define CORRECTED_SHARE 100
 
-/* From HDR on, symbol errors are those left after error correction. Cables are tested to 1e-15. */
-#define MOST_UNCORRECTED_ERRORS 1e-14
+/* A receive error is one bad packet, of which a sound link has many more than of the other kinds. */
+#define RECEIVE_FACTOR 100
 
-static const struct {
-	int64_t an_hour;
-	enum severity severity;
-} limits[COUNTER_COUNT] = {
-	[COUNTER_SYMBOL] = { 0, SEVERITY_FAIL }, /* its limit goes by the link's rate */
-	[COUNTER_INTEGRITY] = { 10, SEVERITY_FAIL }, [COUNTER_OVERRUN] = { 10, SEVERITY_FAIL },
-	[COUNTER_RECOVERY] = { 10, SEVERITY_WARN },  [COUNTER_RECEIVE] = { 1000, SEVERITY_WARN },
-};
+static enum severity severity_of(enum counter counter)
+{
+	return counter == COUNTER_RECOVERY || counter == COUNTER_RECEIVE ? SEVERITY_WARN : SEVERITY_FAIL;
+}
+
+const char *thresholds_noun(const struct rise *rise)
+{
+	return rise->on_ethernet ? "CRC errors" : link_counters[rise->counter].noun;
+}
 
 static const char *side(bool at_switch)
 {
@@ -26,8 +27,8 @@ static const char *side(bool at_switch)
 
 static void describe(const struct rise *rise, char message[MESSAGE_SIZE])
 {
-	text_format(message, MESSAGE_SIZE, "had %" PRId64 " %s%s in %s", rise->count,
-		    link_counters[rise->counter].noun, side(rise->at_switch), text_span(rise->span).text);
+	text_format(message, MESSAGE_SIZE, "had %" PRId64 " %s%s in %s", rise->count, thresholds_noun(rise),
+		    side(rise->at_switch), text_span(rise->span).text);
 }
 
 /* A short span is not scaled up: one error in five minutes is not twelve an hour. */
@@ -36,29 +37,32 @@ static int64_t span_of_allowance(const struct rise *rise)
 	return MAX(rise->span, HOUR);
 }
 
-static enum severity judge_symbols(const struct rise *rise, char message[MESSAGE_SIZE])
+static enum severity judge_bit_errors(const struct rise *rise, char message[MESSAGE_SIZE])
 {
 	double bits_a_ms = (double)rise->mbps * 1000, count = (double)rise->count;
-	double bits = bits_a_ms * (double)span_of_allowance(rise);
-	bool fails = count > MOST_BIT_ERRORS * bits;
+	double bits = bits_a_ms * (double)span_of_allowance(rise), most = rise->limits->bit_error_rate;
+	bool is_past_limit = count > most * bits;
 
-	if (bits <= 0 || !(fails || (rise->speed >= SPEED_HDR && count > MOST_UNCORRECTED_ERRORS * bits)))
+	if (!is_past_limit && rise->speed >= SPEED_HDR && !rise->on_ethernet)
+		most /= CORRECTED_SHARE;
+	if (bits <= 0 || count <= most * bits)
 		return SEVERITY_OFF;
 	describe(rise, message);
-	text_append(message, MESSAGE_SIZE, ", a bit error rate of %.1e, expected at most %.0e",
-		    count / (bits_a_ms * (double)rise->span), fails ? MOST_BIT_ERRORS : MOST_UNCORRECTED_ERRORS);
-	return fails ? SEVERITY_FAIL : SEVERITY_WARN;
+	text_append(message, MESSAGE_SIZE, ", a bit error rate of %.1e, expected at most %g",
+		    count / (bits_a_ms * (double)rise->span), most);
+	return is_past_limit ? severity_of(rise->counter) : SEVERITY_WARN;
 }
 
 static enum severity judge_count(const struct rise *rise, char message[MESSAGE_SIZE])
 {
-	int64_t limit = limits[rise->counter].an_hour;
+	int64_t limit =
+		(int64_t)rise->limits->errors_per_hour * (rise->counter == COUNTER_RECEIVE ? RECEIVE_FACTOR : 1);
 
-	if (!limit || rise->count * HOUR < limit * span_of_allowance(rise))
+	if (rise->count * HOUR < limit * span_of_allowance(rise))
 		return SEVERITY_OFF;
 	describe(rise, message);
 	text_append(message, MESSAGE_SIZE, ", expected under %" PRId64 " an hour", limit);
-	return limits[rise->counter].severity;
+	return severity_of(rise->counter);
 }
 
 /* A counter that has run into its ceiling may have missed any number of errors. */
@@ -67,7 +71,7 @@ static enum severity judge_ceiling(const struct rise *rise, char message[MESSAGE
 	describe(rise, message);
 	text_append(message, MESSAGE_SIZE, " before the counter stuck, expected it to stay under %" PRId64,
 		    link_counters[rise->counter].ceiling);
-	return limits[rise->counter].severity;
+	return severity_of(rise->counter);
 }
 
 enum severity thresholds_judge(const struct rise *rise, char message[MESSAGE_SIZE])
@@ -77,22 +81,28 @@ enum severity thresholds_judge(const struct rise *rise, char message[MESSAGE_SIZ
 	/* Omni-Path counts its routine replays as integrity errors. */
 	if (rise->family == FAMILY_OMNI_PATH && rise->counter == COUNTER_INTEGRITY)
 		return SEVERITY_OFF;
-	if (rise->span >= SHORTEST_ERROR_SPAN)
-		severity =
-			rise->counter == COUNTER_SYMBOL ? judge_symbols(rise, message) : judge_count(rise, message);
-	if (rise->ends_at_ceiling && rise->count > 0 && severity < limits[rise->counter].severity)
+	if (rise->counter == COUNTER_LINK_DOWNED)
+		return SEVERITY_OFF;
+
+	/* A frame with a bad CRC is a receive error, and has at least one bad bit. */
+	if (rise->span >= SHORTEST_ERROR_SPAN && (rise->counter == COUNTER_SYMBOL || rise->on_ethernet))
+		severity = judge_bit_errors(rise, message);
+	if (rise->span >= SHORTEST_ERROR_SPAN && rise->counter != COUNTER_SYMBOL && severity == SEVERITY_OFF)
+		severity = judge_count(rise, message);
+	if (rise->ends_at_ceiling && rise->count > 0 && severity < severity_of(rise->counter))
 		severity = judge_ceiling(rise, message);
 	return severity;
 }
 
-enum severity thresholds_judge_losses(int64_t losses, int64_t span, char message[MESSAGE_SIZE])
+enum severity thresholds_judge_flap(const struct link_limits *limits, int64_t losses, int64_t span,
+				    char message[MESSAGE_SIZE])
 {
-	int64_t limit = span <= HOUR ? 3 : REMEMBERED_LOSSES;
+	int64_t limit = span <= HOUR ? limits->flaps_per_hour : limits->flaps_per_day;
 
 	if (span > DAY || losses < limit)
 		return SEVERITY_OFF;
-	text_format(message, MESSAGE_SIZE, "lost its link %" PRId64 " times in %s, expected under %" PRId64, losses,
-		    span <= HOUR ? "an hour" : "a day", limit);
+	text_format(message, MESSAGE_SIZE, "lost its link %" PRId64 " time%s in %s, expected under %" PRId64,
+		    losses, losses == 1 ? "" : "s", span <= HOUR ? "an hour" : "a day", limit);
 	return code_table[CODE_FLAP].severity;
 }
 
@@ -125,7 +135,8 @@ void thresholds_weigh(struct rise rise, const int64_t before[COUNTER_COUNT], con
 
 	for (rise.counter = 0; rise.counter < COUNTER_COUNT; rise.counter++) {
 		rise.count = link_rise(before[rise.counter], after[rise.counter]);
-		rise.ends_at_ceiling = after[rise.counter] == link_counters[rise.counter].ceiling;
+		rise.ends_at_ceiling =
+			!rise.on_ethernet && after[rise.counter] == link_counters[rise.counter].ceiling;
 		excess.severity = thresholds_judge(&rise, excess.message);
 		if (excess.severity > worst->severity)
 			*worst = excess;

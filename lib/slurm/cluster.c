@@ -32,7 +32,7 @@ int cluster_load(struct cluster *cluster, struct error *error)
 	if (compat_result(slurm_load_ctl_conf(0, &conf), "load slurm.conf from the controller", error) < 0)
 		return -1;
 	cluster->holds_steps = (conf->prolog_flags & (PROLOG_FLAG_ALLOC | PROLOG_FLAG_NOHOLD)) == PROLOG_FLAG_ALLOC;
-	cluster->holds_script = cluster->holds_steps && conf->prolog_flags & PROLOG_FLAG_DEFER_BATCH;
+	cluster->defers_batch = cluster->holds_steps && conf->prolog_flags & PROLOG_FLAG_DEFER_BATCH;
 
 	/*
 	 * No timeout is stored as the largest number. srun waits for a step's launch

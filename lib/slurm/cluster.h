@@ -9,7 +9,7 @@
 
 struct cluster {
 	bool holds_steps;	/* PrologFlags=Alloc: srun and salloc wait for every node's prolog */
-	bool holds_script;	/* and DeferBatch: so does a batch script */
+	bool defers_batch;	/* and DeferBatch: so does a batch script */
 	int64_t prolog_timeout; /* how long a prolog may take before Slurm gives up on it or on its job */
 	int64_t script_timeout; /* how long a script may take to start before Slurm takes it for lost */
 	bool forces_requeue;	/* PrologFlags=ForceRequeueOnFail */

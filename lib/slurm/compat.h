@@ -72,6 +72,18 @@ static inline slurm_step_id_t compat_step(uint32_t job, uint32_t step)
 #define COMPAT_HEALTH_TIMEOUT(conf) 0
 #endif
 
+#ifdef HAVE_SLURM_JOB_INFO_T_EXTRA
+#define COMPAT_INFO_EXTRA(info) ((info)->extra)
+#else
+#define COMPAT_INFO_EXTRA(info) NULL
+#endif
+
+#ifdef HAVE_SLURM_JOB_INFO_T_SEGMENT_SIZE
+#define COMPAT_INFO_HAS_SEGMENTS(info) ((info)->segment_size && (info)->segment_size != NO_VAL16)
+#else
+#define COMPAT_INFO_HAS_SEGMENTS(info) false
+#endif
+
 /* Flags that an older release never sets. */
 #ifndef PROLOG_FLAG_FORCE_REQUEUE_ON_FAIL
 #define PROLOG_FLAG_FORCE_REQUEUE_ON_FAIL 0

@@ -34,9 +34,9 @@ static void read_flags(uint16_t flags, struct setup_keys *keys)
 		{ PROLOG_FLAG_FORCE_REQUEUE_ON_FAIL, "ForceRequeueOnFail" },
 		{ PROLOG_FLAG_RUN_IN_JOB, "RunInJob" },
 	};
-	const uint16_t wanted = PROLOG_FLAG_ALLOC | PROLOG_FLAG_DEFER_BATCH;
 
-	keys->holds_script = (flags & (wanted | PROLOG_FLAG_NOHOLD)) == wanted;
+	keys->awaits_prologs = (flags & (PROLOG_FLAG_ALLOC | PROLOG_FLAG_NOHOLD)) == PROLOG_FLAG_ALLOC;
+	keys->defers_batch = flags & PROLOG_FLAG_DEFER_BATCH;
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		if (flags & others[i].bit)
 			text_append(keys->other_flags, sizeof(keys->other_flags), ",%s", others[i].name);

@@ -11,7 +11,8 @@ struct setup_keys {
 	char epilogs[SETUP_LIST_SIZE];
 	bool requeues;		    /* JobRequeue= */
 	bool suspend_clears_drains; /* idle_on_node_suspend */
-	bool holds_script;	    /* PrologFlags has Alloc and DeferBatch, and not NoHold */
+	bool awaits_prologs;	    /* PrologFlags has Alloc, and not NoHold */
+	bool defers_batch;	    /* it has DeferBatch */
 	char other_flags[96];	    /* those that may stay beside them, each after a comma */
 	int64_t prolog_timeout;	    /* 0 for none */
 	struct path health;

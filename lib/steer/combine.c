@@ -5,12 +5,12 @@
 
 #include "util/text.h"
 
-static bool has_openib_rival(const struct choices *choices)
+static bool has_rival(const struct choices *choices, enum variable variable)
 {
-	for (size_t i = 0; choices->environment && i < OPENIB_RIVAL_COUNT; i++)
-		if (text_variable(choices->environment, variable_openib_rivals[i]))
+	for (const struct rival *rival = variable_rivals; choices->environment && rival->name; rival++)
+		if (rival->of == variable && text_variable(choices->environment, rival->name))
 			return true;
-	return choices->files->has_openib_rival || choices->script.names_openib_rival;
+	return choices->files->has_rival[variable] || choices->script.sets_rival[variable];
 }
 
 /* Their items are looked for in our list alone, so that the time grows no faster than theirs does. */
@@ -45,7 +45,7 @@ static bool is_plain(const char *value)
 static void combine_with(struct variables *variables, enum variable variable, const char *theirs)
 {
 	const char *ours = variables->values[variable];
-	bool they_exclude = *theirs == '^' && variable != VAR_NCCL_HCA;
+	bool they_exclude = *theirs == '^' && variable_table[variable].purpose != PURPOSE_PORTS;
 
 	if (is_plain(theirs) && (variable == VAR_OPENIB_EXCLUDE || (they_exclude && *ours == '^')))
 		merge(variables, variable, theirs + they_exclude);
@@ -61,7 +61,7 @@ void combine_variable(struct variables *variables, enum variable variable, const
 	if (!variables->values[variable])
 		return;
 	if ((choices->environment && text_variable(choices->environment, variable_table[variable].name)) ||
-	    (variable == VAR_OPENIB_EXCLUDE && has_openib_rival(choices)) || choices->files->final[variable])
+	    has_rival(choices, variable) || choices->files->final[variable])
 		variable_set(variables, variable, NULL);
 	else if (theirs)
 		combine_with(variables, variable, theirs);

@@ -101,13 +101,25 @@ static void choose(const struct steer_job *job, const struct variables *node, st
 	combine_variable(chosen, variable, &job->user);
 }
 
-/* Unsets a list. Returns whether the node's file can stand in for it: not if the job had added to it. */
-static bool withdraw(const struct variables *node, struct variables *chosen, enum variable list)
+/* Whether the node's file can stand in for the job's list: not if the job has dropped it or added to it. */
+static bool is_nodes_own(const struct variables *node, const struct variables *chosen, enum variable list)
 {
-	bool same = chosen->values[list] && strcmp(chosen->values[list], node->values[list]) == 0;
+	return chosen->values[list] && strcmp(chosen->values[list], node->values[list]) == 0;
+}
 
-	variable_set(chosen, list, NULL);
-	return same;
+/* The tune file has all of Open MPI's lists, so it must suit the job in each. */
+static bool tune_file_suits(const struct variables *node, const struct variables *chosen)
+{
+	bool suits = false;
+
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		if (!variable_is_tuned(variable) || !node->values[variable])
+			continue;
+		if (!is_nodes_own(node, chosen, variable))
+			return false;
+		suits = true;
+	}
+	return suits;
 }
 
 /*
@@ -151,11 +163,13 @@ void steer_job_choose(const struct steer_job *job, const struct variables *node,
 
 	/* A list copied from here to every rank could exclude another node's only good port. */
 	if (job->multi_node && job->launches) {
-		if (withdraw(node, chosen, VAR_OPENIB_EXCLUDE))
+		if (tune_file_suits(node, chosen))
 			add_tune_file(job, chosen);
-		if (withdraw(node, chosen, VAR_UCX_DEVICES))
+		if (is_nodes_own(node, chosen, VAR_UCX_DEVICES))
 			add_ucx_folder(job, chosen);
-		variable_set(chosen, VAR_NCCL_HCA, NULL);
+		for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+			if (variable_table[variable].purpose == PURPOSE_PORTS)
+				variable_set(chosen, variable, NULL);
 	}
 	if (!chosen->values[VAR_UCX_DEVICES])
 		variable_set(chosen, VAR_UCX_WARN_INVALID, NULL);

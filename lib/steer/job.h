@@ -6,7 +6,7 @@
 
 /* Lists our variables, each with a digest of its value, so that a value the user has since changed is theirs. */
 #define MARK_VARIABLE "IB_CHECK_SET"
-#define MARK_SIZE 1024
+#define MARK_SIZE 1536
 
 struct steer_job {
 	struct choices user;	     /* its environment has what it inherited of ours already dropped */

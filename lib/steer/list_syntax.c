@@ -19,10 +19,27 @@ static bool item_covers(const char *item, const char *port, bool is_exact)
 	return given == 0 || (given == strlen(port) && memcmp(item, port, given) == 0);
 }
 
+/* PSM3 takes a pattern, of which only our own "!(a|b)" is understood here. It uses no port but a device's first. */
+static bool psm3_admits(const char *pattern, const char *port)
+{
+	size_t device = strcspn(port, ":");
+
+	for (const char *at = pattern ? text_after(pattern, "!(") : NULL; at && *at; at += strspn(at, "|)")) {
+		size_t length = strcspn(at, "|)");
+
+		if (length == device && memcmp(at, port, length) == 0)
+			return false;
+		at += length;
+	}
+	return strcmp(port + device, ":1") == 0;
+}
+
 bool list_syntax_admits(enum variable variable, const char *list, const char *port)
 {
 	bool is_nccl = variable == VAR_NCCL_HCA;
 
+	if (variable == VAR_PSM3_NIC)
+		return psm3_admits(list, port);
 	if (!list || (is_nccl && !*list) ||
 	    (variable == VAR_UCX_DEVICES && text_list_has(list, "all", strlen("all"))))
 		return true;

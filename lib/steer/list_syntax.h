@@ -1,4 +1,4 @@
-/* What openib, UCX and NCCL make of a list of ports, be it ours or the user's. */
+/* What each library makes of a list of ports, be it ours or the user's. */
 #pragma once
 
 #include "model/variable.h"

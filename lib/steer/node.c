@@ -21,8 +21,12 @@ static void choose_ports(const struct snapshot *snapshot, const struct verdict *
 		steering->avoid[i] = use == USE_HARMFUL || (use == USE_FAILING && has_good);
 		any_left |= can_carry_jobs(&snapshot->ports[i], use) && !steering->avoid[i];
 	}
-	if (!any_left)
-		memset(steering->avoid, 0, sizeof(steering->avoid));
+	steering->leaves_no_rail = !any_left;
+
+	/* A job's last port is not taken from it, unless UCX would abort on that port. */
+	for (unsigned i = 0; !any_left && i < snapshot->port_count; i++)
+		steering->avoid[i] &= snapshot->ports[i].role == ROLE_NO_RAIL ||
+				      snapshot_adapter_of(snapshot, &snapshot->ports[i])->lacks_datagrams;
 }
 
 /* With both kinds Omni-Path wins, as it does in Open MPI. */
@@ -100,7 +104,7 @@ static bool open_mpi_finds(const struct snapshot *snapshot, enum family family)
 {
 	for_each_port(port, snapshot)
 		if (port->state == STATE_ACTIVE &&
-		    text_after(port->name, family == FAMILY_TRUE_SCALE ? "qib" : "hfi1"))
+		    text_after(port->name, family == FAMILY_TRUE_SCALE ? "qib" : "hfi"))
 			return true;
 	return false;
 }

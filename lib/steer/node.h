@@ -10,6 +10,7 @@
 
 struct steering {
 	bool avoid[MAX_PORTS];
+	bool leaves_no_rail;		/* so only UCX is steered, which has TCP to go on with */
 	enum transport transport;	/* never TRANSPORT_AUTO */
 	const struct adapter *psm_card; /* the one whose transport it is, or NULL */
 };

@@ -9,8 +9,12 @@
 #define UCX_MOST_NAMES 64   /* it aborts on more */
 #define UCX_LONGEST_NAME 31 /* it cuts its devices' names there */
 
+/* What Open MPI 5's uct BTL opens unless it is told otherwise, whatever UCX_NET_DEVICES says. */
+#define UCT_DEVICES "mlx5_0,mlx4_0,rocep0s4,irdma0"
+
 struct list {
 	char text[PORT_LIST_SIZE];
+	char separator;
 	unsigned count;
 	size_t longest;
 	bool is_spoilt; /* it is cut short, or a name would be misread */
@@ -19,8 +23,8 @@ struct list {
 
 static void add_name(struct list *list, const char *name, size_t length)
 {
-	list->is_spoilt |=
-		!text_append(list->text, sizeof(list->text), "%s%.*s", list->count++ ? "," : "", (int)length, name);
+	list->is_spoilt |= !text_append(list->text, sizeof(list->text), "%.*s%.*s", list->count++ > 0,
+					&list->separator, (int)length, name);
 	list->longest = MAX(list->longest, length);
 }
 
@@ -30,24 +34,69 @@ static void add_port(struct list *list, const struct adapter *adapter, const cha
 	add_name(list, name, strlen(name));
 }
 
-/* NCCL's ranks should keep equal rails, so it keeps one that merely fails. */
-static void set_deny_list(const struct steer_node *node, struct variables *variables, enum variable variable,
-			  const char *prefix)
-{
-	struct list list = { 0 };
+static const struct deny_list {
+	enum steer_target target;
+	enum variable variable;
+	const char *before, *after;
+	char separator;
+	bool keeps_equal_rails; /* its ranks should have equal rails, so it keeps one that merely fails */
+	bool names_devices;	/* of which it uses port 1 alone */
+	bool warns_of_idle;	/* once it has a list, every rank warns of each port left in that is not ACTIVE */
+} deny_lists[] = {
+	{ STEER_OPENIB, VAR_OPENIB_EXCLUDE, "", "", .separator = ',' },
+	/* Without "=", mlx5_1 would match mlx5_10 too. */
+	{ STEER_NCCL, VAR_NCCL_HCA, "^=", "", ',', .keeps_equal_rails = true },
+	{ STEER_NVSHMEM, VAR_NVSHMEM_HCA, "^", "", ',', .keeps_equal_rails = true, .warns_of_idle = true },
+	{ STEER_PSM3, VAR_PSM3_NIC, "!(", ")", '|', .keeps_equal_rails = true, .names_devices = true },
+};
 
-	text_copy(list.text, sizeof(list.text), prefix);
+static bool is_denied(const struct steer_node *node, const struct deny_list *kind, unsigned index)
+{
+	const struct port *port = &node->snapshot->ports[index];
+
+	/* Open MPI warns of a name that libibverbs does not list. */
+	return node->steering->avoid[index] && snapshot_adapter_of(node->snapshot, port)->verbs == VERBS_USABLE &&
+	       (!kind->keeps_equal_rails || node->verdict->uses[index] == USE_HARMFUL) &&
+	       (!kind->names_devices || port->number == 1);
+}
+
+static void set_deny_list(const struct steer_node *node, const struct deny_list *kind, struct variables *variables)
+{
+	struct list list = { .separator = kind->separator };
+
+	text_copy(list.text, sizeof(list.text), kind->before);
 	for (unsigned i = 0; i < node->snapshot->port_count; i++) {
 		const struct port *port = &node->snapshot->ports[i];
 		const struct adapter *adapter = snapshot_adapter_of(node->snapshot, port);
 
-		/* Open MPI warns of a name that libibverbs does not list. */
-		if (node->steering->avoid[i] && adapter->verbs == VERBS_USABLE &&
-		    (variable != VAR_NCCL_HCA || node->verdict->uses[i] == USE_HARMFUL))
-			add_port(&list, adapter, port->name);
+		if (is_denied(node, kind, i))
+			add_port(&list, adapter, kind->names_devices ? adapter->name : port->name);
 	}
-	if (list.count > 0 && !list.is_spoilt)
-		variable_set(variables, variable, list.text);
+	if (list.count == 0)
+		return;
+	for_each_port(port, node->snapshot)
+		if (kind->warns_of_idle && port->state != STATE_ACTIVE && port->state != STATE_UNREAD)
+			add_port(&list, snapshot_adapter_of(node->snapshot, port), port->name);
+	if (text_append(list.text, sizeof(list.text), "%s", kind->after) && !list.is_spoilt)
+		variable_set(variables, kind->variable, list.text);
+}
+
+/*
+ * The uct BTL sends through a device's first ACTIVE port, and cannot be told of another. Nor can it be given other
+ * devices, since that would turn it on in Open MPI 4.
+ */
+static void set_uct_domains(const struct steer_node *node, struct variables *variables)
+{
+	for_each_adapter(adapter, node->snapshot) {
+		unsigned index = adapter->first_port, end = index + adapter->port_count;
+
+		while (index < end && !node->steering->avoid[index] &&
+		       node->snapshot->ports[index].state != STATE_ACTIVE)
+			index++;
+		if (index < end && node->steering->avoid[index] &&
+		    text_list_has(UCT_DEVICES, adapter->name, strlen(adapter->name)))
+			variable_set(variables, VAR_UCT_DOMAINS, "none");
+	}
 }
 
 /* A port whose state was not read, as under Ignore=, may well work. UCX skips smi devices by itself. */
@@ -57,8 +106,8 @@ static bool jobs_keep(const struct steer_node *node, unsigned index)
 
 	if (node->verdict->uses[index] != USE_NONE)
 		return !node->steering->avoid[index];
-	return port->state == STATE_UNREAD && !config_names_cover(&node->config->exclude, port->name) &&
-	       !text_after(port->name, "smi");
+	return port->state == STATE_UNREAD && port->role != ROLE_NO_RAIL &&
+	       !config_names_cover(&node->config->exclude, port->name) && !text_after(port->name, "smi");
 }
 
 /* A virtual function can go into a container at any time, and UCX drives no iWARP, and EFA only of late. */
@@ -93,7 +142,7 @@ static void add_tcp_devices(struct list *list, const char *names)
 /* An allow-list, because UCX before 1.21 takes "^" for a name and is left with no device. */
 static void set_ucx_list(const struct steer_node *node, struct variables *variables)
 {
-	struct list list = { .has_doubt = node->tcp_has_bridge };
+	struct list list = { .separator = ',', .has_doubt = node->tcp_has_bridge };
 
 	for (unsigned i = 0; i < node->snapshot->port_count; i++) {
 		const struct port *port = &node->snapshot->ports[i];
@@ -106,7 +155,7 @@ static void set_ucx_list(const struct steer_node *node, struct variables *variab
 		list.has_doubt |= !ucx_surely_finds(adapter, port);
 	}
 	add_tcp_devices(&list, node->tcp_devices);
-	if (list.is_spoilt || list.count > UCX_MOST_NAMES || list.longest > UCX_LONGEST_NAME)
+	if (list.count == 0 || list.is_spoilt || list.count > UCX_MOST_NAMES || list.longest > UCX_LONGEST_NAME)
 		return;
 	variable_set(variables, VAR_UCX_DEVICES, list.text);
 
@@ -119,11 +168,11 @@ void port_lists_set(const struct steer_node *node, struct variables *variables)
 {
 	unsigned targets = steer_node_avoids_any(node->steering, node->snapshot) ? node->config->steer : 0;
 
-	if (targets & STEER_OPENIB)
-		set_deny_list(node, variables, VAR_OPENIB_EXCLUDE, "");
 	if (targets & STEER_UCX && node->tcp_devices && !node->snapshot->omits_unjudged)
 		set_ucx_list(node, variables);
-	/* Without "=", mlx5_1 would match mlx5_10 too. */
-	if (targets & STEER_NCCL)
-		set_deny_list(node, variables, VAR_NCCL_HCA, "^=");
+	if (targets & STEER_UCX)
+		set_uct_domains(node, variables);
+	for (const struct deny_list *kind = deny_lists; kind < deny_lists + ARRAY_SIZE(deny_lists); kind++)
+		if (targets & kind->target && !node->steering->leaves_no_rail)
+			set_deny_list(node, kind, variables);
 }

@@ -1,4 +1,4 @@
-/* The lists that keep openib, UCX and NCCL off a node's bad ports. */
+/* The lists that keep each library off a node's bad ports. */
 #pragma once
 
 #include "steer/node.h"

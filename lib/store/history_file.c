@@ -1,11 +1,16 @@
 #include "store/history_file.h"
 
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "store/history_upgrade.h"
 #include "util/file.h"
+#include "util/paths.h"
 
 #define FILE_NAME "history"
 #define DAMAGED_NAME "history.damaged"
+#define SPARE_PATH RUN_FOLDER "/" FILE_NAME
 
 #define COUNTER_FIELD(counter, name)                                                                               \
 	NUMBER_FIELD(struct sample, counters[counter], name, COUNTER_UNREAD, UINT32_MAX)
@@ -13,6 +18,14 @@
 static const struct field node_fields[] = { TEXT_FIELD(struct history, node, "name"),
 					    TEXT_FIELD(struct history, host, "host"),
 					    { 0 } };
+static const struct field log_fields[] = {
+	AMOUNT_FIELD(struct history, active_at, "active_at"),
+	FLAG_FIELD(struct history, had_real_adapter, "had_real_adapter"),
+	AMOUNT_FIELD(struct history, log.incomplete_before, "incomplete_before"),
+	AMOUNT_FIELD(struct history, kernel_log.next, "kernel_next"),
+	AMOUNT_FIELD(struct history, kernel_log.read_at, "kernel_read_at"),
+	{ 0 },
+};
 static const struct field providers_fields[] = {
 	NUMBER_FIELD(struct history, providers_stamp, "stamp", 0, INT64_MAX), { 0 }
 };
@@ -38,6 +51,29 @@ static const struct field adapter_fields[] = {
 	FLAG_FIELD(struct adapter_memory, is_virtual, "virtual"),
 	TEXT_FIELD(struct adapter_memory, parent, "parent"),
 	NUMBER_FIELD(struct adapter_memory, planes, "planes", 0, (1 << MAX_MEMBERS) - 1),
+	FLAG_FIELD(struct adapter_memory, pcie_is_known, "pcie"),
+	NUMBER_FIELD(struct adapter_memory, weak_pcie.mts, "pcie_mts", 0, INT32_MAX),
+	NUMBER_FIELD(struct adapter_memory, weak_pcie.lanes, "pcie_lanes", 0, UINT8_MAX),
+	TEXT_FIELD(struct adapter_memory, acs_port, "acs"),
+	AMOUNT_FIELD(struct adapter_memory, aer_at, "aer_at"),
+	NUMBER_FIELD(struct adapter_memory, aer_functions, "aer_functions", 0, UINT8_MAX),
+	AMOUNT_FIELD(struct adapter_memory, aer[0], "uncorrected"),
+	AMOUNT_FIELD(struct adapter_memory, aer[1], "uncorrected_above"),
+	AMOUNT_FIELD(struct adapter_memory, aer[2], "corrected"),
+	AMOUNT_FIELD(struct adapter_memory, aer[3], "corrected_above"),
+	{ 0 },
+};
+
+struct incident_line {
+	char what[LABEL_SIZE];
+	struct incident_memory memory;
+};
+
+static const struct field incident_fields[] = {
+	TEXT_FIELD(struct incident_line, what, "what"),
+	AMOUNT_FIELD(struct incident_line, memory.total, "total"),
+	AMOUNT_FIELD(struct incident_line, memory.recent, "recent"),
+	AMOUNT_FIELD(struct incident_line, memory.at, "at"),
 	{ 0 },
 };
 
@@ -54,9 +90,15 @@ static const struct field port_fields[] = {
 	FLAG_FIELD(struct port_line, port.retired, "retired"),
 	AMOUNT_FIELD(struct port_line, port.best_mbps, "best_mbps"),
 	AMOUNT_FIELD(struct port_line, port.best_at, "best_at"),
-	AMOUNT_FIELD(struct port_line, port.retries, "retries"),
+	AMOUNT_FIELD(struct port_line, port.retries[RETRY_EXHAUSTED], "retries"),
 	AMOUNT_FIELD(struct port_line, port.retries_at, "retries_at"),
 	TEXT_FIELD(struct port_line, port.netdev, "netdev"),
+	AMOUNT_FIELD(struct port_line, port.retries[RETRY_TIMEOUTS], "timeouts"),
+	AMOUNT_FIELD(struct port_line, port.retries[RETRY_RETRANSMITS], "retransmits"),
+	AMOUNT_FIELD(struct port_line, port.mbps, "mbps"),
+	FLAG_FIELD(struct port_line, port.lost_address, "lost_address"),
+	FLAG_FIELD(struct port_line, port.had_lease, "had_lease"),
+	TEXT_FIELD(struct port_line, port.ipoib, "ipoib"),
 	{ 0 },
 };
 
@@ -65,13 +107,6 @@ static const struct field sample_fields[] = {
 	COUNTER_FIELD(COUNTER_SYMBOL, "symbol"),   COUNTER_FIELD(COUNTER_INTEGRITY, "integrity"),
 	COUNTER_FIELD(COUNTER_OVERRUN, "overrun"), COUNTER_FIELD(COUNTER_RECOVERY, "recovery"),
 	COUNTER_FIELD(COUNTER_RECEIVE, "rcv"),	   { 0 },
-};
-
-static const struct field loss_fields[] = {
-	AMOUNT_FIELD(struct loss, after, "after"),
-	AMOUNT_FIELD(struct loss, count, "count"),
-	AMOUNT_FIELD(struct loss, excused, "excused"),
-	{ 0 },
 };
 
 static const struct field switch_fields[] = {
@@ -88,6 +123,54 @@ static const struct field link_fields[] = {
 	{ 0 },
 };
 
+#define JOB_FIELD(i) NUMBER_FIELD(struct logged_event, event.jobs[i], "job" #i, 0, UINT32_MAX)
+
+static const struct field event_fields[] = {
+	NUMBER_FIELD(struct logged_event, event.kind, "kind", 0, EVENT_KIND_COUNT - 1),
+	NUMBER_FIELD(struct logged_event, event.cause, "cause", 0, CAUSE_COUNT - 1),
+	TEXT_FIELD(struct logged_event, event.port, "port"),
+	NUMBER_FIELD(struct logged_event, event.count, "count", 0, UINT32_MAX),
+	AMOUNT_FIELD(struct logged_event, event.after, "after"),
+	AMOUNT_FIELD(struct logged_event, event.before, "before"),
+	TEXT_FIELD(struct logged_event, event.remote.name, "switch"),
+	NUMBER_FIELD(struct logged_event, event.remote.port, "switch_port", 0, UINT8_MAX),
+	NUMBER_FIELD(struct logged_event, event.remote.hosts, "switch_hosts", 0, UINT8_MAX),
+	TEXT_FIELD(struct logged_event, event.detail, "detail"),
+	JOB_FIELD(0),
+	JOB_FIELD(1),
+	JOB_FIELD(2),
+	JOB_FIELD(3),
+	TEXT_FIELD(struct logged_event, adapter, "key"),
+	NUMBER_FIELD(struct logged_event, port, "number", 0, REMEMBERED_PORTS),
+	AMOUNT_FIELD(struct logged_event, since, "loss_after"),
+	AMOUNT_FIELD(struct logged_event, found, "found"),
+	NUMBER_FIELD(struct logged_event, flaps, "flaps", 0, UINT32_MAX),
+	NUMBER_FIELD(struct logged_event, excused, "excused", 0, UINT32_MAX),
+	FLAG_FIELD(struct logged_event, is_unreviewed, "unreviewed"),
+	FLAG_FIELD(struct logged_event, is_new, "new"),
+	TEXT_FIELD(struct logged_event, jobs, "untold"),
+	{ 0 },
+};
+
+static const struct field drain_fields[] = {
+	TEXT_FIELD(struct drain_memory, node, "node"),
+	NUMBER_FIELD(struct drain_memory, owner, "owner", OWNER_NONE, OWNER_UNKNOWN),
+	NUMBER_FIELD(struct drain_memory, withheld, "withheld", WITHHELD_NOT, WITHHELD_COUNT - 1),
+	NUMBER_FIELD(struct drain_memory, reason, "reason", 0, UINT32_MAX),
+	FLAG_FIELD(struct drain_memory, was_clean, "was_clean"),
+	AMOUNT_FIELD(struct drain_memory, failing_since, "failing_since"),
+	AMOUNT_FIELD(struct drain_memory, clean_since, "clean_since"),
+	AMOUNT_FIELD(struct drain_memory, drains[0], "last"),
+	AMOUNT_FIELD(struct drain_memory, drains[1], "second_last"),
+	AMOUNT_FIELD(struct drain_memory, wait_until, "wait_until"),
+	NUMBER_FIELD(struct drain_memory, cap_share, "cap_share", 0, UINT32_MAX),
+	NUMBER_FIELD(struct drain_memory, cap_least, "cap_least", 0, UINT32_MAX),
+	FLAG_FIELD(struct drain_memory, must_recount, "recount"),
+	NUMBER_FIELD(struct drain_memory, published, "published", 0, UINT32_MAX),
+	NUMBER_FIELD(struct drain_memory, stamp, "stamp", 0, UINT32_MAX),
+	{ 0 },
+};
+
 static void write_port(FILE *out, unsigned number, const struct port_memory *port)
 {
 	const struct link_memory *link = &port->link;
@@ -95,8 +178,6 @@ static void write_port(FILE *out, unsigned number, const struct port_memory *por
 	format_write(out, "port", port_fields, &(struct port_line){ number, *port });
 	if (port->last.at)
 		format_write(out, "last", sample_fields, &port->last);
-	for (unsigned i = 0; i < port->loss_count; i++)
-		format_write(out, "loss", loss_fields, &port->losses[i]);
 	for (unsigned i = 0; i < port->sample_count; i++)
 		format_write(out, "sample", sample_fields, &port->samples[i]);
 	if (port->remote.port)
@@ -107,6 +188,16 @@ static void write_port(FILE *out, unsigned number, const struct port_memory *por
 		format_write(out, "switch-last", sample_fields, &link->last);
 	for (unsigned i = 0; i < link->sample_count; i++)
 		format_write(out, "switch-sample", sample_fields, &link->samples[i]);
+}
+
+static void write_incidents(FILE *out, const struct adapter_memory *adapter)
+{
+	for (int incident = 0; incident < INCIDENT_COUNT; incident++) {
+		struct incident_line line = { .memory = adapter->incidents[incident] };
+
+		if (line.memory.total && text_copy(line.what, sizeof(line.what), incident_table[incident].name))
+			format_write(out, "incident", incident_fields, &line);
+	}
 }
 
 static void write_history(const void *object, FILE *out)
@@ -123,10 +214,16 @@ static void write_history(const void *object, FILE *out)
 		const struct adapter_memory *adapter = &history->adapters[i];
 
 		format_write(out, "adapter", adapter_fields, adapter);
+		write_incidents(out, adapter);
 		for (unsigned port = 0; port < adapter->port_count; port++)
 			if (adapter->ports[port].layer != LAYER_UNREAD)
 				write_port(out, port + 1, &adapter->ports[port]);
 	}
+	format_write(out, "log", log_fields, history);
+	for_each_logged(logged, &history->log)
+		format_write(out, "event", event_fields, logged);
+	for_each_in(node, history->nodes, history->node_count)
+		format_write(out, "drain", drain_fields, node);
 }
 
 static void read_port_detail(struct line *line, struct port_memory *port)
@@ -137,8 +234,6 @@ static void read_port_detail(struct line *line, struct port_memory *port)
 	format_read(line, "switch", switch_fields, &port->remote);
 	format_read(line, "link", link_fields, link);
 	format_read(line, "switch-last", sample_fields, &link->last);
-	if (port->loss_count < REMEMBERED_LOSSES)
-		port->loss_count += format_read(line, "loss", loss_fields, &port->losses[port->loss_count]);
 	if (port->sample_count < REMEMBERED_SAMPLES)
 		port->sample_count +=
 			format_read(line, "sample", sample_fields, &port->samples[port->sample_count]);
@@ -154,6 +249,15 @@ static void read_adapter(struct line *line, struct adapter_memory *adapter)
 	line->bad |= !adapter;
 }
 
+static void read_incident(struct line *line, struct adapter_memory *adapter)
+{
+	struct incident_line read = { 0 };
+
+	format_read(line, "incident", incident_fields, &read);
+	if (adapter && incident_find(read.what) >= 0)
+		adapter->incidents[incident_find(read.what)] = read.memory;
+}
+
 static void read_port(struct line *line, struct adapter_memory *adapter)
 {
 	struct port_line read = { 0 };
@@ -164,6 +268,19 @@ static void read_port(struct line *line, struct adapter_memory *adapter)
 	if (port)
 		*port = read.port;
 	line->bad |= !port;
+}
+
+static void read_event(struct line *line, struct event_log *log)
+{
+	if (!(line->bad |= log->count >= 2 * LOGGED_EVENTS || !ARRAY_ADD(log->events, log->count)))
+		format_read(line, "event", event_fields, &log->events[log->count - 1]);
+}
+
+static void read_drain(struct line *line, struct history *history)
+{
+	if (!(line->bad |=
+	      history->node_count >= REMEMBERED_NODES || !ARRAY_ADD(history->nodes, history->node_count)))
+		format_read(line, "drain", drain_fields, &history->nodes[history->node_count - 1]);
 }
 
 /* A line about a port belongs to the last "port" line before it, and that to the last "adapter" line. */
@@ -177,8 +294,17 @@ static void read_line(void *object, struct line *line)
 	format_read(line, "clock", format_lifetime_fields, &history->lifetime);
 	format_read(line, "stuck", stuck_fields, &history->stuck);
 	format_read(line, "providers", providers_fields, history);
-	if (strcmp(line->tag, "adapter") == 0)
+	format_read(line, "log", log_fields, history);
+	if (strcmp(line->tag, "event") == 0)
+		read_event(line, &history->log);
+	else if (strcmp(line->tag, "drain") == 0)
+		read_drain(line, history);
+	else if (strcmp(line->tag, "loss") == 0)
+		history_upgrade_loss(line, history);
+	else if (strcmp(line->tag, "adapter") == 0)
 		read_adapter(line, history_add(history));
+	else if (strcmp(line->tag, "incident") == 0)
+		read_incident(line, adapter);
 	else if (strcmp(line->tag, "port") == 0)
 		read_port(line, adapter);
 	else if (adapter && adapter->port_count)
@@ -187,18 +313,59 @@ static void read_line(void *object, struct line *line)
 
 const struct format history_file_format = { "history", 16 << 20, true, write_history, read_line };
 
-enum load history_file_load(const char *folder, struct history *history, struct error *error)
+static bool has_spare(const char *folder)
+{
+	return strcmp(folder, STATE_FOLDER) == 0;
+}
+
+static enum load load_copy(const char *path, struct history *history, struct error *error)
 {
 	history_clear(history);
-	enum load load = format_load(&history_file_format, file_path(folder, FILE_NAME).text, history, error);
+	enum load load = format_load(&history_file_format, path, history, error);
+
 	if (load != LOAD_OK)
 		history_clear(history);
 	return load;
 }
 
+enum load history_file_load(const char *folder, struct history *history, struct error *error)
+{
+	enum load load = load_copy(file_path(folder, FILE_NAME).text, history, error);
+	struct error ignored; /* then there is no history, and the next save replaces the copy */
+
+	if (has_spare(folder) && access(SPARE_PATH, F_OK) == 0)
+		return load_copy(SPARE_PATH, history, &ignored) == LOAD_OK && load == LOAD_MISSING ? LOAD_OK : load;
+	if (load <= LOAD_DAMAGED && history->node_count == 0)
+		history_upgrade(folder, history);
+	return load;
+}
+
+uint32_t history_file_version(const char *folder)
+{
+	struct stat status = { 0 };
+
+	if (!has_spare(folder) || stat(SPARE_PATH, &status) < 0)
+		stat(file_path(folder, FILE_NAME).text, &status);
+	int64_t figures[] = { (int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec,
+			      status.st_mtim.tv_nsec };
+
+	return text_hash(HASH_START, figures, sizeof(figures));
+}
+
 int history_file_save(const char *folder, const struct history *history, struct error *error)
 {
-	return format_save(&history_file_format, file_path(folder, FILE_NAME).text, history, error);
+	if (format_save(&history_file_format, file_path(folder, FILE_NAME).text, history, error) < 0)
+		return -1;
+	if (has_spare(folder))
+		unlink(SPARE_PATH);
+	if (history->is_upgraded)
+		history_upgrade_finish(folder);
+	return 0;
+}
+
+int history_file_save_spare(const char *folder, const struct history *history, struct error *error)
+{
+	return has_spare(folder) ? format_save(&history_file_format, SPARE_PATH, history, error) : -1;
 }
 
 void history_file_set_aside(const char *folder, struct error *error)

@@ -29,6 +29,17 @@ void job_state_file_load(int fd, uint32_t job, struct job_state *job_state)
 	job_state->moved[sizeof(job_state->moved) - 1] = '\0';
 }
 
+struct job_state job_state_file_read(uint32_t job)
+{
+	struct job_state job_state;
+	struct error ignored; /* whoever saves a state complains */
+	int fd = job_state_file_open(&ignored);
+
+	job_state_file_load(fd, job, &job_state);
+	file_close(fd);
+	return job_state;
+}
+
 int job_state_file_save(int fd, const struct job_state *job_state, struct error *error)
 {
 	struct job_state stored;

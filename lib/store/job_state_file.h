@@ -13,6 +13,9 @@ int job_state_file_open(struct error *error);
 /* Gives the job's job_state, or a blank one. */
 void job_state_file_load(int fd, uint32_t job, struct job_state *job_state);
 
+/* The same from a file that is not open. */
+struct job_state job_state_file_read(uint32_t job);
+
 /* Stores a job_state. Nothing is written for a blank one, unless it takes the place of an earlier run's. */
 int job_state_file_save(int fd, const struct job_state *job_state, struct error *error);
 

@@ -23,6 +23,7 @@ static const struct field verdict_fields[] = {
 	FLAG_FIELD(struct record, usable, "usable"),
 	FLAG_FIELD(struct record, single_node_only, "single_node_only"),
 	TEXT_FIELD(struct record, summary, "summary"),
+	FLAG_FIELD(struct record, is_cut_off, "cut_off"),
 	{ 0 },
 };
 
@@ -79,29 +80,33 @@ int record_file_load(struct record *record, struct error *error)
 }
 
 /* With no list that fits, the file is empty, not missing: Open MPI warns of a missing one on every rank. */
-static int save_list(const char *path, size_t longest_line, const char *before, const char *list, const char *after,
-		     struct error *error)
+static int save_tune_file(char *const values[], struct error *error)
 {
-	char *text;
+	char text[2 * TUNE_LONGEST_LINE] = "", line[TUNE_LONGEST_LINE];
 
-	if (!list || strlen(before) + strlen(list) > longest_line)
-		return file_update(path, "", 0, false, error);
-	if (asprintf(&text, "%s%s%s", before, list, after) < 0)
-		return error_system(error, "write", path);
-	int result = file_update(path, text, strlen(text), false, error);
-	free(text);
-	return result;
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		if (values[variable] && variable_is_tuned(variable) &&
+		    text_format(line, sizeof(line), "--mca %s %s",
+				variable_short_name(variable_table[variable].name), values[variable]))
+			text_append(text, sizeof(text), "%s\n", line);
+	return file_update(TUNE_FILE, text, strlen(text), false, error);
+}
+
+static int save_ucx_file(char *const values[], struct error *error)
+{
+	char text[2 * UCX_LONGEST_LINE] = "", line[UCX_LONGEST_LINE + 1];
+
+	if (values[VAR_UCX_DEVICES] &&
+	    text_format(line, sizeof(line), "UCX_NET_DEVICES=%s", values[VAR_UCX_DEVICES]))
+		text_format(text, sizeof(text), "%s\n%s", line,
+			    values[VAR_UCX_WARN_INVALID] ? "UCX_WARN_INVALID_CONFIG=n\n" : "");
+	return file_update(UCX_FOLDER "/ucx.conf", text, strlen(text), false, error);
 }
 
 int record_file_save(const struct record *record, struct error *error)
 {
-	char *const *values = record->variables.values;
-	const char *ucx_end = values[VAR_UCX_WARN_INVALID] ? "\nUCX_WARN_INVALID_CONFIG=n\n" : "\n";
-
-	if (save_list(TUNE_FILE, TUNE_LONGEST_LINE, "--mca btl_openib_if_exclude ", values[VAR_OPENIB_EXCLUDE],
-		      "\n", error) < 0 ||
-	    save_list(UCX_FOLDER "/ucx.conf", UCX_LONGEST_LINE, "UCX_NET_DEVICES=", values[VAR_UCX_DEVICES],
-		      ucx_end, error) < 0)
+	if (save_tune_file(record->variables.values, error) < 0 ||
+	    save_ucx_file(record->variables.values, error) < 0)
 		return -1;
 	return format_save(&record_file_format, RECORD_PATH, record, error);
 }

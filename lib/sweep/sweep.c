@@ -3,6 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fabric/match.h"
+#include "fabric/topology.h"
+#include "sweep/cabling.h"
+#include "util/file.h"
+
 /* libibumad would take the first ACTIVE port, which on a GPU node can be NVLink's. */
 static const struct port *best_port(const struct snapshot *snapshot)
 {
@@ -54,14 +59,42 @@ int sweep_open(struct sweep *sweep, const struct check *check, const char *port,
 	return 0;
 }
 
-void sweep_close(struct sweep *sweep)
+static void forget_last(struct sweep *sweep)
 {
 	free(sweep->verdict.faults);
-	subnet_free(sweep->before);
+	free(sweep->verdict.cabling.off_hosts);
 	subnet_free(sweep->subnet);
 }
 
-/* A config only moves what the defaults have found, so it is worked out for bad links alone. */
+void sweep_close(struct sweep *sweep)
+{
+	forget_last(sweep);
+	subnet_free(sweep->before);
+	subnet_free(sweep->expected);
+}
+
+int sweep_expect(struct sweep *sweep, const char *path, struct error *error)
+{
+	sweep->expected = subnet_new();
+	return sweep->expected ? topology_read(sweep->expected, path, error) : error_set(error, "out of memory");
+}
+
+int sweep_save(const struct sweep *sweep, const char *path, struct error *error)
+{
+	char *text = NULL;
+	size_t length;
+	FILE *out = open_memstream(&text, &length);
+
+	if (out)
+		topology_write(sweep->subnet, out);
+	int result =
+		out && fclose(out) == 0 ? file_save(path, text, length, error) : error_set(error, "out of memory");
+
+	free(text);
+	return result;
+}
+
+/* A config only moves what the defaults have found, unless there is a watch for its limits to judge. */
 static int judge_link(struct sweep *sweep, const struct subnet_port *port, struct error *error)
 {
 	struct sweep_verdict *verdict = &sweep->verdict;
@@ -69,7 +102,7 @@ static int judge_link(struct sweep *sweep, const struct subnet_port *port, struc
 	struct config config;
 
 	config_init(&config);
-	if (!sweep_judge_link(verdict, port, &config, fault))
+	if (!sweep_judge_link(verdict, port, &config, fault) && !verdict->before)
 		return 0;
 	int result = config_for_node(&sweep->check->config_file, sweep_host(fault), &config, error);
 	verdict->fault_count += sweep_judge_link(verdict, port, &config, fault);
@@ -77,10 +110,37 @@ static int judge_link(struct sweep *sweep, const struct subnet_port *port, struc
 	return result;
 }
 
+static int add_change(struct sweep *sweep, struct fault fault, struct error *error)
+{
+	struct config config;
+	int result = config_for_node(&sweep->check->config_file, sweep_host(&fault), &config, error);
+
+	if (cabling_apply_config(&fault, &config))
+		sweep->verdict.faults[sweep->verdict.fault_count++] = fault;
+	config_free(&config);
+	return result;
+}
+
+static int judge_cabling(struct sweep *sweep, struct error *error)
+{
+	struct subnet *expected = sweep->expected, *present = sweep->subnet;
+	struct fault fault;
+
+	if (match_subnets(expected, present, error) < 0)
+		return -1;
+	for (unsigned i = 0; i < present->port_count; i++)
+		if (cabling_judge_present(&present->ports[i], &fault) && add_change(sweep, fault, error) < 0)
+			return -1;
+	for (unsigned i = 0; i < expected->port_count; i++)
+		if (cabling_judge_expected(&expected->ports[i], &fault) && add_change(sweep, fault, error) < 0)
+			return -1;
+	return cabling_summarize(expected, present, &sweep->verdict.cabling) ? 0
+									     : error_set(error, "out of memory");
+}
+
 int sweep_run(struct sweep *sweep, struct error *error)
 {
-	free(sweep->verdict.faults);
-	subnet_free(sweep->subnet);
+	forget_last(sweep);
 	struct subnet *subnet = sweep->subnet = subnet_new();
 
 	sweep->verdict = (struct sweep_verdict){ .subnet = subnet, .before = sweep->before };
@@ -90,12 +150,16 @@ int sweep_run(struct sweep *sweep, struct error *error)
 	if (subnet->trouble[0])
 		return error_set(error, "%s", subnet->trouble);
 
-	sweep->verdict.faults = calloc(subnet->port_count, sizeof(struct fault));
+	size_t most_changes = sweep->expected ? subnet->port_count + sweep->expected->port_count : 0;
+
+	sweep->verdict.faults = calloc(subnet->port_count + most_changes, sizeof(struct fault));
 	if (!sweep->verdict.faults)
 		return error_set(error, "out of memory");
 	for (unsigned i = 0; i < subnet->port_count; i++)
 		if (judge_link(sweep, &subnet->ports[i], error) < 0)
 			return -1;
+	if (sweep->expected && judge_cabling(sweep, error) < 0)
+		return -1;
 	sweep_conclude(&sweep->verdict, &sweep->check->config);
 	return 0;
 }

@@ -55,6 +55,20 @@ static void drop_descriptors(int keep, int keep_too)
 	child_close_inherited(keep, keep_too);
 }
 
+int child_drop_root(void)
+{
+	uid_t user = geteuid();
+	gid_t group = getegid();
+
+	if (prctl(PR_SET_KEEPCAPS, 0) < 0 || setresgid(group, group, group) < 0 ||
+	    setresuid(user, user, user) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0 ||
+	    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+		return -1;
+
+	/* A change of ids may clear this. */
+	return prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
 int child_await(int pipe, int64_t deadline)
 {
 	struct pollfd readable = { .fd = pipe, .events = POLLIN };

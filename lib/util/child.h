@@ -22,6 +22,12 @@ void child_unshare(void *memory, size_t size);
 enum child_end child_await_work(void (*work)(void *context), void *context, int keep, int64_t deadline, pid_t *pid);
 void child_collect(pid_t pid);
 
+/*
+ * For a child whose effective ids are a user's, as in slurmstepd: makes them its only ones, with no way back. Its
+ * memory, which is a copy of root's, stays closed to that user.
+ */
+int child_drop_root(void);
+
 /* Closes every descriptor above stderr but these two, either of which may be -1. */
 void child_close_inherited(int keep, int keep_too);
 

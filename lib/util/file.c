@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -132,6 +133,29 @@ int file_update(const char *path, const char *bytes, size_t length, bool flush, 
 	error_system(error, "write", path);
 	unlink(draft.text);
 	return -1;
+}
+
+int file_save(const char *path, const char *bytes, size_t length, struct error *error)
+{
+	struct stat status;
+
+	if (lstat(path, &status) < 0 || S_ISREG(status.st_mode))
+		return file_update(path, bytes, length, true, error);
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, FILE_MODE);
+
+	if (fd < 0 || write_all(fd, bytes, length) < 0)
+		file_close(fd);
+	else if (close(fd) == 0)
+		return 0;
+	return error_system(error, "write", path);
+}
+
+int file_find_folder(const char *path, struct error *error)
+{
+	struct path copy;
+
+	text_copy(copy.text, sizeof(copy.text), path);
+	return access(dirname(copy.text), F_OK) == 0 ? 0 : error_system(error, "write", path);
 }
 
 int file_open_private(const char *path, struct error *error)

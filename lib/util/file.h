@@ -33,6 +33,13 @@ char *file_read(const char *path, size_t limit, size_t *length, struct error *er
  */
 int file_update(const char *path, const char *bytes, size_t length, bool flush, struct error *error);
 
+/* For a file that a user has named. It is replaced likewise, but a link, a pipe or a device is written to as it is.
+ */
+int file_save(const char *path, const char *bytes, size_t length, struct error *error);
+
+/* Fails if such a file has no folder to go in, which a command should know before it sets to work. */
+int file_find_folder(const char *path, struct error *error);
+
 /* Opens or makes a file for its owner alone, so that no user can hold a lock on it. Returns the descriptor. */
 int file_open_private(const char *path, struct error *error);
 

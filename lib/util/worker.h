@@ -21,6 +21,11 @@
 #define WORKER_END_STEP "end-step"	 /* followed by the step's id or name, and why it was refused */
 #define WORKER_FAILED_STEP "failed-step" /* followed by "tasks", or for a batch or an interactive step by: */
 #define WORKER_SCRIPT "script"
+#define WORKER_RESTART "restart"
+#define WORKER_HOLD "hold" /* followed by the job's mode, and the longest wait in milliseconds */
+
+/* What the hold says on stderr if the script must not start. */
+#define WORKER_STOP "\nstop the script\n"
 
 /* Without PrologFlags=Alloc, srun gives up on a prolog after 20 s. slurmd kills a health check after 60 s. */
 #define PROLOG_TIME_LIMIT (18 * SECOND)

@@ -71,6 +71,16 @@ static void a_mistake_is_named_with_its_line(void **state)
 		{ "NodeName=a[1-9999]b[1-9999]", "more than 1000000 hosts" },
 		{ "Fail=no-sm", "no-sm cannot be made to fail" },
 		{ "Fail=slow Off=slow", "gives slow two severities" },
+		{ "Warn=slow Note=slow", "gives slow two severities" },
+		{ "Verify=eror", "Verify=eror: unknown code" },
+		{ "FlapsPerHour=0", "expected a count from 1 to 20" },
+		{ "FlapsPerDay=21", "expected a count from 1 to 20" },
+		{ "ErrorsPerHour=1.5", "expected a count from 1 to 10000" },
+		{ "BitErrorRate=1e12", "expected a rate from 1e-18 to 1e-6" },
+		{ "BitErrorRate=nan", "expected a rate" },
+		{ "BitErrorRate=1e-12/s", "expected a rate" },
+		{ "AdminComment=off", "AdminComment=off: expected yes or no" },
+		{ "Steer=psm2", "expected some of openib,ucx,nccl,nvshmem,psm3" },
 		{ "MaxDrained=101%", "expected a count, or a share" },
 		{ "Timeout=0", "expected a time from 10ms" },
 		{ "ResumeAfter=10 m", "expected Key=Value, found \"m\"" },
@@ -108,10 +118,41 @@ static void ports_lines_add_up_and_for_other_keys_the_last_wins(void **state)
 	assert_string_equal(node->config.max_drained.nodes, "n1");
 }
 
+static void a_list_of_codes_or_libraries_takes_the_place_of_the_default(void **state)
+{
+	struct node *node = *state;
+	const struct config *config = &node->config;
+
+	node_configure(node, "verify=FLAP,narrow Note=slow Steer=NVSHMEM,psm3\nNote=firmware");
+	for (enum code code = 0; code < CODE_COUNT; code++) {
+		assert_int_equal(config->verify[code], code == CODE_FLAP || code == CODE_NARROW);
+		assert_int_equal(config->codes[code].moved, code == CODE_FIRMWARE);
+	}
+	assert_int_equal(config->codes[CODE_FIRMWARE].to, SEVERITY_NOTE);
+	assert_int_equal(config->steer, STEER_NVSHMEM | STEER_PSM3);
+	node_configure(node, "Verify=none");
+	assert_false(config->verify[CODE_ERRORS]);
+	assert_int_equal(config->steer, STEER_OPENIB | STEER_UCX | STEER_NCCL | STEER_NVSHMEM | STEER_PSM3);
+}
+
+static void each_limit_of_a_link_has_its_key(void **state)
+{
+	struct node *node = *state;
+	const struct link_limits *limits = &node->config.limits;
+
+	node_configure(node, "FlapsPerHour=1 FlapsPerDay=20 ErrorsPerHour=50 BitErrorRate=2.5E-11");
+	assert_int_equal(limits->flaps_per_hour, 1);
+	assert_int_equal(limits->flaps_per_day, CONFIG_MAX_FLAPS);
+	assert_int_equal(limits->errors_per_hour, 50);
+	assert_true(limits->bit_error_rate == 2.5e-11);
+}
+
 static void the_defaults_are_those_that_the_table_of_keys_states(void **state)
 {
-	static const enum key keys[] = { KEY_STEER,   KEY_TRANSPORT, KEY_ACTION,
-					 KEY_TIMEOUT, KEY_BOOT_WAIT, KEY_RESUME_AFTER };
+	static const enum key keys[] = { KEY_STEER,	      KEY_TRANSPORT,	  KEY_ACTION,
+					 KEY_TIMEOUT,	      KEY_BOOT_WAIT,	  KEY_RESUME_AFTER,
+					 KEY_VERIFY,	      KEY_FLAPS_PER_HOUR, KEY_FLAPS_PER_DAY,
+					 KEY_ERRORS_PER_HOUR, KEY_BIT_ERROR_RATE };
 	struct node *node = *state;
 	struct config defaults;
 	char text[512] = "";
@@ -126,6 +167,11 @@ static void the_defaults_are_those_that_the_table_of_keys_states(void **state)
 	assert_int_equal(node->config.timeout, defaults.timeout);
 	assert_int_equal(node->config.boot_wait, defaults.boot_wait);
 	assert_int_equal(node->config.resume_after, defaults.resume_after);
+	assert_memory_equal(node->config.verify, defaults.verify, sizeof(defaults.verify));
+	assert_int_equal(node->config.limits.flaps_per_hour, defaults.limits.flaps_per_hour);
+	assert_int_equal(node->config.limits.flaps_per_day, defaults.limits.flaps_per_day);
+	assert_int_equal(node->config.limits.errors_per_hour, defaults.limits.errors_per_hour);
+	assert_true(node->config.limits.bit_error_rate == defaults.limits.bit_error_rate);
 }
 
 int main(void)
@@ -135,6 +181,8 @@ int main(void)
 		NODE_TEST(a_mistake_is_named_with_its_line),
 		NODE_TEST(the_good_lines_outlast_a_bad_one),
 		NODE_TEST(ports_lines_add_up_and_for_other_keys_the_last_wins),
+		NODE_TEST(a_list_of_codes_or_libraries_takes_the_place_of_the_default),
+		NODE_TEST(each_limit_of_a_link_has_its_key),
 		NODE_TEST(the_defaults_are_those_that_the_table_of_keys_states),
 	};
 

@@ -1,187 +1,308 @@
-/* Drains, over many seeded random courses of events. */
-#include "policy/drain.h"
-
-#include "fixture.h"
+/* The drain rule, case by case, on a simulated cluster. weeks_test.c has it at random. */
 #include "policy/max_drained.h"
+#include "simulation.h"
+#include "util/macros.h"
 
-#define SEEDS 400
-#define EVENTS 200
-
-/* One node and the controller's view of it, while checks, admins and reboots come in any order. */
-struct world {
-	struct drain_state drain_state;
-	struct node_state node_state;
-	struct moment now;
-	int64_t last_unclean; /* on the drain state's lifetime */
-	unsigned drains, undrains;
-};
-
-static struct condition any_condition(bool failing)
+static int stop(void **state)
 {
-	return (struct condition){
-		.by_health = dice_one_in(2),
-		.observe = dice_one_in(10),
-		.failing = failing,
-		.clean = !failing && !dice_one_in(8),
-		.code = failing ? CODE_DOWN : CODE_COUNT,
-		.has_errors = failing && dice_one_in(20),
-		.resume_after = 10 * MINUTE,
-	};
+	cluster_stop();
+	return 0;
 }
 
-static void act(struct world *world, const struct condition *condition, enum drain_step step)
+static void rounds(unsigned count)
 {
-	if (step == STEP_DRAIN) {
-		assert_true(condition->failing && world->node_state.drained_by == BY_NOBODY &&
-			    !world->node_state.busy);
-		enum resume resume = drain_resume(&world->drain_state, condition, &world->node_state);
-		world->node_state = (struct node_state){ .drained_by = BY_US,
-							 .reason = { .code = condition->code, .resume = resume } };
-		drain_note_made(&world->drain_state, 0);
-		world->drains++;
-	} else if (step == STEP_UNDRAIN) {
-		assert_true(world->node_state.drained_by == BY_US &&
-			    world->node_state.reason.resume == RESUME_WHEN_CLEAN);
-		assert_true(condition->by_health &&
-			    world->drain_state.lifetime.now - world->last_unclean >= 10 * MINUTE);
-		world->node_state.drained_by = BY_NOBODY;
-		world->drain_state.owner = OWNER_NONE;
-		world->undrains++;
-	} else if (step != STEP_NONE) {
-		assert_true(world->node_state.drained_by == BY_US && !world->node_state.busy);
+	for (; count > 0; count--) {
+		cluster.now += INTERVAL;
+		for (size_t host = 0; host < cluster.count; host++)
+			if (!cluster.table.nodes[host].powered_down)
+				cluster_check(host, CALLER_HEALTH);
+		cluster_finish_checks();
 	}
 }
 
-/* Runs the policy as lib/drain/node_drain.c does. Returns whether the controller was asked. */
-static bool run_check(struct world *world, const struct condition *condition)
+static void start(size_t count, const char *config)
 {
-	world->now.uptime += 1 + dice_below(8 * MINUTE);
-	if (!drain_concerns(&world->drain_state, condition))
-		return false;
-	drain_note_check(&world->drain_state, condition, &world->now);
-	if (!condition->clean)
-		world->last_unclean = world->drain_state.lifetime.now;
-	if (!drain_must_ask(&world->drain_state, condition))
-		return false;
-	enum drain_step step = drain_decide(&world->drain_state, condition, &world->node_state);
-	act(world, condition,
-	    step == STEP_FORGIVE ? drain_decide(&world->drain_state, condition, &world->node_state) : step);
-	return true;
+	dice_seed(count);
+	cluster_start(count, config);
+	cluster.knows_switches = true;
+	rounds(1);
 }
 
-static void meddle(struct world *world)
+static void job_start(size_t host)
 {
-	if (dice_one_in(20))
-		world->node_state = (struct node_state){ .drained_by = dice_one_in(3) ? BY_ADMIN : BY_NOBODY };
-	if (dice_one_in(30))
-		world->now = (struct moment){ .boot = { (char)('a' + dice_below(26)) }, .uptime = 1 };
-	world->node_state.busy = dice_one_in(15);
+	cluster_check(host, CALLER_PROLOG);
+	cluster_finish_checks();
 }
 
-static void only_a_failure_drains_only_our_drains_are_touched_and_all_of_them_clear(void **state)
+static void break_cables(size_t first, size_t last, enum cable cable)
 {
-	unsigned drains = 0, undrains = 0;
-
-	for (unsigned seed = 0; seed < SEEDS; seed++) {
-		struct world world = { .now = { "boot", DAY } };
-		struct condition mended = { .by_health = true, .clean = true, .resume_after = 10 * MINUTE };
-		bool failing = false;
-
-		dice_seed(seed);
-		for (int event = 0; event < EVENTS; event++) {
-			failing ^= dice_one_in(10);
-			meddle(&world);
-			struct condition condition = any_condition(failing);
-			bool may_be_ours = world.drain_state.owner != OWNER_NONE,
-			     asked = run_check(&world, &condition);
-
-			assert_false(asked && condition.observe);
-			assert_false(asked && !failing && !(condition.by_health && may_be_ours));
-		}
-		world.node_state.busy = false;
-		for (int event = 0; event < 20; event++)
-			run_check(&world, &mended);
-		assert_true(world.node_state.drained_by != BY_US ||
-			    world.node_state.reason.resume != RESUME_WHEN_CLEAN);
-		drains += world.drains;
-		undrains += world.undrains;
-	}
-	assert_true(drains > SEEDS && undrains > SEEDS / 4);
+	for (size_t host = first; host <= last; host++)
+		cluster.hosts[host].cable = cable;
 }
 
-#define RACERS 32
-
-enum stage {
-	COUNTING,
-	DRAINING,
-	RECOUNTING,
-	KEPT,
-	GAVE_UP
-};
-
-static struct drain_count count_for(const enum stage stages[RACERS], unsigned self)
+static void bounce(size_t first, size_t last, int64_t times)
 {
-	struct drain_count drains = { .nodes = RACERS };
-
-	for (unsigned i = 0; i < RACERS; i++) {
-		bool drained = i != self && (stages[i] == RECOUNTING || stages[i] == KEPT);
-
-		drains.others += drained;
-		drains.ahead += drained && i < self;
-	}
-	return drains;
+	for (size_t host = first; host <= last; host++)
+		cluster.hosts[host].losses += times;
 }
 
-static enum stage advance(enum stage stage, enum max_drained_ruling ruling)
+static const char *drained(void)
 {
-	if (stage == COUNTING)
-		return ruling == MAX_DRAINED_KEEP ? DRAINING : GAVE_UP;
-	if (stage == DRAINING || (ruling == MAX_DRAINED_WAIT && !dice_one_in(10)))
-		return RECOUNTING;
-	return ruling == MAX_DRAINED_KEEP ? KEPT : GAVE_UP;
-}
+	static char names[200];
 
-static void nodes_that_drain_at_once_in_any_order_stay_within_the_cap(void **state)
-{
-	unsigned total = 0;
-
-	for (unsigned seed = 0; seed < SEEDS; seed++) {
-		enum stage stages[RACERS] = { COUNTING };
-		unsigned kept = 0;
-
-		dice_seed(seed);
-		struct max_drained max_drained = { .least = 1 + dice_below(4) };
-		for (unsigned ended = 0; ended < RACERS;) {
-			unsigned self = dice_below(RACERS);
-			struct drain_count drains = count_for(stages, self);
-
-			if (stages[self] >= KEPT)
-				continue;
-			stages[self] = advance(stages[self], max_drained_rule(&max_drained, &drains));
-			ended += stages[self] >= KEPT;
-			kept += stages[self] == KEPT;
-		}
-		assert_true(kept >= 1 && kept <= max_drained.least);
-		total += kept;
-	}
-	assert_true(total > SEEDS);
+	names[0] = '\0';
+	for_each_node(node, &cluster.table)
+		if (node->drained_by == BY_US)
+			text_append(names, sizeof(names), "%s%s", names[0] ? " " : "", node->name);
+	return names;
 }
 
 static void the_default_cap_is_a_tenth_of_the_cluster_and_at_least_two(void **state)
 {
-	const struct node *node = *state;
+	cluster_start(2009, "");
+	assert_int_equal(max_drained_limit(&cluster.config.max_drained, &cluster.table), 200);
+	assert_int_equal(max_drained_limit(&cluster.config.max_drained,
+					   &(struct node_table){ cluster.table.nodes, 4, NULL }),
+			 2);
+}
 
-	assert_int_equal(max_drained_limit(&node->config.max_drained, &(struct drain_count){ .nodes = 4 }), 2);
-	assert_int_equal(max_drained_limit(&node->config.max_drained, &(struct drain_count){ .nodes = 20009 }),
-			 2000);
+static void a_lone_fault_is_drained_by_its_prolog_wherever_one_other_node_fails(void **state)
+{
+	start(2000, "");
+	cluster.hosts[0].cable = CABLE_DEAD;
+	job_start(0);
+	cluster_set_reason(0, NULL);
+	cluster.hosts[0].history.nodes->owner = OWNER_NONE;
+	cluster.table.nodes[0].note.withheld = WITHHELD_FIRST_FAILURE;
+	for (size_t host = 1; host < cluster.count; host += 7) {
+		cluster.now += 2 * INTERVAL;
+		cluster.hosts[host].cable = CABLE_DEAD;
+		job_start(host);
+		assert_string_equal(drained(), cluster.hosts[host].name.text);
+		cluster_set_reason(host, "mended soon");
+	}
+}
+
+static void the_prologs_of_one_wide_job_do_not_all_load_the_table(void **state)
+{
+	start(2000, "");
+	break_cables(0, 1999, CABLE_DEAD);
+	for (size_t host = 0; host < cluster.count; host++)
+		cluster_check(host, CALLER_PROLOG);
+	cluster_finish_checks();
+	assert_in_range(cluster.table_loads, 100, 600);
+}
+
+static void nodes_keep_to_their_turns_while_the_controller_takes_them_for_silent(void **state)
+{
+	start(2000, "");
+	break_cables(0, 1999, CABLE_DEAD);
+	for (size_t host = 0; host < cluster.count; host++)
+		cluster.table.nodes[host].silent = true;
+	rounds(8);
+	assert_in_range(cluster.table_loads, 1, 600);
+}
+
+static void a_cap_that_shrinks_returns_nobody_and_one_that_is_lowered_no_drain_that_waits(void **state)
+{
+	start(40, "Verify=narrow");
+	for (size_t host = 0; host < 4; host++) {
+		cluster.hosts[host].cable = host == 3 ? CABLE_NARROW : CABLE_DEAD;
+		rounds(2);
+	}
+	for (size_t host = 10; host < cluster.count; host++)
+		cluster.table.nodes[host].powered_down = true;
+	rounds(5);
+	assert_string_equal(drained(), "n0 n1 n2 n3");
+	cluster.config.max_drained = (struct max_drained){ .least = 1 };
+	rounds(2);
+	assert_string_equal(drained(), "n0 n3");
+}
+
+static void three_reboots_between_two_checks_do_not_drain_the_first_node_to_see_them(void **state)
+{
+	start(6, "");
+	bounce(0, 4, 3);
+	cluster.now += MINUTE;
+	job_start(0);
+	rounds(3);
+	assert_string_equal(drained(), "");
+	assert_int_equal(cluster.table.nodes[0].note.finding_count, 0);
+}
+
+/* One node after the other, so that the first finds no note of the others. */
+static void round_in_turn(void)
+{
+	cluster.now += INTERVAL;
+	for (size_t host = 0; host < cluster.count; host++) {
+		cluster_check(host, CALLER_HEALTH);
+		cluster_finish_checks();
+	}
+}
+
+static void nor_do_reboots_while_the_controller_is_away(void **state)
+{
+	start(4, "");
+	cluster.is_away = true;
+	for (int reboot = 0; reboot < 3; reboot++) {
+		bounce(0, 3, 1);
+		rounds(4);
+	}
+	cluster.is_away = false;
+	job_start(0);
+	for (int round = 0; round < 3; round++)
+		round_in_turn();
+	assert_string_equal(drained(), "");
+}
+
+static void nor_does_an_admin_who_then_overwrites_every_comment(void **state)
+{
+	start(4, "");
+	bounce(0, 3, 3);
+	round_in_turn();
+	for (size_t host = 0; host < cluster.count; host++)
+		cluster_set_comment(host, "rack 4");
+	for (int round = 0; round < 3; round++)
+		round_in_turn();
+	assert_string_equal(drained(), "");
+}
+
+static void a_reason_that_an_admin_has_edited_inside_is_theirs(void **state)
+{
+	const char *edited = "ib:down mlx5_0:1 is DOWN; KEEP ticket 5 [ib-check]";
+
+	start(4, "");
+	cluster.hosts[0].cable = CABLE_DEAD;
+	rounds(2);
+	cluster_set_reason(0, edited);
+	cluster.hosts[0].cable = CABLE_NARROW;
+	rounds(2);
+	cluster.hosts[0].cable = CABLE_SOUND;
+	rounds(10);
+	assert_string_equal(drained(), "n0");
+	assert_string_equal(cluster.table.nodes[0].ours.text, edited);
+}
+
+static void a_switch_that_stays_away_long_enough_to_drain_its_nodes_leaves_no_flap(void **state)
+{
+	start(4, "MaxDrained=4");
+	for (int reboot = 0; reboot < 5; reboot++) {
+		bounce(0, 3, 1);
+		break_cables(0, 3, CABLE_DEAD);
+		rounds(2);
+		assert_string_equal(drained(), "n0 n1 n2 n3");
+		break_cables(0, 3, CABLE_SOUND);
+		rounds(6);
+		assert_string_equal(drained(), "");
+	}
+}
+
+static void losses_are_shared_only_with_the_same_two_nodes(void **state)
+{
+	start(9, "");
+	for (size_t pair = 1; pair < 9; pair += 2) {
+		bounce(0, 0, 1);
+		bounce(pair, pair + 1, 1);
+		rounds(3);
+	}
+	assert_string_equal(drained(), "n0");
+}
+
+static void a_witness_is_up_in_service_not_under_maintenance_and_on_the_same_switch(void **state)
+{
+	for (int flaw = 0; flaw <= 6; flaw++) {
+		start(3, "");
+		struct slurm_node *witness = &cluster.table.nodes[2];
+
+		if (flaw == 1)
+			text_copy(cluster.hosts[2].history.adapters->ports->remote.name, LABEL_SIZE, "another");
+		bounce(0, 2, 2);
+		rounds(3);
+		witness->silent = flaw == 0; /* as after an undrain, which is no flaw */
+		witness->busy = flaw == 2;
+		witness->maintenance = flaw == 3;
+		witness->powered_down = flaw == 4;
+		witness->drained_by = flaw == 5 ? BY_ADMIN : BY_NOBODY;
+		witness->host = flaw == 6 ? "n1" : witness->host;
+		bounce(0, 0, 1);
+		rounds(2);
+		assert_string_equal(drained(), flaw ? "n0" : "");
+		if (flaw < 6)
+			cluster_stop();
+	}
+}
+
+static void cables_that_flap_by_themselves_excuse_no_other(void **state)
+{
+	start(6, "MaxDrained=1");
+	cluster.table.nodes[0].drained_by = BY_US;
+	cluster.table.nodes[0].powered_down = true;
+	for (int round = 0; round < 12; round++) {
+		bounce(1, 1, 2 + round % 2 * 4);
+		bounce(2, 2, 6 - round % 2 * 4);
+		bounce(5, 5, round % 4 == 3);
+		rounds(1);
+	}
+	assert_true(node_note_has(&cluster.table.nodes[5].note, CODE_FLAP));
+}
+
+static void drains_for_a_link_that_is_down_never_wait_for_an_admin(void **state)
+{
+	start(4, "ResumeAfter=0 Off=flap");
+	for (int drain = 1; drain <= 6; drain++) {
+		cluster.hosts[0].cable = drain <= 3 ? CABLE_DEAD : CABLE_NARROW;
+		rounds(2);
+		assert_int_equal(cluster.table.nodes[0].ours.resume,
+				 drain < 6 ? RESUME_WHEN_CLEAN : RESUME_BY_HAND_REPEATED);
+		cluster.hosts[0].cable = CABLE_SOUND;
+		rounds(1);
+		assert_string_equal(drained(), drain < 6 ? "" : "n0");
+	}
+}
+
+static void stamps_are_renewed_once_a_day_and_spread_over_it(void **state)
+{
+	unsigned most = 0, total = 0;
+
+	start(240, "");
+	for (int hour = 0; hour < 24; hour++) {
+		unsigned renewed = 0;
+
+		cluster.now += HOUR - INTERVAL;
+		rounds(1);
+		for_each_node(node, &cluster.table)
+			renewed += node->note.stamp.checked == EPOCH + cluster.now / SECOND;
+		most = MAX(most, renewed);
+		total += renewed;
+	}
+	assert_int_equal(total, 240);
+	assert_in_range(most, 10, 25);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(only_a_failure_drains_only_our_drains_are_touched_and_all_of_them_clear),
-		cmocka_unit_test(nodes_that_drain_at_once_in_any_order_stay_within_the_cap),
-		NODE_TEST(the_default_cap_is_a_tenth_of_the_cluster_and_at_least_two),
+		cmocka_unit_test_teardown(the_default_cap_is_a_tenth_of_the_cluster_and_at_least_two, stop),
+		cmocka_unit_test_teardown(a_lone_fault_is_drained_by_its_prolog_wherever_one_other_node_fails,
+					  stop),
+		cmocka_unit_test_teardown(the_prologs_of_one_wide_job_do_not_all_load_the_table, stop),
+		cmocka_unit_test_teardown(nodes_keep_to_their_turns_while_the_controller_takes_them_for_silent,
+					  stop),
+		cmocka_unit_test_teardown(
+			a_cap_that_shrinks_returns_nobody_and_one_that_is_lowered_no_drain_that_waits, stop),
+		cmocka_unit_test_teardown(three_reboots_between_two_checks_do_not_drain_the_first_node_to_see_them,
+					  stop),
+		cmocka_unit_test_teardown(a_switch_that_stays_away_long_enough_to_drain_its_nodes_leaves_no_flap,
+					  stop),
+		cmocka_unit_test_teardown(nor_do_reboots_while_the_controller_is_away, stop),
+		cmocka_unit_test_teardown(nor_does_an_admin_who_then_overwrites_every_comment, stop),
+		cmocka_unit_test_teardown(a_reason_that_an_admin_has_edited_inside_is_theirs, stop),
+		cmocka_unit_test_teardown(losses_are_shared_only_with_the_same_two_nodes, stop),
+		cmocka_unit_test_teardown(a_witness_is_up_in_service_not_under_maintenance_and_on_the_same_switch,
+					  stop),
+		cmocka_unit_test_teardown(cables_that_flap_by_themselves_excuse_no_other, stop),
+		cmocka_unit_test_teardown(drains_for_a_link_that_is_down_never_wait_for_an_admin, stop),
+		cmocka_unit_test_teardown(stamps_are_renewed_once_a_day_and_spread_over_it, stop),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,24 +2,20 @@
 #include <string.h>
 
 #include "fixture.h"
-#include "rules/events.h"
 
 /* Checks the node two minutes on, and returns its events, with semicolons. */
 static const char *events(struct node *node)
 {
-	static struct found_events found;
 	static char all[4 * EVENT_TEXT_SIZE];
-	struct history before = { 0 };
 	char text[EVENT_TEXT_SIZE];
 
-	events_remember(&before, &node->history);
 	node_check(node, 2 * MINUTE);
-	events_find(&before, &node->history, &found);
-	history_clear(&before);
 	all[0] = '\0';
-	for (unsigned i = 0; i < found.count; i++) {
-		link_event_describe(&found.events[i], "", text);
-		text_append(all, sizeof(all), "%s%s", i ? "; " : "", text);
+	for_each_logged(logged, &node->history.log) {
+		link_event_describe(&logged->event, "", text);
+		if (logged->is_new)
+			text_append(all, sizeof(all), "%s%s", all[0] ? "; " : "", text);
+		logged->is_new = false;
 	}
 	return all;
 }
@@ -57,6 +53,21 @@ static void a_link_that_stays_down_and_comes_back_is_one_loss(void **state)
 		port->counters[COUNTER_LINK_DOWNED]++;
 		assert_string_equal(events(*state), "");
 	}
+}
+
+static void only_a_loss_that_the_counter_shows_is_a_flap(void **state)
+{
+	struct node *node = *state;
+	struct port *port = known_port(node);
+
+	for (int blip = 0; blip < 6; blip++) {
+		port->state = STATE_INIT;
+		node_check(node, MINUTE);
+		port->state = STATE_ACTIVE;
+		port->counters[COUNTER_LINK_DOWNED] += blip >= 3;
+		assert_string_equal(node_check(node, MINUTE), blip < 5 ? "ok" : "fail flap mlx5_0:1");
+	}
+	assert_int_equal(node->history.log.count, 6);
 }
 
 static void a_boot_an_unused_port_and_a_cleared_counter_are_no_events(void **state)
@@ -98,11 +109,11 @@ static void retries_count_from_their_last_reading(void **state)
 {
 	struct port *port = known_port(*state);
 
-	port->retries = 1 + 40;
+	port->retries[RETRY_EXHAUSTED] = 1 + 40;
 	assert_string_equal(events(*state), "");
-	port->retries = 0;
+	port->retries[RETRY_EXHAUSTED] = 0;
 	assert_string_equal(events(*state), "");
-	port->retries = 1 + 43;
+	port->retries[RETRY_EXHAUSTED] = 1 + 43;
 	assert_string_equal(events(*state), "mlx5_0:1 ran out of transport retries 3 times");
 }
 
@@ -130,6 +141,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		NODE_TEST(a_bounce_between_two_checks_is_a_loss),
 		NODE_TEST(a_link_that_stays_down_and_comes_back_is_one_loss),
+		NODE_TEST(only_a_loss_that_the_counter_shows_is_a_flap),
 		NODE_TEST(a_boot_an_unused_port_and_a_cleared_counter_are_no_events),
 		NODE_TEST(a_card_that_leaves_the_bus_loses_its_link),
 		NODE_TEST(a_burst_is_an_hours_errors_between_two_checks),

@@ -1,5 +1,5 @@
 /* Which losses are the fabric's. */
-#include "policy/fabric_event.h"
+#include "view/fabric_event.h"
 
 #include <stdlib.h>
 
@@ -51,7 +51,6 @@ static void without_a_switch_it_takes_more_hosts_than_the_cap_and_at_least_two(v
 	assert_int_equal(fabric_event_find(&list, 0), 0);
 	lose(1, 0, NOON, 1);
 	lose(2, 0, NOON + 3600, 1);
-	lose(3, 0, NOON, 1)->under_other_cap = true;
 	assert_int_equal(fabric_event_find(&list, 2), 0);
 	assert_int_equal(fabric_event_find(&list, 1), 1);
 	assert_int_equal(list.items[2].fabric_event, 0);
@@ -68,21 +67,9 @@ static void one_note_cannot_change_the_size_of_a_switch(void **state)
 {
 	for (unsigned node = 0; node < 3; node++)
 		lose(node, 4, NOON, 1);
-	for (unsigned i = 0; i < NOTE_MAX_EVENTS; i++)
+	for (unsigned i = 0; i < 12; i++)
 		lose(3, 4, NOON, 1)->event.remote.hosts = UINT8_MAX;
 	assert_int_equal(fabric_event_find(&list, 100), 1);
-}
-
-static void links_are_down_together_only_while_enough_still_are(void **state)
-{
-	for (unsigned node = 0; node < 8; node++)
-		lose(node, node < 4 ? 4 : 0, NOON, 1)->still_down = node != 3;
-	assert_int_equal(fabric_event_find(&list, 2), 2);
-	for (unsigned node = 0; node < 8; node++)
-		assert_int_equal(list.items[node].down_together, node != 3);
-	list.items[2].still_down = false;
-	fabric_event_find(&list, 2);
-	assert_false(list.items[0].down_together);
 }
 
 /* A switch is rebooted some times, and each host sees that at its own checks. One of them also has a bad cable. */
@@ -118,7 +105,6 @@ int main(void)
 		cmocka_unit_test_setup(without_a_switch_it_takes_more_hosts_than_the_cap_and_at_least_two, forget),
 		cmocka_unit_test_setup(one_host_is_no_fabric_however_many_nodes_and_rails_it_has, forget),
 		cmocka_unit_test_setup(one_note_cannot_change_the_size_of_a_switch, forget),
-		cmocka_unit_test_setup(links_are_down_together_only_while_enough_still_are, forget),
 		cmocka_unit_test(a_switch_s_reboots_are_all_excused_and_a_bad_cable_s_losses_never),
 	};
 	int failed = cmocka_run_group_tests(tests, NULL, NULL);

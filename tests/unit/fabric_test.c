@@ -31,9 +31,12 @@ static int watch_setup(void **state)
 
 	for (int i = 0; i < 2; i++) {
 		struct subnet *subnet = watch.sweeps[i] = subnet_new();
-		struct subnet_node *leaf = subnet_add(subnet, (struct node_info){ 1, NODE_SWITCH, 0, 2, 0 }, NULL);
-		struct subnet_node *host =
-			subnet_add(subnet, (struct node_info){ 2, NODE_ADAPTER, CONNECTX_7, 1, 1 }, NULL);
+		struct subnet_node *leaf = subnet_add(
+			subnet, (struct node_info){ .guid = 1, .kind = NODE_SWITCH, .port_count = 2 }, NULL);
+		struct subnet_node *host = subnet_add(
+			subnet,
+			(struct node_info){ .guid = 2, .kind = NODE_ADAPTER, .model = CONNECTX_7, .port_count = 1 },
+			NULL);
 
 		describe(host, "n1 mlx5_0");
 		subnet->sm = TEST_PASSED;
@@ -85,6 +88,36 @@ static void a_watch_holds_either_end_to_the_bit_error_rate(void **state)
 	assert_has(watch->fault.message, "had 1441 symbol errors at the switch in 5m");
 	assert_string_equal(sweep_host(&watch->fault), "n1");
 	assert_null(watch->fault.why_not_drain);
+}
+
+static void a_watch_obeys_the_sites_limits_for_errors(void **state)
+{
+	struct watch *watch = *state;
+
+	watch->at_host->counters[COUNTER_SYMBOL] = 1441;
+	watch->config.limits.bit_error_rate = 1e-9;
+	assert_int_equal(judge(watch), SEVERITY_OFF);
+	watch->at_host->counters[COUNTER_OVERRUN] = 2;
+	assert_int_equal(judge(watch), SEVERITY_OFF);
+	watch->config.limits.errors_per_hour = 2;
+	assert_int_equal(judge(watch), SEVERITY_FAIL);
+}
+
+static void a_flap_is_shared_by_the_other_hosts_that_lost_their_links_as_often(void **state)
+{
+	struct watch *watch = *state;
+	struct sweep_verdict verdict = { .before = watch->sweeps[0], .subnet = watch->sweeps[1] };
+	struct subnet_port *other = watch->at_switch + 1;
+
+	watch->at_switch->counters[COUNTER_LINK_DOWNED] = 5;
+	assert_int_equal(judge(watch), SEVERITY_FAIL);
+	other->peer =
+		subnet_add(watch->sweeps[1], (struct node_info){ .guid = 3, .port_count = 1 }, NULL)->ports + 1;
+	other->has_counters = watch->sweeps[0]->ports[2].has_counters = true;
+	other->counters[COUNTER_LINK_DOWNED] = 2;
+	assert_int_equal(sweep_count_sharers(&verdict, &watch->fault), 0);
+	other->counters[COUNTER_LINK_DOWNED] = 3;
+	assert_int_equal(sweep_count_sharers(&verdict, &watch->fault), 1);
 }
 
 static void the_burst_of_a_replugged_cable_is_no_fault_at_either_end(void **state)
@@ -235,6 +268,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		WATCH_TEST(a_watch_holds_either_end_to_the_bit_error_rate),
+		WATCH_TEST(a_watch_obeys_the_sites_limits_for_errors),
+		WATCH_TEST(a_flap_is_shared_by_the_other_hosts_that_lost_their_links_as_often),
 		WATCH_TEST(the_burst_of_a_replugged_cable_is_no_fault_at_either_end),
 		WATCH_TEST(a_saturated_counter_stays_a_note_under_fail),
 		WATCH_TEST(two_lanes_are_sound_only_where_an_end_is_split),

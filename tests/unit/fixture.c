@@ -90,8 +90,8 @@ const char *node_check(struct node *node, int64_t later)
 	const struct finding *worst = &node->verdict.findings[0];
 
 	node->snapshot.taken.uptime += later;
-	rules_remember(&node->history, &node->snapshot);
-	rules_remember_queries(&node->history, &node->snapshot, node->queries);
+	rules_remember(&node->history, &node->snapshot, &node->config);
+	rules_remember_queries(&node->history, &node->snapshot, node->queries, &node->config);
 	rules_judge(&node->snapshot, node->queries, &node->history, &node->config, &node->verdict);
 	steer_node_choose(&node->snapshot, &node->verdict, &node->config, &node->steering);
 	text_copy(text, sizeof(text), code_verdict_name(node->verdict.severity));

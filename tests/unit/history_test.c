@@ -143,6 +143,21 @@ static void a_saturated_counter_is_a_note_whatever_the_config(void **state)
 	assert_has(node->verdict.findings[0].message, "symbol_error stuck at 65535");
 }
 
+static void losses_follow_their_card_and_end_with_it(void **state)
+{
+	struct node *node = *state;
+	struct port *port = known_port(node);
+	struct adapter *adapter = node_adapter(node, port);
+
+	count(node, COUNTER_LINK_DOWNED, 3, MINUTE);
+	text_copy(adapter->name, NAME_SIZE, "ibp1s0");
+	text_copy(port->name, NAME_SIZE, "ibp1s0:1");
+	text_copy(adapter->pci, PCI_SIZE, "0000:99:00.0");
+	assert_string_equal(node_check(node, MINUTE), "fail flap ibp1s0:1");
+	text_copy(adapter->guid, GUID_SIZE, "0002:c903:0000:aaaa");
+	assert_string_equal(node_check(node, MINUTE), "ok");
+}
+
 static void a_port_is_remembered_through_a_rename_and_a_reboot(void **state)
 {
 	struct node *node = *state;
@@ -270,10 +285,12 @@ static void a_year_of_trouble_stays_small_and_reads_back_the_same(void **state)
 
 	dice_seed(1);
 	known_port(node);
-	for (int64_t passed = 0; passed < 365 * DAY; passed += 3 * MINUTE)
+	for (int64_t passed = 0; passed < 365 * DAY; passed += 3 * MINUTE) {
 		count(node, dice_one_in(40) ? COUNTER_LINK_DOWNED : COUNTER_RECEIVE, 1, 3 * MINUTE);
+		event_log_expire(&node->history.log, passed / SECOND, node->history.lifetime.now);
+	}
 	char *text = format_render(&history_file_format, &node->history, &length), *parsed = strdup(text);
-	assert_true(length > 100 && length < 1500);
+	assert_true(length > 100 && length < 5000);
 	assert_int_equal(format_parse(&history_file_format, parsed, length, &copy, &error), LOAD_OK);
 	char *again = format_render(&history_file_format, &copy, &again_length);
 	assert_string_equal(again, text);
@@ -302,6 +319,7 @@ int main(void)
 		NODE_TEST(the_burst_of_a_reseated_cable_is_no_error_rate),
 		NODE_TEST(counters_that_are_reset_or_unreadable_start_afresh),
 		NODE_TEST(a_saturated_counter_is_a_note_whatever_the_config),
+		NODE_TEST(losses_follow_their_card_and_end_with_it),
 		NODE_TEST(a_port_is_remembered_through_a_rename_and_a_reboot),
 		NODE_TEST(a_card_at_a_new_address_keeps_its_past),
 		NODE_TEST(a_replacement_card_starts_clean_in_any_slot),

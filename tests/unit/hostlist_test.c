@@ -99,12 +99,46 @@ static void a_list_has_just_the_names_that_slurm_makes_of_it(void **state)
 	}
 }
 
+static void an_index_finds_just_the_lists_that_have_a_name_in_their_order(void **state)
+{
+	static char lists[300][LIST_SIZE] = { "n7,n[5-9],n[7]", "[1-20]", "n1", "n[01-5]", "n[1-05]" };
+	struct hostlist_index index = { 0 };
+	size_t count, matches = 0;
+	char name[NAME_SIZE];
+
+	dice_seed(2);
+	for (unsigned id = 0; id < ARRAY_SIZE(lists); id++) {
+		if (!lists[id][0] && id % 100 != 50)
+			make_list(lists[id]);
+		assert_true(hostlist_index_add(&index, lists[id][0] ? lists[id] : NULL, id));
+	}
+	for (int round = 0; round < 3000; round++) {
+		text_format(name, sizeof(name), "%s%0*u",
+			    dice_one_in(20) ? "" : prefixes[dice_below(ARRAY_SIZE(prefixes))], (int)dice_below(4),
+			    dice_below(140));
+		if (dice_one_in(5))
+			text_append(name, sizeof(name), "c%u", dice_below(140));
+		unsigned *ids = hostlist_index_find(&index, name, &count);
+		size_t next = 0;
+
+		for (unsigned id = 0; id < ARRAY_SIZE(lists); id++)
+			if (!lists[id][0] || hostlist_has(lists[id], name))
+				assert_true(next < count && ids[next++] == id);
+		assert_int_equal(next, count);
+		matches += count;
+		free(ids);
+	}
+	assert_true(matches > 15000);
+	hostlist_index_free(&index);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_number_must_be_padded_as_its_range_is),
 		cmocka_unit_test(brackets_may_stand_anywhere_in_a_name),
 		cmocka_unit_test(a_list_has_just_the_names_that_slurm_makes_of_it),
+		cmocka_unit_test(an_index_finds_just_the_lists_that_have_a_name_in_their_order),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fixture.h"
-#include "model/event_log.h"
+#include "model/node_note.h"
 
 #define NOON 1798286400
 
@@ -19,12 +19,28 @@ static struct link_event loss_at(int64_t before)
 
 static struct node_note failing_note(void)
 {
-	return (struct node_note){ .severity = SEVERITY_FAIL,
-				   .summary = "ib:down mlx5_3:1 is DOWN, [a] {b} 5%",
-				   .since = NOON,
+	static struct node_finding findings[] = {
+		{ CODE_DOWN,
+		  SEVERITY_FAIL,
+		  false,
+		  NOON,
+		  "mlx5_3:1",
+		  "is DOWN, [a] {b} 5%",
+		  { "leaf", 2, 18 },
+		  "0000:04:00.0",
+		  "28.1" },
+		{ CODE_PCIE, SEVERITY_WARN, false, NOON - 60, "mlx5_0", "is narrow", { "", 0, 0 }, "", "" },
+	};
+	static struct link_event event;
+
+	event = loss_at(NOON);
+	return (struct node_note){ .stamp = { "0.2.0", NOON, true },
 				   .withheld = WITHHELD_OBSERVE,
+				   .is_cut_off = true,
+				   .finding_count = 2,
+				   .findings = findings,
 				   .event_count = 1,
-				   .events = { loss_at(NOON) } };
+				   .events = &event };
 }
 
 static void a_note_is_read_as_it_was_written(void **state)
@@ -34,12 +50,39 @@ static void a_note_is_read_as_it_was_written(void **state)
 
 	node_note_render(&note, "n1", text);
 	assert_int_equal(node_note_parse(text, "n1", &read), NOTE_READ);
-	assert_string_equal(read.summary, note.summary);
-	assert_true(read.severity == SEVERITY_FAIL && read.since == NOON && read.withheld == WITHHELD_OBSERVE);
+	assert_string_equal(read.stamp.version, "0.2.0");
+	assert_true(read.stamp.checked == NOON && read.stamp.has_bad_config && read.is_cut_off &&
+		    read.withheld == WITHHELD_OBSERVE);
+	assert_int_equal(read.finding_count, 2);
+	assert_memory_equal(read.findings, note.findings, 2 * sizeof(*note.findings));
 	assert_int_equal(read.event_count, 1);
 	assert_string_equal(read.events[0].remote.name, note.events[0].remote.name);
 	assert_true(read.events[0].after == NOON - 120 && read.events[0].jobs[1] == 6 &&
 		    read.events[0].remote.hosts == 18);
+	node_note_clear(&read);
+}
+
+static void a_note_of_the_first_format_is_read_whole(void **state)
+{
+	const char *text = "[ib-check 1 {fail,1798286400,fabric-event,1798285500,ib:narrow mlx5_3:1 is 1X SDR 2.5 "
+			   "Gb/s, expected 4X; switch leaf port 3 port 2; fw 28.40.1000} "
+			   "{loss,fabric,mlx5_3:1,2,1798286280,1798286400,leaf port 3,2,18,7,6,0,0,} c22fc427]";
+	char summary[SUMMARY_SIZE];
+	struct node_note read;
+
+	assert_int_equal(node_note_parse(text, "n1", &read), NOTE_READ);
+	reason_summarize(summary, read.findings);
+	assert_string_equal(
+		summary,
+		"ib:narrow mlx5_3:1 is 1X SDR 2.5 Gb/s, expected 4X; switch leaf port 3 port 2; fw 28.40.1000");
+	assert_true(read.findings->endangers_fabric && read.findings->since == NOON &&
+		    node_note_severity(&read) == SEVERITY_FAIL);
+	assert_string_equal(read.findings->remote.name, "leaf port 3");
+	assert_true(read.withheld == WITHHELD_FABRIC_EVENT && read.incomplete_before == NOON - 900 &&
+		    !node_note_is_fresh(&read, NOON));
+	assert_true(read.event_count == 1 && read.events->cause == CAUSE_FABRIC && read.events->count == 2 &&
+		    read.events->after == NOON - 120 && read.events->jobs[1] == 6);
+	node_note_clear(&read);
 }
 
 static void a_note_that_is_cut_changed_copied_or_later_is_not_believed(void **state)
@@ -49,22 +92,28 @@ static void a_note_that_is_cut_changed_copied_or_later_is_not_believed(void **st
 
 	node_note_render(&note, "n1", text);
 	assert_int_equal(node_note_parse(text, "n2", &read), NOTE_UNREADABLE);
-	assert_int_equal(node_note_parse("[ib-check 2 {fail}]", "n1", &read), NOTE_UNREADABLE);
+	assert_int_equal(node_note_parse("[ib-check 3 {fail}]", "n1", &read), NOTE_UNREADABLE);
 	for (size_t i = 0; text[i]; i++) {
 		text_copy(damaged, sizeof(damaged), text);
 		damaged[i] ^= 1;
 		assert_int_not_equal(node_note_parse(damaged, "n1", &read), NOTE_READ);
 		damaged[i] = '\0';
 		assert_int_not_equal(node_note_parse(damaged, "n1", &read), NOTE_READ);
-		assert_true(read.severity == SEVERITY_NOTE && read.event_count == 0);
+		assert_true(read.finding_count == 0 && read.event_count == 0);
 	}
 }
 
 static void another_tools_comment_is_kept_byte_for_byte(void **state)
 {
-	static const char *const others[] = {
-		"", " ", "rack 7 ", "{\"a\": [1]}", "[ib-check] is fine", "\xc3\xa9\t\n%s", "[ib-check 1 {open"
-	};
+	static const char *const others[] = { "",
+					      " ",
+					      "rack 7 ",
+					      "[bob's]",
+					      "[2026 move]",
+					      "[ib-check] is fine",
+					      "\xc3\xa9\t\n%s",
+					      "[ib-check 1 {open",
+					      "rack 7 [ib-check 2026-12-01: false alarm, ticket 4711]" };
 	struct node_note note = failing_note(), read;
 	char text[NOTE_SIZE];
 
@@ -76,47 +125,82 @@ static void another_tools_comment_is_kept_byte_for_byte(void **state)
 		assert_int_equal(node_note_parse(with, "n1", &read), NOTE_READ);
 		assert_string_equal(again, with);
 		assert_string_equal(without, others[i]);
+		node_note_clear(&read);
 		free(with);
 		free(again);
 		free(without);
 	}
 }
 
-static void a_full_note_keeps_its_latest_events_and_says_since_when(void **state)
+static void json_takes_no_note_and_is_rid_of_an_old_one(void **state)
 {
-	static struct event_log log;
+	static const char *const comments[] = { "{\"a\": [1]}", " [ {\"a\": 1} ]\n", "[\"a\"]", "[1, 2]", "{}" };
+	struct node_note note = failing_note(), read;
+	char text[NOTE_SIZE], spoilt[2 * NOTE_SIZE];
+
+	node_note_render(&note, "n1", text);
+	for (size_t i = 0; i < sizeof(comments) / sizeof(*comments); i++) {
+		text_format(spoilt, sizeof(spoilt), "%s %s", comments[i], text);
+		char *kept = node_note_replace(comments[i], text), *mended = node_note_replace(spoilt, text);
+
+		assert_string_equal(kept, comments[i]);
+		assert_string_equal(mended, comments[i]);
+		assert_int_equal(node_note_parse(kept, "n1", &read), NOTE_NO_PLACE);
+		free(kept);
+		free(mended);
+	}
+}
+
+static void a_full_note_keeps_its_latest_losses_and_says_since_when(void **state)
+{
+	static struct link_event events[LOGGED_EVENTS];
 	struct node_note note = failing_note(), read;
 	char text[NOTE_SIZE];
 
-	for (int i = 1; i <= 2 * LOGGED_EVENTS; i++) {
-		struct logged_event added = { .event = loss_at(NOON + i) };
-
-		memset(added.event.remote.name, ',', LABEL_SIZE - 1);
-		event_log_add(&log, &added);
+	for (int i = 0; i < LOGGED_EVENTS; i++) {
+		events[i] = loss_at(NOON + i);
+		events[i].kind = i % 2 ? EVENT_RETRIES : EVENT_LOSS;
+		text_format(events[i].port, NAME_SIZE, "mlx5_%d:1", i / 2 % 8);
 	}
-	event_log_to_note(&log, &note);
+	note.events = events;
+	note.event_count = LOGGED_EVENTS;
 	node_note_render(&note, "n1", text);
 	assert_int_equal(node_note_parse(text, "n1", &read), NOTE_READ);
-	assert_true(read.event_count >= 1 && read.event_count <= NOTE_MAX_EVENTS - 1);
-	assert_int_equal(read.events[read.event_count - 1].before, NOON + 2 * LOGGED_EVENTS);
-	assert_int_equal(read.incomplete_before, read.events[0].before - 1);
+	assert_true(read.event_count >= 8 * 5 && read.finding_count == 2);
+	for (size_t i = 0; i < read.event_count; i++)
+		assert_true(read.events[i].kind == EVENT_LOSS &&
+			    read.events[i].before == NOON + LOGGED_EVENTS - 2 * (int64_t)(read.event_count - i));
+	assert_int_equal(read.incomplete_before, NOON + LOGGED_EVENTS - 1);
+	node_note_clear(&read);
 }
 
 static void errors_that_carry_on_are_one_burst(void **state)
 {
-	static struct event_log log;
-	static const int64_t checks[] = { NOON, NOON + 120, NOON + 240, NOON + 600 };
+	static const int64_t checks[] = { 120, 240, 360, 720 };
+	struct event_log log = { 0 };
 
 	for (size_t i = 0; i < sizeof(checks) / sizeof(*checks); i++) {
-		struct logged_event added = { .event = loss_at(checks[i]) };
+		struct logged_event added = { .event = loss_at(0), .since = checks[i] - 120, .found = checks[i] };
 
 		added.event.kind = EVENT_ERRORS;
 		event_log_add(&log, &added);
 	}
 	assert_int_equal(log.count, 2);
-	assert_true(log.events[0].event.count == 3 && log.events[0].event.before == NOON + 240);
-	event_log_expire(&log, NOON + 241);
-	assert_true(log.count == 1 && log.events[0].event.before == NOON + 600);
+	assert_true(log.events[0].event.count == 3 && log.events[0].found == 360);
+	free(log.events);
+}
+
+static void a_jump_of_the_clock_expires_no_flap(void **state)
+{
+	struct event_log log = { 0 };
+
+	event_log_add(&log, &(struct logged_event){ .event = loss_at(NOON), .since = DAY });
+	event_log_add(&log, &(struct logged_event){ .event = loss_at(NOON), .since = DAY, .flaps = 1 });
+	event_log_expire(&log, NOON + EVENT_LIFE / SECOND + 1, DAY + HOUR);
+	assert_true(log.count == 1 && log.events->flaps == 1);
+	event_log_expire(&log, NOON + EVENT_LIFE / SECOND + 1, 3 * DAY);
+	assert_int_equal(log.count, 0);
+	free(log.events);
 }
 
 static void an_event_is_a_jobs_only_if_the_job_was_there(void **state)
@@ -140,7 +224,10 @@ int main(void)
 		cmocka_unit_test(a_note_is_read_as_it_was_written),
 		cmocka_unit_test(a_note_that_is_cut_changed_copied_or_later_is_not_believed),
 		cmocka_unit_test(another_tools_comment_is_kept_byte_for_byte),
-		cmocka_unit_test(a_full_note_keeps_its_latest_events_and_says_since_when),
+		cmocka_unit_test(a_note_of_the_first_format_is_read_whole),
+		cmocka_unit_test(json_takes_no_note_and_is_rid_of_an_old_one),
+		cmocka_unit_test(a_full_note_keeps_its_latest_losses_and_says_since_when),
+		cmocka_unit_test(a_jump_of_the_clock_expires_no_flap),
 		cmocka_unit_test(errors_that_carry_on_are_one_burst),
 		cmocka_unit_test(an_event_is_a_jobs_only_if_the_job_was_there),
 	};

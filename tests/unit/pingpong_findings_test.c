@@ -1,7 +1,6 @@
-/* What a ping-pong says of particular fabrics, and what --drain makes of that. */
+/* What a ping-pong says of particular fabrics. */
 #include <string.h>
 
-#include "pingpong/drain_rule.h"
 #include "pingpong/evidence.h"
 #include "pingpong_fixture.h"
 
@@ -19,8 +18,8 @@ static void set_subnet(struct job_port *port, unsigned number)
 
 static void give_each_rail_a_subnet(struct world *world)
 {
-	for (unsigned node = 1; node <= world->roster.node_count; node++)
-		for (unsigned i = 0; i < world->roster.nodes[node - 1].port_count; i++) {
+	for (unsigned node = 1; node <= world->testbed.node_count; node++)
+		for (unsigned i = 0; i < world->testbed.nodes[node - 1].port_count; i++) {
 			set_subnet(world_port(world, node, i), i);
 			WIRE(world, node, i)->fabric = i;
 		}
@@ -96,7 +95,7 @@ static void routed_roce_with_a_subnet_for_each_port_is_paired_by_order(void **st
 	for (unsigned i = 0; i < 6 * 4; i++)
 		set_subnet(world_port(world, 1 + i / 4, i % 4), i);
 	assert_report(world, "");
-	assert_int_equal(world->roster.rail_count, 4);
+	assert_int_equal(world->testbed.rail_count, 4);
 }
 
 static void a_node_that_lacks_a_rail_is_named_and_its_others_are_tested(void **state)
@@ -106,11 +105,11 @@ static void a_node_that_lacks_a_rail_is_named_and_its_others_are_tested(void **s
 	world_build(world, 5, 3);
 	for (unsigned i = 0; i < 5 * 3; i++)
 		WIRE(world, 1 + i / 3, i % 3)->fabric = i % 3;
-	world->roster.nodes[0].port_count = 2;
+	world->testbed.nodes[0].port_count = 2;
 	*world_port(world, 1, 1) = *world_port(world, 1, 2);
 	WIRE(world, 1, 1)->fabric = 2;
 	assert_report(world, "n1 - warn mismatch: has 2 ports for jobs, expected 3 like n2\n");
-	assert_true(evidence_is_sound(&world->roster, world_port(world, 1, 1)));
+	assert_true(evidence_is_sound(&world->testbed, world_port(world, 1, 1)));
 }
 
 static void a_port_whose_rail_is_a_guess_is_not_blamed(void **state)
@@ -120,7 +119,7 @@ static void a_port_whose_rail_is_a_guess_is_not_blamed(void **state)
 	world_build(world, 5, 2);
 	for (unsigned node = 1; node <= 5; node++)
 		WIRE(world, node, 1)->fabric = 1;
-	world->roster.nodes[0].port_count = 1;
+	world->testbed.nodes[0].port_count = 1;
 	WIRE(world, 1, 0)->fabric = 1;
 	world_run(world);
 	assert_has(world_report(world), "n1 mlx5_0:1 warn unreachable: ");
@@ -138,11 +137,13 @@ static void each_way_in_which_nodes_disagree_is_named(void **state)
 	world_port(world, 3, 0)->mtu = 2048;
 	world_port(world, 4, 0)->pkey = 0x8003;
 	world_port(world, 6, 0)->pkey = 0x7fff;
-	assert_report(world,
-		      "n1 mlx5_1:1 warn mismatch: is Ethernet, expected InfiniBand like port 2 of n2\n"
-		      "n2 mlx5_0:1 warn mismatch: has a link of 200 Gb/s, expected 400 Gb/s like 7 other ports\n"
-		      "n3 mlx5_0:1 warn mismatch: has an MTU of 2048, expected 4096 like 7 other ports\n"
-		      "n4 mlx5_0:1 warn mismatch: is in partition 0x0003, expected 0x7fff like 7 other ports\n");
+	assert_report(
+		world,
+		"n1 mlx5_1:1 unknown unreadable: was not tested, as no other node has a usable port on its rail\n"
+		"n1 mlx5_1:1 warn mismatch: is Ethernet, expected InfiniBand like port 2 of n2\n"
+		"n2 mlx5_0:1 warn mismatch: has a link of 200 Gb/s, expected 400 Gb/s like 7 other ports\n"
+		"n3 mlx5_0:1 warn mismatch: has an MTU of 2048, expected 4096 like 7 other ports\n"
+		"n4 mlx5_0:1 warn mismatch: is in partition 0x0003, expected 0x7fff like 7 other ports\n");
 }
 
 static void partners_with_a_small_mtu_do_not_hide_a_switch_with_one(void **state)
@@ -156,112 +157,86 @@ static void partners_with_a_small_mtu_do_not_hide_a_switch_with_one(void **state
 	assert_has(world_report(world), "n2 mlx5_0:1 fail mtu: ");
 }
 
-/* Why the first finding's node is spared; "" if it is not. */
-static const char *why_spared(struct world *world, unsigned max_drained)
-{
-	const char *why = drain_rule_shared(&world->roster, &world->findings, world->findings.items, max_drained);
-
-	assert_true(drain_rule_applies(world->findings.items));
-	return why ? why : "";
-}
-
-static void run_with_cut_nodes(struct world *world, unsigned count, unsigned leaf_size)
-{
-	world_build(world, 64, 2);
-	if (leaf_size)
-		world_add_leaves(world, leaf_size);
-	for (unsigned node = 1; node <= count; node++)
-		WIRE(world, node, 0)->cut = true;
-	world_run(world);
-}
-
-static void a_fault_that_most_of_a_switch_shares_drains_nobody(void **state)
+static void ports_that_share_a_pcie_link_take_turns_and_are_not_slow(void **state)
 {
 	struct world *world = *state;
 
-	run_with_cut_nodes(world, 4, 8);
-	assert_string_equal(why_spared(world, 1), "");
-	run_with_cut_nodes(world, 5, 8);
-	assert_string_equal(why_spared(world, 64), "most hosts on its switch share the fault");
-
-	/* The switch that the port itself has seen goes before Slurm's. */
-	for (unsigned node = 1; node <= 64; node++)
-		text_format(world_port(world, node, 0)->remote.name, LABEL_SIZE, "switch%u", node % 4);
-	assert_string_equal(why_spared(world, 64), "");
+	world_build(world, 8, 4);
+	world_share_buses(world, 3, 2, true);
+	assert_report(world, "");
+	assert_int_equal(world->rounds, 2);
+	assert_int_equal(world->turns, 4);
 }
 
-static void with_no_switch_known_more_faults_than_max_drained_drain_nobody(void **state)
+static void ports_that_share_what_sysfs_does_not_show_pass_alone(void **state)
 {
 	struct world *world = *state;
 
-	run_with_cut_nodes(world, 5, 0);
-	assert_string_equal(why_spared(world, 5), "");
-	assert_string_equal(why_spared(world, 4), "more nodes share the fault than MaxDrained allows");
+	world_build(world, 8, 8);
+	world_share_buses(world, 3, 8, false);
+	assert_report(world, "");
+	assert_int_equal(world->rounds, 3);
 }
 
-static void neither_a_warning_nor_a_doubt_drains(void **state)
+static void a_port_at_half_the_rate_is_found_among_two_port_cards(void **state)
 {
 	struct world *world = *state;
 
 	world_build(world, 8, 2);
-	WIRE(world, 2, 0)->lost_sending = 40;
-	WIRE(world, 1, 1)->blind_to = 5;
-	roster_set_trouble(&world_port(world, 7, 0)->trouble, CODE_HUNG, SEVERITY_FAIL, true, "hangs");
-	world_run(world);
-	assert_has(world_report(world), "n2 mlx5_0:1 warn slow");
-	for (size_t i = 0; i < world->findings.count; i++)
-		assert_false(drain_rule_applies(&world->findings.items[i]));
+	for (unsigned node = 1; node <= 8; node++)
+		world_share_buses(world, node, 2, true);
+	WIRE(world, 6, 1)->lost_sending = WIRE(world, 6, 1)->lost_receiving = 51;
+	assert_report(world, "n6 mlx5_1:1 fail slow: 190 Gb/s, expected about 388 Gb/s like 15 other ports\n");
 }
 
-static bool lifts_n2(struct world *world, const char *summary, enum resume resume)
-{
-	char text[REASON_SIZE];
-	struct reason reason;
-
-	reason_compose(text, summary, resume);
-	assert_true(reason_parse(text, &reason));
-	return drain_rule_lifts(&world->roster, &world->findings, &world->roster.nodes[1], &reason);
-}
-
-static void only_a_pass_of_the_test_that_failed_lifts_a_drain(void **state)
+static void a_card_in_a_slower_slot_is_compared_with_its_like(void **state)
 {
 	struct world *world = *state;
 
-	world_build(world, 4, 2);
-	world->quick = true;
-	world_run(world);
-	assert_true(lifts_n2(world, "ib:unreachable mlx5_1:1 no answer", RESUME_BY_PINGPONG));
-	assert_true(lifts_n2(world, "ib:mtu mlx5_1:1 small packets", RESUME_BY_PINGPONG));
-	assert_false(lifts_n2(world, "ib:slow mlx5_1:1 90 Gb/s", RESUME_BY_PINGPONG));
-	assert_false(lifts_n2(world, "ib:unreachable mlx5_1:10 no answer", RESUME_BY_PINGPONG));
-	assert_false(lifts_n2(world, "ib:later mlx5_1:1 of a later release", RESUME_BY_PINGPONG));
-
-	world_build(world, 4, 2);
-	world_run(world);
-	assert_true(lifts_n2(world, "ib:slow mlx5_1:1 90 Gb/s", RESUME_BY_PINGPONG));
-	assert_false(lifts_n2(world, "ib:slow mlx5_1:1 is 4X EDR", RESUME_WHEN_CLEAN));
-}
-
-static void a_pass_that_proves_too_little_lifts_nothing(void **state)
-{
-	struct world *world = *state;
-
-	world_build(world, 2, 1);
-	WIRE(world, 2, 0)->lost_sending = 75;
+	world_build(world, 16, 1);
+	for (unsigned node = 1; node <= 16; node++)
+		world_port(world, node, 0)->bus_mbps = node <= 4 ? 128000 : 512000;
 	assert_report(world, "");
-	assert_false(lifts_n2(world, "ib:slow mlx5_0:1 90 Gb/s", RESUME_BY_PINGPONG));
+}
 
-	world_build(world, 2, 1);
-	world_port(world, 1, 0)->mtu = WIRE(world, 2, 0)->switch_mtu = 1024;
-	world_run(world);
-	assert_false(lifts_n2(world, "ib:mtu mlx5_0:1 small packets", RESUME_BY_PINGPONG));
+static void a_rack_that_is_slow_throughout_fails_only_by_a_floor_and_nobody_is_blamed(void **state)
+{
+	struct world *world = *state;
 
-	for (unsigned nodes = 2; nodes <= 4; nodes++) {
-		world_build(world, nodes, 2);
-		WIRE(world, 2, 0)->cut = true;
-		world_run(world);
-		assert_false(lifts_n2(world, "ib:unreachable mlx5_1:1 no answer", RESUME_BY_PINGPONG));
+	for (int64_t floor = 0; floor <= 300; floor += 300) {
+		world_build(world, 8, 1);
+		world->testbed.min_bps = floor * 1000000000;
+		for (unsigned node = 1; node <= 8; node++)
+			WIRE(world, node, 0)->lost_sending = 40;
+		assert_report(
+			world,
+			!floor ? ""
+			       : "- - fail slow: n[1-8] did 233 Gb/s at best on the rail of mlx5_0:1, expected at "
+				 "least 300 Gb/s; there are too few proven partners to blame a port\n");
 	}
+}
+
+static void a_port_under_the_floor_fails(void **state)
+{
+	struct world *world = *state;
+
+	world_build(world, 8, 1);
+	world->testbed.min_bps = INT64_C(350000000000);
+	WIRE(world, 2, 0)->lost_sending = 18;
+	assert_report(world,
+		      "n2 mlx5_0:1 fail slow: 318 Gb/s outbound, expected at least 350 Gb/s like 7 other ports\n");
+}
+
+static void a_port_that_has_no_partner_is_unknown(void **state)
+{
+	struct world *world = *state;
+
+	world_build(world, 4, 2);
+	for (unsigned node = 2; node <= 4; node++)
+		world->testbed.nodes[node - 1].port_count = 1;
+	world_run(world);
+	assert_has(world_report(world), "n1 mlx5_1:1 unknown unreadable: was not tested");
+	assert_false(evidence_is_sound(&world->testbed, world_port(world, 1, 1)));
 }
 
 int main(void)
@@ -277,11 +252,13 @@ int main(void)
 		WORLD_TEST(a_port_whose_rail_is_a_guess_is_not_blamed),
 		WORLD_TEST(each_way_in_which_nodes_disagree_is_named),
 		WORLD_TEST(partners_with_a_small_mtu_do_not_hide_a_switch_with_one),
-		WORLD_TEST(a_fault_that_most_of_a_switch_shares_drains_nobody),
-		WORLD_TEST(with_no_switch_known_more_faults_than_max_drained_drain_nobody),
-		WORLD_TEST(neither_a_warning_nor_a_doubt_drains),
-		WORLD_TEST(only_a_pass_of_the_test_that_failed_lifts_a_drain),
-		WORLD_TEST(a_pass_that_proves_too_little_lifts_nothing),
+		WORLD_TEST(ports_that_share_a_pcie_link_take_turns_and_are_not_slow),
+		WORLD_TEST(ports_that_share_what_sysfs_does_not_show_pass_alone),
+		WORLD_TEST(a_port_at_half_the_rate_is_found_among_two_port_cards),
+		WORLD_TEST(a_card_in_a_slower_slot_is_compared_with_its_like),
+		WORLD_TEST(a_rack_that_is_slow_throughout_fails_only_by_a_floor_and_nobody_is_blamed),
+		WORLD_TEST(a_port_under_the_floor_fails),
+		WORLD_TEST(a_port_that_has_no_partner_is_unknown),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -14,13 +14,15 @@ struct wire {
 	unsigned switch_mtu;		       /* 0 for any */
 	unsigned lost_sending, lost_receiving; /* percent of its rate */
 	unsigned fabric;		       /* ports reach only those with the same */
-	unsigned blind_to;		       /* one more than the index of a node that it cannot reach */
+	unsigned bus;	       /* a node's ports with the same one, but for 0, have the full rate between them */
+	unsigned sound_rounds; /* in which it is not yet cut, and loses nothing */
+	unsigned blind_to;     /* one more than the index of a node that it cannot reach */
 };
 
 struct world {
-	struct roster roster;
+	struct testbed testbed;
 	struct findings findings;
-	unsigned rounds;
+	unsigned rounds, turns;
 	bool quick;
 	unsigned noise;	      /* percent that any rate may fall short */
 	unsigned uplink_loss; /* percent of the rate between leaf switches */
@@ -36,6 +38,9 @@ void world_build(struct world *world, unsigned nodes, unsigned rails);
 
 /* Puts that many nodes on each leaf switch, in their order. */
 void world_add_leaves(struct world *world, unsigned size);
+
+/* Gives a node cards of that many ports on one PCIe link, which its sysfs shows or not. */
+void world_share_buses(struct world *world, unsigned node, unsigned ports, bool shown);
 
 /* Nodes count from 1, as in their names. */
 struct job_port *world_port(struct world *world, unsigned node, unsigned index);

@@ -1,10 +1,16 @@
 /* How a port is addressed, what a job's settings change, and what the command makes of a task's lines. */
 #include <arpa/inet.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "pingpong/bus.h"
 #include "pingpong/job_settings.h"
 #include "pingpong/protocol.h"
 #include "pingpong_fixture.h"
+#include "util/file.h"
 #include "util/macros.h"
 #include "util/paths.h"
 
@@ -128,8 +134,54 @@ static void the_lists_of_a_job_choose_its_ports(void **state)
 	assert_choice(ENVIRONMENT("NCCL_IB_HCA=mlx5_1"), "-yyy");
 	assert_choice(ENVIRONMENT("NCCL_IB_HCA==mlx5_1"), "-yy-");
 	assert_choice(ENVIRONMENT("NCCL_IB_HCA=^=mlx5_1:1"), "y-yy");
+	assert_choice(ENVIRONMENT("NCCL_IB_HCA==mlx5_1:2:0:1,mlx5_0::1"), "y-y-");
 	assert_choice(ENVIRONMENT("OMPI_MCA_btl_openib_if_exclude=mlx5_0"), "-yyy");
 	assert_choice(ENVIRONMENT("UCX_NET_DEVICES=mlx5_0:1", "NCCL_IB_HCA=mlx5_10"), "y--y");
+}
+
+static void give_link(const char *top, const char *function, const char *speed)
+{
+	struct path folder = file_path(top, function);
+	struct error error;
+
+	assert_int_equal(
+		file_update(file_path(folder.text, "max_link_speed").text, speed, strlen(speed), false, &error), 0);
+	assert_int_equal(file_update(file_path(folder.text, "max_link_width").text, "16", 2, false, &error), 0);
+}
+
+/* Of a card for 32 GT/s at that place in the tree. */
+static struct bus bus_at(const char *top, const char *function)
+{
+	give_link(top, function, "32.0 GT/s PCIe");
+	unlink(file_path(top, "device").text);
+	assert_int_equal(symlink(function, file_path(top, "device").text), 0);
+	return bus_read(top);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	return remove(path);
+}
+
+static void adapters_below_one_root_port_share_a_bus(void **state)
+{
+	char top[] = "/tmp/ib-check-bus.XXXXXX";
+
+	assert_non_null(mkdtemp(top));
+	assert_int_equal(bus_read(top).id, 0);
+	give_link(top, "pci0000:00/0000:00:01.1", "16.0 GT/s PCIe");
+	struct bus first = bus_at(top, "pci0000:00/0000:00:01.1/0000:01:00.0/0000:02:00.0/0000:03:00.0");
+	struct bus apart = bus_at(top, "pci0000:00/0000:00:01.2/0000:05:00.0");
+
+	assert_int_equal(bus_at(top, "pci0000:00/0000:00:01.1/0000:01:00.0/0000:02:01.0/0000:04:00.0").id,
+			 first.id);
+	assert_int_not_equal(apart.id, first.id);
+	assert_true(first.mbps == 256000 && apart.mbps == 512000);
+
+	/* As in a virtual machine. */
+	assert_int_equal(bus_at(top, "pci0000:00/0000:00:08.0").id, bus_at(top, "pci0000:00/0000:00:08.1").id);
+	assert_int_not_equal(bus_at(top, "pci0000:00/0000:00:08.0").id, bus_at(top, "pci0000:00/0000:00:09.0").id);
+	assert_int_equal(nftw(top, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
 }
 
 static struct job_node *take(struct world *world, const char *text)
@@ -137,7 +189,7 @@ static struct job_node *take(struct world *world, const char *text)
 	char line[LINE_SIZE];
 
 	text_copy(line, sizeof(line), text);
-	return protocol_take_line(&world->roster, 0, line);
+	return protocol_take_line(&world->testbed, 0, line);
 }
 
 static void lines_that_are_not_ours_or_make_no_sense_change_nothing(void **state)
@@ -157,7 +209,7 @@ static void lines_that_are_not_ours_or_make_no_sense_change_nothing(void **state
 	world_build(world, 2, 1);
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
 		assert_null(take(world, lines[i]));
-	assert_ptr_equal(take(world, LINE_MARK " n2 - done"), &world->roster.nodes[1]);
+	assert_ptr_equal(take(world, LINE_MARK " n2 - done"), &world->testbed.nodes[1]);
 	world_run(world);
 	assert_int_equal(world->findings.count, 0);
 }
@@ -184,6 +236,7 @@ int main(void)
 		WORLD_TEST(roce_can_be_routed_and_takes_the_class_of_the_job),
 		WORLD_TEST(settings_are_read_as_people_type_them),
 		WORLD_TEST(the_lists_of_a_job_choose_its_ports),
+		WORLD_TEST(adapters_below_one_root_port_share_a_bus),
 		WORLD_TEST(lines_that_are_not_ours_or_make_no_sense_change_nothing),
 		WORLD_TEST(another_release_is_named_and_a_task_s_text_stays_text),
 	};

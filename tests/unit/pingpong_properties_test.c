@@ -22,7 +22,7 @@ static bool take_seed(void)
 #define expect(world, condition)                                                                                   \
 	do {                                                                                                       \
 		if (!(condition))                                                                                  \
-			fail_msg("seed %u, %u nodes: %s\n%.600s", seed, (world)->roster.node_count, #condition,    \
+			fail_msg("seed %u, %u nodes: %s\n%.600s", seed, (world)->testbed.node_count, #condition,   \
 				 world_report(world));                                                             \
 	} while (0)
 
@@ -66,7 +66,7 @@ static void spoil(struct wire *wire, unsigned kind)
 /* Faults lie scattered, side by side as on one switch, or where the first two rounds pair them with each other. */
 static void spoil_rail(struct world *world, unsigned rail, unsigned count)
 {
-	unsigned nodes = world->roster.node_count, first = dice_below(nodes);
+	unsigned nodes = world->testbed.node_count, first = dice_below(nodes);
 	unsigned layout = dice_below(4), kind = dice_below(10);
 
 	for (unsigned i = 0; i < count; i++) {
@@ -83,8 +83,8 @@ static unsigned count_bad_ports(struct world *world)
 {
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < world->roster.port_count; i++)
-		count += truth_of(world_wire(world, world->roster.ports[i])) != CODE_COUNT;
+	for (unsigned i = 0; i < world->testbed.port_count; i++)
+		count += truth_of(world_wire(world, world->testbed.ports[i])) != CODE_COUNT;
 	return count;
 }
 
@@ -111,9 +111,9 @@ static void a_healthy_fabric_passes_in_two_rounds(void **state)
 		world->quick = dice_one_in(4);
 		world_run(world);
 		expect(world, world->findings.count == 0);
-		expect(world, world->rounds <= (world->roster.node_count == 3 ? 3 : 2));
-		for (unsigned i = 0; i < world->roster.port_count; i++)
-			expect(world, evidence_is_sound(&world->roster, world->roster.ports[i]));
+		expect(world, world->rounds <= (world->testbed.node_count == 3 ? 3 : 2));
+		for (unsigned i = 0; i < world->testbed.port_count; i++)
+			expect(world, evidence_is_sound(&world->testbed, world->testbed.ports[i]));
 	}
 }
 
@@ -123,18 +123,18 @@ static void just_the_bad_ports_are_named_in_five_rounds_while_under_a_tenth_of_a
 
 	for (seed = 0; take_seed(); seed++) {
 		build_any(world, 11);
-		unsigned most = (world->roster.node_count - 1) / 10;
+		unsigned most = (world->testbed.node_count - 1) / 10;
 
-		for (unsigned rail = 0; rail < world->roster.nodes[0].port_count; rail++)
+		for (unsigned rail = 0; rail < world->testbed.nodes[0].port_count; rail++)
 			spoil_rail(world, rail, dice_one_in(2) ? most : dice_below(most + 1));
 		world_run(world);
 		expect(world, world->rounds <= 5);
 		expect(world, count_blamed_ports(world) == count_bad_ports(world));
 		expect(world, world->findings.count == count_bad_ports(world));
-		for (unsigned i = 0; i < world->roster.port_count; i++) {
-			const struct job_port *port = world->roster.ports[i];
+		for (unsigned i = 0; i < world->testbed.port_count; i++) {
+			const struct job_port *port = world->testbed.ports[i];
 
-			expect(world, evidence_is_sound(&world->roster, port) ==
+			expect(world, evidence_is_sound(&world->testbed, port) ==
 					      (truth_of(world_wire(world, port)) == CODE_COUNT));
 		}
 	}
@@ -159,18 +159,52 @@ static void no_sound_port_is_blamed_however_many_are_bad(void **state)
 
 	for (seed = 0; take_seed(); seed++) {
 		build_any(world, 2);
-		for (unsigned rail = 0; rail < world->roster.nodes[0].port_count; rail++)
-			spoil_rail(world, rail, dice_below(world->roster.node_count + 1));
+		for (unsigned rail = 0; rail < world->testbed.nodes[0].port_count; rail++)
+			spoil_rail(world, rail, dice_below(world->testbed.node_count + 1));
 		world_run(world);
 		count_blamed_ports(world);
-		for (unsigned i = 0; i < world->roster.port_count; i++) {
-			const struct job_port *port = world->roster.ports[i];
+		for (unsigned i = 0; i < world->testbed.port_count; i++) {
+			const struct job_port *port = world->testbed.ports[i];
 			enum code truth = truth_of(world_wire(world, port));
 
 			if (truth == CODE_UNREACHABLE || truth == CODE_MTU)
-				expect(world, !evidence_is_sound(&world->roster, port) &&
+				expect(world, !evidence_is_sound(&world->testbed, port) &&
 						      findings_worst(&world->findings) == SEVERITY_FAIL);
 		}
+	}
+}
+
+/* Where sysfs does not show the sharing, the slow port can be found only while most nodes set the right median. */
+static void shared_buses_hide_no_bad_port_and_make_none(void **state)
+{
+	struct world *world = *state;
+
+	for (seed = 0; take_seed(); seed++) {
+		build_any(world, 11);
+		unsigned nodes = world->testbed.node_count;
+		bool shown = dice_one_in(2);
+
+		spoil_rail(world, 0, dice_below(2));
+		for (unsigned count = dice_below(shown ? 2 * nodes : nodes / 10 + 1); count > 0; count--)
+			world_share_buses(world, 1 + dice_below(nodes), 2 + dice_below(3), shown);
+		world_run(world);
+		expect(world, count_blamed_ports(world) == count_bad_ports(world));
+		expect(world, findings_worst(&world->findings) == SEVERITY_NOTE || count_bad_ports(world));
+	}
+}
+
+static void no_number_of_hidden_buses_has_a_sound_port_blamed(void **state)
+{
+	struct world *world = *state;
+
+	for (seed = 0; take_seed(); seed++) {
+		build_any(world, 2);
+		unsigned nodes = world->testbed.node_count;
+
+		for (unsigned count = dice_below(nodes + 1); count > 0; count--)
+			world_share_buses(world, 1 + dice_below(nodes), 2 + dice_below(7), false);
+		world_run(world);
+		expect(world, findings_worst(&world->findings) == SEVERITY_NOTE);
 	}
 }
 
@@ -180,7 +214,7 @@ static void two_fabrics_are_two_groups_and_nobody_is_blamed(void **state)
 
 	for (seed = 0; take_seed(); seed++) {
 		build_any(world, 4);
-		unsigned nodes = world->roster.node_count, size = 2 + dice_below(nodes - 3),
+		unsigned nodes = world->testbed.node_count, size = 2 + dice_below(nodes - 3),
 			 first = dice_below(nodes);
 
 		for (unsigned i = 0; i < size; i++)
@@ -197,7 +231,7 @@ static void nobody_is_blamed_on_two_fabrics_whose_nodes_are_mixed(void **state)
 
 	for (seed = 0; take_seed(); seed++) {
 		build_any(world, 20);
-		for (unsigned i = 0; i < world->roster.node_count; i++)
+		for (unsigned i = 0; i < world->testbed.node_count; i++)
 			world->wires[i][0].fabric = i < 4 ? i % 2 : dice_below(2);
 		world_run(world);
 		expect(world, count_blamed_ports(world) == 0);
@@ -209,8 +243,8 @@ static bool is_alone_on_its_leaf(const struct world *world, const struct job_nod
 {
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < world->roster.node_count; i++)
-		count += strcmp(world->roster.nodes[i].leaf, node->leaf) == 0;
+	for (unsigned i = 0; i < world->testbed.node_count; i++)
+		count += strcmp(world->testbed.nodes[i].leaf, node->leaf) == 0;
 	return count == 1;
 }
 
@@ -232,7 +266,8 @@ static void thin_links_between_switches_are_no_fault_of_a_port(void **state)
 			expect(world,
 			       world->uplink_loss < CLEARLY_SLOW || is_alone_on_its_leaf(world, finding->node));
 			expect(world, strstr(finding->message, "or else the links from its switch"));
-			expect(world, drain_rule_shared(&world->roster, &world->findings, finding, MOST_NODES));
+			expect(world, !drain_rule_judge(&world->testbed, &world->findings, finding->node, NULL)
+					       .is_conclusive);
 		}
 	}
 }
@@ -246,11 +281,11 @@ static void the_first_pairs_cross_leaf_switches(void **state)
 
 		world_build(world, nodes, 2);
 		for (unsigned i = 0; i < nodes; i++)
-			text_format(world->roster.nodes[i].leaf, LABEL_SIZE, "leaf%u",
+			text_format(world->testbed.nodes[i].leaf, LABEL_SIZE, "leaf%u",
 				    seed % 2 ? i % leaves : i / (nodes / leaves));
 		world_run(world);
-		for (unsigned i = 0; i < world->roster.port_count; i++) {
-			const struct job_port *port = world->roster.ports[i];
+		for (unsigned i = 0; i < world->testbed.port_count; i++) {
+			const struct job_port *port = world->testbed.ports[i];
 
 			expect(world, strcmp(port->node->leaf, port->trials[0].partner->node->leaf) != 0);
 		}
@@ -264,6 +299,8 @@ int main(void)
 		WORLD_TEST(just_the_bad_ports_are_named_in_five_rounds_while_under_a_tenth_of_a_rail),
 		WORLD_TEST(one_bad_port_is_named_among_as_few_as_three),
 		WORLD_TEST(no_sound_port_is_blamed_however_many_are_bad),
+		WORLD_TEST(shared_buses_hide_no_bad_port_and_make_none),
+		WORLD_TEST(no_number_of_hidden_buses_has_a_sound_port_blamed),
 		WORLD_TEST(two_fabrics_are_two_groups_and_nobody_is_blamed),
 		WORLD_TEST(nobody_is_blamed_on_two_fabrics_whose_nodes_are_mixed),
 		WORLD_TEST(thin_links_between_switches_are_no_fault_of_a_port),

@@ -1,23 +1,25 @@
 /* What `status` and `report` make of many nodes' notes and of many drains. */
-#include "admin/status.h"
+#include "status/status.h"
 
 #include <json-c/json.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "admin/downtime.h"
 #include "fixture.h"
+#include "report/downtime.h"
 #include "util/macros.h"
 
 #define NOW INT64_C(1800000000)
 #define NODES 40
+#define MOST_EVENTS 12
 #define SEEDS 100
 #define DOWN "ib:down mlx5_0:1 is DOWN"
 
 static struct phrase names[NODES];
-static struct node_note notes[NODES];
-static struct noted_node nodes[NODES];
-static const struct node_notes all = { nodes, NODES };
+static struct node_finding findings[NODES];
+static struct link_event note_events[NODES][MOST_EVENTS];
+static struct slurm_node nodes[NODES];
+static const struct node_table all = { nodes, NODES, NULL };
 static char config_text[256];
 static struct config_file config;
 static struct cluster_view view;
@@ -33,10 +35,15 @@ static int forget(void **state)
 	config = (struct config_file){ .path = "conf" };
 	for (unsigned i = 0; i < NODES; i++) {
 		text_format(names[i].text, sizeof(names[i].text), "n%u", i);
-		notes[i] = (struct node_note){ .severity = SEVERITY_NOTE };
-		nodes[i] = (struct noted_node){
-			.name = names[i].text, .host = names[i].text, .reason = "", .note = &notes[i]
-		};
+		findings[i] = (struct node_finding){ CODE_DOWN, SEVERITY_FAIL, .subject = "mlx5_0:1",
+						     .message = "is DOWN" };
+		nodes[i] = (struct slurm_node){ .name = names[i].text,
+						.host = names[i].text,
+						.reason = "",
+						.note_status = NOTE_READ,
+						.note = { .stamp = { "0.2.0", NOW, false },
+							  .findings = &findings[i],
+							  .events = note_events[i] } };
 	}
 	return 0;
 }
@@ -48,24 +55,25 @@ static void build(const char *text, const char *chosen)
 	text_copy(config_text, sizeof(config_text), text);
 	assert_int_equal(config_file_parse(&config, config_text, strlen(text), &error), 0);
 	assert_int_equal(cluster_view_build(&view, &all, &config, NOW, &error), 0);
-	assert_int_equal(status_build(&status, &view, chosen, NOTE_EVENT_LIFE, &error), 0);
+	assert_int_equal(status_build(&status, &view, chosen, (struct period){ 0, NOW }, &error), 0);
 }
 
 static void observe(unsigned first, unsigned last)
 {
-	for (unsigned i = first; i <= last; i++)
-		notes[i] = (struct node_note){ .severity = SEVERITY_FAIL,
-					       .summary = DOWN,
-					       .withheld = WITHHELD_OBSERVE };
+	for (unsigned i = first; i <= last; i++) {
+		nodes[i].note.finding_count = 1;
+		nodes[i].note.withheld = WITHHELD_OBSERVE;
+	}
 }
 
 static void lose(unsigned node, int64_t count)
 {
-	notes[node].events[notes[node].event_count++] = (struct link_event){ .port = "mlx5_0:1",
-									     .count = count,
-									     .after = NOW - 120,
-									     .before = NOW,
-									     .remote = { "leaf", node + 1, 6 } };
+	nodes[node].note.events[nodes[node].note.event_count++] =
+		(struct link_event){ .port = "mlx5_0:1",
+				     .count = count,
+				     .after = NOW - 120,
+				     .before = NOW,
+				     .remote = { "leaf", node + 1, 6 } };
 }
 
 static void each_cap_holds_for_its_own_nodes(void **state)
@@ -89,22 +97,22 @@ static void the_default_cap_is_a_share_of_the_nodes_that_are_on(void **state)
 {
 	observe(0, 9);
 	for (unsigned i = 30; i < NODES; i++)
-		nodes[i].state.powered_down = true;
+		nodes[i].powered_down = true;
 	build("", NULL);
 	assert_int_equal(status.observed.drains, 3);
 	assert_true(status.observed.at_most && status.observed.config_differs);
 }
 
-static void an_outage_of_a_switch_and_maintenance_would_drain_nobody(void **state)
+static void a_dead_switch_would_drain_its_nodes_but_not_under_maintenance(void **state)
 {
 	observe(0, 5);
 	for (unsigned i = 0; i < 4; i++)
 		lose(i, 1);
-	nodes[4].state.maintenance = true;
+	nodes[4].maintenance = true;
 	build("Action=observe MaxDrained=100%", NULL);
-	assert_int_equal(status.counts[STANDING_FAILING], 5);
-	assert_int_equal(status.counts[STANDING_WOULD_DRAIN], 1);
-	assert_int_equal(status.observed.drains, 1);
+	assert_int_equal(status.counts[STATUS_FAILING], 1);
+	assert_int_equal(status.counts[STATUS_WOULD_DRAIN], 5);
+	assert_int_equal(status.observed.drains, 5);
 }
 
 static void a_bad_cable_stands_out_of_a_fabric_event(void **state)
@@ -119,6 +127,163 @@ static void a_bad_cable_stands_out_of_a_fabric_event(void **state)
 	assert_int_equal(status.links->total, 3);
 }
 
+static const struct status_node *member_of(unsigned node)
+{
+	for_each_in(member, status.members, status.member_count)
+		if (member->node == &nodes[node])
+			return member;
+	fail_msg("n%u has nothing to tell", node);
+	return NULL;
+}
+
+static void drain(unsigned node, const char *reason)
+{
+	nodes[node].reason = reason;
+	nodes[node].drained_by = reason_parse(reason, &nodes[node].ours) ? BY_US : BY_ADMIN;
+}
+
+static void drop_note(unsigned node, enum note_status note_status)
+{
+	nodes[node].note_status = note_status;
+	nodes[node].note.stamp = (struct stamp){ .checked = 0 };
+}
+
+static void a_node_without_a_fresh_stamp_is_unchecked(void **state)
+{
+	static const enum status_why whys[] = { WHY_NO_STAMP, WHY_NO_PLACE, WHY_OLD_RELEASE, WHY_STALE,
+						WHY_NODE_DOWN };
+
+	drop_note(0, NOTE_ABSENT);
+	drop_note(1, NOTE_NO_PLACE);
+	drop_note(2, NOTE_READ);
+	nodes[3].note.stamp.checked = nodes[4].note.stamp.checked = NOW - STAMP_LIFE / SECOND - 1;
+	nodes[4].busy = true;
+	nodes[5].note.stamp.checked = NOW - STAMP_LIFE / SECOND;
+	build("", NULL);
+	assert_int_equal(status.counts[STATUS_UNCHECKED], ARRAY_SIZE(whys));
+	for (unsigned i = 0; i < ARRAY_SIZE(whys); i++)
+		assert_int_equal(member_of(i)->why, whys[i]);
+	assert_int_equal(status_severity(&status), SEVERITY_UNKNOWN);
+	assert_int_equal(status.version_count, 2);
+	assert_string_equal(status.versions[0].nodes.list, "n[3-39]");
+	assert_string_equal(status.versions[1].name, "0.1.0");
+}
+
+static void nodes_that_are_off_or_unpublished_or_only_noted_are_no_alarm(void **state)
+{
+	drop_note(0, NOTE_ABSENT);
+	nodes[0].powered_down = true;
+	observe(1, 2);
+	findings[2].severity = SEVERITY_NOTE;
+	build("NodeName=n1 Publish=no", NULL);
+	assert_int_equal(member_of(0)->state, STATUS_POWERED_DOWN);
+	assert_int_equal(member_of(1)->state, STATUS_UNPUBLISHED);
+	assert_int_equal(member_of(2)->state, STATUS_NOTED);
+	assert_int_equal(status_severity(&status), SEVERITY_NOTE);
+	assert_string_equal(status.doubtful.list, "");
+}
+
+static void a_bad_config_is_not_taken_for_action_observe(void **state)
+{
+	observe(1, 1);
+	nodes[0].note.stamp.has_bad_config = nodes[1].note.stamp.has_bad_config = true;
+	build("", NULL);
+	assert_int_equal(member_of(0)->state, STATUS_BAD_CONFIG);
+	assert_int_equal(member_of(1)->state, STATUS_FAILING);
+	assert_int_equal(member_of(1)->why, WHY_BAD_CONFIG);
+}
+
+static void an_annotated_node_is_sound_again_only_if_its_check_can_show_it(void **state)
+{
+	for (unsigned i = 0; i < 5; i++)
+		drain(i, "INC-1 " DOWN " [ib-check] cable ordered");
+	observe(1, 2);
+	findings[2].severity = SEVERITY_WARN; /* as after a boot without a history */
+	drop_note(3, NOTE_ABSENT);
+	nodes[4].silent = true;
+	drain(5, "ib:errors mlx5_0:1 has errors; resume by hand, as an idle link shows no errors [ib-check] INC-2");
+	build("", NULL);
+	assert_int_equal(member_of(0)->state, STATUS_MENDED);
+	assert_int_equal(status.counts[STATUS_ANNOTATED], 5);
+}
+
+static void an_annotation_does_not_make_a_fault_young(void **state)
+{
+	observe(0, 0);
+	findings[0].since = NOW - 86400;
+	drain(0, DOWN " [ib-check] cable ordered");
+	nodes[0].reason_time = NOW - 60;
+	build("", NULL);
+	assert_int_equal(member_of(0)->since, NOW - 86400);
+}
+
+static void each_finding_is_given_once_and_that_of_the_drain_first(void **state)
+{
+	struct node_finding three[] = { { CODE_NARROW, SEVERITY_FAIL, .subject = "mlx5_1:1" },
+					findings[0],
+					{ CODE_PCIE, SEVERITY_WARN, .subject = "mlx5_2" } };
+
+	nodes[0].note.findings = three;
+	nodes[0].note.finding_count = ARRAY_SIZE(three);
+	drain(0, DOWN " [ib-check]");
+	build("", NULL);
+	assert_int_equal(status_finding(member_of(0), 0)->code, CODE_DOWN);
+	assert_int_equal(status_finding(member_of(0), 1)->code, CODE_NARROW);
+	assert_int_equal(status_finding(member_of(0), 2)->code, CODE_PCIE);
+	assert_null(status_finding(member_of(0), 3));
+}
+
+static void a_switch_is_dead_while_most_of_its_links_are_down_on_several_hosts(void **state)
+{
+	observe(0, 15);
+	for (unsigned i = 0; i < 16; i++)
+		findings[i].remote = (struct remote_port){ { (char)('a' + i / 4) }, i % 4 + 1, 7 };
+	findings[4].code = CODE_NARROW;
+	for (unsigned i = 8; i < 12; i++)
+		nodes[i].host = "one";
+	nodes[12].note.stamp.checked = NOW - 2 * DAY / SECOND;
+	build("", "n[3-39]");
+	assert_int_equal(status.dead_count, 1);
+	assert_string_equal(status.dead->nodes.list, "n[0-3]");
+	assert_non_null(status_dead_switch(&status, &findings[3]));
+	assert_null(status_dead_switch(&status, &findings[5]));
+}
+
+static struct node_event down_event(const char *node, const char *leaf, int64_t start, int64_t end)
+{
+	struct node_event event = { .start = start, .end = end };
+
+	text_copy(event.node, sizeof(event.node), node);
+	text_format(event.reason, sizeof(event.reason), DOWN "; switch %s port 1 [ib-check]", leaf);
+	return event;
+}
+
+static void a_report_blames_the_switch_for_an_outage_and_leaves_out_withdrawn_drains(void **state)
+{
+	const struct node_event events[] = {
+		down_event("n1", "dead", 1000, 9000),	down_event("n2", "dead", 1100, 9000),
+		down_event("n3", "dead", 1200, 9100),	down_event("n4", "dead", 8000, 9000),
+		down_event("n4", "dead", 20000, 20100), down_event("n5", "dead", 1200, 1203),
+		down_event("n6", "worn", 1000, 0),	down_event("n7", "worn", 3000, 0),
+		down_event("n8", "worn", 5000, 40000),	down_event("n9", "worn", 31000, 0),
+	};
+	struct downtime downtime;
+	struct error error;
+
+	assert_int_equal(
+		downtime_tally(&downtime, events, ARRAY_SIZE(events), (struct period){ 0, 30000 }, NULL, &error),
+		0);
+	const struct downtime_tally *total = downtime.tables[BY_NOTHING].rows;
+
+	assert_int_equal(total->drains, 8);
+	assert_int_equal(total->outages, 1);
+	assert_int_equal(total->outage_drains, 4);
+	assert_int_equal(total->repairs, 5);
+	assert_int_equal(total->repair_seconds, 7900);
+	assert_int_equal(downtime.tables[BY_LINK].count, 4);
+	downtime_free(&downtime);
+}
+
 /* Pieces of our reasons in any order, as admins, slurmdbd and switches' names may leave them. */
 static void roll_text(char *text, size_t size)
 {
@@ -130,17 +295,18 @@ static void roll_text(char *text, size_t size)
 		text_append(text, size, "%s", pieces[dice_below(ARRAY_SIZE(pieces))]);
 }
 
-static void roll_node(struct noted_node *node, struct node_note *note, char reason[REASON_SIZE])
+static void roll_node(struct slurm_node *node, struct node_note *note, char reason[REASON_SIZE])
 {
-	roll_text(node->reason = reason, REASON_SIZE);
-	node->drained = dice_below(3) == 0;
-	node->down = dice_below(8) == 0;
-	if (node->drained)
-		node->state.drained_by = reason_parse(reason, &node->state.reason) ? BY_US : BY_ADMIN;
-	note->severity = SEVERITY_NOTE + dice_below(4);
+	roll_text(reason, REASON_SIZE);
+	node->reason = reason;
+	node->busy = dice_below(8) == 0;
+	if (dice_below(3) == 0)
+		node->drained_by = reason_parse(reason, &node->ours) ? BY_US : BY_ADMIN;
+	note->finding_count = dice_below(2);
+	note->findings->severity = SEVERITY_NOTE + dice_below(4);
 	note->withheld = dice_below(WITHHELD_COUNT);
-	roll_text(note->summary, sizeof(note->summary));
-	for (unsigned count = dice_below(NOTE_MAX_EVENTS + 1); note->event_count < count;) {
+	roll_text(note->findings->message, sizeof(note->findings->message));
+	for (unsigned count = dice_below(MOST_EVENTS + 1); note->event_count < count;) {
 		int64_t before = NOW - dice_below(10) * DAY / SECOND;
 
 		note->events[note->event_count++] = (struct link_event){
@@ -165,15 +331,15 @@ static void any_notes_put_each_node_in_one_group_and_lose_no_event(void **state)
 		forget(state);
 		dice_seed(seed);
 		for (unsigned i = 0; i < NODES; i++) {
-			roll_node(&nodes[i], &notes[i], reasons[i]);
-			for (unsigned j = 0; j < notes[i].event_count; j++)
-				recent += notes[i].events[j].before >= NOW - 7 * DAY / SECOND;
+			roll_node(&nodes[i], &nodes[i].note, reasons[i]);
+			for (unsigned j = 0; j < nodes[i].note.event_count; j++)
+				recent += nodes[i].note.events[j].before >= NOW - 7 * DAY / SECOND;
 		}
 		build("Action=observe", seed % 2 ? "all" : NULL);
 		for (size_t i = 0; i < status.group_count; i++)
 			grouped += status.groups[i].nodes.count;
 		assert_int_equal(grouped, status.member_count);
-		assert_true(status.observed.drains <= status.counts[STANDING_WOULD_DRAIN]);
+		assert_true(status.observed.drains <= status.counts[STATUS_WOULD_DRAIN]);
 
 		FILE *out = open_memstream(&text, &size);
 
@@ -184,6 +350,8 @@ static void any_notes_put_each_node_in_one_group_and_lose_no_event(void **state)
 		assert_int_equal(json_object_array_length(json_object_object_get(root, "events")), recent);
 		json_object_put(root);
 		status_print(&status, &(struct painter){ .out = out });
+		status_print_drained(&status, &(struct painter){ .out = out });
+		status_explain(&status, &(struct painter){ .out = out });
 		fclose(out);
 		assert_non_null(strstr(text, "\n40 nodes: "));
 		free(text);
@@ -217,7 +385,9 @@ static void hours_lost_are_those_from_our_reason_until_the_node_is_back(void **s
 				    state_of_node == 1 ? "ib:flap mlx5_%u:1 flaps [ib-check]" : "ticket %u",
 				    dice_below(2));
 		}
-		assert_int_equal(downtime_tally(&downtime, events, count, 4 * 3600, 12 * 3600, &error), 0);
+		assert_int_equal(downtime_tally(&downtime, events, count, (struct period){ 4 * 3600, 12 * 3600 },
+						NULL, &error),
+				 0);
 		for (size_t i = 0; i < downtime.tables[BY_LINK].count; i++)
 			by_link += downtime.tables[BY_LINK].rows[i].seconds;
 		assert_int_equal(downtime.tables[BY_NOTHING].rows->seconds, 3600 * hours);
@@ -232,8 +402,16 @@ int main(void)
 		cmocka_unit_test_setup(each_cap_holds_for_its_own_nodes, forget),
 		cmocka_unit_test_setup(drains_under_one_cap_use_up_a_wider_one, forget),
 		cmocka_unit_test_setup(the_default_cap_is_a_share_of_the_nodes_that_are_on, forget),
-		cmocka_unit_test_setup(an_outage_of_a_switch_and_maintenance_would_drain_nobody, forget),
+		cmocka_unit_test_setup(a_dead_switch_would_drain_its_nodes_but_not_under_maintenance, forget),
 		cmocka_unit_test_setup(a_bad_cable_stands_out_of_a_fabric_event, forget),
+		cmocka_unit_test_setup(a_node_without_a_fresh_stamp_is_unchecked, forget),
+		cmocka_unit_test_setup(nodes_that_are_off_or_unpublished_or_only_noted_are_no_alarm, forget),
+		cmocka_unit_test_setup(a_bad_config_is_not_taken_for_action_observe, forget),
+		cmocka_unit_test_setup(an_annotated_node_is_sound_again_only_if_its_check_can_show_it, forget),
+		cmocka_unit_test_setup(an_annotation_does_not_make_a_fault_young, forget),
+		cmocka_unit_test_setup(each_finding_is_given_once_and_that_of_the_drain_first, forget),
+		cmocka_unit_test_setup(a_switch_is_dead_while_most_of_its_links_are_down_on_several_hosts, forget),
+		cmocka_unit_test(a_report_blames_the_switch_for_an_outage_and_leaves_out_withdrawn_drains),
 		cmocka_unit_test(any_notes_put_each_node_in_one_group_and_lose_no_event),
 		cmocka_unit_test(hours_lost_are_those_from_our_reason_until_the_node_is_back),
 	};

@@ -5,7 +5,6 @@
 #include "fixture.h"
 #include "steer/gid_index.h"
 #include "steer/job.h"
-#include "steer/list_syntax.h"
 
 #define LIST(...) ((char *const[]){ __VA_ARGS__, NULL })
 
@@ -33,8 +32,8 @@ static void read_files(char *const lines[], struct settings *settings)
 		variable_set(&settings->variables, variable, text_variable(lines, variable_table[variable].name));
 		settings->final[variable] = files.final && settings->variables.values[variable];
 	}
-	for (size_t i = 0; lines && i < OPENIB_RIVAL_COUNT; i++)
-		settings->has_openib_rival |= text_variable(lines, variable_openib_rivals[i]) != NULL;
+	for (const struct rival *rival = variable_rivals; lines && rival->name; rival++)
+		settings->has_rival[rival->of] |= text_variable(lines, rival->name) != NULL;
 }
 
 static int teardown(void **state)
@@ -125,16 +124,81 @@ static void a_port_that_libraries_skip_needs_no_list(void **state)
 static void a_phantom_port_is_kept_from_every_library_unless_off(void **state)
 {
 	add_phantom_card(*state);
-	assert_string_equal(steer(*state, task),
-			    EXCLUDE "mlx5_0:2 UCX_NET_DEVICES=mlx5_0:1,eth0 NCCL_IB_HCA=^=mlx5_0:2");
+	assert_string_equal(
+		steer(*state, task),
+		EXCLUDE "mlx5_0:2 UCX_NET_DEVICES=mlx5_0:1,eth0 NCCL_IB_HCA=^=mlx5_0:2 NVSHMEM_HCA_LIST=^mlx5_0:2");
 	assert_string_equal(steer(*state, (struct steer_job){ .mode = MODE_OFF }), "");
 }
 
-static void nccl_keeps_a_rail_that_merely_fails(void **state)
+static void nccl_nvshmem_and_psm3_keep_a_rail_that_merely_fails(void **state)
 {
 	node_add(*state);
 	node_add(*state)->rate = rate_of(1, SPEED_NDR);
 	assert_string_equal(steer(*state, task), EXCLUDE "mlx5_1:1 UCX_NET_DEVICES=mlx5_0:1,eth0");
+}
+
+static void nvshmem_and_psm3_are_kept_off_excluded_ports_unless_the_user_maps_them(void **state)
+{
+	for (int i = 0; i < 3; i++)
+		node_add(*state)->is_excluded = i > 0;
+	node_add(*state)->state = STATE_DOWN;
+	node_configure(*state, "Steer=nvshmem,psm3");
+	assert_string_equal(steer(*state, task),
+			    "NVSHMEM_HCA_LIST=^mlx5_1:1,mlx5_2:1,mlx5_3:1 PSM3_NIC=!(mlx5_1|mlx5_2)");
+	assert_string_equal(steer(*state, script), "");
+
+	char *const *const choices[] = { LIST("NVSHMEM_HCA_PE_MAPPING=mlx5_0:1:8", "PSM3_MULTIRAIL_MAP=mlx5_1"),
+					 LIST("NVSHMEM_HCA_LIST=^mlx5_0", "PSM3_NIC=any") };
+
+	for (size_t i = 0; i < 2; i++) {
+		files = (struct files){ 0 };
+		assert_string_equal(steer(*state, with(task, choices[i])), "");
+		files = (struct files){ .site = choices[i] };
+		assert_string_equal(steer(*state, task), "");
+		files = (struct files){ .user = choices[i] };
+		assert_string_equal(steer(*state, task), "");
+	}
+}
+
+static void the_uct_btl_is_off_only_where_it_would_send_through_an_avoided_port(void **state)
+{
+	struct port *first = node_add(*state);
+
+	node_add_port(*state)->is_excluded = true;
+	node_add(*state)->is_excluded = true;
+	node_add(*state);
+	assert_string_equal(value(*state, task, VAR_UCT_DOMAINS), "unset");
+	first->state = STATE_DOWN;
+	assert_string_equal(value(*state, task, VAR_UCT_DOMAINS), "none");
+	assert_string_equal(value(*state, script, VAR_UCT_DOMAINS), "unset");
+	assert_string_equal(chosen.values[VAR_OMPI_TUNE_FILE], "/tune");
+
+	/* The tune file would override theirs. */
+	files.user = LIST("OMPI_MCA_btl_uct_memory_domains=mlx5_1");
+	assert_string_equal(value(*state, task, VAR_UCT_DOMAINS), "unset");
+	assert_string_equal(value(*state, script, VAR_OMPI_TUNE_FILE), "unset");
+}
+
+static void ucx_alone_is_kept_off_a_lone_mana_device(void **state)
+{
+	struct node *node = *state;
+
+	add_psm_card(node, FAMILY_VERBS, "mana_0");
+	node->snapshot.adapters[0].lacks_datagrams = true;
+	assert_string_equal(steer(*state, task), "UCX_NET_DEVICES=eth0");
+}
+
+static void ucx_takes_tcp_and_not_leftover_soft_roce_when_the_rail_is_down(void **state)
+{
+	struct port *rail = node_add(*state), *without_attributes;
+
+	node_add(*state)->role = ROLE_NO_RAIL;
+	without_attributes = node_add(*state);
+	without_attributes->role = ROLE_NO_RAIL;
+	without_attributes->state = STATE_UNREAD;
+	assert_string_equal(value(*state, task, VAR_UCX_DEVICES), "mlx5_0:1,eth0");
+	rail->state = STATE_DOWN;
+	assert_string_equal(steer(*state, task), "UCX_NET_DEVICES=eth0");
 }
 
 static void no_list_takes_the_last_port(void **state)
@@ -206,7 +270,8 @@ static void lists_of_what_to_leave_out_add_up(void **state)
 
 static void any_other_choice_of_theirs_stands(void **state)
 {
-	char *const *theirs = LIST(EXCLUDE "a, b", "UCX_NET_DEVICES=all", "NCCL_IB_HCA=^mlx5_3");
+	char *const *theirs =
+		LIST((EXCLUDE "a, b"), "UCX_NET_DEVICES=all", "NCCL_IB_HCA=^mlx5_3", "NVSHMEM_HCA_LIST=^mlx5_3");
 
 	add_phantom_card(*state);
 	assert_string_equal(steer(*state, with(task, theirs)), "");
@@ -224,7 +289,7 @@ static void no_exclude_list_stands_beside_an_include_list(void **state)
 
 	add_phantom_card(*state);
 	assert_string_equal(value(*state, with(task, LIST(INCLUDE)), VAR_OPENIB_EXCLUDE), "unset");
-	job.user.script.names_openib_rival = true;
+	job.user.script.sets_rival[VAR_OPENIB_EXCLUDE] = true;
 	assert_string_equal(value(*state, job, VAR_OMPI_TUNE_FILE), "unset");
 	files.site = LIST("OMPI_MCA_btl_openib_ipaddr_include=192.0.2.0/24");
 	assert_string_equal(value(*state, task, VAR_OPENIB_EXCLUDE), "unset");
@@ -310,7 +375,8 @@ static void ucx_gets_a_whole_list_or_none(void **state)
 
 	add_phantom_card(node);
 	node->snapshot.omits_unjudged = true;
-	assert_string_equal(steer(node, task), EXCLUDE "mlx5_0:2 NCCL_IB_HCA=^=mlx5_0:2");
+	assert_string_equal(steer(node, task),
+			    EXCLUDE "mlx5_0:2 NCCL_IB_HCA=^=mlx5_0:2 NVSHMEM_HCA_LIST=^mlx5_0:2");
 	node->snapshot.omits_unjudged = false;
 
 	/* With eth0, these make 64 names. */
@@ -318,7 +384,8 @@ static void ucx_gets_a_whole_list_or_none(void **state)
 		node_add(node);
 	assert_has(value(node, task, VAR_UCX_DEVICES), ",mlx5_62:1,eth0");
 	node_add(node);
-	assert_string_equal(steer(node, task), EXCLUDE "mlx5_0:2 NCCL_IB_HCA=^=mlx5_0:2");
+	assert_string_equal(steer(node, task),
+			    EXCLUDE "mlx5_0:2 NCCL_IB_HCA=^=mlx5_0:2 NVSHMEM_HCA_LIST=^mlx5_0:2");
 }
 
 static void ucx_keeps_its_gpu_devices(void **state)
@@ -359,33 +426,6 @@ static void a_container_gets_no_tune_file(void **state)
 	add_phantom_card(*state);
 	assert_string_equal(steer(*state, with(script, LIST("SLURM_CONTAINER=/bundle"))),
 			    "UCX_CONFIG_DIR=/ucx UCX_WARN_UNUSED_ENV_VARS=n");
-}
-
-static void lists_are_read_as_their_libraries_read_them(void **state)
-{
-	static const struct {
-		enum variable variable;
-		const char *admitting, *refusing;
-	} lists[] = {
-		{ VAR_NCCL_HCA, "", "mlx4" },
-		{ VAR_NCCL_HCA, "mlx5_1", "=mlx5_1" },
-		{ VAR_NCCL_HCA, "^=mlx5_1:1", "^mlx5_1:1" },
-		{ VAR_NCCL_HCA, "=a,mlx5_10:1:0", "=a,mlx5_10:11" },
-		{ VAR_UCX_DEVICES, "all", "" },
-		{ VAR_UCX_DEVICES, "lo,mlx5_10:1", "lo,mlx5_1:1" },
-		{ VAR_UCX_DEVICES, "^mlx5_1", "^mlx5_10" },
-		{ VAR_OPENIB_EXCLUDE, "mlx5_10:2", "mlx5_0,mlx5_10" },
-	};
-	char many[256] = "^=";
-
-	for (size_t i = 0; i < sizeof(lists) / sizeof(*lists); i++) {
-		assert_true(list_syntax_admits(lists[i].variable, lists[i].admitting, "mlx5_10:1"));
-		assert_false(list_syntax_admits(lists[i].variable, lists[i].refusing, "mlx5_10:1"));
-	}
-	for (int i = 1; i <= 33; i++)
-		text_append(many, sizeof(many), "a%d,", i);
-	assert_false(list_syntax_admits(VAR_NCCL_HCA, many, "a32:1"));
-	assert_true(list_syntax_admits(VAR_NCCL_HCA, many, "a33:1"));
 }
 
 /* What a job with this environment is told of its GID index. */
@@ -441,7 +481,11 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		STEER_TEST(a_port_that_libraries_skip_needs_no_list),
 		STEER_TEST(a_phantom_port_is_kept_from_every_library_unless_off),
-		STEER_TEST(nccl_keeps_a_rail_that_merely_fails),
+		STEER_TEST(nccl_nvshmem_and_psm3_keep_a_rail_that_merely_fails),
+		STEER_TEST(nvshmem_and_psm3_are_kept_off_excluded_ports_unless_the_user_maps_them),
+		STEER_TEST(the_uct_btl_is_off_only_where_it_would_send_through_an_avoided_port),
+		STEER_TEST(ucx_alone_is_kept_off_a_lone_mana_device),
+		STEER_TEST(ucx_takes_tcp_and_not_leftover_soft_roce_when_the_rail_is_down),
 		STEER_TEST(no_list_takes_the_last_port),
 		STEER_TEST(no_list_names_a_device_that_it_cannot_spell_or_that_verbs_lacks),
 		STEER_TEST(the_transport_follows_the_card),
@@ -459,7 +503,6 @@ int main(void)
 		STEER_TEST(ucx_keeps_its_gpu_devices),
 		STEER_TEST(nccl_net_is_left_out_where_a_plugin_may_be_in_play),
 		STEER_TEST(a_container_gets_no_tune_file),
-		STEER_TEST(lists_are_read_as_their_libraries_read_them),
 		STEER_TEST(an_empty_gid_entry_is_told_for_the_ports_that_the_job_uses),
 		STEER_TEST(the_mark_has_room_for_every_variable),
 	};

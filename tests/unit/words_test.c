@@ -1,9 +1,9 @@
-/* The small texts that ib-check reads back: sysfs values, the job option, drain reasons and job comments. */
+/* The small texts that ib-check reads back: sysfs values, the job option and drain reasons. */
 #include <string.h>
 
 #include "fixture.h"
 #include "model/mode.h"
-#include "policy/comment.h"
+#include "model/reason.h"
 #include "probe/values.h"
 #include "util/macros.h"
 
@@ -98,35 +98,6 @@ static void a_reason_reads_back_what_it_says_and_nothing_from_a_name_in_it(void 
 	assert_int_equal(reason.resume, RESUME_WHEN_CLEAN);
 }
 
-static void notes_never_cost_the_user_their_comment(void **state)
-{
-	char comment[COMMENT_SIZE] = "mine [1]", summary[SUMMARY_SIZE], note[REASON_SIZE];
-
-	text_format(summary, sizeof(summary), "ib:slow [a]:1 %0300d", 0);
-	for (unsigned move = 0; move < 40; move++) {
-		assert_true(comment_add(comment, "moved off", "n1", 2, summary));
-		if (move == 0)
-			text_append(comment, sizeof(comment), " and more");
-	}
-	assert_has(comment, "mine [1] and more [ib-check: moved off n1 (2 of 3): ib:slow (a):1 000");
-	assert_int_equal(comment_moves(comment, 40), 2);
-	comment_last_note(comment, note);
-	assert_non_null(text_after(note, "moved off n1 (2 of 3): ib:slow (a):1 000"));
-}
-
-static void moves_are_counted_once_and_even_with_no_room_for_notes(void **state)
-{
-	char comment[COMMENT_SIZE] = "pasted [ib-check: moved off n7: ib:d";
-
-	comment_add(comment, "moved off", "n1", 1, "ib:slow");
-	assert_int_equal(comment_moves(comment, 0), 0);
-	assert_int_equal(comment_moves(comment, 7), 1);
-	text_format(comment, sizeof(comment), "%01000d", 0);
-	assert_false(comment_add(comment, "moved off", "n1", 1, "ib:slow"));
-	assert_int_equal(strlen(comment), 1000);
-	assert_int_equal(comment_moves(comment, 3), 3);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -136,8 +107,6 @@ int main(void)
 		cmocka_unit_test(a_mode_is_laid_over_the_default_or_refused_whole),
 		cmocka_unit_test(a_drain_is_ours_only_with_our_start_and_end),
 		cmocka_unit_test(a_reason_reads_back_what_it_says_and_nothing_from_a_name_in_it),
-		cmocka_unit_test(notes_never_cost_the_user_their_comment),
-		cmocka_unit_test(moves_are_counted_once_and_even_with_no_room_for_notes),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

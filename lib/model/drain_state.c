@@ -1,5 +1,0 @@
-#include "model/drain_state.h"
-
-const char *const drain_withheld_names[WITHHELD_COUNT] = {
-	"-", "first-failure", "observe", "max-drained", "fabric-event", "maintenance", "busy", "outage",
-};

@@ -1,0 +1,196 @@
+#include "output/report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "util/file.h"
+#include "util/macros.h"
+#include "util/paths.h"
+
+#define BYTES_A_MEGABIT 125000
+#define NO_SAMPLE (-1)
+
+static void declare(FILE *out, const char *name, const char *help)
+{
+	fprintf(out, "# HELP ib_check_%s %s\n# TYPE ib_check_%s gauge\n", name, help, name);
+}
+
+/* `labels` has names and values in turn, and ends with NULL. The values are clean text, so they have no newline. */
+static void sample(FILE *out, const char *name, const char *const labels[], int64_t value)
+{
+	fprintf(out, "ib_check_%s", name);
+	for (size_t i = 0; labels[i]; i += 2) {
+		fprintf(out, "%c%s=\"", i ? ',' : '{', labels[i]);
+		for (const char *letter = labels[i + 1]; *letter; letter++) {
+			if (*letter == '"' || *letter == '\\')
+				fputc('\\', out);
+			fputc(*letter, out);
+		}
+		fputc('"', out);
+	}
+	fprintf(out, "%s %" PRId64 "\n", labels[0] ? "}" : "", value);
+}
+
+#define LABELS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+static void print_node(const struct report *report, FILE *out)
+{
+	declare(out, "info", "The node's name in Slurm, and the version of ib-check.");
+	sample(out, "info", LABELS("node", report->record->node, "version", IB_CHECK_VERSION), 1);
+	declare(out, "last_run_timestamp_seconds", "When the node was last checked.");
+	sample(out, "last_run_timestamp_seconds", LABELS(NULL), time(NULL));
+	declare(out, "config_ok",
+		"0 while a mistake in ib-check.conf keeps the node from being drained or resumed.");
+	sample(out, "config_ok", LABELS(NULL), !report->has_bad_config);
+	declare(out, "verdict", "1 for the node's verdict, and 0 for the others.");
+	for (enum severity each = SEVERITY_NOTE; each <= SEVERITY_FAIL; each++)
+		sample(out, "verdict", LABELS("verdict", code_verdict_name(each)),
+		       report->verdict->severity == each);
+}
+
+/* After a boot, or with the controller away, the node may not know. */
+static void print_drain(const struct drain_memory *memory, FILE *out)
+{
+	declare(out, "drained", "Whether the node is in a drain that ib-check made.");
+	if (memory && memory->owner != OWNER_UNKNOWN)
+		sample(out, "drained", LABELS(NULL), memory->owner != OWNER_NONE);
+}
+
+/* One port can have several findings of a code, and a series that stands twice is an error to node_exporter. */
+static void print_findings(const struct verdict *verdict, FILE *out)
+{
+	const struct finding *last = verdict->findings + verdict->finding_count;
+	int64_t alike = 0;
+
+	declare(out, "findings", "The findings of a code and a severity on a port.");
+	for_each_finding(finding, verdict) {
+		alike++;
+		if (finding + 1 < last && verdict_compare(finding, finding + 1) == 0)
+			continue;
+		sample(out, "findings",
+		       LABELS("code", code_table[finding->code].name, "severity",
+			      code_severity_name(finding->severity), "port", finding->subject),
+		       alike);
+		alike = 0;
+	}
+}
+
+static int64_t port_active(const struct report *report, unsigned i)
+{
+	enum state state = report->snapshot->ports[i].state;
+
+	return state == STATE_UNREAD ? NO_SAMPLE : state == STATE_ACTIVE;
+}
+
+static int64_t port_usable(const struct report *report, unsigned i)
+{
+	return report->verdict->uses[i] == USE_GOOD;
+}
+
+static int64_t port_avoided(const struct report *report, unsigned i)
+{
+	return report->steering->avoid[i];
+}
+
+static int64_t port_rate(const struct report *report, unsigned i)
+{
+	int64_t mbps = report->snapshot->ports[i].rate.mbps;
+
+	return mbps ? mbps * BYTES_A_MEGABIT : NO_SAMPLE;
+}
+
+/* Other link layers invent a width. */
+static int64_t port_lanes(const struct report *report, unsigned i)
+{
+	const struct port *port = &report->snapshot->ports[i];
+
+	return port->layer == LAYER_INFINIBAND && port->rate.lanes ? (int64_t)port->rate.lanes : NO_SAMPLE;
+}
+
+static const struct port_metric {
+	const char *name, *help;
+	int64_t (*value)(const struct report *report, unsigned i);
+} port_metrics[] = {
+	{ "port_active", "Whether the port is ACTIVE.", port_active },
+	{ "port_usable", "Whether the port is fit to carry a job's traffic.", port_usable },
+	{ "port_avoided", "Whether jobs are steered around the port.", port_avoided },
+	{ "port_rate_bytes_per_second", "The rate of a link that is up.", port_rate },
+	{ "port_lanes", "The width of an InfiniBand link that is up.", port_lanes },
+};
+
+static void print_ports(const struct report *report, FILE *out)
+{
+	const struct snapshot *snapshot = report->snapshot;
+
+	declare(out, "port_info", "The port's link layer, and its adapter's board id and firmware.");
+	for_each_port(port, snapshot) {
+		const struct adapter *adapter = snapshot_adapter_of(snapshot, port);
+
+		sample(out, "port_info",
+		       LABELS("port", port->name, "link_layer", port->layer ? link_layer_name(port->layer) : "",
+			      "board", adapter->board, "firmware", adapter->firmware),
+		       1);
+	}
+	for (const struct port_metric *each = port_metrics; each < port_metrics + ARRAY_SIZE(port_metrics);
+	     each++) {
+		declare(out, each->name, each->help);
+		for (unsigned i = 0; i < snapshot->port_count; i++) {
+			int64_t value = each->value(report, i);
+
+			if (value != NO_SAMPLE)
+				sample(out, each->name, LABELS("port", snapshot->ports[i].name), value);
+		}
+	}
+}
+
+static void print_switches(const struct report *report, FILE *out)
+{
+	declare(out, "port_switch_info", "The switch port that the port's cable was last seen to lead to.");
+	for (unsigned i = 0; i < report->snapshot->port_count; i++) {
+		const struct remote_port *remote = &report->verdict->queries[i].remote;
+		struct phrase number;
+
+		text_format(number.text, sizeof(number.text), "%u", remote->port);
+		if (remote->port)
+			sample(out, "port_switch_info",
+			       LABELS("port", report->snapshot->ports[i].name, "switch", remote->name,
+				      "switch_port", number.text),
+			       1);
+	}
+}
+
+static void print_losses(const struct snapshot *snapshot, const struct event_log *log, FILE *out)
+{
+	declare(out, "port_link_losses", "How often the port has lost its link in the past week.");
+	for_each_port(port, snapshot) {
+		const char *adapter = history_key(snapshot_adapter_of(snapshot, port));
+		int64_t losses = 0;
+
+		for_each_logged(logged, log)
+			if (logged->event.kind == EVENT_LOSS && event_log_is_on(logged, adapter, port->number))
+				losses += logged->event.count;
+		sample(out, "port_link_losses", LABELS("port", port->name), losses);
+	}
+}
+
+int metrics_save(const struct report *report, struct history *history, const char *path, struct error *error)
+{
+	char *text = NULL;
+	size_t length;
+	FILE *out = open_memstream(&text, &length);
+
+	if (!out)
+		return error_system(error, "write", path);
+	print_node(report, out);
+	print_drain(history_of_node(history, report->record->node), out);
+	print_findings(report->verdict, out);
+	print_ports(report, out);
+	print_switches(report, out);
+	print_losses(report->snapshot, &history->log, out);
+	int result = fclose(out) == 0 ? file_update(path, text, length, false, error)
+				      : error_system(error, "write", path);
+	free(text);
+	return result;
+}

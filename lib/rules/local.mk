@@ -1,0 +1,28 @@
+lib_libcore_la_SOURCES += \
+	lib/rules/addresses.c \
+	lib/rules/counters.c \
+	lib/rules/devices.c \
+	lib/rules/events.c lib/rules/events.h \
+	lib/rules/firmware.c \
+	lib/rules/ib_link.c lib/rules/ib_link.h \
+	lib/rules/incidents.c \
+	lib/rules/judging.c lib/rules/judging.h \
+	lib/rules/links.c \
+	lib/rules/matching.c lib/rules/matching.h \
+	lib/rules/members.c \
+	lib/rules/ports_lines.c \
+	lib/rules/queries.c \
+	lib/rules/remember.c \
+	lib/rules/rules.c lib/rules/rules.h \
+	lib/rules/thresholds.c lib/rules/thresholds.h
+
+lib_libcommand_la_SOURCES += \
+	lib/rules/sweep.c lib/rules/sweep.h \
+	lib/rules/sweep_host.c
+
+check_PROGRAMS += \
+	tests/unit/events_test \
+	tests/unit/history_test \
+	tests/unit/incidents_test \
+	tests/unit/links_test \
+	tests/unit/principles_test

@@ -1,0 +1,23 @@
+/*
+ * What the MPI libraries' own files set. A variable in the environment overrides those files, so one of ours could
+ * silently undo a choice that the site or the user made there.
+ */
+#pragma once
+
+#include "model/variable.h"
+#include "util/error.h"
+
+#define SETTINGS_FILE_LIMIT (1 << 20)
+
+/* Of one value. Added to ours, it must still fit in a variable, or no program of the job could start. */
+#define SETTINGS_VALUE_LIMIT (16 << 10)
+
+/*
+ * Reads the files of the libraries whose bits are given. With no environment those are the site's. With a job's,
+ * they are the ones that it and the working folder lead to, which is for settings/job_files.h to do. Fails if a
+ * file that a library would read is past a limit or gives an error. Either way the caller clears the variables.
+ */
+int settings_read(char *const environment[], unsigned libraries, struct settings *settings, struct error *error);
+
+/* Whether NCCL or RCCL would find a network plugin, by the job's library path or by the system's. */
+bool settings_find_nccl_plugin(char *const environment[], struct error *error);

@@ -1,0 +1,26 @@
+/* Nodes, as the controller has them. */
+#pragma once
+
+#include "model/node_table.h"
+#include "util/error.h"
+
+/* What job starts pass as `max_age`, so that an array's tasks load the table once. */
+#define NODES_SHARED_AGE (20 * SECOND)
+
+/*
+ * Replaces what the table holds with every node. With a `max_age`, root's callers on a node share one load for that
+ * long. The table must start as all zero, and is to be freed even on failure.
+ */
+int nodes_load_table(struct node_table *table, int64_t max_age, struct error *error);
+
+/* The same for one node, which costs the controller far less. A node that it does not know leaves the table empty.
+ */
+int nodes_load_one(struct node_table *table, const char *node, struct error *error);
+
+/* Leaves it empty. */
+void nodes_free(struct node_table *table);
+
+/* These overwrite any reason or Comment, so the node must have been loaded just before. */
+int nodes_drain(const char *node, const char *reason, struct error *error);
+int nodes_undrain(const char *node, struct error *error);
+int nodes_set_comment(const char *node, const char *comment, struct error *error);

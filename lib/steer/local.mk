@@ -1,0 +1,14 @@
+lib_libbase_la_SOURCES += \
+	lib/steer/combine.c lib/steer/combine.h \
+	lib/steer/gate.c lib/steer/gate.h \
+	lib/steer/gid_index.c lib/steer/gid_index.h \
+	lib/steer/job.c lib/steer/job.h \
+	lib/steer/list_syntax.c lib/steer/list_syntax.h
+
+lib_libcore_la_SOURCES += \
+	lib/steer/node.c lib/steer/node.h \
+	lib/steer/port_lists.c lib/steer/port_lists.h
+
+check_PROGRAMS += \
+	tests/unit/list_syntax_test \
+	tests/unit/steer_test

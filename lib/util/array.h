@@ -1,0 +1,35 @@
+/* Arrays that grow: a pointer, which starts as NULL and is freed with free(), and a count. */
+#pragma once
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Adds a zeroed item and gives it, or NULL for lack of memory. Pointers to the other items become invalid. */
+#define ARRAY_ADD(items, count)                                                                                    \
+	((__typeof__((items)[0]) *)array_added(                                                                    \
+		array_make_room(&(items), count, sizeof(*(items))) ? &(items)[(count)++] : NULL))
+
+#define ARRAY_REMOVE(items, count, item)                                                                           \
+	memmove(item, (item) + 1, (size_t)((items) + --(count) - (item)) * sizeof(*(items)))
+
+#define for_each_in(each, items, count)                                                                            \
+	for (__typeof__((items)[0]) *(each) = (items); (each) && (each) < (items) + (count); (each)++)
+
+/* Keeps gcc from warning that an item's address is never NULL. */
+static inline void *array_added(void *item)
+{
+	return item;
+}
+
+/* The room doubles whenever the count is a power of two, so it need not be stored. */
+static inline int array_make_room(void *pointer, size_t count, size_t size)
+{
+	char *items;
+
+	memcpy((void *)&items, pointer, sizeof(items));
+	if ((count & (count - 1)) == 0 && !(items = reallocarray(items, count ? 2 * count : 1, size)))
+		return 0;
+	memcpy(pointer, (void *)&items, sizeof(items));
+	memset(items + count * size, 0, size);
+	return 1;
+}

@@ -1,0 +1,41 @@
+/* The metrics that need a switch, which the cluster's tests do not have. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "fixture.h"
+#include "output/report.h"
+
+static void a_dead_link_still_names_its_switch(void **state)
+{
+	struct node *node = *state;
+	struct port *port = node_add(node);
+	struct report report = {
+		&node->snapshot, &node->verdict, &node->steering, &(struct record){ .node = "n1" }, "n1", false
+	};
+	char path[] = "/tmp/ib-check-metrics.XXXXXX", text[8192] = "";
+	struct error error;
+
+	node->queries[0] = (struct port_query){ .answered = true, .remote = { "leaf \"3\"", 7, 20 } };
+	node_check(node, MINUTE);
+	node->queries[0] = (struct port_query){ 0 };
+	port->state = STATE_DOWN;
+	node_check(node, MINUTE);
+
+	assert_int_equal(close(mkstemp(path)), 0);
+	assert_int_equal(metrics_save(&report, &node->history, path, &error), 0);
+	FILE *file = fopen(path, "r");
+
+	unlink(path);
+	assert_true(fread(text, 1, sizeof(text) - 1, file) > 0);
+	fclose(file);
+	assert_has(text,
+		   "ib_check_port_switch_info{port=\"mlx5_0:1\",switch=\"leaf \\\"3\\\"\",switch_port=\"7\"} 1\n");
+	assert_has(text, "ib_check_findings{code=\"down\",severity=\"fail\",port=\"mlx5_0:1\"} 1\n");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = { NODE_TEST(a_dead_link_still_names_its_switch) };
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
