@@ -6,7 +6,8 @@ check_LTLIBRARIES = tests/unit/libfixture.la
 tests_unit_libfixture_la_SOURCES = \
 	tests/unit/config_text.h \
 	tests/unit/fixture.c tests/unit/fixture.h \
-	tests/unit/pingpong_fixture.c tests/unit/pingpong_fixture.h
+	tests/unit/pingpong_fixture.c tests/unit/pingpong_fixture.h \
+	tests/unit/simulation.c tests/unit/simulation.h
 
 # BATS_FILE picks one file of the command's tests.
 check-local: all

@@ -10,4 +10,5 @@ lib_libcore_la_SOURCES += \
 	lib/policy/shared_losses.c lib/policy/shared_losses.h
 
 check_PROGRAMS += \
-	tests/unit/drain_test
+	tests/unit/drain_test \
+	tests/unit/weeks_test
