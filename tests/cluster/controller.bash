@@ -5,6 +5,7 @@ restart_controller() {
 	# shellcheck disable=SC2016
 	admin sh -c 'pid=$(cat /run/ctld.pid) && kill "$pid" &&
 		while grep -qs "^State:.[RSD]" "/proc/$pid/status"; do sleep 0.1; done'
+	"$@"
 	admin setsid -f slurmctld -D >/dev/null 2>&1 3>&- 4>&-
 	await admin sinfo >/dev/null 2>&1
 }

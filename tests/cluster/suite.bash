@@ -31,10 +31,7 @@ teardown() {
 
 NARROW='ib:narrow ibp66s0:1 is 1X SDR 2.5 Gb/s, expected 4X; fw 28.40.1000'
 WEAK_PCIE='ib:pcie mlx5_0 has its PCIe link at 32 GT/s x8, expected 32 GT/s x16'
-
-# srun in a job that was exported nothing, so neither PATH nor a sanitizer's library.
-BARE_SRUN="${PRELOAD:+LD_PRELOAD=$PRELOAD ASAN_OPTIONS=detect_leaks=0 }/usr/bin/srun"
-export NARROW WEAK_PCIE BARE_SRUN
+export NARROW WEAK_PCIE
 
 # Whether the job's output has a line that is just this.
 printed() {
@@ -73,4 +70,19 @@ none_held() {
 
 slurm_is_at_least() {
 	[[ $(printf '%s\n' "$1" "$(slurmd -V)" | sed 's/.* //' | sort -V | head -n 1) == "$1" ]]
+}
+
+exclusions_of() {
+	admin scontrol show job "$1" | sed -n 's/.*ExcNodeList=//p'
+}
+
+admin_comment_of() {
+	admin scontrol show job "$1" | sed -n 's/^ *AdminComment=//p' | sed 's/ *$//'
+}
+
+# Only the backfill scheduler starts a heterogeneous job, and it sleeps until something changes.
+await_heterogeneous() {
+	# shellcheck disable=SC2317
+	nudged() { admin scontrol update partitionname=all state=up && prints "$@"; }
+	await nudged "$1" job State "$2"
 }

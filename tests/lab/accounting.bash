@@ -45,7 +45,7 @@ stop_daemon() {
 	pid=$(admin cat "$1")
 	admin sh -c "kill $pid"
 	await port_is_closed "$2"
-	await prints '' admin sh -c "ps -o stat= -p $pid | grep -v Z"
+	await prints '' admin sh -c "ps -o stat= -p $pid | sed /Z/d"
 }
 
 stop_slurmdbd() {

@@ -12,7 +12,7 @@ JAMMED=/sys/class/infiniband/mlx5_0/ports/1/state
 # start_cluster CASE...: one node for each case, set up as the README says. "CASE*3" stands for three.
 # FLAGS replaces the PrologFlags, PLUGIN_ARGS goes to the plugin, and CONF adds lines to slurm.conf.
 start_cluster() {
-	local count=0 each flags=${FLAGS-Alloc,DeferBatch}
+	local count=0 each flags=${FLAGS-Alloc}
 	LAB=$(mktemp -d /tmp/ib-check-lab.XXXXXX)
 	export LAB
 	for each in "$@"; do
@@ -106,9 +106,10 @@ submit() {
 }
 
 # job FIELD ID: one of squeue's long fields, such as State, NodeList, RestartCnt or Comment.
-job() {
+job() (
+	set -o pipefail
 	admin squeue -h -t all -j "$2" -O "$1:2000" | sed 's/ *$//' | sort -u
-}
+)
 
 await_state() {
 	await prints "$1" job State "$2"
@@ -119,9 +120,10 @@ output_of() {
 }
 
 # The drained nodes, on one line.
-drained() {
+drained() (
+	set -o pipefail
 	admin sinfo -h -N -t drain -o %N | sort -Vu | xargs
-}
+)
 
 reason_of() {
 	admin sinfo -h -n "$1" -o %E
@@ -143,7 +145,11 @@ calls_of() {
 	admin sdiag | awk -v kind="REQUEST_$1" '$1 == kind { sub(/.*count:/, ""); calls = $1 } END { print calls + 0 }'
 }
 
-# How many of ib-check's processes are alive in the cluster.
+# processes PGREP-OPTION...: how many such are alive in the cluster.
+processes() {
+	admin pgrep -c "$@" || (($? == 1))
+}
+
 workers() {
-	admin pgrep -c -f "^$PROGRAMS/" || true
+	processes -f "^$PROGRAMS/"
 }

@@ -4,7 +4,7 @@
 # write_notes: gives nodes the notes that its input describes; see write_notes.c.
 write_notes() {
 	[[ -x $LAB/write_notes ]] || gcc -D_GNU_SOURCE -iquote "$LAB_TOOLS/../../lib" -o "$LAB/write_notes" \
-		"$LAB_TOOLS/write_notes.c" "$STAGE/../lib/.libs/libbase.a" -lslurm </dev/null
+		"$LAB_TOOLS/write_notes.c" "$STAGE/../lib/.libs/libbase.a" -lslurm ${PRELOAD:+"-fsanitize=address,undefined"} </dev/null
 	admin "$LAB/write_notes"
 }
 

@@ -5,13 +5,16 @@
  *   NODE ok|warn|unknown|fail SINCE WITHHELD SUMMARY
  *   NODE KIND CAUSE PORT COUNT AFTER BEFORE SWITCH SWITCH-PORT HOSTS [DETAIL]
  *   NODE job ID           it had started before the event of the line above was found
+ *   NODE hosts COUNT      on the switch of the finding above
  *   NODE incomplete TIME
+ *   NODE stamp VERSION TIME good|bad      without this line, the stamp is fresh and good
  */
 #include <err.h>
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #include "model/node_note.h"
 
@@ -57,6 +60,13 @@ static void read_event(const char *kind, struct link_event *event)
 	text_copy(event->detail, sizeof(event->detail), rest ? rest : "");
 }
 
+static void read_stamp(struct stamp *stamp)
+{
+	text_copy(stamp->version, sizeof(stamp->version), word());
+	stamp->checked = number();
+	stamp->has_bad_config = strcmp(word(), "bad") == 0;
+}
+
 static void read_line(struct node_note *note)
 {
 	const char *first = word();
@@ -64,20 +74,29 @@ static void read_line(struct node_note *note)
 	for (enum severity severity = SEVERITY_NOTE; severity <= SEVERITY_FAIL; severity++) {
 		if (strcmp(first, code_verdict_name(severity)) != 0)
 			continue;
-		note->severity = severity;
-		note->since = number();
+		int64_t since = number();
+		struct node_finding finding;
+
 		note->withheld = choose(word(), drain_withheld_names, WITHHELD_COUNT);
-		text_copy(note->summary, sizeof(note->summary), rest ? rest : "");
+		if (!rest || !*rest)
+			return;
+		if (!reason_read_finding(rest, &finding))
+			errx(2, "\"%s\" is no finding", rest);
+		finding.severity = severity;
+		finding.since = since;
+		*ARRAY_ADD(note->findings, note->finding_count) = finding;
 		return;
 	}
 	if (strcmp(first, "incomplete") == 0)
 		note->incomplete_before = number();
 	else if (strcmp(first, "job") == 0 && note->event_count > 0)
 		note->events[note->event_count - 1].jobs[0] = (uint32_t)number();
-	else if (note->event_count < NOTE_MAX_EVENTS)
-		read_event(first, &note->events[note->event_count++]);
+	else if (strcmp(first, "hosts") == 0 && note->finding_count > 0)
+		note->findings[note->finding_count - 1].remote.hosts = (unsigned)number();
+	else if (strcmp(first, "stamp") == 0)
+		read_stamp(&note->stamp);
 	else
-		errx(2, "too many events");
+		read_event(first, ARRAY_ADD(note->events, note->event_count));
 }
 
 static void publish(char *node, const struct node_note *note)
@@ -107,11 +126,13 @@ int main(void)
 			if (node[0])
 				publish(node, &note);
 			text_copy(node, sizeof(node), name);
-			note = (struct node_note){ .severity = SEVERITY_NOTE };
+			node_note_clear(&note);
+			note.stamp = (struct stamp){ "0.2.0", time(NULL), false };
 		}
 		read_line(&note);
 	}
 	if (node[0])
 		publish(node, &note);
+	node_note_clear(&note);
 	return 0;
 }
