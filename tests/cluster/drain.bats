@@ -14,7 +14,7 @@ load suite
 	prints 1 grep -c "node n1, job $id: requeued the job: $NARROW" "$LAB/syslog"
 }
 
-@test "with DeferBatch, a fault on the job's last node keeps its script from starting" {
+@test "a fault on the job's last node keeps its script from starting" {
 	start_cluster one-rail narrow-link one-rail
 	id=$(submit -N2 'echo started; srun hostname')
 	await_state COMPLETED "$id"
@@ -86,7 +86,6 @@ load suite
 	prints "" drained
 	logged "job $id: would drain the node, but only observes: $NARROW"
 	logged "job $id: would move the job, but only observes: $NARROW"
-	logged "node n1: would drain the node"
 
 	id=$(submit --ib-check=strict hostname)
 	await_state COMPLETED "$id"

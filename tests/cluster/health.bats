@@ -40,11 +40,11 @@ fail_and_drain() {
 }
 
 @test "it makes no controller call while the node is healthy and not ours" {
-	start_cluster one-rail pcie-trained-down one-rail
+	start_cluster one-rail*3
 	configure ResumeAfter=0
 	fail_and_drain n1
 	mend_link n1; health n1
-	health n2 # publishes its warning
+	health n2 n3 # for their stamps
 	admin scontrol update node=n3 state=drain reason=upgrade
 	calls=$(controller_calls)
 	health n1 n2 n3; health n1 n2 n3
@@ -68,14 +68,13 @@ fail_and_drain() {
 @test "the third drain in a day waits for an admin, and its reason says so" {
 	start_cluster one-rail
 	configure ResumeAfter=0
-	for _ in 1 2; do
-		fail_and_drain n1
+	for third in "" "" n1; do
+		set_port "$LAB/n1" mlx5_0:1 "rate=100 Gb/sec (1X NDR)"
+		health n1; health n1
+		prints n1 drained
 		mend_link n1; health n1
-		prints "" drained
+		prints "$third" drained
 	done
-	fail_and_drain n1
-	mend_link n1; health n1
-	prints n1 drained
 	[[ $(reason_of n1) == *"; resume by hand, as this is the third drain in a day [ib-check]" ]]
 }
 
@@ -91,6 +90,14 @@ fail_and_drain() {
 	run -0 grep -c 'ib:errors' <(reason_of n1)
 	run -1 grep ib:errors "$LAB/n1/run/record"
 	prints n1 drained
+}
+
+@test "Verify= names the drains that no health check lifts" {
+	start_cluster one-rail
+	configure ResumeAfter=0 Verify=down
+	fail_and_drain n1
+	mend_link n1; health n1
+	[[ $(reason_of n1) == "ib:down "*"; resume by hand, or by ib-check verify [ib-check]" ]]
 }
 
 @test "a drain of ours that an admin has reworded or added to is theirs" {
@@ -135,7 +142,7 @@ boot_is_past() {
 	UPTIME=400 start_cluster one-rail
 	configure ResumeAfter=0
 	fail_and_drain n1
-	on n1 sh -c 'mount -t tmpfs state /var/lib/ib-check && rm /run/ib-check/ledger'
+	on n1 sh -c 'mount -t tmpfs state /var/lib/ib-check'
 	mend_link n1; health n1
 	prints "" drained
 	calls=$(controller_calls)
@@ -162,6 +169,7 @@ boot_is_past() {
 	on n1 mount -o remount,bind,ro /var/lib/ib-check
 	fail_and_drain n1
 	on n1 sh -c 'mount -o remount,bind,rw /var/lib/ib-check && rm -r /run/ib-check/*'
+	cat /proc/sys/kernel/random/uuid >"$LAB/n1/boot_id"
 	mend_link n1; health n1
 	prints "" drained
 }

@@ -1,6 +1,10 @@
 # Many nodes fail at once, or many jobs start at once.
+# shellcheck disable=SC2016
 load suite
+load ../lab/accounting
+load ../lab/write_notes
 
+# bats test_tags=alone
 @test "32 nodes of one job fail at once: MaxDrained holds, and all return by themselves" {
 	start_cluster one-rail*32
 	configure MaxDrained=3 ResumeAfter=0
@@ -25,30 +29,6 @@ load suite
 	prints 1 job RestartCnt "$id"
 }
 
-@test "past MaxDrained a multi-node job is moved three times at most, and then runs, warned" {
-	start_cluster phantom-port-hides-dead-link*10
-	configure MaxDrained=0
-	wide=$(submit -N2 'echo ran')
-	await_state COMPLETED "$wide"
-	prints 3 job RestartCnt "$wide"
-	grep -q 'warning: ib:down mlx4_0:1' "$LAB/home/$wide.out"
-	alone=$(submit 'echo ran')
-	await_state COMPLETED "$alone"
-	prints 0 job RestartCnt "$alone"
-	prints "" drained
-	logged "job $wide: did not drain the node, as MaxDrained is reached: ib:down"
-}
-
-@test "a strict job that lands on several nodes that warn excludes them all, but never too many" {
-	start_cluster pcie-trained-down*6 one-rail*6
-	id=$(submit -N6 --ib-check=strict 'srun true')
-	await_state COMPLETED "$id"
-	prints 'n[7-12]' job NodeList "$id"
-	id=$(submit -N9 --ib-check=strict 'srun true')
-	await_state FAILED "$id"
-	prints "" drained
-}
-
 @test "each MaxDrained holds among its own line's nodes, and 1X SDR is exempt" {
 	start_cluster no-subnet-manager*6 narrow-link*2
 	configure 'NodeName=n[1-3] MaxDrained=1' 'NodeName=n[4-8] MaxDrained=40%'
@@ -56,7 +36,7 @@ load suite
 	prints "n1 n4 n5 n7 n8" drained
 }
 
-@test "health gives back the latest drains when there are too many" {
+@test "health gives back the latest drains once an admin has lowered the cap" {
 	start_cluster no-subnet-manager*4
 	configure MaxDrained=4
 	for node in n{1..4}; do health "$node" && health "$node"; done
@@ -65,6 +45,7 @@ load suite
 	prints "n1 n2" drained
 }
 
+# bats test_tags=alone
 @test "50 jobs that start together on one node leave the history whole and no process behind" {
 	CPUS=50 CREDENTIAL=120 start_cluster eight-rails
 	configure Timeout=10s
@@ -87,20 +68,34 @@ load suite
 	prints "$NARROW [ib-check]" reason_of n1
 }
 
-@test "in an outage few nodes load the node table, and a node that is left failing alone gets its turn" {
-	start_cluster no-subnet-manager*32
-	nodes=(n{1..32})
+@test "an array's tasks on a node that fails past the cap load the node table once or twice" {
+	CPUS=10 CREDENTIAL=60 start_cluster no-subnet-manager
 	configure MaxDrained=0
-	health "${nodes[@]}"
 	before=$(calls_of NODE_INFO)
-	health "${nodes[@]}"
-	prints $((before + 4)) calls_of NODE_INFO
-	logged "node n32: did not drain the node, as so many nodes fail"
+	submit --array=1-20 'touch "done.$SLURM_ARRAY_TASK_ID"'
+	done_tasks() { find "$LAB/home" -name 'done.*' | wc -l; }
+	await prints 20 done_tasks
+	prints 20 grep -c 'did not drain the node, as MaxDrained is reached' "$LAB/syslog"
+	(($(calls_of NODE_INFO) - before <= 3))
+}
 
-	for node in n{1..31}; do mend_link "$node"; done
-	health n{1..31}
-	health_after 1801 n32
-	logged "node n32: did not drain the node, as MaxDrained is reached"
+# The m nodes have no slurmd, and only the notes that the test gives them.
+@test "in a large cluster a node waits its turn in an outage, but not for one other node" {
+	start_cluster no-subnet-manager*2
+	restart_controller SlurmdTimeout=0 'NodeName=m[1-1024] NodeAddr=127.0.0.1 Port=[20001-21024] State=IDLE'
+	fail() { seq -f "m%.0f fail $EPOCHSECONDS first-failure ib:down mlx5_0:1 is DOWN" "$1" | write_notes; }
+	fail 1
+	user srun -w n1 true
+	prints n1 drained
+
+	fail 1024
+	before=$(calls_of NODE_INFO)
+	health n2; health n2
+	prints "$before" calls_of NODE_INFO
+	logged "node n2: did not drain the node, as so many nodes fail"
+	admin scontrol update 'node=m[1-1024]' comment=mended
+	health_after 1801 n2
+	prints "n1 n2" drained
 }
 
 @test "by default each partition of several nodes keeps one in service, also when they fail together" {

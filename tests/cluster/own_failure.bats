@@ -39,7 +39,7 @@ strict_job_is_refused() {
 	[[ $(reason_of n1) == "ib:hung mlx5_0 has not answered a read of ports/1/state for "* ]]
 
 	free_port n1
-	await prints 0 admin pgrep -c -x worker
+	await prints 0 processes -x worker
 	health n1
 	prints "" drained
 }
@@ -104,12 +104,13 @@ strict_job_is_refused() {
 	prints filler on n1 ls /var/lib/ib-check
 }
 
-@test "a read-only state folder: its stale history drains nothing, and a real fault still comes and goes" {
+@test "a read-only state folder: an earlier boot's history drains nothing, and a real fault still comes and goes" {
 	start_cluster eight-rails one-rail
 	configure ResumeAfter=0
 	health n1
 	on n1 mount -o remount,bind,ro /var/lib/ib-check
 	write_tree card-left-the-bus "$LAB/n1"
+	cat /proc/sys/kernel/random/uuid >"$LAB/n1/boot_id"
 	jobs_run_and_nothing_drains
 	logged 'Read-only file system'
 
@@ -137,15 +138,13 @@ strict_job_is_refused() {
 
 @test "a read-only state folder: the node's note goes if a reboot mends both" {
 	start_cluster one-rail
-	configure Action=observe Ports=2
-	health n1
 	configure Action=observe
 	health n1
 	on n1 mount -o remount,bind,ro /var/lib/ib-check
 	lose_link n1; health n1
 	run -2 user ib-check status
 	on n1 sh -c 'mount -o remount,bind,rw /var/lib/ib-check && rm -r /run/ib-check/*'
-	on n1 sed -i '/^published/s/at=[0-9]*/at=1/' /var/lib/ib-check/events # long before this boot
+	cat /proc/sys/kernel/random/uuid >"$LAB/n1/boot_id"
 	mend_link n1; health n1
 	run -0 user ib-check status
 }
