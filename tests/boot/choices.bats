@@ -1,6 +1,6 @@
 # What each choice of PrologFlags makes of a two-node batch job, when one node's link is still coming up after a boot
 # and the controller is reconfigured or restarted 24 s into the wait. Each test prints its outcomes. No job may fail, and
-# with DeferBatch it must run once, with nothing drained. They take minutes, and so are no default suite.
+# with Alloc or Contain it must run once, with nothing drained. They take minutes, and so are no default suite.
 load ../cluster/suite
 load ../cluster/controller
 
@@ -36,54 +36,25 @@ choice() {
 		for node in n1 n2; do
 			result=$(FLAGS=$1 CONF=${2:-} outcome "$event" "$node")
 			echo "# $(slurmd -V) | ${1:-none} ${2:-} | $event | $node booting | $result" >&3
-			[[ $1 != *DeferBatch || $result == "COMPLETED, started 1, "*"drained 0" ]] || failed=1
+			[[ -z $1 || $result == "COMPLETED, started 1, "*"drained 0" ]] || failed=1
 			[[ $result != *FAIL* ]] || failed=1
 		done
 	done
 	[[ -z ${failed:-} ]]
 }
 
-@test "Alloc,DeferBatch" {
-	choice Alloc,DeferBatch
-}
-
-@test "Alloc,DeferBatch, with time for all of BootWait" {
-	choice Alloc,DeferBatch BatchStartTimeout=60
-}
-
-@test "Contain,DeferBatch" {
-	CGROUPS=1 choice Contain,DeferBatch BatchStartTimeout=60
-}
-
 @test "Alloc" {
+	choice Alloc
+}
+
+@test "Alloc, with time for all of BootWait" {
 	choice Alloc BatchStartTimeout=60
+}
+
+@test "Contain" {
+	CGROUPS=1 choice Contain BatchStartTimeout=60
 }
 
 @test "no flags" {
 	choice "" BatchStartTimeout=60
-}
-
-# restart_during_prolog [OPTION]: the state of a job on sound nodes, some time after a restart in the site's own prolog.
-restart_during_prolog() {
-	local id
-	PROLOG=/etc/slurm/prolog start_cluster one-rail
-	before_prolog "touch $LAB/home/prolog; $(until_file go)"
-	id=$(submit "$@" 'echo started')
-	await test -e "$LAB/home/prolog"
-	restart_controller
-	touch "$LAB/home/go"
-	PATIENCE=30 await has_ended "$id" 2>/dev/null || admin scontrol reconfigure
-	PATIENCE=30 await has_ended "$id" 2>/dev/null || true
-	echo "$(job State "$id"), requeued $(job RestartCnt "$id")"
-	stop_cluster
-}
-
-@test "a restart during any other prolog strands no script without DeferBatch" {
-	for flags in Alloc Alloc,DeferBatch Contain,DeferBatch; do
-		for option in --requeue --no-requeue; do
-			result=$(CGROUPS=1 FLAGS=$flags restart_during_prolog "$option")
-			echo "# $(slurmd -V) | $flags | $option | restart in a site's prolog | $result" >&3
-			[[ $flags != Alloc || $result == COMPLETED* ]]
-		done
-	done
 }

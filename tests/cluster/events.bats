@@ -8,10 +8,6 @@ comment_of() {
 	admin sinfo -h -n "$1" -O Comment:3000 | sed 's/ *$//'
 }
 
-admin_comment_of() {
-	admin scontrol show job "$1" | sed -n 's/^ *AdminComment=//p'
-}
-
 times_told() {
 	grep -c 'lost its link' "$LAB/home/$1.out" || true
 }
@@ -43,8 +39,8 @@ crashing_step() {
 	[[ $(output_of "$between") == *$LOST && $(admin_comment_of "$between") == 'kept by the site '*$LOST* ]]
 	prints "" output_of "$other"
 	prints 1 grep -c "link event" "$LAB/syslog"
-	logged "node n2: link event: mlx5_0:1 lost its link at about ..:..; jobs on the node: $other,$between\$"
-	[[ $(comment_of n2) == '[ib-check 1 {ok,'*'{loss,own,mlx5_0:1,1,'* && $(comment_of n1) == '(null)' ]]
+	logged "node n2: link event: mlx5_0:1 lost its link at about ..:..; on the node: jobs $other,$between\$"
+	[[ $(comment_of n2) == '[ib-check '*'{link,mlx5_0:1,'*'{loss,own,1,'* && $(comment_of n1) != *loss* ]]
 	prints "" drained
 }
 
@@ -59,7 +55,7 @@ crashing_step() {
 	# shellcheck disable=SC2053
 	[[ $(output_of "$id") == *$LOST* && $(admin_comment_of "$id") == *$LOST* ]]
 	prints 1 times_told "$id"
-	logged "link event: mlx5_0:1 lost its link .*; jobs on the node: $id\$"
+	logged "link event: mlx5_0:1 lost its link .*; on the node: job $id\$"
 }
 
 @test "so is a job that has no script, on its terminal" {
@@ -133,13 +129,13 @@ crashing_step() {
 	health n1
 	set_port "$LAB/n1" mlx5_0:1 "rate=200 Gb/sec (4X HDR)"
 	health n1
-	[[ $(comment_of n1) == 'rack 7, {"a": [1]} [ib-check 1 {warn,'*',ib:slow mlx5_0:1 '* ]]
-	before=$(controller_calls)
+	[[ $(comment_of n1) == 'rack 7, {"a": [1]} [ib-check '*'{finding,warn,slow,'* ]]
+	before=$(calls_of UPDATE_NODE)
 	health n1
-	prints "$before" controller_calls
+	prints "$before" calls_of UPDATE_NODE
 	mend_link n1
 	health n1
-	prints 'rack 7, {"a": [1]}' comment_of n1
+	[[ $(comment_of n1) == 'rack 7, {"a": [1]} [ib-check '* && $(comment_of n1) != *finding* ]]
 
 	bounce n1
 	health n1
@@ -148,7 +144,7 @@ crashing_step() {
 	bounce n1 2
 	health n1
 	prints 'rack 7, {"a": [1]}' comment_of n1
-	prints 2 grep -c "link event" "$LAB/syslog"
+	prints 2 grep -c "link event: .* lost its link" "$LAB/syslog"
 }
 
 @test "with the controller away an event is logged, and then waits to be told and published" {
@@ -160,7 +156,7 @@ crashing_step() {
 	bounce n2
 	health n2
 	admin kill -CONT "$controller"
-	logged "link event: mlx5_0:1 lost its link .*; jobs that may have been on the node: $id\$"
+	logged "link event: mlx5_0:1 lost its link .*; perhaps on the node: job $id\$"
 	health n2
 	await prints 1 times_told "$id"
 	[[ $(comment_of n2) == *loss* ]]
@@ -173,9 +169,37 @@ crashing_step() {
 	health n1
 	lose_link n1
 	health n1
-	[[ $(comment_of n1) == *'{fail,'*'{loss,'* ]]
+	[[ $(comment_of n1) == *'{finding,fail,'*'{loss,'* ]]
 	rm -r "$LAB"/n1/{state,run}/*
 	mend_link n1
 	health n1
-	[[ $(comment_of n1) == *'{ok,'*'{loss,'* ]]
+	[[ $(comment_of n1) == *'{loss,'* && $(comment_of n1) != *finding* ]]
+}
+
+@test "a job that starts during a burst of errors is told of it, once" {
+	start_cluster one-rail
+	configure Action=observe
+	burst() { set_port "$LAB/n1" mlx5_0:1 "counters/port_rcv_errors=$1" && health n1; }
+	health n1
+	burst 5000
+	set_port "$LAB/n1" mlx5_0:1 counters/port_rcv_errors=10000
+	id=$(submit "touch up; $(until_file end)")
+	await is_there up
+	for count in 15000 20000 25000; do burst "$count"; done
+	await grep -q 'had a burst of' "$LAB/home/$id.out"
+	touch "$LAB/home/end"
+	await_state COMPLETED "$id"
+	prints 1 grep -c 'had a burst of' "$LAB/home/$id.out"
+	prints 1 grep -c "link event" "$LAB/syslog"
+}
+
+@test "with AdminComment=no a job is told in its output alone" {
+	start_cluster one-rail
+	configure AdminComment=no
+	id=$(submit "touch up; $(until_file end)")
+	await is_there up
+	bounce n1
+	health n1
+	await prints 1 times_told "$id"
+	prints "" admin_comment_of "$id"
 }

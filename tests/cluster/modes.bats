@@ -7,7 +7,7 @@ load suite
 	put "$LAB/home/script" '#!/bin/sh'
 	for client in srun sbatch salloc; do
 		run -0 user "$client" --help
-		[[ $output == *"--ib-check=MODE[,verbose]"* ]]
+		[[ $output == *"--ib-check=MODE[,requeue][,verbose]"* ]]
 		run ! user "$client" --ib-check=stirct ./script
 		[[ $output == *'"stirct" is not a mode'* ]]
 	done
@@ -30,13 +30,13 @@ load suite
 	for id in "$(submit --ib-check=STRICT hostname)" "$(user sbatch --parsable script)"; do
 		await_state COMPLETED "$id"
 		prints n2 grep '^n' "$LAB/home/$id.out"
-		printed "$id" "ib-check: n2: this job was moved off n1 (1 of 3): $WEAK_PCIE"
+		printed "$id" "ib-check: n2: this job was moved off n1: $WEAK_PCIE"
 	done
 	prints "" drained
 }
 
 @test "strict srun and salloc end non-zero with the reason, with and without Alloc" {
-	for FLAGS in Alloc,DeferBatch ''; do
+	for FLAGS in Alloc ''; do
 		stop_cluster
 		start_cluster pcie-trained-down
 		run ! user srun --ib-check=strict touch ran
@@ -66,14 +66,33 @@ load suite
 	[[ $output == *"no usable RDMA port"* ]]
 }
 
-@test "a strict job is moved three times at most, and then ends non-zero with the reason" {
+@test "one move takes a strict job off all nodes that are known to warn, and it waits for a sound one" {
+	start_cluster pcie-trained-down*5 one-rail
+	health n{1..6}
+	busy=$(submit -w n6 --exclusive "$(until_file go)")
+	await_state RUNNING "$busy"
+	id=$(submit --ib-check=strict hostname)
+	await prints 'n[1-5]' exclusions_of "$id"
+	await prints Resources job Reason "$id"
+	touch "$LAB/home/go"
+	await_state COMPLETED "$id"
+	prints 1 job RestartCnt "$id"
+	printed "$id" n6
+}
+
+@test "a strict job goes on until no node is left, and then ends non-zero with the reason" {
 	start_cluster pcie-trained-down*5
 	id=$(submit --ib-check=strict 'echo ran')
 	await_state FAILED "$id"
-	prints 3 job RestartCnt "$id"
+	prints 4 job RestartCnt "$id"
 	run ! printed "$id" ran
 	grep -qF "refuses this node: $WEAK_PCIE" "$LAB/home/$id.out"
 	prints "" drained
+
+	health n{1..5}
+	id=$(submit --ib-check=strict 'echo ran')
+	await_state FAILED "$id"
+	prints 0 job RestartCnt "$id"
 }
 
 @test "a refused strict step ends non-zero on all of 16 nodes" {
@@ -82,7 +101,7 @@ load suite
 		run ! user srun -N16 --ib-check=strict sleep 1000
 		((status != 124)) # not by the lab's own timeout
 		[[ $output == *"n11: --ib-check=strict refuses this node: $WEAK_PCIE"* ]]
-		await prints 0 admin pgrep -c -f '^/usr/bin/sleep 1000'
+		await prints 0 processes -f '^/usr/bin/sleep 1000'
 	done
 	await prints 0 workers
 	prints "" drained
@@ -115,7 +134,7 @@ load suite
 	id=$(submit --ib-check=off 'srun echo ran')
 	await_state COMPLETED "$id"
 	prints ran output_of "$id"
-	id=$(submit --export=NONE --ib-check=auto "$BARE_SRUN /bin/echo ran")
+	id=$(submit --export=NONE --ib-check=auto "/usr/bin/srun /bin/echo ran")
 	await_state COMPLETED "$id"
 	printed "$id" ran
 }
@@ -173,7 +192,7 @@ load suite
 		id=$(user env SLURM_CONF=/run/bare/slurm.conf sbatch --parsable -o %j.out --wrap 'srun hostname')
 		await_state COMPLETED "$id"
 		printed "$id" n2
-		printed "$id" "ib-check: n2: this job was moved off n1 (1 of 3): $WEAK_PCIE"
+		printed "$id" "ib-check: n2: this job was moved off n1: $WEAK_PCIE"
 	}
 	moved_without_plugin
 

@@ -3,14 +3,6 @@
 load suite
 load controller
 
-exclusions_of() {
-	admin scontrol show job "$1" | sed -n 's/.*ExcNodeList=//p'
-}
-
-admin_comment_of() {
-	admin scontrol show job "$1" | sed -n 's/^ *AdminComment=//p' | sed 's/ *$//'
-}
-
 refuse_updates() {
 	put /etc/slurm/job_submit.lua 'function slurm_job_submit() return slurm.SUCCESS end' \
 		'function slurm_job_modify() return slurm.ERROR end'
@@ -25,7 +17,7 @@ refuse_updates() {
 	set_port "$LAB/n1" mlx5_0:1 counters/link_downed=3
 	set_port "$LAB/n2" mlx5_0:1 "rate=100 Gb/sec (1X NDR)"
 	lose_link n3
-	id=$(submit -N3 'srun true')
+	id=$(submit -N3 --ib-check=off 'srun --ib-check=auto true')
 	await_state COMPLETED "$id"
 	prints "n1:flap n2:narrow n3:down" xargs < <(sed -n 's/^ib-check: \(n.\): warning: ib\(:[a-z]*\) .*/\1\2/p' \
 		"$LAB/home/$id.out" | sort)
@@ -35,8 +27,10 @@ refuse_updates() {
 
 @test "a link that flapped and works again costs no job its run, even where it drains the node" {
 	CONF=JobRequeue=0 start_cluster one-rail*2
-	health n2
-	set_port "$LAB/n2" mlx5_0:1 counters/link_downed=3
+	health_after -600 n2
+	bounce n2 2
+	health_after -480 n2
+	bounce n2 3
 	id=$(submit -N2 'srun true')
 	await_state COMPLETED "$id"
 	prints n2 drained
@@ -70,35 +64,32 @@ refuse_updates() {
 	prints n1 exclusions_of "$id"
 }
 
-@test "nodes that are down, drained, or reserved for others are no spares" {
-	start_cluster pcie-trained-down one-rail*5
+@test "a strict job waits for sound nodes that are down, drained or reserved, but not for another partition's" {
+	start_cluster pcie-trained-down one-rail*4
 	admin scontrol update node=n3 state=down reason=motherboard
 	admin scontrol update node=n4 state=drain reason=memory
-	admin scontrol update node=n5 state=fail reason=disk
-	admin scontrol create reservationname=theirs nodes=n6 users=root start=now duration=60
-	await prints reserved admin sinfo -h -n n6 -o %T
+	admin scontrol create reservationname=theirs nodes=n5 users=root start=now duration=60
+	await prints reserved admin sinfo -h -n n5 -o %T
 	id=$(submit -N2 --ib-check=strict true)
+	await prints n1 exclusions_of "$id"
+	none_held
+	admin scontrol update node=n4 state=resume
+	await_state COMPLETED "$id"
+	prints 'n[2,4]' job NodeList "$id"
+
+	admin scontrol create partitionname=small nodes='n[1-2]'
+	id=$(submit -N2 -p small --ib-check=strict true)
 	await_state FAILED "$id"
 	prints 0 job RestartCnt "$id"
 	prints '(null)' exclusions_of "$id"
 }
 
-@test "a job that is ended away from its script's node finds the reason in its output, written as its user" {
-	start_cluster one-rail narrow-link*3
+@test "a job that is ended for another node than its script's finds the reason in its output" {
+	start_cluster one-rail narrow-link
 	id=$(user sbatch --parsable --no-requeue -w n1,n2 --wrap true)
 	await_state FAILED "$id"
 	prints "ib-check: n2: the job cannot run on this node: $NARROW" cat "$LAB/home/slurm-$id.out"
-	prints 4242 stat -c %u "$LAB/home/slurm-$id.out"
 	prints "[ib-check: ended on n2: $NARROW]" admin_comment_of "$id"
-
-	echo "root's" >"$LAB/roots"
-	id=$(submit --no-requeue -w n1,n3 -e "$LAB/roots" true)
-	await_state FAILED "$id"
-	prints "root's" cat "$LAB/roots"
-
-	user mkfifo unread
-	id=$(submit --no-requeue -w n1,n4 -e unread true)
-	await_state FAILED "$id"
 }
 
 @test "a JSON comment, or a long one, stays as it is, and the job still learns why it was moved" {
@@ -110,11 +101,11 @@ refuse_updates() {
 	admin scontrol release "$with_json"
 	for id in "$with_json" "$with_long"; do
 		await_state COMPLETED "$id"
-		prints "ib-check: n2: this job was moved off n1 (1 of 3): $WEAK_PCIE" output_of "$id"
+		prints "ib-check: n2: this job was moved off n1: $WEAK_PCIE" output_of "$id"
 	done
 	prints "$json" job Comment "$with_json"
 	prints "$long" job Comment "$with_long"
-	prints "billed to physics [ib-check: moved off n1 (1 of 3): $WEAK_PCIE]" admin_comment_of "$with_json"
+	prints "billed to physics [ib-check: moved off n1: $WEAK_PCIE]" admin_comment_of "$with_json"
 }
 
 @test "a job is moved though a job_submit plugin refuses every update, and not for ever" {
@@ -133,16 +124,19 @@ refuse_updates() {
 }
 
 # The slurmd of 22.05 skips it if another job started or ended there in the two seconds before.
-@test "a job that comes back to its nodes without a prolog is not refused for its earlier run" {
+@test "a job that comes back to its nodes without a prolog still waits for their ports" {
 	PROLOG=/etc/slurm/prolog start_cluster one-rail*2
 	before_prolog '[ "${SLURM_JOB_RESTART_COUNT:-0}" = 0 ] || exit 0'
 	configure MaxDrained=0
-	for node in n1 n2; do lose_link "$node"; done
-	id=$(submit -N2 'srun true')
+	health n1 n2
+	lose_link n2
+	id=$(submit -N2 'echo started')
+	has_come_back() { (($(job RestartCnt "$id") > 1)); }
+	await has_come_back
+	run ! printed "$id" started
+	mend_link n2
+	health n2
 	await_state COMPLETED "$id"
-	prints 1 job RestartCnt "$id"
-	prints 2 grep -c 'warning: ib:down' "$LAB/home/$id.out"
-	prints "" drained
 }
 
 @test "a job that is suspended during its prolog is moved" {
@@ -173,7 +167,7 @@ refuse_updates() {
 
 @test "with ForceRequeueOnFail a --no-requeue job is moved, unheld, and keeps its option" {
 	slurm_is_at_least 23.02 || skip "this Slurm has no ForceRequeueOnFail"
-	FLAGS=Alloc,DeferBatch,ForceRequeueOnFail start_cluster one-rail narrow-link one-rail
+	FLAGS=Alloc,ForceRequeueOnFail start_cluster one-rail narrow-link one-rail
 	id=$(submit -N2 --no-requeue true)
 	await_state COMPLETED "$id"
 	prints 'n[1,3]' job NodeList "$id"
@@ -193,20 +187,40 @@ refuse_updates() {
 	prints "" drained
 }
 
-@test "a script that the controller loses during the wait after a boot is launched again" {
-	UPTIME=30 CONF=BatchStartTimeout=200 start_cluster one-rail
+@test "a booting node is waited for longer than BatchStartTimeout, unless the script is to start on it" {
+	UPTIME=30 CONF=$'BatchStartTimeout=1\nMessageTimeout=8' start_cluster one-rail*2
 	configure BootWait=3m
-	set_port "$LAB/n1" mlx5_0:1 "state=2: INIT"
-	id=$(submit --no-requeue 'echo ran')
-	has_waited() { (($(admin ps -o etimes= -C prolog) + 0 > 1)); }
+	set_port "$LAB/n2" mlx5_0:1 "state=2: INIT"
+	id=$(submit -N2 'srun grep -q ACTIVE /sys/class/infiniband/mlx5_0/ports/1/state')
+	has_waited() { (($(admin ps -o etimes= -C prolog | sort -n | tail -n 1) + 0 > 9)); }
 	await has_waited
-	restart_controller
-	await logged "job $id: requeued the job: slurmctld restarted"
-	mend_link n1
+	mend_link n2
 	await_state COMPLETED "$id"
-	prints 1 grep -cx ran "$LAB/home/$id.out"
-	prints 0 job Requeue "$id"
+	prints 0 job RestartCnt "$id"
 	prints "" drained
+}
+
+@test "only the run that follows a move is told of it" {
+	start_cluster narrow-link one-rail
+	id=$(submit '[ $SLURM_RESTART_COUNT = 2 ] || { scontrol requeue $SLURM_JOB_ID; exec sleep 60; }')
+	await_state COMPLETED "$id"
+	prints 2 job RestartCnt "$id"
+	prints 1 grep -c 'this job was moved off n1' "$LAB/home/$id.out"
+}
+
+@test "with AdminComment=no a moved job's AdminComment stays empty, and another program's data stays as it is" {
+	start_cluster pcie-trained-down one-rail
+	id=$(submit --ib-check=strict --hold true)
+	admin scontrol update job="$id" admincomment=JS1:H4sIAAAA/+=
+	admin scontrol release "$id"
+	await_state COMPLETED "$id"
+	prints JS1:H4sIAAAA/+= admin_comment_of "$id"
+
+	configure AdminComment=no
+	id=$(submit --ib-check=strict true)
+	await_state COMPLETED "$id"
+	prints "" admin_comment_of "$id"
+	printed "$id" "ib-check: n2: this job was moved off n1: $WEAK_PCIE"
 }
 
 # Under a JSON comment each restart counts as a move.

@@ -33,17 +33,17 @@ script_outlives_a_drain() {
 	FLAGS='' running_script_is_spared
 }
 
-@test "a running script is not requeued, with Alloc" {
-	FLAGS=Alloc running_script_is_spared
+@test "a running script is not requeued once its hold has run out" {
+	PLUGIN_ARGS=hold=1s running_script_is_spared
 }
 
-@test "a running script is not requeued, with Alloc,DeferBatch" {
+@test "a running script is not requeued when another job finds the fault" {
 	script_outlives_a_drain
 }
 
 @test "with RunInJob a running script is not requeued, and one that has not started is" {
 	slurm_is_at_least 24.05 || skip "this Slurm has no RunInJob"
-	FLAGS=RunInJob running_script_is_spared
+	FLAGS=RunInJob PLUGIN_ARGS=hold=1s running_script_is_spared
 	admin scontrol update node=n2 state=resume
 	id=$(submit -x n1 hostname)
 	await_state COMPLETED "$id"
@@ -76,7 +76,7 @@ script_outlives_a_drain() {
 	await_state COMPLETED "$id"
 	prints n3 job NodeList "$id"
 	[[ $(admin scontrol show job "$id") == *"ExcNodeList=n"?(\[1-2\]|2,n1)* ]]
-	prints "run [7]; \"best\" [ib-check: moved off n1 (1 of 3): $WEAK_PCIE]" job Comment "$id"
+	prints "run [7]; \"best\" [ib-check: moved off n1: $WEAK_PCIE]" job Comment "$id"
 }
 
 @test "a batch job that asked for a drained node waits for it, unheld" {
@@ -126,7 +126,7 @@ script_outlives_a_drain() {
 }
 
 @test "multi-node srun and salloc jobs end non-zero with the reason; a single-node one runs, warned" {
-	for FLAGS in Alloc,DeferBatch ''; do
+	for FLAGS in Alloc ''; do
 		stop_cluster
 		start_cluster one-rail narrow-link*3
 		run ! user srun -w n1,n2 sh -c 'touch $SLURMD_NODENAME.ran'
@@ -143,7 +143,7 @@ script_outlives_a_drain() {
 @test "--export=NONE loses neither the mode nor the steering" {
 	start_cluster pcie-trained-down phantom-port*2
 	id=$(submit --export=NONE --ib-check=strict -N2 \
-		"$BARE_SRUN"' -N1 -n1 -w n3 /usr/bin/printenv OMPI_MCA_btl_openib_if_exclude UCX_TLS; echo $UCX_TLS')
+		'/usr/bin/srun -N1 -n1 -w n3 /usr/bin/printenv OMPI_MCA_btl_openib_if_exclude UCX_TLS; echo $UCX_TLS')
 	await_state COMPLETED "$id"
 	prints 'n[2-3]' job NodeList "$id"
 	prints $'mlx4_0:2\n^tcp\n^tcp' grep -E '^(mlx|\^)' "$LAB/home/$id.out"
@@ -153,21 +153,17 @@ script_outlives_a_drain() {
 	start_cluster one-rail narrow-link one-rail*2
 	admin scontrol update node='n[1-3]' AvailableFeatures=first ActiveFeatures=first
 	id=$(user sbatch --parsable -o %j.out -N2 -Cfirst : -N1 -w n4 --wrap 'srun --het-group=0,1 hostname')
-	# Only the backfill scheduler starts such a job, and it sleeps until something changes.
-	completes() { admin scontrol update node=n4 comment="$SECONDS" && prints COMPLETED job State "$id"; }
-	await completes
+	await_heterogeneous COMPLETED "$id"
 	prints n2 drained
 	prints "n1 n3 n4" xargs < <(grep '^n' "$LAB/home/$id.out" | sort)
 	none_held
 }
 
-@test "a heterogeneous job's script is not held back for a later component, so there its step is refused" {
-	start_cluster one-rail narrow-link
-	id=$(user sbatch --parsable -o %j.out -w n1 : -w n2 \
-		--wrap 'srun --het-group=0,1 sh -c "touch \$SLURMD_NODENAME.ran; sleep 1000" || echo refused')
-	await printed "$id" refused
-	grep -qF "$NARROW" "$LAB/home/$id.out"
-	[[ ! -e $LAB/home/n2.ran ]]
-	prints 0 job RestartCnt "$id"
-	prints n2 drained
+@test "a heterogeneous job is moved whole off a node of a later component, which excludes it" {
+	start_cluster one-rail pcie-trained-down one-rail
+	id=$(user sbatch --parsable -o %j.out --open-mode=append --ib-check=strict -w n1 : -N1 --wrap 'echo started; srun --het-group=1 hostname')
+	await_heterogeneous COMPLETED "$id"
+	prints $'started\nn3' grep -E '^(started|n)' "$LAB/home/$id.out"
+	prints 1 job RestartCnt "$id"
+	none_held
 }

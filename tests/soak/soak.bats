@@ -1,4 +1,4 @@
-# Many jobs, while ports fail and mend at random and the controller restarts.
+# Many jobs, while ports fail and mend at random and the controller is restarted and reconfigured.
 # SOAK_JOBS is how many, and SOAK_SEED chooses the faults.
 # shellcheck disable=SC2016
 load ../cluster/suite
@@ -53,21 +53,6 @@ all_registered() {
 	[[ $(admin scontrol show nodes) != *State=UNKNOWN* ]]
 }
 
-# requeue_stranded TIME: of the controller's restart. Under DeferBatch, Slurm loses the scripts that it held back just
-# then, however quick the prolog. The manual has an admin requeue those jobs. Any other that hangs fails the test.
-requeue_stranded() {
-	local id task start requeue
-	((EPOCHSECONDS >= $1 + 12)) || return 0
-	while read -r id task start requeue; do
-		((start >= $1 - 4 && start <= $1 + 4)) || continue
-		! grep -qx "$id" "$LAB/home/started" || continue
-		admin scontrol update job="$task" requeue=1
-		admin scontrol requeue "$task"
-		admin scontrol update job="$task" requeue="$requeue"
-		echo "lab: $task was stranded" >>"$LAB/syslog"
-	done < <(admin env SLURM_TIME_FORMAT=%s squeue -h -t running -O JobID,JobArrayID,StartTime,Requeue)
-}
-
 # Fails if a node was drained that had been sound ever since it was last given back.
 every_drain_had_a_fault() {
 	awk 'match($0, /node n[0-9]+/) { node = substr($0, RSTART, RLENGTH) }
@@ -83,7 +68,7 @@ had_a_drained_node() {
 	awk -v job="$1" 'match($0, /node n[0-9]+/) { node = substr($0, RSTART, RLENGTH) }
 		/: drained the node/ { drained[node] = 1 }
 		/: resumed$|: undrained the node/ { drained[node] = 0 }
-		$0 ~ "job " job ": (ended|will refuse)" && drained[node] { found = 1 }
+		$0 ~ "job " job ": (ended|will refuse|told the job)" && drained[node] { found = 1 }
 		END { exit !found }' "$LAB/syslog" && return
 	grep -a "job $1:" "$LAB/syslog"
 	return 1
@@ -109,7 +94,7 @@ no_more_descriptors_than() {
 	user srun -N8 true
 	before=$(descriptors)
 
-	tenth=$((jobs / 10)) restarts=0 restarted=0
+	tenth=$((jobs / 10)) restarts=0 reconfigures=0 restarted=0
 	install -m 666 /dev/null "$LAB/home/started"
 	submit --array=1-$((2 * tenth)) -N2 "$script"
 	submit --array=1-$((2 * tenth)) -N2 --no-requeue -J fixed "$script"
@@ -119,12 +104,16 @@ no_more_descriptors_than() {
 	deadline=$((SECONDS + 300 + jobs))
 	while [[ -n $(admin squeue -h -o %i) ]]; do
 		((SECONDS < deadline))
-		if (($(wc -l <"$LAB/home/started") > 100 + 200 * restarts && EPOCHSECONDS > restarted + 15)); then
+		if (($(wc -l <"$LAB/home/started") > 100 + 200 * restarts && EPOCHSECONDS > restarted + 5)); then
 			restarts=$((restarts + 1)) restarted=$EPOCHSECONDS
 			restart_controller
 			await all_registered
 		fi
-		requeue_stranded "$restarted"
+		if (($(wc -l <"$LAB/home/started") > 30 + 50 * reconfigures && EPOCHSECONDS > restarted + 5)); then
+			reconfigures=$((reconfigures + 1)) restarted=$EPOCHSECONDS
+			admin scontrol reconfigure
+			await all_registered
+		fi
 		none_held
 		resume_by_hand
 		strike
@@ -135,7 +124,7 @@ no_more_descriptors_than() {
 	all_back() { resume_by_hand && prints "" admin sinfo -h -R; }
 	await all_back
 	every_drain_had_a_fault
-	((restarts > 0 || jobs < 200))
+	((restarts > 0 && reconfigures > 0 || jobs < 200))
 	drains=$(grep -c ': drained the node' "$LAB/syslog")
 
 	# A job completed, unless it was strict or could not be moved off a drained node, and then it was told why.
@@ -154,14 +143,14 @@ no_more_descriptors_than() {
 		fi
 	done <"$LAB/ends"
 
-	await prints "" admin ps -C worker,prolog,slurmstepd -o pid=
+	await prints 0 processes -x 'worker|prolog|slurmstepd'
 	await no_more_descriptors_than "$before"
 	run -1 grep -rlE -- '-> .*ib-check[/ ]' "$LAB/home"
 	stray_files() { find "$LAB"/n?/{run,state} -type f -printf '%f\n' |
-		grep -vxE 'history|ledger|record|events|jobs|tickets\.1|(probe|drain|events|news)\.lock|slurm-conf|openmpi\.tune|ucx\.conf' || true; }
+		grep -vxE 'history|record|jobs|tickets\.1|nodes-[0-9.]+|[a-z]+\.lock|traffic\.n[0-9]|slurm-conf|openmpi\.tune|ucx\.conf' || true; }
 	await prints "" stray_files
 
 	echo "# $jobs jobs, $(grep -c FAILED "$LAB/ends" || true) refused with a reason; $(grep -c ': broke$' "$LAB/syslog")" \
 		"faults, $drains drains, $(grep -c ': requeued the job' "$LAB/syslog" || true) moves;" \
-		"$restarts controller restarts, $(grep -c ' was stranded$' "$LAB/syslog" || true) jobs stranded by them" >&3
+		"$restarts controller restarts, $reconfigures reconfigures" >&3
 }

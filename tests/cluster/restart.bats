@@ -1,0 +1,161 @@
+# --ib-check=requeue: a job that fails after a link has failed under it is restarted.
+# shellcheck disable=SC2016,SC2034
+load suite
+load controller
+
+# A script whose step runs until the test lets this run go on, and then fails on every node.
+RUN='${SLURM_RESTART_COUNT:-0}'
+FAILS="srun sh -c 'touch up.\$0.\$SLURMD_NODENAME; until [ -e go.\$0 ]; do sleep 0.3; done; exit 1' $RUN"
+FAILS_ONCE="[ $RUN != 0 ] || $FAILS"
+
+# under_run RUN NODE FAULT [ARGUMENT]: once that run's step is on the node, gives it the fault and lets the step fail.
+under_run() {
+	await test -e "$LAB/home/up.$1.$2"
+	"$3" "$2" "${@:4}"
+	touch "$LAB/home/go.$1"
+}
+
+lose_manager() {
+	set_port "$LAB/$1" mlx5_0:1 "state=2: INIT"
+}
+
+@test "a job whose link bounced is restarted without that node, and told why" {
+	start_cluster one-rail*3
+	id=$(submit -N2 --ib-check=requeue "$FAILS_ONCE")
+	under_run 0 n2 bounce
+	await_state COMPLETED "$id"
+	prints 1 job RestartCnt "$id"
+	prints n2 exclusions_of "$id"
+	printed "$id" "ib-check: n1: restarting the job (1 of 3) after the fault on n2"
+	grep -q '^ib-check: n1: this job was restarted after a fault on n2 (1 of 3): mlx5_0:1 lost its link' "$LAB/home/$id.out"
+}
+
+@test "under default=requeue a port that fails restarts a job, on its own node too" {
+	PLUGIN_ARGS=default=requeue start_cluster one-rail*2
+	id=$(submit --ib-check=strict "$FAILS_ONCE")
+	under_run 0 n1 lose_manager
+	await_state COMPLETED "$id"
+	prints n2 job NodeList "$id"
+}
+
+@test "neither the job's own bug nor an earlier run's fault restarts it" {
+	start_cluster one-rail*2
+	id=$(submit -N2 --ib-check=requeue "$FAILS")
+	touch "$LAB/home/go.1"
+	under_run 0 n2 bounce
+	await_state FAILED "$id"
+	prints 1 job RestartCnt "$id"
+
+	# The node fails for flap before this job starts.
+	configure MaxDrained=0
+	bounce n1 3
+	id=$(submit -N2 --ib-check=requeue 'srun false')
+	await_state FAILED "$id"
+	prints 0 job RestartCnt "$id"
+	grep -q 'warning: ib:flap' "$LAB/home/$id.out"
+}
+
+@test "a job is restarted three times at most" {
+	start_cluster one-rail*2
+	configure Action=observe
+	id=$(submit -N2 --ib-check=requeue "$FAILS")
+	for run in 0 1 2 3; do under_run "$run" n2 bounce $((run + 1)); done
+	await_state FAILED "$id"
+	prints 3 job RestartCnt "$id"
+	printed "$id" "ib-check: n1: the job is not restarted after the fault on n2, as it has used up its restarts"
+}
+
+@test "a job that succeeds, is cancelled, runs out of time, may not be requeued or did not ask is left alone" {
+	CPUS=6 start_cluster one-rail*2
+	waits="touch up.\$SLURM_JOB_ID; $(until_file go)"
+	succeeds=$(submit -N2 --ib-check=requeue "$waits")
+	cancelled=$(submit -N2 --ib-check=requeue 'touch up.$SLURM_JOB_ID; sleep 600')
+	signalled=$(submit -N2 --ib-check=requeue 'touch up.$SLURM_JOB_ID; exec sleep 600')
+	fixed=$(submit -N2 --ib-check=requeue --no-requeue "$waits; false")
+	plain=$(submit -N2 "$waits; false")
+	late=$(submit -N2 --ib-check=requeue -t 10 'touch up.$SLURM_JOB_ID; sleep 600')
+	for id in $succeeds $cancelled $signalled $fixed $plain $late; do await test -e "$LAB/home/up.$id"; done
+	bounce n1
+	health n1
+	touch "$LAB/home/go"
+	user scancel "$cancelled"
+	user scancel --batch --signal=TERM "$signalled"
+	admin scontrol update job="$late" endtime=now+1
+	await_state COMPLETED "$succeeds"
+	await_state CANCELLED "$cancelled"
+	await_state FAILED "$signalled"
+	await_state FAILED "$fixed"
+	await_state FAILED "$plain"
+	await_state TIMEOUT "$late"
+	prints 0 eval 'admin squeue -h -t all -O RestartCnt: | sort -u'
+	grep -q 'not restarted .* "sbatch --requeue"' "$LAB/home/$fixed.out"
+}
+
+@test "a fault is found on a node whose step succeeds, or outlives the script" {
+	start_cluster one-rail*4
+	id=$(submit -N2 --ib-check=requeue "[ $RUN != 0 ] || { ${FAILS/exit 1/exit 0}; exit 1; }
+		[ $RUN != 1 ] || { ${FAILS/exit 1/sleep 600} & $(until_file go.1); exit 1; }")
+	under_run 0 n2 bounce
+	under_run 1 n3 bounce
+	await_state COMPLETED "$id"
+	prints 'n[2-3]' exclusions_of "$id"
+}
+
+# As under a launcher that uses ssh. 1X SDR would refuse any other multi-node step.
+@test "a fault is found on a node where the job ran no step, also in a later component" {
+	start_cluster one-rail*4
+	waits="[ $RUN != 0 ] || { touch up.\$SLURM_JOB_ID; $(until_file 'go.$SLURM_JOB_ID'); exit 1; }"
+	id=$(submit -N2 --ib-check=requeue --export=NONE "$waits")
+	await test -e "$LAB/home/up.$id"
+	set_port "$LAB/n2" mlx5_0:1 "rate=2.5 Gb/sec (1X SDR)"
+	health n2 && health n2
+	prints n2 drained
+	touch "$LAB/home/go.$id"
+	await_state COMPLETED "$id"
+	prints n2 exclusions_of "$id"
+
+	id=$(user sbatch --parsable -o %j.out --ib-check=requeue -w n1 : -N1 --wrap "$waits")
+	await_heterogeneous RUNNING "$id"
+	await test -e "$LAB/home/up.$id"
+	bounce n3
+	touch "$LAB/home/go.$id"
+	await_heterogeneous COMPLETED "$id"
+	prints 'n1 n4' xargs < <(job NodeList "$id")
+	run -1 logged 'may not have checked'
+}
+
+@test "a job whose script fails while the controller restarts is still restarted" {
+	start_cluster one-rail*3
+	id=$(submit -N2 --ib-check=requeue "[ $RUN != 0 ] || { touch up; $(until_file go); touch failing; exit 1; }")
+	await test -e "$LAB/home/up"
+	bounce n2
+	let_it_fail() { touch "$LAB/home/go" && await test -e "$LAB/home/failing"; }
+	restart_controller let_it_fail
+	await prints n2 exclusions_of "$id"
+}
+
+@test "only the task of an array that met the fault is restarted" {
+	CPUS=1 start_cluster one-rail*3
+	id=$(submit --array=1-2 --ib-check=requeue "$FAILS_ONCE")
+	await test -e "$LAB/home/up.0.n1"
+	under_run 0 n2 bounce
+	ends() { admin squeue -h -r -t all -O ArrayTaskID::,State::,RestartCnt: | tr -d ' ' | sort | xargs; }
+	await prints "1:FAILED:0 2:COMPLETED:1" ends
+}
+
+@test "a heterogeneous job is restarted whole, after a fault in its second component" {
+	start_cluster one-rail*3
+	id=$(user sbatch --parsable -o %j.out --ib-check=requeue -w n1 : -N1 --wrap "${FAILS_ONCE/srun/srun --het-group=0,1}")
+	under_run 0 n2 bounce
+	await_heterogeneous COMPLETED "$id"
+	prints 'n1 n3' xargs < <(job NodeList "$id")
+}
+
+# bats test_tags=alone
+@test "a fault on any one of 64 nodes restarts the job" {
+	CREDENTIAL=30 CPUS=1 start_cluster one-rail*65
+	id=$(submit -N64 --ib-check=requeue "${FAILS_ONCE/0.3/2}")
+	under_run 0 n47 bounce
+	await prints n47 exclusions_of "$id"
+	prints 1 job RestartCnt "$id"
+}
