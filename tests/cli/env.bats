@@ -42,7 +42,7 @@ TUNE=OMPI_MCA_mca_base_envar_file_prefix
 
 @test "env takes back its earlier exports, but not one that the user has changed" {
 	node phantom-port
-	run -0 shell "steer; NCCL_IB_HCA=mine; echo Steer=none >ib-check.conf; steer; env | grep -E '^(OMPI|UCX|NCCL|IB)_'"
+	run -0 shell "steer; NCCL_IB_HCA=mine; echo Steer=none >ib-check.conf; steer; env | grep -E '^(OMPI|UCX|NCCL|NVSHMEM|IB)_'"
 	[[ $output == NCCL_IB_HCA=mine ]]
 }
 
@@ -99,6 +99,15 @@ TUNE=OMPI_MCA_mca_base_envar_file_prefix
 	prints unset after NCCL_IB_HCA
 }
 
+@test "NVSHMEM gets a list, unless one of its files maps the ports" {
+	node phantom-port
+	prints ^mlx4_0:2 after NVSHMEM_HCA_LIST
+	write mine NVSHMEM_HCA_PE_MAPPING=mlx4_0:1:2
+	prints unset after NVSHMEM_HCA_LIST NVSHMEM_CONF_FILE=mine
+	write home/.nvshmem.conf NVSHMEM_HCA_LIST=mlx4_0
+	prints unset after NVSHMEM_HCA_LIST
+}
+
 @test "a pipe in place of a file is not waited for" {
 	node phantom-port
 	mkfifo "$BATS_TEST_TMPDIR/pipe"
@@ -143,6 +152,36 @@ TUNE=OMPI_MCA_mca_base_envar_file_prefix
 	node switchdev
 	echo Exclude=mlx5_8:1 >"$CONFIG"
 	prints "vf0:1 vf1:1 vf2:1 vf3:1" xargs < <(after UCX_NET_DEVICES | tr , '\n' | grep :)
+}
+
+# interface NAME STATE
+interface() {
+	write "root/sys/class/net/$1/operstate" "$2"
+}
+
+@test "under --root, UCX's list has that node's interfaces, and none of this host's" {
+	node phantom-port
+	interface far0 up; interface far1 down; interface far2 up
+	ln -s ../far0 "$ROOT/sys/class/net/far2/master"
+	prints mlx4_0:1,far0 after UCX_NET_DEVICES
+}
+
+@test "UCX alone is kept off a lone MANA device, though that leaves it only TCP" {
+	node mana-alone
+	rm -rf "$ROOT"/sys/class/net/*
+	interface far0 up
+	prints far0 after UCX_NET_DEVICES
+	prints unset after NCCL_IB_HCA
+	run -0 "$IB_CHECK" --root "$ROOT" --config "$CONFIG"
+	[[ $output == *"UCX is steered around mana_0:1; openib, NCCL, NVSHMEM and PSM3 are not."* ]]
+}
+
+@test "UCX is kept off MANA and leftover soft-RoCE beside a real adapter" {
+	for case in mana-beside-infiniband leftover-soft-roce; do
+		node "$case"
+		run -0 after UCX_NET_DEVICES
+		[[ $output == mlx?_0:1* && $output != *mana* && $output != *rxe* ]]
+	done
 }
 
 @test "UCX's list keeps ignored ports, and is left out past 64 names" {

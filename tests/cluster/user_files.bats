@@ -24,6 +24,17 @@ block() {
 	admin kill "$(cat "$LAB/n1/jammer")"
 }
 
+@test "a sourced file that blocks is read by a process that has none of root's ids" {
+	start_cluster phantom-port
+	block "$LAB/home/stuck"
+	id=$(submit "$SHOW; exit; . ./stuck")
+	await_state COMPLETED "$id"
+	printed "$id" 'ib-check: n1: this step is not steered, as "./stuck" did not answer within 5s'
+	prints "4242 4242 4242 65534 65534 65534" xargs < <(admin ps -u 4242 -o ruid=,euid=,suid=,rgid=,egid=,sgid=)
+	admin kill "$(cat "$LAB/n1/jammer")"
+}
+
+# bats test_tags=alone
 @test "a script that blocks or is too long leaves its step unsteered" {
 	start_cluster phantom-port
 	block "$LAB/home/stuck"
@@ -31,10 +42,20 @@ block() {
 	[[ $output == *'not steered, as "stuck" did not answer within 5s'*"list: " ]]
 	admin kill "$(cat "$LAB/n1/jammer")"
 
-	{ printf '%s\n' '#!/bin/sh' "$SHOW; exit" && seq 700000; } >"$LAB/home/long"
+	# As an installer that unpacks itself.
+	{ printf '%s\n' '#!/bin/sh' "$SHOW; exit" && seq 700000 | base64 -w 200; } >"$LAB/home/long"
 	chmod +x "$LAB/home/long"
 	run -0 user srun ./long
 	[[ $output == *'long" is past the limit of 4 MiB'*"list: " ]]
 	truncate -s 4M "$LAB/home/long"
 	prints "list: mlx4_0:2" user srun ./long
+}
+
+@test "a script that has more files or commands than can be searched keeps the lists that have no rival" {
+	start_cluster phantom-port
+	{ printf '%s\n' '#!/bin/sh' "$SHOW"'; echo "$NCCL_IB_HCA"; exit' && seq -f 'a%g=1 sh run.sh' 10000; } >"$LAB/home/many"
+	chmod +x "$LAB/home/many"
+	prints $'list: \n^=mlx4_0:2' user srun ./many
+	{ head -n 2 "$LAB/home/many" && seq 150000; } >"$LAB/home/long"
+	prints $'list: \n^=mlx4_0:2' user srun sh long
 }

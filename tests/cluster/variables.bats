@@ -25,12 +25,14 @@ ours() {
 	prints 0 user srun -w n2 printenv OMPI_MCA_mtl_psm_priority
 }
 
-@test "a healthy node's job gets nothing, sees nothing, and costs the controller no call" {
+@test "a healthy node's job gets nothing, sees nothing, and costs the controller no call unless its script is held" {
 	start_cluster eight-rails no-adapter
 	calls=$(controller_calls)
-	id=$(submit -N2 'env >batch.env; srun env >step.env; touch ended')
+	user srun -N2 true
+	submit -w n1 'srun true; touch ended'
 	await test -e "$LAB/home/ended"
 	prints "$calls" controller_calls
+	id=$(submit -N2 'env >batch.env; srun env >step.env')
 	await_state COMPLETED "$id"
 	prints "" output_of "$id"
 	prints "" ours <"$LAB/home/batch.env"

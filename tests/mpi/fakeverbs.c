@@ -4,6 +4,7 @@
  * that is given a queue pair.
  */
 #include <errno.h>
+#include <infiniband/efadv.h>
 #include <infiniband/mlx5dv.h>
 #include <infiniband/verbs.h>
 #include <limits.h>
@@ -161,6 +162,19 @@ int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
 	return 0;
 }
 
+int ibv_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask, struct ibv_qp_init_attr *init_attr)
+{
+	*attr = (struct ibv_qp_attr){ .cap = { .max_send_sge = 8, .max_inline_data = 64 } };
+	*init_attr = (struct ibv_qp_init_attr){ .cap = attr->cap };
+	return 0;
+}
+
+/* Only a newer libibverbs declares it. */
+int ibv_query_port_speed(struct ibv_context *context, uint32_t port_num, uint64_t *port_speed)
+{
+	return EOPNOTSUPP;
+}
+
 struct ibv_srq *ibv_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *srq_init_attr)
 {
 	return NEW(struct ibv_srq, .context = pd->context);
@@ -175,6 +189,13 @@ struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *addr, size_t length, int acce
 struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova, unsigned access)
 {
 	return ibv_reg_mr(pd, addr, length, (int)access);
+}
+
+struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova, int fd,
+				 int access)
+{
+	errno = EOPNOTSUPP;
+	return NULL;
 }
 
 struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
@@ -203,4 +224,10 @@ struct ibv_context *mlx5dv_open_device(struct ibv_device *device, struct mlx5dv_
 {
 	errno = EOPNOTSUPP;
 	return NULL;
+}
+
+/* Newer releases of UCX and libfabric ask Amazon's library too. */
+int efadv_query_device(struct ibv_context *context, struct efadv_device_attr *attr, uint32_t inlen)
+{
+	return EOPNOTSUPP;
 }

@@ -75,12 +75,21 @@ runs_on_port_one() {
 	prints "n1 openib=mlx4_0:2 $PHANTOM_UCX $PHANTOM_NCCL" batch $'  # export OMPI_MCA_btl_openib_if_include=x\nlists'
 }
 
-@test "ib-check env mends a script whose include list comes from a module" {
+@test "an include list that a program prints, or that a variable takes to mpirun, still works" {
 	start_mpi phantom-port
-	put "$LAB/home/module" "export OMPI_MCA_btl_openib_if_include=mlx4_0:1"
-	run -1 batch ". ./module; $OVER_OPENIB $ALONE allreduce.openmpi"
+	put "$LAB/home/tool" '#!/bin/sh' "echo export OMPI_MCA_btl_openib_if_include=mlx4_0:1"
+	chmod +x "$LAB/home/tool"
 	# shellcheck disable=SC2016
-	runs_on_port_one '. ./module; eval "$(ib-check env)";'
+	for more in '' 'eval "$(ib-check env)";'; do runs_on_port_one "eval \"\$(./tool)\"; $more"; done
+	run -0 batch --export="ALL,FLAGS=--mca btl_openib_if_include mlx4_0:1" "$MPIRUN \$FLAGS lists"
+	prints 1 count "openib= "
+}
+
+@test "an include list in a file that mpirun is given still works" {
+	start_mpi phantom-port
+	put "$LAB/home/mine.tune" "--mca btl_openib_if_include mlx4_0:1"
+	same $'queue pair on mlx4_0:1\n1 ranks sum to 1' \
+		"$(batch "$MPIRUN --tune mine.tune $OVER_OPENIB allreduce.openmpi" | uniq)"
 }
 
 @test "the site's exclude list is added to each node's, and its other settings stay" {

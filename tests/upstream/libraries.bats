@@ -48,3 +48,30 @@ add_gpu() {
 	run -0 batch --export=ALL,UCX_WARN_INVALID_CONFIG=y "$UCX_INFO -p -w -u t"
 	[[ $output == *WARN*cuda0-mlx5_0:1* ]]
 }
+
+# ports_opened [OPTION]... START: those that Open MPI 5 gives a queue pair. libfabric, which has no list, is left out.
+ports_opened() {
+	batch "${@:1:$#-1}" "${*: -1} $WITH_VERBS FAKEVERBS_LOG=1 OMPI_MCA_btl=^ofi OMPI_MCA_mtl=^ofi allreduce.openmpi5" |
+		sed -n 's/^queue pair on //p' | sort -u | xargs
+}
+
+@test "Open MPI 5's uct BTL gets past UCX's list, and is kept off an excluded rail by a variable or the tune file" {
+	start_mpi 'eight-rails*2'
+	configure Exclude=mlx5_0,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_7
+	prints "mlx5_0:1 mlx5_1:1" ports_opened "unset OMPI_MCA_btl_uct_memory_domains;"
+	prints mlx5_1:1 ports_opened ""
+	prints mlx5_1:1 ports_opened -N2 ""
+}
+
+psm3_devices() {
+	batch "FI_PROVIDER_PATH=$INTEL_MPI/lib LD_LIBRARY_PATH=$INTEL_MPI/lib PSM3_HAL=verbs fi_info -p psm3" |
+		grep -o 'domain: mlx5_[0-9]*' | cut -d' ' -f2 | sort -u | xargs
+}
+
+@test "PSM3 offers every device but the excluded ones, and the site's psm3.conf stays in force" {
+	start_mpi eight-rails
+	configure Exclude=mlx5_1,mlx5_2
+	prints "mlx5_0 mlx5_3 mlx5_4 mlx5_5 mlx5_6 mlx5_7" psm3_devices
+	put /etc/psm3.conf PSM3_NIC=mlx5_3
+	prints mlx5_3 psm3_devices
+}
