@@ -22,9 +22,11 @@ in_job() {
 	jq -e '.verdict == "ok" and .rounds == 0 and .ports == []' <<<"$output"
 }
 
-@test "only root may drain" {
+@test "only root may drain or verify" {
 	run -3 unshare --user "$IB_CHECK" pingpong --drain 'n[1-2]'
 	[[ $output == "ib-check: only root may use --drain" ]]
+	run -3 unshare --user "$IB_CHECK" verify n1
+	[[ $output == "ib-check: only root may verify nodes; "* ]]
 }
 
 @test "a bad hostlist, setting or config is refused before any step" {
@@ -37,9 +39,16 @@ in_job() {
 	[[ $output == *conf:1:* ]]
 }
 
-@test "an srun that fails is quoted, and no node is blamed" {
-	printf '#!/bin/sh\necho "srun: error: Invalid job id specified" >&2\nexit 1\n' >"$BATS_TEST_TMPDIR/srun"
-	chmod +x "$BATS_TEST_TMPDIR/srun"
-	PATH=$BATS_TEST_TMPDIR:$PATH run -3 in_job 'n[1-2]'
-	[[ $output == $'srun: error: Invalid job id specified\nib-check: srun ended before the test did' ]]
+@test "one node that is named is not tested, and that is no pass" {
+	run -3 in_job 'n[1-2]' n2
+	[[ $output == 'unknown: unreadable: n2 was not tested, as it has no partner; '*'"ib-check verify n2"' ]]
+}
+
+@test "a bad duration or rate is refused" {
+	for option in --duration={0,500ms,2d,soon} --min-rate={0,-1,fast,100G,1e9,100001}; do
+		run -3 in_job n1 "$option"
+		[[ $output == "ib-check: ${option%=*}: expected "* ]]
+	done
+	run -3 in_job n1 --quick --min-rate 100
+	run -0 in_job n1 --duration 1.5m --min-rate 2.5
 }

@@ -6,8 +6,8 @@ load suite
 @test "a hung adapter, a task that dies and a device like EFA are each named, and the rest is tested" {
 	run -2 guest 'sick SICK_HANGS=n1r0 SICK_KILLS_TASK=n2r0 SICK_EFA=n3r1 salloc -Q -N4 ib-check pingpong --quick'
 	blames 'n1 n1r0:1  fail: hung: has not returned from a call to libibverbs in 12s' \
-		'n2  unknown: unreadable: its task ended before the test did \(Killed\)'
-	has 'n3 n3r1:1  note: verbs: was not tested, as it has no connected queue pairs \(EFA\).*'
+		'n2  unknown: unreadable: its task ended before the test did \(Killed\)' \
+		'n3 n3r1:1  unknown: verbs: was not tested, as it has no connected queue pairs \(EFA\).*'
 	has '4 of 8 ports are sound. To avoid the rest: --exclude=n\[1-2\]'
 }
 

@@ -35,7 +35,7 @@ shape() {
 # The faults, each of which leaves the port ACTIVE.
 cut_off() { ip link set "$1-sw" nomaster; }
 low_mtu() { ip link set "$1-sw" mtu 1500; }
-lossy() { printf 'qdisc replace dev %s parent 1: netem loss 5%%\n' "$1" "$1-sw" | tc -batch -; }
+lossy() { printf "qdisc replace dev %s parent 1: netem loss ${2:-5}%%\n" "$1" "$1-sw" | tc -batch -; }
 quarter_rate() { shape $((FULL_RATE / 4)) "$1"; }
 
 # island PORT...: puts them on a fabric of their own.
