@@ -51,7 +51,7 @@ struct command {
 
 extern const struct command check_command, explain_command, env_command, forget_command, init_command,
 	doctor_command, drained_command, fabric_command, job_command, status_command, report_command,
-	pingpong_command, capture_command;
+	pingpong_command, verify_command, capture_command;
 
 /* Prints "ib-check: " and the text on stderr, and returns EXIT_MISUSE. */
 int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

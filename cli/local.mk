@@ -18,4 +18,5 @@ cli_ib_check_SOURCES = \
 	cli/pingpong.c \
 	cli/report.c \
 	cli/status.c \
-	cli/traffic.c cli/traffic.h
+	cli/traffic.c cli/traffic.h \
+	cli/verify.c

@@ -12,7 +12,7 @@
 static const struct command *const commands[] = {
 	&check_command,	 &explain_command,  &env_command,    &forget_command,  &init_command,
 	&doctor_command, &drained_command,  &fabric_command, &job_command,     &status_command,
-	&report_command, &pingpong_command, &capture_command,
+	&report_command, &pingpong_command, &verify_command, &capture_command,
 };
 
 static const struct command *find_command(const char *name)

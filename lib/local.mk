@@ -56,3 +56,4 @@ include lib/status/local.mk
 include lib/job/local.mk
 include lib/report/local.mk
 include lib/pingpong/local.mk
+include lib/verify/local.mk
