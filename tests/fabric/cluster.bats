@@ -79,7 +79,7 @@ load suite
 	logged 'node n2: drained the node after a sweep: ib:narrow'
 }
 
-@test "--drain keeps to MaxDrained, and the host's health check adopts a drain whose fault it sees" {
+@test "--drain keeps to MaxDrained, and the host's health check lifts the drain after the repair" {
 	start_both "healthy narrow*2" 3 n2=1xHDR n3=1xHDR
 	configure "MaxDrained=1 ResumeAfter=0"
 	tables=$(calls_of NODE_INFO)
@@ -124,7 +124,7 @@ load suite
 	is '[.findings[].port] | length, any(startswith("mezz"))' "10 false"
 }
 
-# Two leaves of four hosts. MaxDrained is set high, so only the switch's name can make a fabric event.
+# Two leaves of four hosts. MaxDrained is set high, so that it spares nobody.
 start_two_leaves() {
 	start_both "healthy*8" 8/4
 	configure MaxDrained=8 ResumeAfter=0
@@ -155,11 +155,11 @@ lost_links() {
 	[[ $output == *"switch leaf-01: 4 of its 4 hosts lost links at about "*"n[1-4]"* && $output != *"leaf-02: "?" of"* ]]
 }
 
-@test "hosts whose switch is down stay in service, and one that does not come back with it is drained" {
+@test "hosts whose switch is down are drained, and those that come back with it return by themselves" {
 	start_two_leaves
 	for node in n{1..4}; do lose_link "$node" ibsim0:1; done
 	round; round
-	prints "" drained
+	prints "n1 n2 n3 n4" drained
 	for node in n{1..3}; do set_port "$LAB/$node" ibsim0:1 "phys_state=5: LinkUp" "state=4: ACTIVE"; done
 	round
 	prints n4 drained
@@ -175,16 +175,16 @@ lost_links() {
 	lost_links 3 n3
 	simulated_health n3; simulated_health n3
 	prints "" drained
-	logged "n3: will not count a loss under maintenance: ibsim0:1 .*switch leaf-01 port 3"
+	logged "n3: link event: ibsim0:1 lost its link 3 times .*switch leaf-01 port 3.*under maintenance"
 }
 
-@test "--drain blames no host when most of a switch's wait in INIT" {
+@test "--drain takes a switch's hosts that wait in INIT, up to MaxDrained" {
 	start_both "healthy*4" 4
 	for host in n2 n3 n4; do
 		tell "Unlink \"$host\"[1]"
 		tell "ReLink \"$host\"[1]"
 	done
 	run -2 sweep_cluster --drain
-	[[ $output == *"not drained: most hosts on its switch share the fault"* ]]
-	prints "" drained
+	[[ $output == *"n4 ibsim0:1"*"not drained: MaxDrained is reached"* ]]
+	prints "n2 n3" drained
 }

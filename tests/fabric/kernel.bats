@@ -21,10 +21,13 @@ pack_guest() {
 setup_file() {
 	local kernel=${STAGE%/*/*}/node-kernel
 	cd "$BATS_FILE_TMPDIR" || return
-	"$BATS_TEST_DIRNAME/../lab/fetch-kernel" "$kernel" crc32_generic crc32c_generic veth bonding rdma_rxe
+	"$BATS_TEST_DIRNAME/../lab/fetch-kernel" "$kernel" crc32_generic crc32c_generic veth bonding rdma_rxe e1000e aer_inject
 	pack_guest "$kernel"
 	timeout 600 qemu-system-x86_64 -accel tcg -m 512 -nic none -nodefaults -display none -serial file:console -no-reboot \
-		-kernel "$kernel/vmlinuz" -initrd initrd -append 'console=ttyS0 quiet no_timer_check panic=-1' </dev/null
+		-machine q35 -global ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off \
+		-device pcie-root-port,id=riser,chassis=1 -device e1000e,bus=riser,netdev=hub,romfile= \
+		-netdev hubport,id=hub,hubid=0 -kernel "$kernel/vmlinuz" -initrd initrd \
+		-append 'console=ttyS0 quiet no_timer_check panic=-1' </dev/null
 }
 
 # shows SCENE FILTER PATTERN
@@ -77,10 +80,28 @@ shows() {
 	shows bond-member-down '.verdict, (.findings[] | .code, .port, .message)' "warn degraded rxe1:1 *b1*"
 }
 
+@test "a RoCE port that loses its address is named, until it has it again" {
+	shows lost-address '.verdict, (.findings[] | .code, .port, .message)' "warn address rxe0:1 has lost its IP address on v0*"
+	shows address-back .verdict ok
+}
+
+@test "a program's line in the kernel's log counts for nothing" {
+	shows forged-record '.verdict, (.ports[] | .name, .netdev)' "ok rxe2:1 eth0"
+}
+
+@test "a corrected PCIe error is a warning" {
+	shows corrected-error '.verdict, (.findings[] | .code, .port, .message)' "warn pcie rxe2 has had corrected PCIe errors (AER counted 1)*"
+}
+
+@test "the kernel's record of an uncorrected one is the likely cause of a link that then goes down" {
+	shows uncorrected-error '.findings[] | select(.code == "down").message' "*; the kernel reported a PCIe failure"
+}
+
 @test "a capture is judged as the live kernel was, and has none of its addresses" {
 	filter='.verdict, (.findings[] | .code, .port, .message), (.ports[] | .name, .state, .rate, .mtu)'
-	for scene in carrier-losses bond-member-down; do
+	for scene in lost-address carrier-losses bond-member-down corrected-error uncorrected-error; do
 		live=$(sed -n "s/^@ $scene //p" "$BATS_FILE_TMPDIR/console" | jq -r "$filter" | paste -sd ' ')
+		[[ $live == warn* ]]
 		shows "$scene-captured" "$filter" "$live"
 	done
 	shows carrier-losses '.ports[].subnet' 192.0.2.0/24

@@ -89,10 +89,18 @@ watch_while() {
 }
 
 @test "a link that is lost, or flaps, during a watch fails" {
-	trouble() { tell 'Unlink "n4"[1]' && set_counter leaf-01 3 LinkDownedCounter=3; }
+	lose_and_flap() { tell 'Unlink "n4"[1]' && set_counter leaf-01 3 LinkDownedCounter=3; }
 	start_subnet 4
-	FORMAT=--json run -2 watch_while trouble
+	FORMAT=--json run -2 watch_while lose_and_flap
 	is '.findings[] | .code, .host, .switch_port' "down n4 4 flap n3 3"
+}
+
+@test "a watch holds each host to its own limit for flaps" {
+	flap_both() { set_counter leaf-01 3 LinkDownedCounter=1 && set_counter leaf-01 4 LinkDownedCounter=4; }
+	start_subnet 4
+	printf '%s\n' "NodeName=n3 FlapsPerHour=1" "NodeName=n4 FlapsPerHour=5" >"$CONFIG"
+	FORMAT=--json run -2 watch_while flap_both
+	is '.findings[] | .code, .host' "flap n3"
 }
 
 @test "the picture has the bad links in red and no other" {
