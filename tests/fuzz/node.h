@@ -20,7 +20,7 @@ static inline void node_judge(const struct config *config, struct history *histo
 		},
 	};
 
-	rules_remember(history, &snapshot);
+	rules_remember(history, &snapshot, config);
 	rules_judge(&snapshot, NULL, history, config, &verdict);
 	for_each_finding(finding, &verdict) {
 		fuzz_require_clean(finding->subject);

@@ -8,11 +8,14 @@
 static void try_comment(const char *comment)
 {
 	struct node_note note, again;
-	char text[NOTE_SIZE], line[EVENT_TEXT_SIZE];
+	char text[NOTE_SIZE], line[EVENT_TEXT_SIZE], summary[SUMMARY_SIZE];
 
 	if (node_note_parse(comment, "n1", &note) != NOTE_READ)
-		fuzz_require(note.severity == SEVERITY_NOTE && note.event_count == 0 && !note.summary[0]);
-	fuzz_require_clean(note.summary);
+		fuzz_require(note.finding_count == 0 && note.event_count == 0);
+	for_each_in(finding, note.findings, note.finding_count) {
+		reason_summarize(summary, finding);
+		fuzz_require_clean(summary);
+	}
 	for (unsigned i = 0; i < note.event_count; i++) {
 		link_event_describe(&note.events[i], "", line);
 		fuzz_require_clean(line);
@@ -20,12 +23,19 @@ static void try_comment(const char *comment)
 	node_note_render(&note, "n1", text);
 	char *renewed = node_note_replace(comment, text);
 
-	if (text[0]) {
-		fuzz_require(node_note_parse(renewed, "n1", &again) == NOTE_READ);
-		fuzz_require(again.severity == note.severity && again.since == note.since);
-	}
+	enum note_status status = node_note_parse(renewed, "n1", &again);
+	char *others = node_note_replace(comment, "");
+
+	/* JSON gets no note, but may have a second one of its own. */
+	if (strcmp(renewed, others) != 0)
+		fuzz_require(status == NOTE_READ && node_note_severity(&again) == node_note_severity(&note));
+	else if (!strstr(others, "[ib-check "))
+		fuzz_require(status == NOTE_NO_PLACE);
+	free(others);
 	if (!strstr(comment, "[ib-check "))
-		fuzz_require(strcmp(renewed, comment) == 0);
+		fuzz_require(text_after(renewed, comment) != NULL);
+	node_note_clear(&note);
+	node_note_clear(&again);
 	free(renewed);
 }
 

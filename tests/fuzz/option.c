@@ -11,19 +11,22 @@ static void try_mode(const char *text)
 	if (mode_parse(text, &mode, &error) < 0)
 		fuzz_require_clean(error.text);
 	fuzz_require(mode_parse(mode_name(mode), &again, &error) == 0);
-	fuzz_require(again.kind == mode.kind && again.verbose == mode.verbose);
+	fuzz_require(again.kind == mode.kind && again.verbose == mode.verbose && again.requeue == mode.requeue);
 }
 
 /* Whatever the comment holds, a move that is made is counted, or the job could be moved for ever. */
 static void try_comment(const char *text)
 {
+	struct job_note move = {
+		.kind = JOB_NOTE_MOVED, .node = "n1", .count = 2, .restarts = 1, .text = "ib:slow"
+	};
 	char comment[COMMENT_SIZE], note[REASON_SIZE];
 
-	comment_last_note(text, note);
+	comment_why_requeued(text, 1, note);
 	fuzz_require_clean(note);
 	text_copy(comment, sizeof(comment), text);
-	comment_add(comment, "moved off", "n1", 2, "ib:slow mlx5_0:1 is 4X HDR 200 Gb/s, expected 400 Gb/s");
-	fuzz_require(comment_moves(comment, 2) == 2);
+	comment_add(comment, &move);
+	fuzz_require(comment_count(comment, JOB_NOTE_MOVED, 2) == 2);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

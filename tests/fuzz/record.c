@@ -1,14 +1,12 @@
-/* A record that loads gives a step clean text. The drain state, which lies beside it, loads or is refused. */
+/* A record that loads gives a step clean text. */
 #include "fuzz.h"
 #include "steer/gate.h"
-#include "store/drain_state_file.h"
 #include "store/record_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *text = fuzz_text(data, size), *copy = fuzz_text(data, size);
+	char *text = fuzz_text(data, size);
 	struct record record = { 0 };
-	struct drain_state drain_state = { 0 };
 	struct error error;
 	struct gate gate;
 
@@ -20,10 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			if (record.variables.values[variable])
 				fuzz_require_clean(record.variables.values[variable]);
 	}
-	if (format_parse(&drain_state_file_format, copy, size, &drain_state, &error) == LOAD_OK)
-		fuzz_require(drain_state.owner <= OWNER_UNKNOWN && drain_state.lifetime.now >= 0);
 	record_clear(&record);
 	free(text);
-	free(copy);
 	return 0;
 }
