@@ -2,8 +2,34 @@
 groups:
   - name: ib-check
     rules:
+      # A switch looks dead while most of its links to hosts are down, on more than one host.
+      - record: port:ib_check_down_on_switch
+        expr: ib_check_port_switch_info and on (instance, port) ib_check_findings{code="down"}
+      - record: switch:ib_check_dead
+        expr: >
+          count by (switch) (port:ib_check_down_on_switch) > count by (switch) (ib_check_port_switch_info) / 2
+          and count by (switch) (count by (switch, instance) (port:ib_check_down_on_switch)) > 1
+      - record: port:ib_check_on_dead_switch
+        expr: port:ib_check_down_on_switch and on (switch) switch:ib_check_dead
+
+      # The findings that no dead switch explains. One with no port is about the node's count of ports.
+      - record: port:ib_check_own_findings
+        expr: >
+          ib_check_findings unless on (instance, port) port:ib_check_on_dead_switch
+          unless (ib_check_findings{code="absent", port=""} and on (instance) port:ib_check_on_dead_switch)
+
+      # One alert for the switch, and none for its nodes.
+      - alert: RdmaSwitchDown
+        expr: switch:ib_check_dead
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Switch {{ $labels.switch }} looks dead: {{ $value }} of its links to hosts are down"
+          description: "Check the switch and its power before any cable. Run \"ib-check status\"."
+
       - alert: RdmaPortFailing
-        expr: ib_check_findings{severity="fail"} > 0
+        expr: port:ib_check_own_findings{severity="fail"} > 0
         for: 5m
         labels:
           severity: critical
@@ -12,7 +38,7 @@ groups:
           description: "Run \"ib-check explain\" on the node."
 
       - alert: RdmaPortDegraded
-        expr: ib_check_findings{severity=~"warn|unknown", code!="no-sm"} > 0
+        expr: port:ib_check_own_findings{severity=~"warn|unknown", code!="no-sm"} > 0
         for: 30m
         labels:
           severity: warning
@@ -32,13 +58,15 @@ groups:
 
       # The share is that of the default MaxDrained=, past which faulty nodes stay in service.
       - alert: RdmaManyNodesFailing
-        expr: avg(ib_check_verdict{verdict="fail"}) > 0.1 and sum(ib_check_verdict{verdict="fail"}) > 2
+        expr: >
+          (count(count by (instance) (port:ib_check_own_findings{severity="fail"})) > 2)
+          / count(ib_check_verdict{verdict="fail"}) > 0.1
         for: 5m
         labels:
           severity: critical
         annotations:
           summary: "{{ $value | humanizePercentage }} of the nodes fail their RDMA check"
-          description: "Suspect a switch or a Ports= line. Run \"ib-check drained\"."
+          description: "Suspect a switch or a Ports= line. Run \"ib-check status\"."
 
       # Allow several times HealthCheckInterval.
       - alert: IbCheckStale
@@ -49,3 +77,12 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has not been checked for half an hour"
           description: "Its other metrics are as old. Run \"ib-check doctor\" on the node."
+
+      - alert: IbCheckBadConfig
+        expr: ib_check_config_ok == 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} has a mistake in its ib-check.conf"
+          description: "It is neither drained nor resumed. Run \"ib-check doctor\" on the node."

@@ -6,22 +6,30 @@ nodist_man8_MANS = man/spank_ib_check.8
 # Examples are documentation: nothing is installed where Slurm would read it.
 slurm_examplesdir = $(docdir)/examples
 dist_slurm_examples_DATA = etc/alerts.yml etc/ib-check.conf
+dist_slurm_examples_SCRIPTS = etc/drain-trigger.sh
 nodist_slurm_examples_DATA = etc/plugstack.conf etc/slurm.conf
 nodist_slurm_examples_SCRIPTS = etc/health.sh etc/prolog.sh
-nodist_noinst_DATA = packaging/after-removal
+
+# Installed, and not enabled.
+unitdir = $(prefix)/lib/systemd/system
+dist_unit_DATA = etc/ib-check-verify.timer
+nodist_unit_DATA = etc/ib-check-verify.service
+
+nodist_noinst_DATA = packaging/after-removal ib-check.spec
 
 filled_in = $(nodist_man1_MANS) $(nodist_man5_MANS) $(nodist_man8_MANS) $(nodist_slurm_examples_DATA) \
-	$(nodist_slurm_examples_SCRIPTS) $(nodist_pkglibexec_SCRIPTS) $(nodist_noinst_DATA)
+	$(nodist_slurm_examples_SCRIPTS) $(nodist_pkglibexec_SCRIPTS) $(nodist_unit_DATA) $(nodist_noinst_DATA)
 templates = man/ib-check.1.in man/ib-check.conf.5.in man/spank_ib_check.8.in etc/plugstack.conf.in etc/slurm.conf.in \
-	etc/health.sh.in etc/prolog.sh.in prolog/keep-drain.in packaging/after-removal.in
+	etc/health.sh.in etc/prolog.sh.in etc/ib-check-verify.service.in prolog/keep-drain.in \
+	packaging/after-removal.in ib-check.spec.in
 CLEANFILES += $(filled_in)
-EXTRA_DIST += $(templates) etc/ib-check.bash-completion ib-check.spec
+EXTRA_DIST += $(templates) etc/ib-check.bash-completion
 
 $(filled_in): $(templates) Makefile
 	$(substitute)
 
 # The pages keep their places, so that the links between them hold.
-pages = $$(cd $(srcdir) && ls README.md docs/*.md)
+pages = $$(cd $(srcdir) && ls *.md docs/*.md docs/*.svg)
 
 # bash-completion loads the file that has the command's name.
 completiondir = $(datadir)/bash-completion/completions
@@ -36,9 +44,10 @@ uninstall-local:
 	for page in $(pages); do rm -f '$(DESTDIR)$(docdir)'/"$$page"; done
 
 # These are distributed whole, less what git ignores. Folders in EXTRA_DIST are copied with their litter.
-whole = README.md bench debian docs tests
+whole = $$(cd $(srcdir) && ls *.md) bench debian docs tests
 
-dist-hook:
+dist-hook: ib-check.spec
+	cp ib-check.spec $(distdir)
 	sed 's|^/|./|; s|/$$||' $(srcdir)/.gitignore >$(distdir)/.ignored
 	for each in $(whole); do \
 		chmod -fR u+w $(distdir)/$$each; rm -rf $(distdir)/$$each; \

@@ -31,7 +31,7 @@ start_installed() {
 	cd "$DEST/usr/site"
 	ls commands/ib-check lib64/slurm/spank_ib_check.so lib64/ib-check/libibcheck.so \
 		helpers/ib-check/{prolog,health,worker} manual/{man1/ib-check.1,man5/ib-check.conf.5,man8/spank_ib_check.8} \
-		pages/{README.md,docs/rolling-out.md,examples/ib-check.conf}
+		pages/{README.md,CHANGELOG.md,docs/rolling-out.md,docs/fabric.svg,examples/ib-check.conf}
 	[[ -z $(find "$DEST" -mindepth 2 ! -path "$DEST/usr/site*") && $(ls "$DEST") == usr && ! -e /usr/site ]]
 }
 

@@ -1,5 +1,6 @@
 # The Debian package, built from the tarball.
 load suite
+load ../lab/runbook
 
 setup_file() {
 	unpack "$BATS_FILE_TMPDIR/source"
@@ -40,6 +41,7 @@ start_with_deb() {
 	admin scontrol reconfigure
 	is_inert
 	run -1 logged ib-check
+	has_idle_timer
 	admin dpkg --no-triggers -r ib-check
 	[[ -z $(leftovers) ]]
 }
@@ -48,6 +50,59 @@ start_with_deb() {
 	start_with_deb
 	install_deb
 	does_the_main_job
+}
+
+# The release before 0.2.0, with the lines of its own examples.
+start_with_earlier_release() {
+	mkdir "$BATS_TEST_TMPDIR/source"
+	git -C "$BATS_TEST_DIRNAME/../.." archive 2c07efc | tar -C "$BATS_TEST_TMPDIR/source" -x
+	quietly env -C "$BATS_TEST_TMPDIR/source" DEB_BUILD_OPTIONS="noopt nostrip parallel=$(nproc)" dpkg-buildpackage -b -uc
+	start_bare_cluster
+	DEB=$(echo "$BATS_TEST_TMPDIR"/ib-check_*.deb) install_deb
+	add_lines
+}
+
+# upgrade_step NUMBER: of the runbook, on n1.
+upgrade_step() {
+	local commands
+	commands=$(runbook "An upgrade" "$1") || return 99
+	on n1 env -C "$LAB/home" bash -e -c "$commands"
+}
+
+@test "an upgrade from the last release keeps a running job steered and a drain standing, and lifts it once mended" {
+	local show='srun printenv OMPI_MCA_btl_openib_if_exclude' running reason
+	start_with_earlier_release
+	configure ResumeAfter=0
+	does_the_main_job
+	reason=$(reason_of n1)
+	running=$(submit -N2 "$show; touch started; until [ -e go ]; do sleep 0.2; done; $show")
+	await test -e "$LAB/home/started"
+
+	prints "ib-check 0.1.0" admin ib-check --version
+	cp "$DEB" "$LAB/home"
+	put /etc/dpkg/dpkg.cfg.d/lab no-triggers
+	upgrade_step 1
+	prints "ib-check $VERSION" admin ib-check --version
+	health n1 n2 n3
+	prints n1 drained
+	prints "$reason" reason_of n1
+	run -2 upgrade_step 2
+	[[ $output == *"narrow: n1"*"Version $VERSION: 3 nodes"* && $output != *nchecked* ]]
+
+	touch "$LAB/home/go"
+	await_state COMPLETED "$running"
+	prints 0 job RestartCnt "$running"
+	prints "mlx4_0:2 mlx4_0:2 mlx4_0:2 mlx4_0:2" xargs < <(output_of "$running")
+	mend_link n1
+	health n1; health n1
+	prints "" drained
+	run -1 logged 'damaged|set aside|cannot'
+
+	run -1 upgrade_step 3
+	[[ $output == *DeferBatch* ]]
+	admin sed -i s/,DeferBatch// /etc/slurm/slurm.conf
+	upgrade_step 3
+	await_state COMPLETED "$(submit -N3 'srun true')"
 }
 
 @test "doctor misses the lines after an installation, and is content with the examples" {

@@ -24,6 +24,7 @@ manage() {
 	manage -i "$RPM"
 	admin scontrol reconfigure
 	is_inert
+	has_idle_timer
 	manage -e ib-check
 	[[ -z $(leftovers) ]]
 }
@@ -42,4 +43,17 @@ manage() {
 	add_lines
 	manage -e ib-check
 	is_inert
+}
+
+# A second build would be slow, so this reads the spec as rpmbuild does.
+@test "with --with-slurm, the RPM is built against that Slurm, is named for it, and needs no package of it" {
+	local slurm=$BATS_TEST_TMPDIR/slurm
+	mkdir -p "$slurm/include/slurm"
+	echo '#define SLURM_VERSION_NUMBER 0x190b02' >"$slurm/include/slurm/slurm.h"
+	tar -C "$BATS_TEST_TMPDIR" -xf "$TARBALL" --strip-components=1 "ib-check-$VERSION/ib-check.spec"
+	for value in "--with-slurm=$slurm" "$slurm"; do
+		run -0 rpmspec -P --define "_with_slurm $value" "$BATS_TEST_TMPDIR/ib-check.spec"
+		[[ $output == *" 1.slurm25.11"*"runstatedir=/run --with-slurm=$slurm"$'\n'* ]]
+		run -1 grep 'Requires:.*slurm' <<<"$output"
+	done
 }

@@ -73,3 +73,10 @@ is_inert() {
 leftovers() {
 	admin find /run/overlay/{usr,etc}/upper -ipath '*ib[-_]check*' ! -type c -printf '%P\n' | sort | xargs
 }
+
+# The units for `verify` are where systemd looks, and nothing starts them.
+has_idle_timer() {
+	admin test -f /lib/systemd/system/ib-check-verify.timer
+	admin grep -qx 'ExecStart=/usr/bin/ib-check verify' /lib/systemd/system/ib-check-verify.service
+	prints "" admin find /etc -name 'ib-check-verify*'
+}

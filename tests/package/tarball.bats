@@ -20,7 +20,7 @@ start_installed() {
 
 @test "the tarball has the tests, the manual and the packaging, and no litter" {
 	run -0 tar -tf "$TARBALL"
-	for file in tests/package/tarball.bats docs/users.md debian/source/format ib-check.spec COPYING; do
+	for file in tests/package/tarball.bats docs/users.md CHANGELOG.md debian/source/format ib-check.spec COPYING; do
 		grep -qxF "ib-check-$VERSION/$file" <<<"$output"
 	done
 	run -1 grep -E '__pycache__|/\.(libs|deps|dirstamp|git/)|(~|\.(o|lo|la|log|trs)|_test|/paths\.h)$' <<<"$output"
