@@ -57,6 +57,9 @@ tests:
   - name: three nodes of four failing
     interval: 1m
     input_series:
+      - { series: 'ib_check_findings{instance="n1",code="down",severity="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_findings{instance="n2",code="down",severity="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_findings{instance="n3",code="down",severity="fail"}', values: 1+0x45 }
       - { series: 'ib_check_verdict{instance="n1",verdict="fail"}', values: 1+0x45 }
       - { series: 'ib_check_verdict{instance="n2",verdict="fail"}', values: 1+0x45 }
       - { series: 'ib_check_verdict{instance="n3",verdict="fail"}', values: 1+0x45 }
@@ -66,6 +69,7 @@ tests:
         eval_time: 45m
         exp_samples:
           - { labels: '{alertname="RdmaManyNodesFailing"}', value: 1 }
+          - { labels: '{alertname="RdmaPortFailing"}', value: 3 }
 
   - name: checks that have stopped
     interval: 1m
@@ -76,3 +80,76 @@ tests:
         eval_time: 45m
         exp_samples:
           - { labels: '{alertname="IbCheckStale"}', value: 1 }
+
+  - name: a mistake in one node's config
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_config_ok{instance="n1"}', values: 0+0x45 }
+      - { series: 'ib_check_config_ok{instance="n2"}', values: 1+0x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples:
+          - { labels: '{alertname="IbCheckBadConfig"}', value: 1 }
+
+  - name: a dead leaf
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_port_switch_info{instance="n1",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n1",verdict="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_findings{instance="n1",port="a:1",code="down",severity="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_port_switch_info{instance="n2",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n2",verdict="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_findings{instance="n2",port="a:1",code="down",severity="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_port_switch_info{instance="n3",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n3",verdict="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_findings{instance="n3",port="a:1",code="down",severity="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_port_switch_info{instance="n4",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n4",verdict="fail"}', values: 0+0x45 }
+      - { series: 'ib_check_findings{instance="n1",code="absent",severity="fail"}', values: 1+0x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples:
+          - { labels: '{alertname="RdmaSwitchDown"}', value: 1 }
+
+  - name: a dead leaf, and a bad cable on another rail
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_port_switch_info{instance="n1",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n1",verdict="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_findings{instance="n1",port="a:1",code="down",severity="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_port_switch_info{instance="n2",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n2",verdict="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_findings{instance="n2",port="a:1",code="down",severity="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_port_switch_info{instance="n3",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n3",verdict="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_findings{instance="n3",port="a:1",code="down",severity="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_port_switch_info{instance="n4",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n4",verdict="fail"}', values: 0+0x45 }
+      - { series: 'ib_check_findings{instance="n1",port="b:1",code="narrow",severity="fail"}', values: 1+0x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples:
+          - { labels: '{alertname="RdmaSwitchDown"}', value: 1 }
+          - { labels: '{alertname="RdmaPortFailing"}', value: 1 }
+
+  - name: two bad cables of four
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_port_switch_info{instance="n1",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n1",verdict="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_findings{instance="n1",port="a:1",code="down",severity="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_port_switch_info{instance="n2",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n2",verdict="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_findings{instance="n2",port="a:1",code="down",severity="fail"}', values: 1+0x45 }
+      - { series: 'ib_check_port_switch_info{instance="n3",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n3",verdict="fail"}', values: 0+0x45 }
+      - { series: 'ib_check_port_switch_info{instance="n4",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_verdict{instance="n4",verdict="fail"}', values: 0+0x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples:
+          - { labels: '{alertname="RdmaPortFailing"}', value: 2 }

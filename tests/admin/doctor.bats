@@ -113,10 +113,12 @@ set_key() {
 
 @test "doctor finds the settings that undo a check, and keeps the site's other flags" {
 	start_whole one-rail
+	set_key PrologFlags=Alloc,DeferBatch,Serial
+	says flags warn PrologFlags=Alloc,Serial
+	set_key PrologFlags=Alloc,NoHold
+	says flags warn PrologFlags=Alloc
 	set_key PrologFlags=Alloc,Serial
-	says flags warn PrologFlags=Alloc,DeferBatch,Serial
-	set_key PrologFlags=Alloc,DeferBatch,NoHold
-	says flags warn PrologFlags=Alloc,DeferBatch
+	says flags ok
 	set_key PrologEpilogTimeout=15
 	says timeout fail
 	set_key HealthCheckInterval=0
@@ -159,14 +161,21 @@ set_key() {
 	[[ $output == *"no slurm.conf"* && $output == *"ok      history"* ]]
 }
 
-@test "doctor names JobRequeue=0, idle_on_node_suspend and Contain, and only where they are set" {
+@test "doctor names JobRequeue=0 and idle_on_node_suspend, and only where they are set" {
 	start_whole one-rail
 	run -0 user ib-check doctor
 	[[ $output != *JobRequeue* && $output != *suspend* && $output != *Epilog* ]]
 	append /etc/slurm/slurm.conf JobRequeue=0 SlurmctldParameters=Idle_On_Node_Suspend
 	says requeue note JobRequeue=1
 	says suspend note
-	set_key PrologFlags=Contain,DeferBatch
-	admin sed -i s,/linuxproc,/cgroup, /etc/slurm/slurm.conf
-	says contain note
+}
+
+@test "doctor notes a node whose driver counts neither exhausted retries nor timeouts" {
+	start_whole one-rail
+	run -0 user srun ib-check doctor
+	[[ $output == *"mlx5_0:1 counts neither"* ]]
+	mkdir "$LAB/n1/sys/class/infiniband/mlx5_0/ports/1/hw_counters"
+	set_port "$LAB/n1" mlx5_0:1 hw_counters/local_ack_timeout_err=0
+	run -0 user srun ib-check doctor
+	[[ $output != *"counts neither"* ]]
 }

@@ -29,7 +29,7 @@ load suite
 	run -0 user ib-check drained --json
 	[[ $(jq -c '[.groups[].nodes]' <<<"$output") == '["n[2-4]","n6","n1"]' ]]
 	[[ $(jq -c '.drains[2] | [.node, .port, .switch_port, .resume_by_hand]' <<<"$output") == '["n4","mlx5_0:1",9,true]' ]]
-	[[ $(jq -c '.drains[3] | [.code, .port, .switch, .resume_by_hand]' <<<"$output") == '["later",null,null,false]' ]]
+	[[ $(jq -c '.drains[3] | [.code, .port, .switch, .resume_by_hand]' <<<"$output") == '["other",null,null,false]' ]]
 	jq -e '.drains | all(.age >= 0 and (.since + .age - now | fabs) < 600)' <<<"$output"
 	for member in $(jq -r '.groups[0], .drains[0] | keys[]' <<<"$output"); do
 		grep -qF "\`$member\`" "$TOP/docs/drain-reasons.md"

@@ -113,10 +113,15 @@ answers() {
 	END
 	run -0 user ib-check job "$id"
 	[[ ${lines[1]} == "  n1: has warned since "*": $WEAK_PCIE" && ${lines[2]} == *"while it ran, but see above." ]]
+
+	write_notes <<<"n1 fail $(ago 60) - $WEAK_PCIE"
+	run -1 user ib-check job "$id"
+	[[ ${lines[2]} == *"Perhaps: it ran on a node that failed its check." ]]
 }
 
 @test "job tells no events from cannot tell, node by node" {
 	start_cluster 'one-rail*5'
+	health n{1..5}
 	id=$(start_job -N5)
 	run -0 user ib-check job "$id"
 	[[ ${lines[-1]} == "Slurm runs no health check here, so "* ]]
@@ -183,7 +188,7 @@ answers() {
 	user srun true
 	admin sed -i '/^Prolog/d' /etc/slurm/slurm.conf
 	restart_controller
-	answers 3 1 unknown not-enabled
+	answers 3 1 unknown 'not-enabled, no-stamp n1'
 }
 
 @test "job follows arrays, heterogeneous and requeued jobs from the controller into slurmdbd" {
@@ -236,9 +241,48 @@ answers() {
 	answers 1 "$requeued" some
 	answers 3 900 unknown 'too-old, node-gone n5'
 	admin scontrol update NodeName=n2 Comment=
-	answers 1 "$het" some
+	answers 1 "$het" some 'no-stamp n2'
 	gives '[0,1]' '[.events, .told | length]'
 	stop_slurmdbd
 	run -3 user ib-check job 900
 	[[ $output == *"cannot reach slurmdbd"* ]]
+}
+
+@test "inside a job, job with no id means this run, and not an earlier one or another task" {
+	CPUS=1 start_whole 'one-rail*2'
+	health n1 n2
+	user sbatch -Q --array=1-2 -o %a.out --open-mode=append --wrap 'touch up.$SLURMD_NODENAME; '"$(until_file end)"'
+		ib-check job >/dev/null; echo "run ${SLURM_RESTART_COUNT:-0}: $?"
+		[ $SLURM_ARRAY_TASK_ID$SLURM_RESTART_COUNT != 1 ] || { scontrol requeue $SLURM_JOB_ID; exec sleep 60; }'
+	await test -e "$LAB/home/up.n1" -a -e "$LAB/home/up.n2"
+	bounce n1
+	finish
+	prints $'run 0: 1\nrun 1: 0' grep ^run "$LAB/home/1.out"
+	prints 'run 0: 0' grep ^run "$LAB/home/2.out"
+}
+
+@test "job cannot tell for a node whose note has no fresh stamp" {
+	start_whole 'one-rail*2'
+	health n1 n2
+	id=$(start_job -N2)
+	answers 0 "$id" none
+	admin scontrol update NodeName=n2 Comment=
+	answers 3 "$id" unknown 'no-stamp n2'
+	admin scontrol update NodeName=n2 Comment='{"pod": 1}'
+	answers 3 "$id" unknown 'no-place n2'
+}
+
+@test "a job is told of a rail that narrows under it, and job still knows after the repair" {
+	start_whole eight-rails
+	configure Action=observe
+	health n1
+	id=$(start_job)
+	set_port "$LAB/n1" mlx5_5:1 "rate=100 Gb/sec (1X NDR)"
+	health n1
+	await grep -q 'ib-check: n1: mlx5_5:1 fell from 400 Gb/s to 100 Gb/s .*[0-9] while this job ran' "$LAB/home/$id.out"
+	finish
+	mend_link n1 mlx5_5:1
+	health n1
+	answers 1 "$id" some
+	gives '["mlx5_5:1"]' '[.events[].port]'
 }

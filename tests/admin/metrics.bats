@@ -38,12 +38,43 @@ served() {
 	served 'ib_check_port_avoided{port="mlx5_7:1"} 1'
 	served 'ib_check_port_usable{port="mlx5_7:1"} 0'
 	admin cat "$FILE" | promtool check metrics
-	diff <(scrape | grep -o '^ib_check_[a-z_]*' | sort -u) <(grep -oP '^\| `\Kib_check_\w+' "$PAGE" | sort)
+	diff <(admin sed -n 's/^# HELP \(\w*\).*/\1/p' "$FILE" | sort) <(grep -oP '^\| `\Kib_check_\w+' "$PAGE" | sort)
 
 	mend_link n1 mlx5_7:1
 	health n1
 	served 'ib_check_verdict{verdict="ok"} 1'
 	[[ $(scrape) != *ib_check_findings* && $(admin ls "${FILE%/*}") != *~* ]]
+}
+
+@test "the metrics tell of a drain and its end at once, and count the link's losses" {
+	start_cluster 'one-rail*2'
+	configure "NodeName=n1 Metrics=$FILE" ResumeAfter=0
+	has() { admin grep -qxF "$1" "$FILE"; }
+	health n1
+	has 'ib_check_drained 0'
+	has 'ib_check_port_link_losses{port="mlx5_0:1"} 0'
+	lose_link n1
+	bounce n1 2
+	health n1
+	health n1
+	prints n1 drained
+	has 'ib_check_drained 1'
+	has 'ib_check_port_link_losses{port="mlx5_0:1"} 1' # its counter is read once it is back
+	mend_link n1
+	health n1
+	prints "" drained
+	has 'ib_check_drained 0'
+	has 'ib_check_port_link_losses{port="mlx5_0:1"} 2'
+}
+
+@test "the metrics tell of a mistake in the config" {
+	start_cluster one-rail
+	configure "Metrics=$FILE"
+	health n1
+	admin grep -qx 'ib_check_config_ok 1' "$FILE"
+	configure "Metrics=$FILE" FlapPerHour=5
+	health n1
+	admin grep -qx 'ib_check_config_ok 0' "$FILE"
 }
 
 @test "odd text from a device, repeated findings and a node with no adapter all make good metrics" {
@@ -74,7 +105,7 @@ served() {
 @test "the manual lists the alert rules, and its queries and the rules use only its metrics" {
 	local name
 	diff <(grep -oP 'alert: \K\w+' "$TOP/etc/alerts.yml") <(grep -oP '^\| `\K[A-Z]\w+' "$PAGE")
-	while read -r name; do grep -q "^| \`$name\`" "$PAGE"; done < <(grep -ohE 'ib_check_\w+' "$TOP/etc/alerts.yml" "$PAGE")
+	while read -r name; do grep -q "^| \`$name\`" "$PAGE"; done < <(grep -ohP '(?<!:)ib_check_\w+' "$TOP/etc/alerts.yml" "$PAGE")
 	sed -n '/^```promql/{n;p}' "$PAGE" | jq -Rn '{groups: [{name: "page", rules: [inputs | {record: "q\(input_line_number)", expr: .}]}]}' \
 		>"$BATS_TEST_TMPDIR/queries.yml"
 	run -0 promtool check rules "$BATS_TEST_TMPDIR/queries.yml"

@@ -141,3 +141,19 @@ drain_then_epilog() {
 	for node in n1 n2; do on "$node" env -i SLURMD_NODENAME="$node" "$PROGRAMS/keep-drain"; done
 	[[ $(drained) == n1 && $(reason_of n1) == RMA ]]
 }
+
+@test "drain-trigger.sh sends a ticket for our drain, and none for an admin's" {
+	start_cluster 'one-rail*3'
+	script /usr/local/bin/mail "{ echo \"\$*\"; cat; } >>$LAB/mail.new && cp $LAB/mail.new $LAB/mail"
+	admin cp "$EXAMPLES/drain-trigger.sh" /etc/slurm
+	admin sh -c "$(admin sed -n 's/^# *strigger/strigger/p' /etc/slurm/drain-trigger.sh)"
+	health n1
+	lose_link n1
+	health n1
+	admin scontrol update NodeName=n2 State=DRAIN Reason=disk
+	health n1
+	await grep -qs '^Cure' "$LAB/mail"
+	[[ $(<"$LAB/mail") == "-s ib-check drained n1 root"*"Repair ticket for mlx5_0:1 on n1"* ]]
+	admin /etc/slurm/drain-trigger.sh 'n[2-3]'
+	prints 1 grep -c '^-s ' "$LAB/mail"
+}

@@ -15,11 +15,11 @@ shows() {
 
 @test "status shows what real checks find: a drain, a failure past the cap, a warning and a lost link" {
 	start_cluster one-rail one-rail pcie-trained-down one-rail
-	run -0 user ib-check status n4
-	[[ $output == "1 node: no finding." ]]
 	configure MaxDrained=1
 	health n3 n4 # n1 and n2 are never seen up, so they have no losses to make a fabric event of
-	run -1 user ib-check status
+	run -1 user ib-check status 'n[3-4]'
+	run -0 user ib-check status n4
+	[[ $output == "Version $("$IB_CHECK" --version | grep -om1 '[0-9][0-9.]*' | head -n 1): 1 node"$'\n'"1 node: no finding." ]]
 
 	lose_link n1
 	health n1
@@ -35,7 +35,7 @@ shows() {
 	gives '[["n1","drained",null,"down"],["n2","failing","max-drained","down"],["n3","warned",null,"pcie"]]' \
 		'[.nodes[] | [.node, .state, .why, .code]]'
 	gives '["mlx5_0:1","loss","own",1]' '.events[] | select(.node == "n4") | [.port, .kind, .cause, .count]'
-	in_manual '., .counts, .groups[0], .nodes[0], .events[0]'
+	in_manual '., .counts, .groups[0], .nodes[0], .nodes[0].findings[0], .events[0], .versions[0]'
 
 	drain n1 "$(reason_of n1) cable ordered"
 	drain n2 "ticket 4711"
@@ -44,6 +44,97 @@ shows() {
 	[[ $output == *"annotated by an admin"*"down: n1"*"reason: ... cable ordered"* ]]
 	[[ $output == *"taken over by an admin"*"down: n2"*"reason: ticket 4711"* ]]
 	[[ $output == *"4 nodes: 1 annotated, 1 taken over, 1 warned, 1 with no finding."* ]]
+}
+
+@test "status does not take silence, or a bad config, for health" {
+	start_cluster narrow-link 'one-rail*3'
+	run -3 user ib-check status
+	[[ $output == "Unchecked, as no health check has reported on them: 4 nodes"*"4 nodes: 4 unchecked." ]]
+	run -0 user ib-check explain n1
+	[[ $output == "n1: Unchecked"* ]]
+	configure 'NodeName=n4 Publish=no'
+	health n2 n3 n4
+	run -0 user ib-check status 'n[2-4]'
+	[[ $output == *"3 nodes: 1 with Publish=no, 2 with no finding." ]]
+	configure Colour=red
+	health n1 n2
+	health n1
+	configure
+	run -3 user ib-check status n2
+	[[ $output == "Neither drained nor resumed until their ib-check.conf is corrected: 1 node"* ]]
+	run -2 user ib-check status --json n1
+	gives '["failing","bad-config",true]' '.nodes[0] | [.state, .why, .bad_config]'
+}
+
+@test "status and explain show all of a node's faults, and that an annotated node is sound again" {
+	start_cluster 'eight-rails*3'
+	configure Ports=8 ResumeAfter=0
+	health n{1..3}
+	lose_link n1 mlx5_3:1
+	lose_link n2 mlx5_6:1
+	set_port "$LAB/n2" mlx5_1:1 "rate=100 Gb/sec (1X NDR)"
+	health n1 n2
+	health n1 n2
+	run -2 user ib-check status n2
+	[[ $output == *"narrow: n2"*"mlx5_1:1 is 1X"*"also down: mlx5_6:1 is DOWN"* ]]
+	run -0 user ib-check explain n2
+	[[ $output == *"ticket for mlx5_1:1 on n2"*"0000:02:00.0"*"ticket for mlx5_6:1 on n2"*"0000:07:00.0"* ]]
+	[[ $output == *"ibstat mlx5_1 1"*Cure*"ibstat mlx5_6 1"*Cure* ]]
+	prints "$output" user ib-check explain --node n2
+	prints "1 node: no finding to explain." user ib-check explain n3
+	run -3 user ib-check explain n9
+	[[ $output == *'Slurm shows no node "n9"'*'unknown code "n9"'* ]]
+
+	drain n1 "$(reason_of n1) INC-4711"
+	run -2 user ib-check status n1
+	mend_link n1 mlx5_3:1
+	health n1
+	run -1 user ib-check status n1
+	[[ $output == "Sound again, but annotated by an admin"*"was: mlx5_3:1 is DOWN"*"reason: ... INC-4711"* ]]
+	run -0 user ib-check explain n1
+	[[ $output == *"scontrol update NodeName=n1 State=RESUME" ]]
+
+	configure Ports=8 ResumeAfter=1h
+	mend_link n2 mlx5_6:1
+	mend_link n2 mlx5_1:1
+	health n2
+	run -0 user ib-check explain n2
+	[[ $output == *"A health check resumes it"* && $output != *ticket* ]]
+}
+
+@test "status --avoid gives a list for --exclude, also an empty one, and a finding under Note= is not on it" {
+	start_cluster 'pcie-trained-down*2' one-rail
+	configure Note=pcie
+	health n{1..3}
+	run -0 user ib-check status
+	[[ $output == "Noted for admins"*"pcie: n[1-2]"* ]]
+	prints "" user ib-check status --avoid
+	user sh -ec 'srun -N3 --exclude="$(ib-check status --avoid)" true; sbatch -N3 --exclude=$(ib-check status --avoid) --wrap true'
+	configure
+	health n{1..3}
+	prints 'n[1-2]' user ib-check status --avoid
+	prints n3 user sh -c 'srun -Q --exclude="$(ib-check status --avoid)" hostname'
+	run -3 user ib-check status --avoid --json
+}
+
+@test "status, drained and explain put a dead switch's drains down to the switch" {
+	start_cluster 'one-rail*4'
+	drain 'n[1-2]' "$DOWN [ib-check]"
+	for i in 1 2 3 4; do
+		echo "n$i fail $(ago 5) max-drained $DOWN; switch leaf-0$((i / 4 + 1)) port $i"
+		echo "n$i hosts 4"
+	done | write_notes
+	run -2 user ib-check status
+	[[ $output == "Switches that look dead"*"leaf-01: 3 of its 4 links to hosts are down: n[1-3]"* ]]
+	[[ $output == *"down on dead switch leaf-01: n[1-2]"*"down on switch leaf-02: n4"* ]]
+	run -2 user ib-check status --json
+	gives '[["leaf-01"],[true,true,true,false]]' '[[.dead_switches[].switch], [.nodes[].switch_is_dead]]'
+	run -0 user ib-check drained
+	[[ ${lines[0]} == "down on dead switch leaf-01: 2 nodes, n[1-2]" ]]
+	run -0 user ib-check explain n1
+	[[ $output == "Switch leaf-01 looks dead"* && $output != *ticket* ]]
+	run -0 user ib-check explain n4
+	[[ $output == *"Repair ticket"*"leaf-02 port 4"* && $output != *"looks dead"* ]]
 }
 
 @test "status under Action=observe says how many would be drained, and enforcing drains just so many" {
@@ -84,12 +175,15 @@ shows() {
 
 @test "status prints the manual's example" {
 	start_cluster 'one-rail*8'
-	flap="ib:flap mlx5_3:1 lost its link 3 times in 1h, expected fewer than 3; switch leaf-03 port"
+	flap="ib:flap mlx5_3:1 lost its link 3 times in an hour, expected under 3; switch leaf-03 port"
 	drain n1 "$flap 1 [ib-check]"
 	drain n2 "$flap 2 [ib-check]"
 	drain n3 "ticket 4711"
 	write_notes <<-END
 		n1 loss own mlx5_3:1 3 $(ago 14) $(ago 12) leaf-03 1 4
+		n1 fail $(ago 12) - $flap 1
+		n2 fail $(ago 12) - $flap 2
+		n2 warn $(ago 9000) - $WEAK_PCIE
 		n3 fail $(ago 3000) - $DOWN
 		n4 fail $(ago 185) max-drained $DOWN
 		$(for node in n5 n6; do
@@ -107,12 +201,12 @@ shows() {
 	[[ $output != *$'\e'* ]]
 
 	# A fabric event is shown whole, though only one of its nodes is named.
-	run -1 user ib-check status 'N[6, 8]' --json
-	gives '["warn",2,["n6"],["n[5-7]"],["n6"]]' \
+	run -1 user ib-check status 'N[6, 7]' --json
+	gives '["warn",2,["n6"],["n[5-7]"],["n6","n7"]]' \
 		'[.verdict, .counts.nodes, [.nodes[].node], [.fabric_events[].nodes], [.events[].node]]'
 	in_manual '.fabric_events[0]'
 	run -0 user ib-check status n7 --since 4h
-	[[ $output == "1 node: no finding." ]]
+	[[ $output == "Version 0.2.0: 1 node"$'\n'"1 node: no finding." ]]
 }
 
 @test "status tells apart every state of a node, and says where it cannot tell" {
@@ -137,7 +231,7 @@ shows() {
 	note=$(admin sinfo -h -n n6 -O Comment:2000 | sed 's/ *$//')
 	admin scontrol update NodeName=n6 Comment="rack 4 ${note/pcie/flap}"
 	admin scontrol update NodeName=n7 Comment="$note"
-	admin scontrol update NodeName=n8 Comment="[ib-check 2 {new}]"
+	admin scontrol update NodeName=n8 Comment="[ib-check 9 {new}]"
 	run -2 user ib-check status
 	shows <<-'END'
 		Failing, and down or rebooting: 1 node
@@ -157,15 +251,12 @@ shows() {
 		  down: n2
 		      5m  mlx5_0:1 is DOWN (Polling), expected ACTIVE
 
-		Cannot tell, as their own check cannot: 1 node
+		Unchecked, as their own check cannot tell: 1 node
 		  unreadable: n5
 		      5m  mlx5_0:1 cannot be read
 
 		Cannot tell, as their notes are damaged or from a later ib-check: 3 nodes
 		  n[6-8]
-
-		Cannot tell, as they have Publish=no: 1 node
-		  n9
 
 		Losses during maintenance in the last 7d
 		  1 node lost a link at about 06:00: n2
@@ -175,10 +266,11 @@ shows() {
 		  new firmware: n10
 		  had more events than a note holds: n10
 
-		10 nodes: 1 failing and down, 3 failing in service, 1 unchecked, 3 unreadable, 1 unpublished, 1 with no finding.
-		For what to do, run "ib-check explain down".
+		Version 0.2.0: 6 nodes
+		10 nodes: 1 failing and down, 3 failing in service, 1 unchecked, 3 unreadable, 1 with Publish=no, 1 with no finding.
+		For what to do, run "ib-check explain n4".
 	END
-	for node in n5 n6 n9; do run -3 user ib-check status "$node"; done
+	for node in n5 n6; do run -3 user ib-check status "$node"; done
 	run -0 user ib-check status n10
 	shows <<-END
 		Link events in the last 7d
@@ -187,6 +279,7 @@ shows() {
 		  n10: mlx5_0:1 had a burst of 900 symbol errors between 06:00 and 06:00
 		  had more events than a note holds: n10
 
+		Version 0.2.0: 1 node
 		1 node: no finding.
 	END
 }
@@ -200,7 +293,7 @@ shows() {
 		echo "c$i retries own mlx5_0:1 $i $((since - 60)) $since - 0 0"
 	done | write_notes
 	run -2 user ib-check status
-	(($(wc -l <<<"$output") <= 45 && $(wc -L <<<"$output") <= 160))
+	(($(wc -l <<<"$output") <= 50 && $(wc -L <<<"$output") <= 160))
 	[[ $output == *"and 920 nodes in 46 more groups (down): c["*",..."* && $output == *"and 995 more links"* ]]
 	[[ $output == *"  c1000: mlx5_0:1 had 1000 retry failures"* && ${lines[-1]} == *'"ib-check status all".' ]]
 	run -2 user ib-check status ALL
@@ -214,11 +307,13 @@ shows() {
 	[[ $output == 'ib-check: "n[1-" is no hostlist: its "[" is not closed' ]]
 	run -3 user ib-check status gpu7
 	[[ $output == 'ib-check: Slurm shows no node "gpu7"' ]]
+	run -3 user ib-check status n1,n99
+	[[ ${lines[0]} == 'ib-check: Slurm shows only 1 of the 2 nodes in "n1,n99"' ]]
 	run -3 user ib-check status --config /nowhere
 	[[ $output == *"/nowhere"*"No such file"* ]]
 	configure Colour=red Publish=no
-	run -3 user ib-check status
-	[[ $output == *"ib-check.conf:1: "*"1 node: 1 unpublished." ]]
+	run -0 user ib-check status
+	[[ $output == *"ib-check.conf:1: "*"1 node: 1 with Publish=no." ]]
 
 	restart_controller PrivateData=nodes
 	run -3 user ib-check status

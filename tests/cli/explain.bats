@@ -16,7 +16,7 @@ load suite
 }
 
 @test "explain refuses an unknown code, and lists the codes" {
-	run -3 "$IB_CHECK" explain narow
+	SLURM_CONF=$BATS_TEST_TMPDIR/none run -3 "$IB_CHECK" explain narow
 	[[ $output == *'unknown code "narow"; the codes are narrow, down, '* ]]
 }
 

@@ -155,10 +155,10 @@ shuffle() {
 	{
 		json eight-rails n1 n22; json card-left-the-bus n3; json nvlink-management-and-storage n4
 		# Padding moves the cut through every place in a line's end.
-		json one-rail n | jq -c 'range(1015; 1055) as $length | .node = "m\($length)" | .ports += .ports |
+		json one-rail n | jq -c 'range(2039; 2079) as $length | .node = "m\($length)" | .ports += .ports |
 			.ports[].node = .node | .reason = "" | .reason = "x" * ($length - (tojson | length))'
 	} | jq -c '.ports[].node = .node' >clean.json
-	(($(awk 'length >= 1015 && length < 1055' clean.json | wc -l) == 40))
+	(($(awk 'length >= 2039 && length < 2079' clean.json | wc -l) == 40))
 	"$IB_CHECK" init <clean.json >clean.conf
 	shuffle -l <clean.json | "$IB_CHECK" init | diff - clean.conf
 	shuffle <clean.json | "$IB_CHECK" init | diff - clean.conf
@@ -210,6 +210,20 @@ many() {
 	grep -q '^#   n2: MTU 1024 on mlx5_1:1, where its peers have ' new.conf
 	grep -q '^#   n4: another order of subnets: mlx5_0:1 is on subnet .* which its peers have on mlx5_1:1' new.conf
 	run -1 grep -E '^#   n[135]|WILL FAIL' new.conf
+}
+
+@test "a node that differs from its peers in IPoIB is named, whether it is the one with or the one without" {
+	{ json rail-with-ipoib n{1..4} && json rail-without-ipoib n5; } | expect_lines 'n[1-5] Ports=1 Rate=400'
+	grep -q '^#   n5: IPoIB is not up on mlx5_0:1, unlike on its peers' new.conf
+	{ json rail-with-ipoib n4 && json rail-without-ipoib n{1..3}; } | expect_lines 'n[1-4] Ports=1 Rate=400'
+	prints 1 grep -c IPoIB new.conf
+	grep -q '^#   n4: IPoIB is up on mlx5_0:1' new.conf
+}
+
+@test "nodes of an older release, which say nothing of IPoIB, do not differ in it" {
+	json rail-with-ipoib n{1..3} | jq -c 'if .node == "n1" then . else del(.ports[].ipoib) end' |
+		expect_lines 'n[1-3] Ports=1 Rate=400'
+	run -1 grep IPoIB new.conf
 }
 
 @test "racks that each have subnets of their own are no odd nodes" {

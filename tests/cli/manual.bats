@@ -19,15 +19,12 @@ options() {
 	section Options "$1" | grep -oP '^(-., )?\K--[a-z-]+'
 }
 
-# The words of a text, without its quotes, fences and line breaks.
-words() {
-	sed 's/^```.*//' | tr -d '`":' | tr -s ' \n' '  '
-}
-
 # completes LINE: what the completion offers at its end.
 completes() {
 	# shellcheck source=etc/ib-check.bash-completion
 	source "$TOP/etc/ib-check.bash-completion"
+	# shellcheck disable=SC2317 # no cluster is asked
+	_ib_check_nodes() { echo gpu1; }
 	COMP_LINE="ib-check $1" COMP_POINT=$((${#1} + 9)) COMP_WORDBREAKS=' =:' _ib_check "$IB_CHECK" || true
 	echo "${COMPREPLY[*]}"
 }
@@ -49,25 +46,27 @@ completes() {
 	diff <(for command in $(commands); do options "$command"; done | sort -u) \
 		<(sed -n '/^\.SH OPTIONS/,/^\.SH CODES/{/^\.TP/{n;p}}' "$MAN" | grep -oE -- '--[a-z-]+' | sort)
 	diff <(section Codes explain | tr -s ' ') \
-		<(sed -n '/^\.SH CODES/,/^\.SH EXIT/{/^\.BR /{N;s/^\.BR \(.*\) " (\(.*\))"\n/\1 \2 /p}}' "$MAN")
+		<(sed -n '/^\.SH CODES/,/^\.SH JSON/{/^\.BR /{N;s/^\.BR \(.*\) " (\(.*\))"\n/\1 \2 /p}}' "$MAN")
 }
 
-@test "the page of drain reasons has every code with its severity, and the advice that explain gives" {
+@test "the page of drain reasons has every code with its severity, and explain has advice for each" {
 	local code
-	diff <(section Codes explain | tr -s ' ') <(sed -nE 's/^\| \[`(.*)`\]\(#\1\) \| (.*) \| (.*) \|$/\1 \2 \3/p' "$REASONS")
+	diff <(section Codes explain | tr -s ' ') <(sed -nE 's/^\| `(.*)` \| (.*) \| (.*) \|$/\1 \2 \3/p' "$REASONS")
 	for code in $(section Codes explain | cut -d' ' -f1); do
 		"$IB_CHECK" explain "$code" | tr '\n' ' ' | grep -qE 'causes +- \w.*Run next +\w.*Cure +\w'
-		diff <("$IB_CHECK" explain "$code" | sed 1d | words) <(sed -n "/^### $code\$/,/^### /{/^### /!p}" "$REASONS" | words)
 	done
 }
 
-@test "the advice runs only commands and options that ib-check has" {
-	local command option
+@test "the advice and the runbooks run only commands and options that ib-check has" {
+	local code command option
 	while read -r _ command option; do
 		[[ $command != --* ]] || option=$command command=check
 		commands | grep -qx "$command"
 		[[ -z $option ]] || options "$command" | grep -qx -- "$option"
-	done < <(grep -ohP '(^|`)\Kib-check( [a-z]+(?=[ `])| (?=--))( ?--[a-z-]+)?' "$REASONS" "$TOP/docs/metrics.md")
+	done < <({
+		for code in $(section Codes explain | cut -d' ' -f1); do "$IB_CHECK" explain "$code"; done
+		cat "$REASONS" "$TOP"/docs/{metrics,runbooks}.md
+	} | grep -oP '(^|^ {2,}|[`"])\Kib-check( [a-z]+(?=[ `"]|$)| (?=--))( ?--[a-z-]+)?')
 }
 
 @test "the reason that the manual takes apart is the one that the narrow link gets" {
@@ -83,5 +82,6 @@ completes() {
 	[[ $(completes '--config explain e') == "explain env" ]]
 	[[ $(completes '--root=/tmp explain n') == "narrow no-sm" ]]
 	[[ $(completes 'fabric --watch=5') == 5m ]]
+	[[ $(completes 'explain g') == gpu1 && $(completes 'verify --min-rate 350 ') == gpu1 ]]
 	[[ -z $(completes 'explain narrow ') && -z $(completes '--config d') ]]
 }

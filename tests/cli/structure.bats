@@ -1,15 +1,15 @@
 # How the parts may depend on each other. BUILT is the build folder.
 load suite
 
-LAYERS=(util model config store probe fabric rules steer policy slurm report check capture drain hooks sweep admin pingpong)
 TOP=$BATS_TEST_DIRNAME/../..
+mapfile -t LAYERS < <(sed -n 's|^include lib/\([a-z]*\)/local.mk|\1|p' "$TOP/lib/local.mk")
 
 needs() {
 	readelf -d "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\.so.*/\1/p' | grep -vE '^(libasan|libubsan|ld-linux)' | xargs
 }
 
 folders_included_by() {
-	sed -n 's|^#include "\([a-z]*\)/.*|\1|p' "$@" | sort -u
+	grep -rhoP --include='*.[ch]' '^#include "\K[a-z]+(?=/)' "$@" | sort -u
 }
 
 @test "the plugin, the prolog and the health check link libc alone" {
@@ -32,18 +32,18 @@ folders_included_by() {
 	END
 }
 
-@test "the plugin asks of Slurm only the SPANK calls, and of lib/ only its four folders" {
+@test "the plugin asks of Slurm only the SPANK calls, and of lib/ only its five folders" {
 	run -0 nm -D --undefined-only "$BUILT/spank/.libs/spank_ib_check.so"
 	# A sanitizer takes over parts of libc, which then have no version.
 	[[ -n ${PRELOAD:-} ]] || run -1 grep -vE '@GLIBC| w | spank_| slurm_(error|spank_log)$' <<<"$output"
-	prints "model steer store util" xargs < <(folders_included_by "$TOP"/spank/*.[ch])
+	prints "model settings steer store util" xargs < <(folders_included_by "$TOP"/spank/*.[ch])
 }
 
 @test "no folder of lib/ includes a higher one" {
 	for folder in "$TOP"/lib/*/; do
 		layer=$(basename "$folder") order=" ${LAYERS[*]} "
 		[[ $order == *" $layer "* ]]
-		for included in $(folders_included_by "$folder"*.[ch]); do
+		for included in $(folders_included_by "$folder"); do
 			[[ "${order% "$layer" *} $layer " == *" $included "* ]] || { echo "$layer includes $included" && false; }
 		done
 	done
@@ -51,7 +51,7 @@ folders_included_by() {
 
 # impurities OBJECT...: what they call, besides each other and the functions that only compute.
 impurities() {
-	local ours='text_.*|error_set|clock_between|lifetime_advance|config_(names_cover|leaves_out|allows_layer|transport_name)'
+	local ours='text_.*|error_set|clock_between|lifetime_advance|hostlist_has|config_(names_cover|leaves_out|allows_layer|transport_name)'
 	local subnet='subnet_(counterpart|stands_for_link)|decode_enabled_lanes'
 	local libc='(str|mem)[a-z]*|(m|c|re)alloc(array)?|free|qsort(_r)?|(as|v?sn)printf|ctype_[a-z_]*|isoc23_strto[a-z]*|popcountdi2|bsearch'
 	comm -23 <(nm -u "$@" | awk 'NF == 2 { print $2 }' | sort -u) <(nm --defined-only "$@" | awk '{ print $3 }' | sort -u) |
@@ -69,19 +69,19 @@ function_pointers() {
 }
 
 @test "so do the ping-pong's pairing and blame" {
-	run -0 impurities "$BUILT"/lib/{model,policy}/.libs/*.o \
-		"$BUILT"/lib/pingpong/.libs/{roster,rails,pairing,evidence,blame,mismatch,findings}.o
+	run -0 impurities "$BUILT"/lib/{model,rules,policy}/.libs/*.o \
+		"$BUILT"/lib/pingpong/.libs/{testbed,rails,pairing,turns,evidence,blame,mismatch,findings}.o
 	run -1 grep -vxE 'node_list_format|vasprintf|open_memstream|fputs|fclose' <<<"$output" # they compose text
 }
 
 @test "code that reads a file, or is handed a function, would be noticed" {
-	run -0 impurities "$BUILT"/lib/{model,rules,steer,policy}/.libs/*.o "$BUILT/lib/store/.libs/settings.o"
+	run -0 impurities "$BUILT"/lib/{model,rules,steer,policy}/.libs/*.o "$BUILT/lib/settings/.libs/settings.o"
 	[[ $output == *file_read* ]]
 	run -0 function_pointers "$TOP/lib/check/check.h"
 }
 
 @test "only lib/slurm calls the controller, and no library code exits or prints by itself" {
-	objects=("$BUILT"/lib/*/.libs/*.o)
+	objects=("$BUILT"/lib/{*,slurm/*}/.libs/*.o)
 	run -0 nm -A --undefined-only "${objects[@]}"
 	symbols=$output
 	run -1 grep -E ' slurm_' < <(grep -vE '/lib/slurm/| slurm_hostlist_' <<<"$symbols")
