@@ -182,10 +182,14 @@ void rivals_read_text(const struct source *source, const char *text)
 }
 // NOLINTEND(misc-no-recursion)
 
-void rivals_find(const char *text, enum startup startup, char *const environment[], struct script *script,
+void rivals_find(const struct invocation *invocation, char *const environment[], struct script *script,
 		 struct error *error)
 {
-	struct search search = { .script = script, .error = error, .exported.environment = environment };
+	enum startup startup = invocation->startup;
+	struct search search = { .script = script,
+				 .error = error,
+				 .invoked = &invocation->scripts,
+				 .exported.environment = environment };
 	struct source users = { &search, SYNTAX_SHELL, &search.exported, true, { "." } };
 	struct source shells = { &search, SYNTAX_SHELL, &search.exported, false, { "." } };
 
@@ -199,7 +203,9 @@ void rivals_find(const char *text, enum startup startup, char *const environment
 	rivals_read_text(&shells, startup == STARTUP_PROMPT ? ". ~/.*shrc" : ". \"$BASH_ENV\"");
 	if (startup == STARTUP_PROMPT)
 		module_command_load(&shells, MPI_MODULES);
-	rivals_read_text(&users, text);
+	rivals_read_text(&users, invocation->line);
+	for_each_string(path, &invocation->scripts)
+		search_read_file(&users, path, false);
 	modulefiles_close(&search.modules);
 	free(search.exported.values);
 	free(search.folders.items);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "model/script.h"
-#include "util/error.h"
+#include "settings/user_file.h"
 
 enum startup {
 	STARTUP_SCRIPT,
@@ -14,8 +14,15 @@ enum startup {
 	STARTUP_PROMPT, /* and its user may load any MPI module */
 };
 
+/* What a step runs. */
+struct invocation {
+	const char *line;
+	struct strings scripts; /* that the line names */
+	enum startup startup;
+};
+
 /* For settings/job_files.h to call. While it runs, the error names the file being read. */
-void rivals_find(const char *text, enum startup startup, char *const environment[], struct script *script,
+void rivals_find(const struct invocation *invocation, char *const environment[], struct script *script,
 		 struct error *error);
 
 /* Searches one more text, for the files that take part in a search. */

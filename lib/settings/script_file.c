@@ -59,8 +59,8 @@ static int copy_without_comments(const char *path, FILE *out, struct error *erro
 }
 
 /* A file that is not executable is data, and is not opened, unless it is the first that a shell is given. */
-static int copy_scripts(struct command_line line, const char *folders, FILE *out, struct script *script,
-			struct error *error)
+static int copy_scripts(struct command_line line, const char *folders, FILE *out, struct strings *paths,
+			struct script *script, struct error *error)
 {
 	bool follows_shell = false;
 
@@ -78,6 +78,8 @@ static int copy_scripts(struct command_line line, const char *folders, FILE *out
 
 		if (is_script && copy_without_comments(path.text, out, error) < 0)
 			return -1;
+		if (is_script)
+			user_file_add_once(paths, path.text);
 		if (is_script || (is_program && i > 0) || script_file_is_one_of(word, INTERPRETERS))
 			script->is_absent = false;
 		follows_shell = script_file_is_one_of(word, SHELLS);
@@ -147,6 +149,7 @@ static enum startup startup_of(struct command_line line, const char *text)
 int script_file_read(struct command_line line, char *const environment[], bool finds_rivals, struct script *script,
 		     struct error *error)
 {
+	struct invocation invocation = { 0 };
 	char *text = NULL;
 	size_t length;
 	FILE *out = open_memstream(&text, &length);
@@ -157,16 +160,22 @@ int script_file_read(struct command_line line, char *const environment[], bool f
 	/* What follows a shell's -c is a line of its own. */
 	for (int i = 0; i < line.count; i++)
 		fprintf(out, "%s%c", line.words[i], fnmatch("-*c", line.words[i], 0) == 0 ? '\n' : ' ');
-	int result = copy_scripts(line, text_variable(environment, "PATH"), out, script, error);
+	size_t line_length = (size_t)ftell(out);
+	int result =
+		copy_scripts(line, text_variable(environment, "PATH"), out, &invocation.scripts, script, error);
 
 	if (fclose(out) != 0)
 		result = error_set(error, "memory has run out");
 	if (result == 0) {
 		error_set(error, "its script could not be searched");
 		guess(text, script);
+		invocation.startup = startup_of(line, text);
+		invocation.line = text;
+		text[line_length] = '\0';
 		if (finds_rivals)
-			rivals_find(text, startup_of(line, text), environment, script, error);
+			rivals_find(&invocation, environment, script, error);
 	}
+	free(invocation.scripts.items);
 	free(text);
 	return result;
 }

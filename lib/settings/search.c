@@ -70,7 +70,8 @@ void search_read_file(const struct source *from, const char *path, bool is_modul
 		source.syntax = fnmatch("*.lua", path, 0) == 0 || !text_after(text, "#%") ? SYNTAX_LUA : SYNTAX_TCL;
 	else if (source.syntax == SYNTAX_LUA)
 		source.syntax = SYNTAX_SHELL;
-	source.is_users = stat(path, &status) == 0 && status.st_uid == geteuid() && status.st_uid != 0;
+	source.is_users = user_file_is_among(search->invoked, path) ||
+			  (stat(path, &status) == 0 && status.st_uid == geteuid() && status.st_uid != 0);
 	text_format(source.folder.text, PATH_MAX, "%.*s.", (int)(basename(path) - path), path);
 	rivals_read_text(&source, text);
 	free(own.values);

@@ -11,6 +11,7 @@
 struct search {
 	struct script *script;
 	struct error *error;
+	const struct strings *invoked; /* the step's own scripts, which count as the user's whoever owns them */
 	struct scope exported;
 	struct modulefiles modules;
 	struct strings folders;	 /* that the script changes to */

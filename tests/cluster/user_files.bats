@@ -59,3 +59,14 @@ block() {
 	{ head -n 2 "$LAB/home/many" && seq 150000; } >"$LAB/home/long"
 	prints $'list: \n^=mlx4_0:2' user srun sh long
 }
+
+@test "a step's script is searched once however it is named, and as the user's own whoever owns it" {
+	start_cluster phantom-port
+	put /usr/bin/long '#!/bin/sh' "$SHOW; exit" "$(seq 60000)"
+	put /usr/bin/evaluates '#!/bin/sh' "$SHOW; exit" 'eval "$(tool)"'
+	admin chmod +x /usr/bin/long /usr/bin/evaluates
+	for launcher in "" /usr/bin/ "sh /usr/bin/"; do
+		prints "list: mlx4_0:2" eval "user srun ${launcher}long"
+		prints "list: " eval "user srun ${launcher}evaluates"
+	done
+}

@@ -179,7 +179,7 @@ static void a_sourced_file_that_is_not_read_for_sure_may_set_anything(void **sta
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct script script = { 0 };
 
-		rivals_find(cases[i].script, STARTUP_SCRIPT,
+		rivals_find(&(struct invocation){ .line = cases[i].script },
 			    (char *const[]){ "HOME=.", "PWD=.", "PATH=/bin", NULL }, &script, &error);
 		for (const struct rival *rival = variable_rivals; rival->name; rival++)
 			if (script.sets_rival[rival->of] != cases[i].keeps_lists_out)
@@ -196,7 +196,7 @@ static void a_variable_can_carry_an_include_list_to_mpirun(void **state)
 	struct script script = { 0 };
 	struct error error;
 
-	rivals_find("mpirun $FLAGS a.out", STARTUP_SCRIPT,
+	rivals_find(&(struct invocation){ .line = "mpirun $FLAGS a.out" },
 		    (char *const[]){ "PATH=/bin", "FLAGS=--mca btl_openib_if_include a", NULL }, &script, &error);
 	assert_true(script.sets_rival[VAR_OPENIB_EXCLUDE]);
 	assert_false(script.sets_rival[VAR_PSM3_NIC]);
