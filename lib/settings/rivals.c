@@ -22,6 +22,9 @@
 #define SETTING "set,setenv,pushenv,prepend-path,append-path,prepend_path,append_path"
 #define EVALUATING "eval,export,declare,env"
 #define SOURCING "source,.,source-sh,source_sh"
+#define WRAPPERS "env,nice,nohup,numactl,parallel,stdbuf,taskset,time,timeout,xargs"
+
+#define SHELL_SCRIPT "*.?(ba|c|k|z)sh"
 
 /* A variable such as PATH or OPAL_PREFIX leads a library to other files of settings. */
 static void assign(const struct source *source, struct scope *scope, const char *name, const char *value,
@@ -121,25 +124,36 @@ static bool is_command_line(const char *word, const char *last)
 	return fnmatch("-*c", last, 0) == 0 || (strcmp(last, "eval") == 0 && strchr(word, ' '));
 }
 
-/* The site's own files run many programs, and start no job. */
-static void follow_what_runs(const struct source *source, const struct statement *statement, const char *word,
-			     const char *last, bool may_be_command)
+/*
+ * A command that is missing now is a doubt, since the job will write or copy it. The site's own files run many
+ * programs and start no job, so of theirs only shell scripts are followed.
+ */
+static void follow_what_runs(const struct source *source, const char *word, const char *last, bool is_command,
+			     bool is_wrapped)
 {
-	bool is_given_to_shell = source->is_users && statement_word_is(basename(last), SHELLS) && word[0] != '-';
+	bool is_given_to_shell = statement_word_is(basename(last), SHELLS) && word[0] != '-';
+	bool is_shell_script = fnmatch(SHELL_SCRIPT, word, FNM_EXTMATCH) == 0;
 
-	if (is_given_to_shell || fnmatch("*.?(ba|c|k|z)sh", word, FNM_EXTMATCH) == 0)
+	if (!is_shell_script && !source->is_users)
+		return;
+	if (is_shell_script && (is_command || is_given_to_shell)) {
+		sourced_follow(source, word);
+	} else if (is_shell_script || is_given_to_shell || statement_word_is(last, MPIRUN_FILE_OPTIONS) ||
+		   fnmatch(FOREIGN_SCRIPT, word, FNM_EXTMATCH) == 0) {
 		sourced_follow_path(source, word);
-	else if (script_file_is_one_of(word, MPI_LAUNCHERS))
-		mpirun_line_read(source, statement, word);
-	else if (source->is_users && may_be_command && strchr(word, '/'))
-		sourced_follow_program(source, word);
+	} else if (is_command || is_wrapped || strchr(word, '/')) {
+		if (!sourced_follow_program(source, word) && is_command &&
+		    fnmatch(".?(.)/*", word, FNM_EXTMATCH) == 0)
+			search_doubt(source);
+	}
 }
 
 // NOLINTBEGIN(misc-no-recursion): a text holds texts, as deep as DEEPEST_FILE
 /* Tcl's braces are taken for blanks, so there a command may start at any word. */
 static void read_statement(const struct source *source, const struct statement *statement)
 {
-	bool may_be_command = true;
+	bool may_be_command = true, is_wrapped = false;
+	bool is_file = statement->follows == '<' || statement->follows == '>';
 
 	if (runs_unknown_line(statement))
 		search_doubt(source);
@@ -155,7 +169,10 @@ static void read_statement(const struct source *source, const struct statement *
 		if (source->syntax == SYNTAX_SHELL && is_command_line(word, last))
 			rivals_read_text(source, word);
 		else if (source->syntax == SYNTAX_SHELL)
-			follow_what_runs(source, statement, word, last, may_be_command);
+			follow_what_runs(source, word, last, may_be_command && !is_file, is_wrapped);
+		if (source->syntax == SYNTAX_SHELL && script_file_is_one_of(word, MPI_LAUNCHERS))
+			mpirun_line_read(source, statement, word);
+		is_wrapped |= statement_word_is(basename(word), WRAPPERS);
 		may_be_command =
 			source->syntax == SYNTAX_TCL || (may_be_command && statement_word_is(word, KEYWORDS));
 	}
@@ -210,6 +227,7 @@ void rivals_find(const struct invocation *invocation, char *const environment[],
 	free(search.exported.values);
 	free(search.folders.items);
 	free(search.programs.items);
+	free(search.commands.items);
 	free(search.files.items);
 	free(search.tested.items);
 	free(search.written.items);

@@ -53,6 +53,20 @@ char *search_read_once(struct search *search, const char *path)
 	return text;
 }
 
+static bool is_foreign(const char *path, const char *text)
+{
+	return fnmatch(FOREIGN_SCRIPT, path, FNM_EXTMATCH) == 0 ||
+	       (text_after(text, "#!") && !memmem(text, strcspn(text, "\n"), "sh", 2));
+}
+
+static bool is_users(const struct search *search, const char *path)
+{
+	struct stat status;
+
+	return user_file_is_among(search->invoked, path) ||
+	       (stat(path, &status) == 0 && status.st_uid == geteuid() && status.st_uid != 0);
+}
+
 /* A sourced file shares the script's variables, and a modulefile has its own. */
 void search_read_file(const struct source *from, const char *path, bool is_module)
 {
@@ -62,7 +76,6 @@ void search_read_file(const struct source *from, const char *path, bool is_modul
 				 .syntax = from->syntax,
 				 .scope = is_module ? &own : from->scope };
 	char *text = search_read_once(search, path);
-	struct stat status;
 
 	if (!text)
 		return;
@@ -70,8 +83,7 @@ void search_read_file(const struct source *from, const char *path, bool is_modul
 		source.syntax = fnmatch("*.lua", path, 0) == 0 || !text_after(text, "#%") ? SYNTAX_LUA : SYNTAX_TCL;
 	else if (source.syntax == SYNTAX_LUA)
 		source.syntax = SYNTAX_SHELL;
-	source.is_users = user_file_is_among(search->invoked, path) ||
-			  (stat(path, &status) == 0 && status.st_uid == geteuid() && status.st_uid != 0);
+	source.is_users = is_users(search, path) && !is_foreign(path, text);
 	text_format(source.folder.text, PATH_MAX, "%.*s.", (int)(basename(path) - path), path);
 	rivals_read_text(&source, text);
 	free(own.values);

@@ -8,6 +8,9 @@
 /* Of files, modules and variables, so that a huge script still gets its other lists in time. */
 #define MOST_LOOKUPS 8192
 
+/* These are read for what they name. What would be a doubt in a shell's script means nothing there. */
+#define FOREIGN_SCRIPT "*.@(py|pl)"
+
 struct search {
 	struct script *script;
 	struct error *error;
@@ -16,6 +19,7 @@ struct search {
 	struct modulefiles modules;
 	struct strings folders;	 /* that the script changes to */
 	struct strings programs; /* the folders that have been on PATH */
+	struct strings commands; /* that have been looked for there since it last grew */
 	struct strings files;	 /* that have been read */
 	struct strings tested;	 /* the last parts of the names of files that a script tests for */
 	struct strings written;	 /* and of those that it writes */

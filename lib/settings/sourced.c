@@ -1,5 +1,6 @@
 #include "settings/sourced.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,6 +10,7 @@
 
 #define FOLDERS_LIMIT 2048 /* in bytes */
 #define NAMES_LIMIT 16384  /* in bytes */
+#define LONGEST_COMMAND 48
 
 /* In "$(dirname $0)/env.sh", the unknown folder is likely the file's own, or the working folder. */
 static struct strings locate(const struct source *source, const char *word)
@@ -26,7 +28,7 @@ static struct strings locate(const struct source *source, const char *word)
 	if (path != word)
 		user_file_match(file_path(source->folder.text, path).text, &files, search->error);
 	for_each_string(folder, &search->programs)
-		if (!strchr(word, '/'))
+		if (!strchr(word, '/') && search_may_look(search))
 			user_file_match(file_path(folder, path).text, &files, search->error);
 	return files;
 }
@@ -44,15 +46,40 @@ bool sourced_follow_path(const struct source *source, const char *word)
 	return found;
 }
 
-/* A path with an unknown part may well be data, and to match it could list all of a scratch folder. */
-void sourced_follow_program(const struct source *source, const char *word)
+/* A script's data is taken for commands too, so numbers and lines of base64 must not use up the lookups. */
+static bool is_new_command(struct search *search, const char *word)
 {
-	struct strings files = strstr(word + 1, UNKNOWN) ? (struct strings){ 0 } : locate(source, word);
+	return isalpha((unsigned char)word[0]) && strlen(word) <= LONGEST_COMMAND &&
+	       user_file_add_once(&search->commands, word);
+}
+
+/* The variables that it sets end with it. */
+static void read_program(const struct source *source, const char *path)
+{
+	struct scope *scope = source->scope, before = *scope;
+
+	scope->values = NULL;
+	scope->size = 0;
+	argz_append(&scope->values, &scope->size, before.values, before.size);
+	search_read_file(source, path, false);
+	free(scope->values);
+	*scope = before;
+}
+
+/* A path with an unknown part may well be data, and to match it could list all of a scratch folder. */
+bool sourced_follow_program(const struct source *source, const char *word)
+{
+	struct search *search = source->search;
+
+	if (strstr(word + 1, UNKNOWN) || (!strchr(word, '/') && !is_new_command(search, word)))
+		return true;
+	struct strings files = locate(source, word);
 
 	for_each_string(file, &files)
-		if (user_file_mode(file, source->search->error) & S_IXUSR && user_file_starts_as_script(file))
-			search_read_file(source, file, false);
+		if (user_file_mode(file, search->error) & S_IXUSR && user_file_starts_as_script(file))
+			read_program(source, file);
 	free(files.items);
+	return files.size > 0;
 }
 
 /* Every ~/.bashrc tests for files that are not there, and does without them. */
@@ -78,10 +105,12 @@ void sourced_add_programs(const struct source *source, const char *folders)
 	struct search *search = source->search;
 
 	for (struct path folder; user_file_next(&folders, ":", "", &folder);) {
-		if (text_after(folder.text, UNKNOWN) || search->programs.size > NAMES_LIMIT)
+		if (text_after(folder.text, UNKNOWN) || search->programs.size > NAMES_LIMIT) {
 			search->has_unknown_programs |= source->is_users;
-		else
-			user_file_add_once(&search->programs, folder.text);
+		} else if (user_file_add_once(&search->programs, folder.text)) {
+			free(search->commands.items);
+			search->commands = (struct strings){ 0 };
+		}
 	}
 }
 

@@ -6,8 +6,8 @@
 /* Searches every file that the word may name. Returns whether one could be read. */
 bool sourced_follow_path(const struct source *source, const char *word);
 
-/* Searches only those that are executable scripts. */
-void sourced_follow_program(const struct source *source, const char *word);
+/* Searches only those that are executable scripts. Returns whether the word may name a program. */
+bool sourced_follow_program(const struct source *source, const char *word);
 
 /* Searches them for the word after "source", or NULL. A file that is not read for sure is a doubt. */
 void sourced_follow(const struct source *source, const char *word);

@@ -15,6 +15,7 @@
 
 /* Ours, and those whose output the usual ~/.bashrc runs. */
 #define HARMLESS_COMMANDS "?(*[ /])@(ib-check env|dircolors|lesspipe|ssh-agent)[ )`]*"
+#define FINDING_A_PROGRAM "@(which|command -v|type -p) +([-_.+[:alnum:]])[)`]"
 
 struct reader {
 	const char *at;
@@ -23,6 +24,7 @@ struct reader {
 	struct statement *statement;
 	char word[PATH_MAX];
 	size_t length;
+	bool splits; /* a value that is filled in here is split at its blanks */
 };
 
 const char *statement_lookup(const struct scope *scope, const char *name)
@@ -60,17 +62,32 @@ static void add(struct reader *reader, const char *text, size_t length)
 	reader->length += length;
 }
 
-static void add_or_unknown(struct reader *reader, const char *value)
-{
-	add(reader, value ? value : UNKNOWN, strlen(value ? value : UNKNOWN));
-}
-
 static void end_word(struct reader *reader)
 {
 	reader->word[reader->length] = '\0';
 	if (reader->length > 0)
 		argz_add(&reader->statement->words, &reader->statement->size, reader->word);
 	reader->length = 0;
+}
+
+static void add_value(struct reader *reader, const char *value, size_t length)
+{
+	for (size_t i = 0; i < length; i++) {
+		if (reader->splits && strchr(SPACE, value[i]))
+			end_word(reader);
+		else
+			add(reader, value + i, 1);
+	}
+}
+
+static void add_or_unknown(struct reader *reader, const char *value)
+{
+	add_value(reader, value ? value : UNKNOWN, strlen(value ? value : UNKNOWN));
+}
+
+static bool is_in_assignment(const struct reader *reader)
+{
+	return memchr(reader->word, '=', reader->length);
 }
 
 static bool take(struct reader *reader, const char *text)
@@ -110,58 +127,103 @@ static void skip_bracket(struct reader *reader, char opening, char closing)
 		depth += *reader->at == closing ? -1 : *reader->at == opening;
 }
 
-/* Of the shell's many forms, "${name}" and "${name:-plain text}" are worked out. */
+/* Of the shell's many forms, "${name}", "${name[@]}" and "${name:-plain text}" are worked out. */
 static void expand_braces(struct reader *reader)
 {
 	const char *value = take_variable(reader);
+
+	if (take(reader, "[@]"))
+		reader->splits = !is_in_assignment(reader);
 	bool has_default = take(reader, ":-") || take(reader, "-") || take(reader, ":=");
 	size_t length = strcspn(reader->at, "}$`\"'\n");
 
 	if (!value && has_default && reader->at[length] == '}')
-		add(reader, reader->at, length);
+		add_value(reader, reader->at, length);
 	else
 		add_or_unknown(reader, has_default || *reader->at == '}' ? value : NULL);
 	skip_bracket(reader, '{', '}');
 }
 
-/* Goes past a command, and returns what stands for its output: nothing if that is known not to matter, or NULL. */
-static const char *take_output(struct reader *reader, char opening, char closing)
+/* Goes past a command, and adds what stands for its output, which is nothing if that is known not to matter. */
+static void expand_output(struct reader *reader, char opening, char closing)
 {
 	const char *start = reader->at;
 	char command[256];
 
 	skip_bracket(reader, opening, closing);
 	text_format(command, sizeof(command), "%.*s", (int)(reader->at - start), start);
-	return fnmatch(HARMLESS_COMMANDS, command, FNM_EXTMATCH) == 0 ? "" : NULL;
+	const char *last_word = strrchr(command, ' ');
+
+	if (fnmatch(FINDING_A_PROGRAM, command, FNM_EXTMATCH) == 0)
+		add(reader, last_word + 1, strcspn(last_word + 1, ")`"));
+	else if (fnmatch(HARMLESS_COMMANDS, command, FNM_EXTMATCH) != 0)
+		add_or_unknown(reader, NULL);
 }
 
 /* Returns false if no variable or command's output stands here. */
 static bool expand(struct reader *reader)
 {
-	const char *value = NULL;
-
 	if (take(reader, "${")) {
 		expand_braces(reader);
-		return true;
-	}
-	if (reader->syntax == SYNTAX_TCL && (take(reader, "$env(") || take(reader, "$::env("))) {
-		value = take_variable(reader);
+	} else if (reader->syntax == SYNTAX_TCL && (take(reader, "$env(") || take(reader, "$::env("))) {
+		add_or_unknown(reader, take_variable(reader));
 		skip_bracket(reader, '(', ')');
 	} else if (reader->syntax == SYNTAX_TCL && take(reader, "[")) {
+		add_or_unknown(reader, NULL);
 		skip_bracket(reader, '[', ']');
 	} else if (take(reader, "$(")) {
-		value = take_output(reader, '(', ')');
+		expand_output(reader, '(', ')');
 	} else if (take(reader, "`")) {
-		value = take_output(reader, '`', '`');
+		expand_output(reader, '`', '`');
 	} else if (take(reader, "$")) {
-		value = take_variable(reader);
+		add_or_unknown(reader, take_variable(reader));
 	} else if (text_after(reader->at, "~/") && take(reader, "~")) {
-		value = statement_lookup(reader->scope, "HOME");
+		add_or_unknown(reader, statement_lookup(reader->scope, "HOME"));
 	} else {
 		return false;
 	}
-	add_or_unknown(reader, value);
 	return true;
+}
+
+/* Reads an array's items and its closing bracket, as one value with blanks. */
+static void read_items(struct reader *reader)
+{
+	while (*reader->at && !take(reader, ")")) {
+		if (*reader->at == '#' && strchr(SPACE, reader->at[-1]))
+			reader->at += strcspn(reader->at, "\n");
+		else if (strchr("\"'\\", *reader->at))
+			reader->at++;
+		else if (!expand(reader))
+			add(reader, reader->at++, 1);
+	}
+}
+
+/* Makes "name+=more" and "name=(a b)" into plain assignments. Returns false if neither follows the word. */
+static bool take_assignment(struct reader *reader)
+{
+	bool appends = take(reader, "+=");
+
+	if (!appends && !(text_after(reader->at, "=(") && take(reader, "=")))
+		return false;
+	reader->word[reader->length] = '\0';
+	const char *old = appends ? statement_lookup(reader->scope, reader->word) : NULL;
+
+	reader->splits = false;
+	add(reader, "=", 1);
+	add_or_unknown(reader, old ? old : "");
+	if (take(reader, "(")) {
+		add(reader, " ", old ? 1 : 0);
+		read_items(reader);
+	}
+	return true;
+}
+
+/* Reads what has more than one letter. Returns false if no such thing stands here. */
+static bool take_part(struct reader *reader, char quote)
+{
+	reader->splits = reader->syntax == SYNTAX_SHELL && !quote && !is_in_assignment(reader);
+	return (reader->splits && take_assignment(reader)) || take_letters(reader) || take(reader, "\\\n") ||
+	       take(reader, "\\\r\n") || (quote != '\'' && expand(reader));
 }
 
 /* A quote ends with its line, or an apostrophe in a here-document would hide all that follows. */
@@ -170,8 +232,7 @@ static void read_command(struct reader *reader)
 	char quote = '\0';
 
 	while (*reader->at) {
-		if (take_letters(reader) || take(reader, "\\\n") || take(reader, "\\\r\n") ||
-		    (quote != '\'' && expand(reader)))
+		if (take_part(reader, quote))
 			continue;
 		char letter = *reader->at++;
 
@@ -303,6 +364,7 @@ bool statement_next(const char *text, const char **at, enum syntax syntax, const
 	reader.scope = scope;
 	reader.statement = statement;
 	reader.length = 0;
+	reader.splits = false;
 	if (syntax == SYNTAX_LUA)
 		read_lua(&reader);
 	else

@@ -85,6 +85,18 @@ runs_on_port_one() {
 	prints 1 count "openib= "
 }
 
+@test "an include list in a site's launcher on PATH, or in a Python script, still works" {
+	start_mpi phantom-port
+	put /usr/bin/runapp '#!/bin/sh' 'export OMPI_MCA_btl_openib_if_include=mlx4_0:1' 'exec "$@"'
+	admin chmod +x /usr/bin/runapp
+	put "$LAB/home/run.py" 'import os, sys' 'os.environ["OMPI_MCA_btl_openib_if_include"] = "mlx4_0:1"' \
+		'os.execvp(sys.argv[1], sys.argv[1:])'
+	for launcher in runapp "python3 run.py"; do
+		run -0 batch "$launcher $OVER_OPENIB $ALONE allreduce.openmpi"
+		[[ $output == *"queue pair on mlx4_0:1"* ]]
+	done
+}
+
 @test "an include list in a file that mpirun is given still works" {
 	start_mpi phantom-port
 	put "$LAB/home/mine.tune" "--mca btl_openib_if_include mlx4_0:1"

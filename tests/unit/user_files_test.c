@@ -12,6 +12,7 @@
 #include "settings/statement.h"
 #include "util/child.h"
 #include "util/macros.h"
+#include "util/scratch.h"
 
 #define NOBODY 65534
 
@@ -83,6 +84,8 @@ static void scripts_are_split_as_their_languages_split_them(void **state)
 		const char *text, *words;
 	} cases[] = {
 		{ SYNTAX_SHELL, "a 'b $A' \"$A\"/c && d 2>e # f\r\n", "a|b $A|a b/c;d;e;" },
+		{ SYNTAX_SHELL, "B=$A c$A ${B:-d e} \"${A[@]}\" $(which f)", "B=a b|ca|b|d|e|a|b|f;" },
+		{ SYNTAX_SHELL, "A+=c B=('d' \"$A\" # e)\n$(f)) A+=(g)", "A=a bc|B=d a b \n*|A=a b g;" },
 		{ SYNTAX_SHELL, ". ~/a \\\n ${B:-b} ${A%x} $(c (d))/`e`", ".|/h/a|b|*|*/*;" },
 		{ SYNTAX_SHELL, "it's\nb", "its;b;" },
 		{ SYNTAX_TCL, "if {[a [b]]} {c $::env(HOME)/${A}}", "if|*|c|/h/a b;" },
@@ -96,9 +99,11 @@ static void scripts_are_split_as_their_languages_split_them(void **state)
 
 static void every_statement_moves_on_and_stays_inside_the_text(void **state)
 {
-	static const char *const pieces[] = { "$",  "{",  "}",	"(", ")", "[",	"]",  "\"",	   "'",
-					      "`",  "\\", "\n", " ", "=", "--", "..", "pathJoin(", "os.getenv('",
-					      "~/", "A",  ":-", ",", ".", "#",	">",  "$env(",	   "latest(" };
+	static const char *const pieces[] = { "$",  "{",     "}",	"(",  ")",	   "[",
+					      "]",  "\"",    "'",	"`",  "\\",	   "\n",
+					      " ",  "=",     "--",	"..", "pathJoin(", "os.getenv('",
+					      "~/", "A",     ":-",	",",  ".",	   "#",
+					      ">",  "$env(", "latest(", "+=", "[@]",	   "which " };
 	struct scope scope = { .environment = (char *const[]){ "A=a", NULL } };
 
 	dice_seed(1);
@@ -165,17 +170,39 @@ static void a_sourced_file_that_is_not_read_for_sure_may_set_anything(void **sta
 		{ "line=\"mpirun -n $(nproc) a.out\"; eval $line", false },
 		{ "env A=$(tool) $(dirname $0)/a.out $(tool)", false },
 		{ "export $(grep -v ^# bin/tuned | xargs)", true },
+		{ "wrapper; PATH=$PWD/bin:$PATH; wrapper a.out", true },
+		{ "PATH=$PWD/bin:$PATH; timeout 1h wrapper a.out", true },
+		{ "PATH=$PWD/bin:$PATH; mpirun -n 1 numactl -l wrapper a.out", true },
+		{ "PATH=$PWD/bin:$PATH; echo wrapper; tuned", false },
+		{ "perf stat bin/wrapper", true },
+		{ "python3 -u bin/tuned.py", true },
+		{ "python3 bin/calm.py", false },
+		{ "for case in a b; do (cd $case; ./run); done", true },
+		{ "cd $(tool); bash run.sh", true },
+		{ "cd $(tool); cp ./a ./b.sh ..; mpirun ./a.out <./in >./out", false },
+		{ "options='--tune bin/tuned'; mpirun $options a.out", true },
+		{ "launcher=$(which mpirun); $launcher --tune missing a.out", true },
+		{ "launch() { mpirun \"$@\"; }; launch --tune bin/tuned a.out", true },
+		{ "options=(-n 1)\noptions+=(--tune bin/tuned)\nmpirun \"${options[@]}\" a.out", true },
+		{ "options=-v\noptions+=\" $(tool)\"\nmpirun $options a.out", true },
+		{ "line=(mpirun -n 1\n--bind-to core a.out)\n\"${line[@]}\"", false },
+		{ "mpirun --mca btl_tcp_if_include $(tool) $(which python3) $(tool) in", false },
+		{ "A=plain\nbin/program\nsource $A", false },
 	};
-	char folder[] = "/tmp/sourced.XXXXXX";
 	struct error error;
+	const char *folder = scratch_make(&error);
 
-	assert_non_null(mkdtemp(folder));
+	assert_non_null(folder);
 	assert_int_equal(chdir(folder) | mkdir("bin", 0700), 0);
 	put("plain", "A=1\n");
 	put("bin/calm", "A=1\n");
 	put("bin/tuned", "export OMPI_MCA_btl_openib_if_include=a PSM3_MULTIRAIL_MAP=a NVSHMEM_HCA_PE_MAPPING=a\n");
 	put("bin/wrapper", "#!/bin/sh\n. bin/tuned\n");
-	assert_int_equal(chmod("bin/wrapper", 0700), 0);
+	put("bin/program", "#!/bin/sh\nA=missing\n");
+	put("bin/tuned.py", "os.environ.update(OMPI_MCA_btl_openib_if_include='a', PSM3_MULTIRAIL_MAP='a',\n"
+			    "                  NVSHMEM_HCA_PE_MAPPING='a')\n");
+	put("bin/calm.py", "source, target = paths\neval(line)\n\"\"\"\nsource files are read\n\"\"\"\n");
+	assert_int_equal(chmod("bin/wrapper", 0700) | chmod("bin/program", 0700), 0);
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct script script = { 0 };
 
@@ -185,10 +212,8 @@ static void a_sourced_file_that_is_not_read_for_sure_may_set_anything(void **sta
 			if (script.sets_rival[rival->of] != cases[i].keeps_lists_out)
 				fail_msg("%s: wrong on %s", cases[i].script, rival->name);
 	}
-	assert_int_equal(unlink("plain") | unlink("bin/calm") | unlink("bin/tuned") | unlink("bin/wrapper") |
-				 rmdir("bin"),
-			 0);
-	assert_int_equal(chdir("/") | rmdir(folder), 0);
+	assert_int_equal(chdir("/"), 0);
+	scratch_remove();
 }
 
 static void a_variable_can_carry_an_include_list_to_mpirun(void **state)
