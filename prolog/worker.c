@@ -57,7 +57,8 @@ static int check_after_step(struct check *check, struct error *error)
 		return -1;
 	int result = node_drain_update(check, failed_step, &ignored, error);
 
-	restart_report_failure(job, &check->record);
+	if (!failed_step->is_script)
+		restart_report_failure(job, check->node);
 	return result;
 }
 

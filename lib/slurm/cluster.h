@@ -5,7 +5,11 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "util/clock.h"
 #include "util/error.h"
+
+/* How long a job's script waits for a controller that does not answer. It is enough for a restart. */
+#define CONTROLLER_PATIENCE (30 * SECOND)
 
 struct cluster {
 	bool holds_steps;	/* PrologFlags=Alloc: srun and salloc wait for every node's prolog */

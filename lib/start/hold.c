@@ -9,7 +9,6 @@
 
 #define FIRST_PAUSE 10
 #define LONGEST_PAUSE (2 * SECOND)
-#define CONTROLLER_PATIENCE (30 * SECOND) /* enough for a restart */
 #define TIME_TO_MOVE MINUTE
 
 /* Each pause is twice the last, so a quick prolog costs the job little, and a slow one the controller. */

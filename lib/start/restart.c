@@ -4,8 +4,12 @@
 #include "slurm/jobs/check_step.h"
 #include "slurm/jobs/exclusion.h"
 #include "slurm/jobs/job_notes.h"
+#include "store/history_file.h"
 #include "store/job_state_file.h"
+#include "store/record_file.h"
 #include "util/log.h"
+#include "util/paths.h"
+#include "util/wall_clock.h"
 #include "util/worker.h"
 
 #define STEP_PATIENCE (30 * SECOND) /* for a sick node's check, and well within UnkillableStepTimeout */
@@ -19,24 +23,70 @@ bool restart_awaits_check(uint32_t job)
 	return true;
 }
 
-void restart_report_failure(uint32_t id, const struct record *record)
+/* Its `before` is 0 if the node has had none. */
+static struct link_event last_loss(void)
+{
+	struct link_event loss = { 0 };
+	struct history history = { 0 };
+	struct error ignored; /* the check has complained */
+
+	history_file_load(STATE_FOLDER, &history, &ignored);
+	for_each_logged(logged, &history.log)
+		if (logged->event.kind == EVENT_LOSS)
+			loss = logged->event;
+	history_clear(&history);
+	return loss;
+}
+
+/* Gives the reason why the node fails, or nothing. */
+static void find_failure(char text[EVENT_TEXT_SIZE])
+{
+	struct record record = { 0 };
+	struct error ignored;
+
+	if (record_file_load(&record, &ignored) == 0 && record.severity == SEVERITY_FAIL)
+		text_copy(text, EVENT_TEXT_SIZE, record.summary);
+	record_clear(&record);
+}
+
+void restart_report_failure(uint32_t id, const char *node)
 {
 	struct job_state state = job_state_file_read(id);
+	char text[EVENT_TEXT_SIZE] = "";
 	struct error error;
 	struct job job;
 
-	if (!state.may_restart || state.began_on_fault || record->severity != SEVERITY_FAIL)
+	if (!state.may_restart)
+		return;
+	struct link_event loss = last_loss();
+
+	if (!state.began_on_fault)
+		find_failure(text);
+	if (!text[0] && !loss.before)
 		return;
 	cluster_connect();
-	int result = jobs_load(&job, id, record->node, &error);
+	int result = jobs_load(&job, id, node, &error);
 
-	if (result == 0 && !job.is_over) {
-		struct job_note note = comment_note(JOB_NOTE_FAILURE, record->node, job.restarts, record->summary);
+	/* A check tells only the jobs that it knows to be on the node, which one with no step there need not be. */
+	if (result == 0 && !text[0] && link_event_overlap(&loss, id, job.start, 0) == OVERLAP_SURE)
+		link_event_describe(&loss, wall_clock_between(loss.after, loss.before).text, text);
+	struct job_note note = comment_note(JOB_NOTE_FAILURE, node, job.restarts, text);
 
+	if (result == 0 && text[0] && !job.is_over && !comment_has(job.notes, &note))
 		result = job_notes_add(job.leader, &note, &error);
-	}
 	if (result < 0)
 		log_line(LOG_NOTICE, "could not tell the job's first node: %s", error.text);
+}
+
+static int await_controller(struct job *job, uint32_t id, const char *node, struct error *error)
+{
+	for (int64_t deadline = clock_uptime() + CONTROLLER_PATIENCE; jobs_load(job, id, node, error) < 0;) {
+		if (job->is_forgotten || clock_uptime() >= deadline)
+			return -1;
+		log_line(LOG_NOTICE, "waits for the controller: %s", error->text);
+		clock_sleep(SECOND);
+	}
+	return 0;
 }
 
 static int requeue(const struct job *job, const struct job_reports *failures, struct error *error)
@@ -78,12 +128,14 @@ int restart_job(uint32_t id, const char *node, char line[RESTART_LINE_SIZE], str
 	struct job job;
 
 	line[0] = '\0';
-	worker_extend(STEP_PATIENCE + TIME_TO_RESTART);
+	worker_extend(CONTROLLER_PATIENCE);
 	cluster_connect();
-	if (jobs_load(&job, id, node, error) < 0)
+	if (await_controller(&job, id, node, error) < 0)
 		return -1;
 	if (!job.facts.running)
 		return 0;
+	worker_extend(STEP_PATIENCE + TIME_TO_RESTART);
+	restart_report_failure(id, node);
 	if (job.facts.multi_node && check_step_run(&job, clock_uptime() + STEP_PATIENCE, error) < 0)
 		log_line(LOG_NOTICE, "may not have checked all the job's nodes, as %s", error->text);
 	if (jobs_load(&job, id, node, error) < 0)

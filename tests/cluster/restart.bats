@@ -134,6 +134,33 @@ lose_manager() {
 	await prints n2 exclusions_of "$id"
 }
 
+@test "a job of one node is restarted though the controller was away for that node's check" {
+	CONF=MessageTimeout=3 start_cluster one-rail*2
+	id=$(submit --ib-check=requeue "[ $RUN != 0 ] || { touch up; $(until_file go); exit 1; }")
+	await test -e "$LAB/home/up"
+	bounce n1
+	fail_unheard() { touch "$LAB/home/go" && await logged "waits for the controller"; }
+	restart_controller fail_unheard
+	await prints n1 exclusions_of "$id"
+}
+
+@test "every job that shares the node is restarted, though none has a step there" {
+	CPUS=8 start_cluster one-rail*2
+	waits="[ $RUN != 0 ] || { touch up.\$SLURM_ARRAY_TASK_ID; $(until_file go); exit 1; }"
+	submit --array=1-8 -N2 --ib-check=requeue "$waits"
+	for task in {1..8}; do await test -e "$LAB/home/up.$task"; done
+
+	# Slurm dates a job's start in whole seconds.
+	started=$EPOCHSECONDS
+	await eval '((EPOCHSECONDS > started))'
+	health n2
+	bounce n2
+	health n2
+	touch "$LAB/home/go"
+	all_ends() { admin squeue -h -r -t all -O State::,RestartCnt: | tr -d ' ' | sort -u; }
+	await prints COMPLETED:1 all_ends
+}
+
 @test "only the task of an array that met the fault is restarted" {
 	CPUS=1 start_cluster one-rail*3
 	id=$(submit --array=1-2 --ib-check=requeue "$FAILS_ONCE")
