@@ -33,7 +33,7 @@ static struct drain drain_of(struct check *check, struct drain_memory *memory)
 			.history = &check->history,
 			.verdict = check->verdict,
 			.memory = memory,
-			.stamp = { IB_CHECK_VERSION, wall_clock_now(), check->has_bad_config },
+			.stamp = { .version = IB_CHECK_VERSION, .checked = wall_clock_now(), .has_bad_config = check->has_bad_config },
 			.is_cut_off = check->record.is_cut_off,
 			.is_unsettled = check->is_unsettled,
 		},

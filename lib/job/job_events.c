@@ -45,6 +45,8 @@ static void find_gaps(struct job_events *job, const struct job_run *run, const s
 		add_gap(job, GAP_SILENT, node->name);
 	else if (!node_note_is_fresh(note, end_of(job, run)))
 		add_gap(job, GAP_NO_STAMP, node->name);
+	else if (note->stamp.first > run->start)
+		add_gap(job, GAP_LATER_STAMP, node->name);
 	if (note->incomplete_before >= run->start)
 		add_gap(job, GAP_INCOMPLETE, node->name);
 	if (node_note_severity(note) == SEVERITY_UNKNOWN && found_by_then)
@@ -75,6 +77,7 @@ static void look_at_run(struct job_events *job, const struct job_run *run, FILE 
 	void *list = slurm_hostlist_create(run->nodes);
 
 	job->gaps[GAP_TOO_OLD] |= run->start < question->view->now - EVENT_LIFE / SECOND;
+	job->gaps[GAP_NODE_FAILED] |= strcmp(run->state, "NODE_FAIL") == 0;
 	for (char *name; list && (name = slurm_hostlist_shift(list));) {
 		const struct slurm_node *node =
 			question->no_notes ? NULL : node_table_find(question->view->notes, name);

@@ -12,6 +12,7 @@ enum gap {
 	GAP_EARLIER_TASKS,
 	GAP_NOT_ENABLED,
 	GAP_TOO_OLD,
+	GAP_NODE_FAILED,
 	GAP_NO_NOTES,
 
 	/* These name nodes. */
@@ -23,6 +24,7 @@ enum gap {
 	GAP_UNCHECKED,
 	GAP_SILENT,
 	GAP_NO_STAMP,
+	GAP_LATER_STAMP,
 	GAP_COUNT,
 };
 

@@ -20,6 +20,7 @@ static const struct {
 	[GAP_NOT_ENABLED] = { "not-enabled",
 			      "slurm.conf has no Prolog and no health check, so nobody watches the links" },
 	[GAP_TOO_OLD] = { "too-old", "it started over a week ago, and nodes keep their events no longer" },
+	[GAP_NODE_FAILED] = { "node-failed", "a node failed under it, and a reboot clears the counters of a link" },
 	[GAP_NO_NOTES] = { "no-notes", "the nodes' notes cannot be read" },
 	[GAP_NODE_GONE] = { "node-gone", "Slurm no longer shows the node" },
 	[GAP_UNPUBLISHED] = { "unpublished",
@@ -32,6 +33,7 @@ static const struct {
 	[GAP_SILENT] = { "silent", "the node does not respond, and may have more to tell" },
 	[GAP_NO_STAMP] = { "no-stamp", "the node's note does not show that ib-check was checking it; run "
 				       "\"ib-check doctor\" there" },
+	[GAP_LATER_STAMP] = { "later-stamp", "the node's note goes back only to a time after the job started" },
 };
 
 static struct error explain_gap(const struct job_events *job, enum gap gap)

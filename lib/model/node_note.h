@@ -19,6 +19,7 @@ struct stamp {
 	char version[24];
 	int64_t checked; /* in Unix time; 0 in a note of release 0.1.0, which has no stamp */
 	bool has_bad_config;
+	int64_t first; /* when the node first stamped this note, in Unix time */
 };
 
 /* All zero is an empty one. */

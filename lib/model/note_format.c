@@ -1,5 +1,5 @@
 /*
- * [ib-check 2 {VERSION,CHECKED,good|bad,WITHHELD,CUT_OFF,INCOMPLETE_BEFORE,OMITTED_FINDINGS}
+ * [ib-check 2 {VERSION,FIRST,CHECKED,good|bad,WITHHELD,CUT_OFF,INCOMPLETE_BEFORE,OMITTED_FINDINGS}
  *   {finding,SEVERITY,CODE,SUBJECT,SINCE,ENDANGERS_FABRIC,SWITCH,PORT,HOSTS,PCI,FIRMWARE,MESSAGE}...
  *   {link,PORT,SWITCH,PORT,HOSTS} {KIND,CAUSE,COUNT,BEFORE,SPAN,JOB JOB...,DETAIL}... SUM]
  *
@@ -117,9 +117,10 @@ static size_t put_part(char *out, const struct node_note *note, struct part part
 			incomplete_before = MAX(incomplete_before, note->events[i].before);
 	text_copy(out, NOTE_SIZE, NOTE_OPENING "2 {");
 	put_text(out, note->stamp.version, ',');
-	text_append(out, NOTE_SIZE, "%" PRId64 ",%s,%s,%d,%" PRId64 ",%zu}", note->stamp.checked,
-		    configs[note->stamp.has_bad_config], drain_withheld_names[note->withheld], note->is_cut_off,
-		    incomplete_before, note->omitted_findings + note->finding_count - part.findings);
+	text_append(out, NOTE_SIZE, "%" PRId64 ",%" PRId64 ",%s,%s,%d,%" PRId64 ",%zu}", note->stamp.first,
+		    note->stamp.checked, configs[note->stamp.has_bad_config], drain_withheld_names[note->withheld],
+		    note->is_cut_off, incomplete_before,
+		    note->omitted_findings + note->finding_count - part.findings);
 	for (size_t i = 0; i < part.findings; i++)
 		put_finding(out, &note->findings[i]);
 	for (size_t i = 0; i < note->event_count && strlen(out) + END_LENGTH < NOTE_SIZE; i++)
@@ -217,6 +218,7 @@ static void take_remote(struct item *item, struct remote_port *remote)
 static void read_head(struct item *item, struct node_note *note)
 {
 	take_text(item, ",", note->stamp.version, sizeof(note->stamp.version));
+	note->stamp.first = take_number(item, LATEST_TIME);
 	note->stamp.checked = take_number(item, LATEST_TIME);
 	note->stamp.has_bad_config = take_word(item, configs, ARRAY_SIZE(configs));
 	note->withheld = take_word(item, drain_withheld_names, WITHHELD_COUNT);

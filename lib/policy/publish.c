@@ -81,6 +81,7 @@ static int64_t since_when(const struct node_finding *finding, const struct node_
 static void compose(const struct drain *drain, struct node_note *note)
 {
 	const struct event_log *log = &drain->own.history->log;
+	const struct stamp *old = &drain->self->note.stamp;
 	struct node_finding *finding;
 	struct link_event *event;
 
@@ -88,6 +89,7 @@ static void compose(const struct drain *drain, struct node_note *note)
 				    .withheld = drain->withheld,
 				    .is_cut_off = drain->own.is_cut_off,
 				    .incomplete_before = log->incomplete_before };
+	note->stamp.first = old->checked ? MIN(old->first, note->stamp.checked) : note->stamp.checked;
 	for_each_finding(found, drain->own.verdict) {
 		if (!is_published(drain, found))
 			continue;

@@ -104,7 +104,7 @@ static enum status_state state_of(const struct cluster_view *view, struct status
 		return STATUS_UNREADABLE;
 	if (severity == SEVERITY_FAIL)
 		return state_of_failing(view, member);
-	if (!node_note_is_fresh(member->note, view->now)) {
+	if (node->busy || node->silent || !node_note_is_fresh(member->note, view->now)) {
 		member->why = why_unchecked(node);
 		return STATUS_UNCHECKED;
 	}

@@ -239,7 +239,7 @@ answers() {
 		values ($requeued, 'older', 'n4', 3, $(ago 90000), $(ago 90000), $(ago 80000), 1),
 		(900, 'old', 'n[4-5]', 5, $(ago 11000), $(ago 11000), $(ago 10900), 1)"
 	answers 1 "$requeued" some
-	answers 3 900 unknown 'too-old, node-gone n5'
+	answers 3 900 unknown 'too-old, node-gone n5, later-stamp n4'
 	admin scontrol update NodeName=n2 Comment=
 	answers 1 "$het" some 'no-stamp n2'
 	gives '[0,1]' '[.events, .told | length]'
@@ -270,6 +270,29 @@ answers() {
 	answers 3 "$id" unknown 'no-stamp n2'
 	admin scontrol update NodeName=n2 Comment='{"pod": 1}'
 	answers 3 "$id" unknown 'no-place n2'
+}
+
+@test "job cannot tell for a time before the node's first stamp, or after a node has failed" {
+	CONF=ReturnToService=0 start_whole 'one-rail*2'
+	health n1 n2
+	early=$(start_job -w n1)
+	failed=$(start_job --no-requeue -w n2)
+	admin scontrol update NodeName=n2 State=DOWN Reason=crashed
+	await_state NODE_FAIL "$failed"
+	run -3 user ib-check job "$failed"
+	[[ $output == *"a node failed under it"* ]]
+	run -3 user ib-check status n2
+	[[ $output == *"as they are down or do not respond"* ]]
+
+	next_second
+	admin scontrol update NodeName=n1 Comment=
+	renew_stamp() { configure Typo=1 && health n1 && configure '' && health n1; }
+	renew_stamp
+	answers 3 "$early" unknown 'later-stamp n1'
+	late=$(start_job -w n1)
+	next_second
+	renew_stamp
+	answers 0 "$late" none
 }
 
 @test "a job is told of a rail that narrows under it, and job still knows after the repair" {

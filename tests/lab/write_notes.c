@@ -127,7 +127,7 @@ int main(void)
 				publish(node, &note);
 			text_copy(node, sizeof(node), name);
 			node_note_clear(&note);
-			note.stamp = (struct stamp){ "0.2.0", time(NULL), false };
+			note.stamp = (struct stamp){ .version = "0.2.0", .checked = time(NULL) };
 		}
 		read_line(&note);
 	}

@@ -34,7 +34,7 @@ static struct node_note failing_note(void)
 	static struct link_event event;
 
 	event = loss_at(NOON);
-	return (struct node_note){ .stamp = { "0.2.0", NOON, true },
+	return (struct node_note){ .stamp = { "0.2.0", NOON, true, NOON - 60 },
 				   .withheld = WITHHELD_OBSERVE,
 				   .is_cut_off = true,
 				   .finding_count = 2,
@@ -51,6 +51,7 @@ static void a_note_is_read_as_it_was_written(void **state)
 	node_note_render(&note, "n1", text);
 	assert_int_equal(node_note_parse(text, "n1", &read), NOTE_READ);
 	assert_string_equal(read.stamp.version, "0.2.0");
+	assert_int_equal(read.stamp.first, NOON - 60);
 	assert_true(read.stamp.checked == NOON && read.stamp.has_bad_config && read.is_cut_off &&
 		    read.withheld == WITHHELD_OBSERVE);
 	assert_int_equal(read.finding_count, 2);

@@ -170,7 +170,7 @@ void cluster_check(size_t host, enum drain_caller caller)
 			.history = &checked->history,
 			.verdict = &check->node->verdict,
 			.memory = history_of_node(&checked->history, checked->name.text),
-			.stamp = { "0.2.0", EPOCH + cluster.now / SECOND, false },
+			.stamp = { .version = "0.2.0", .checked = EPOCH + cluster.now / SECOND },
 		},
 	};
 	check->step = drain_decide(&check->drain);

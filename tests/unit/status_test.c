@@ -41,7 +41,7 @@ static int forget(void **state)
 						.host = names[i].text,
 						.reason = "",
 						.note_status = NOTE_READ,
-						.note = { .stamp = { "0.2.0", NOW, false },
+						.note = { .stamp = { .version = "0.2.0", .checked = NOW },
 							  .findings = &findings[i],
 							  .events = note_events[i] } };
 	}
