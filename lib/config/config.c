@@ -8,6 +8,7 @@
 
 #include "config/keys.h"
 #include "config/lexer.h"
+#include "model/node_table.h"
 #include "model/snapshot.h"
 #include "util/file.h"
 #include "util/paths.h"
@@ -196,6 +197,28 @@ void config_file_free(struct config_file *file)
 	free(file->text);
 	free(file->entries);
 	hostlist_index_free(&file->lines);
+}
+
+unsigned config_file_find_stray(const struct config_file *file, const struct node_table *nodes)
+{
+	size_t count, entry_count = file->size / sizeof(*file->entries);
+	bool *is_used = calloc(entry_count + 1, sizeof(*is_used));
+	unsigned stray = 0;
+
+	if (!is_used)
+		return 0;
+	for_each_node(node, nodes) {
+		unsigned *lines = hostlist_index_find(&file->lines, node->name, &count);
+
+		for (size_t i = 0; lines && i < count; i++)
+			is_used[lines[i]] = true;
+		free(lines);
+	}
+	for (size_t i = 0; !stray && i < entry_count; i++)
+		if (file->entries[i].key == KEY_NODE_NAME && !is_used[i])
+			stray = file->entries[i].pair.line;
+	free(is_used);
+	return stray;
 }
 
 int config_for_node(const struct config_file *file, const char *node, struct config *config, struct error *error)

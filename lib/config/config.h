@@ -108,6 +108,10 @@ int config_file_parse(struct config_file *file, char *text, size_t length, struc
 /* Gives the config of one node, to be freed even on failure. An empty name gets the lines for all nodes. */
 int config_for_node(const struct config_file *file, const char *node, struct config *config, struct error *error);
 
+/* The number of the first line whose NodeName= has none of the cluster's nodes, or 0. */
+struct node_table;
+unsigned config_file_find_stray(const struct config_file *file, const struct node_table *nodes);
+
 /* Prints the lines that hold for one node, without comments, node names or paths. */
 void config_print_for_node(const struct config_file *file, const char *node, FILE *out);
 

@@ -7,6 +7,7 @@
 
 #include "model/mode.h"
 #include "settings/conf_search.h"
+#include "slurm/nodes/nodes.h"
 #include "slurm/release.h"
 #include "slurm/setup.h"
 #include "util/macros.h"
@@ -42,6 +43,22 @@ static void examine_config(const struct check *check, const struct error *bad_co
 		diagnosis_add(found, "metrics", SEVERITY_WARN, "node_exporter reads only files that end in .prom");
 		diagnosis_advise(found, line.text, "In %s, write", file);
 	}
+}
+
+/* Only a note, since several clusters may share one file. */
+static void examine_node_names(const struct config_file *file, struct diagnosis *found)
+{
+	struct node_table nodes = { 0 };
+	struct error ignored;
+	bool has_nodes = file->size > 0 && nodes_load_table(&nodes, 0, &ignored) == 0 && nodes.count > 0;
+	unsigned line = has_nodes ? config_file_find_stray(file, &nodes) : 0;
+
+	nodes_free(&nodes);
+	if (!line)
+		return;
+	diagnosis_add(found, "node-names", SEVERITY_NOTE,
+		      "%s:%u names no node of this cluster, so it has no effect", file->path, line);
+	diagnosis_advise(found, "", "Spell NodeName= as \"sinfo\" shows the nodes");
 }
 
 static void examine_programs(struct diagnosis *found)
@@ -333,6 +350,8 @@ void doctor_examine(const struct check *check, const struct error *bad_config, s
 	examine_programs(diagnosis);
 	setup_load(&setup);
 	examine_controller(&setup, diagnosis);
+	if (setup.answered)
+		examine_node_names(&check->config_file, diagnosis);
 	if (setup.found) {
 		conf_search_plugin(setup.plugstack.text, setup.plugin_path.text, &entry);
 		examine_stack(&setup, &entry, diagnosis);

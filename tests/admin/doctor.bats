@@ -131,6 +131,16 @@ set_key() {
 	fi
 }
 
+@test "doctor names a line of the config that holds for no node" {
+	start_whole 'one-rail*2'
+	configure ResumeAfter=5m 'Ports=1 NodeName=N[2-9]' 'NodeName=DEFAULT Action=drain'
+	run -0 user ib-check doctor
+	[[ $output != *node-names* ]]
+	configure 'NodeName=n1 Ports=1' '' 'NodeName=node[1-2] Ports=2'
+	run -0 user ib-check doctor
+	[[ $output == *"ib-check.conf:3 names no node of this cluster"* ]]
+}
+
 @test "doctor finds a bad config, a metrics file that is never read, a lost program and a history in memory" {
 	start_whole one-rail
 	configure Action=observe Metrics=/run/ib-check.txt
