@@ -74,6 +74,12 @@ had_a_drained_node() {
 	return 1
 }
 
+# A controller that stops drops the calls in flight, and a script's srun then fails, with or without ib-check.
+had_its_srun_cut_off() {
+	local cut='Connection reset by peer|Transport endpoint is not connected|Zero Bytes|Unexpected missing socket error'
+	grep -qsE "^srun: error: Unable to (confirm allocation|create step) for job $1: ($cut)" "$LAB/home/$1.out"
+}
+
 descriptors() {
 	local node
 	for node in n{1..8}; do admin sh -c 'ls "/proc/$(cat "/run/$0.pid")/fd" | wc -l' "$node"; done | xargs
@@ -94,7 +100,7 @@ no_more_descriptors_than() {
 	user srun -N8 true
 	before=$(descriptors)
 
-	tenth=$((jobs / 10)) restarts=0 reconfigures=0 restarted=0
+	tenth=$((jobs / 10)) restarts=0 reconfigures=0 restarted=0 cut_off=0
 	install -m 666 /dev/null "$LAB/home/started"
 	submit --array=1-$((2 * tenth)) -N2 "$script"
 	submit --array=1-$((2 * tenth)) -N2 --no-requeue -J fixed "$script"
@@ -135,6 +141,8 @@ no_more_descriptors_than() {
 	while read -r id state name; do
 		if [[ $state == COMPLETED ]]; then
 			grep -qx "$id" "$LAB/home/started"
+		elif [[ $state == FAILED ]] && had_its_srun_cut_off "$id"; then
+			cut_off=$((cut_off + 1))
 		else
 			[[ $state == FAILED ]] || { grep -aE "(job |JobId=)$id\b" "$LAB"/{syslog,ctld.log}; false; }
 			[[ $name == strict || $name == fixed ]] || { cat "$LAB/home/$id.out"; false; }
@@ -150,7 +158,7 @@ no_more_descriptors_than() {
 		grep -vxE 'history|record|jobs|tickets\.1|nodes-[0-9.]+|[a-z]+\.lock|traffic\.n[0-9]|slurm-conf|openmpi\.tune|ucx\.conf' || true; }
 	await prints "" stray_files
 
-	echo "# $jobs jobs, $(grep -c FAILED "$LAB/ends" || true) refused with a reason; $(grep -c ': broke$' "$LAB/syslog")" \
+	echo "# $jobs jobs, $(($(grep -c FAILED "$LAB/ends" || true) - cut_off)) refused with a reason; $(grep -c ': broke$' "$LAB/syslog")" \
 		"faults, $drains drains, $(grep -c ': requeued the job' "$LAB/syslog" || true) moves;" \
-		"$restarts controller restarts, $reconfigures reconfigures" >&3
+		"$restarts controller restarts, $reconfigures reconfigures, $cut_off sruns that those cut off" >&3
 }
