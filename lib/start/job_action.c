@@ -69,6 +69,20 @@ static bool report(const struct job *job, const struct job_note *objection)
 	return true;
 }
 
+/* The record may be a later check's, of a node that has mended since this prolog drained it. */
+static struct job_note objection_of(const struct node_facts *node, const struct job *job)
+{
+	char summary[SUMMARY_SIZE];
+
+	text_copy(summary, sizeof(summary), record_complaint(node->record));
+	if (node->verdict->severity > SEVERITY_NOTE) {
+		struct node_finding worst = reason_finding_of(node->verdict->findings);
+
+		reason_summarize(summary, &worst);
+	}
+	return comment_note(JOB_NOTE_OBJECTION, node->record->node, job->restarts, summary);
+}
+
 int job_action_take(struct starting_job *starting, const struct node_facts *node, struct error *error)
 {
 	const struct record *record = node->record;
@@ -79,7 +93,7 @@ int job_action_take(struct starting_job *starting, const struct node_facts *node
 
 	if (cluster_load(&cluster, error) < 0 || jobs_load(&job, starting->state.job, record->node, error) < 0)
 		return -1;
-	own.notes[0] = comment_note(JOB_NOTE_OBJECTION, record->node, job.restarts, record_complaint(record));
+	own.notes[0] = objection_of(node, &job);
 	own.notes[0].objection =
 		placement_objection(starting->mode.kind, job.facts.batch && job.facts.multi_node, node);
 	starting->state.was_objected_to = own.notes[0].objection != OBJECTION_NONE;

@@ -157,3 +157,20 @@ has_held_for() {
 	await_state COMPLETED "$id"
 	prints started output_of "$id"
 }
+
+@test "a job is told the fault that its node was drained for, though the link has mended meanwhile" {
+	start_with_slow_prolog one-rail narrow-link
+	id=$(submit -N2 --no-requeue true)
+	await_hold
+	admin sh -c 'kill -STOP "$(cat /run/ctld.pid)"'
+	touch "$LAB/home/go"
+	await grep -qs ib:narrow "$LAB/n2/run/record"
+	await eval '! flock -n "$LAB/n2/run/history.lock" true'
+	write_tree one-rail "$LAB/n2"
+	health n2 3>&- &
+	await eval '! grep -q ib:narrow "$LAB/n2/run/record"'
+	admin sh -c 'kill -CONT "$(cat /run/ctld.pid)"'
+	wait $!
+	await_state FAILED "$id"
+	grep -q 'cannot run on this node: ib:narrow' "$LAB/home/$id.out"
+}
