@@ -68,10 +68,15 @@ had_a_drained_node() {
 	awk -v job="$1" 'match($0, /node n[0-9]+/) { node = substr($0, RSTART, RLENGTH) }
 		/: drained the node/ { drained[node] = 1 }
 		/: resumed$|: undrained the node/ { drained[node] = 0 }
-		$0 ~ "job " job ": (ended|will refuse|told the job)" && drained[node] { found = 1 }
+		$0 ~ "job " job ": (ended|will refuse|refused step|told the job)" && drained[node] { found = 1 }
 		END { exit !found }' "$LAB/syslog" && return
 	grep -a "job $1:" "$LAB/syslog"
 	return 1
+}
+
+# A script that has started is not moved, and its multi-node step must not cross such a link.
+met_1x_sdr_under_way() {
+	grep -qx "$1" "$LAB/home/started" && grep -q 'takes no multi-node step.*1X SDR' "$LAB/home/$1.out"
 }
 
 # A controller that stops drops the calls in flight, and a script's srun then fails, with or without ib-check.
@@ -145,7 +150,7 @@ no_more_descriptors_than() {
 			cut_off=$((cut_off + 1))
 		else
 			[[ $state == FAILED ]] || { grep -aE "(job |JobId=)$id\b" "$LAB"/{syslog,ctld.log}; false; }
-			[[ $name == strict || $name == fixed ]] || { cat "$LAB/home/$id.out"; false; }
+			[[ $name == strict || $name == fixed ]] || met_1x_sdr_under_way "$id" || { cat "$LAB/home/$id.out"; false; }
 			[[ $name == strict ]] || had_a_drained_node "$id"
 			{ cat "$LAB/home/$id.out" || admin scontrol show job "$id"; } | grep -qE 'ib-check: .*ib:(narrow|down|init)'
 		fi
