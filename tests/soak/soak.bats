@@ -85,6 +85,12 @@ had_its_srun_cut_off() {
 	grep -qsE "^srun: error: Unable to (confirm allocation|create step) for job $1: ($cut)" "$LAB/home/$1.out"
 }
 
+# It also drops the launches that it has yet to send. Slurm requeues such a job, unless it has --no-requeue.
+had_its_launch_cut_off() {
+	grep -qaE "Batch JobId=[0-9_]+\($1\) missing from batch node" "$LAB/ctld.log" &&
+		! grep -qa "Launching batch job $1 " "$LAB"/n?/log
+}
+
 descriptors() {
 	local node
 	for node in n{1..8}; do admin sh -c 'ls "/proc/$(cat "/run/$0.pid")/fd" | wc -l' "$node"; done | xargs
@@ -105,7 +111,7 @@ no_more_descriptors_than() {
 	user srun -N8 true
 	before=$(descriptors)
 
-	tenth=$((jobs / 10)) restarts=0 reconfigures=0 restarted=0 cut_off=0
+	tenth=$((jobs / 10)) restarts=0 reconfigures=0 restarted=0 cut_off=0 unlaunched=0
 	install -m 666 /dev/null "$LAB/home/started"
 	submit --array=1-$((2 * tenth)) -N2 "$script"
 	submit --array=1-$((2 * tenth)) -N2 --no-requeue -J fixed "$script"
@@ -120,7 +126,9 @@ no_more_descriptors_than() {
 			restart_controller
 			await all_registered
 		fi
-		if (($(wc -l <"$LAB/home/started") > 30 + 50 * reconfigures && EPOCHSECONDS > restarted + 5)); then
+		# Also while no job starts, since Slurm looks for a lost launch only when a node registers.
+		if (($(wc -l <"$LAB/home/started") > 30 + 50 * reconfigures && EPOCHSECONDS > restarted + 5 ||
+			restarts > 0 && EPOCHSECONDS > restarted + 25)); then
 			reconfigures=$((reconfigures + 1)) restarted=$EPOCHSECONDS
 			admin scontrol reconfigure
 			await all_registered
@@ -148,6 +156,8 @@ no_more_descriptors_than() {
 			grep -qx "$id" "$LAB/home/started"
 		elif [[ $state == FAILED ]] && had_its_srun_cut_off "$id"; then
 			cut_off=$((cut_off + 1))
+		elif [[ $state == NODE_FAIL ]] && had_its_launch_cut_off "$id"; then
+			unlaunched=$((unlaunched + 1))
 		else
 			[[ $state == FAILED ]] || { grep -aE "(job |JobId=)$id\b" "$LAB"/{syslog,ctld.log}; false; }
 			[[ $name == strict || $name == fixed ]] || met_1x_sdr_under_way "$id" || { cat "$LAB/home/$id.out"; false; }
@@ -165,5 +175,5 @@ no_more_descriptors_than() {
 
 	echo "# $jobs jobs, $(($(grep -c FAILED "$LAB/ends" || true) - cut_off)) refused with a reason; $(grep -c ': broke$' "$LAB/syslog")" \
 		"faults, $drains drains, $(grep -c ': requeued the job' "$LAB/syslog" || true) moves;" \
-		"$restarts controller restarts, $reconfigures reconfigures, $cut_off sruns that those cut off" >&3
+		"$restarts controller restarts, $reconfigures reconfigures, which cut off $cut_off sruns and $unlaunched launches" >&3
 }
