@@ -10,7 +10,8 @@ DOWN='ib:down mlx5_0:1 is DOWN'
 # start_verify [ARGUMENT]...: in the background, until traffic flows. end_verify takes its output and status.
 start_verify() {
 	: >"$LAB/wires/log"
-	admin env --default-signal=INT sh -c 'echo $$ >pid && exec ib-wired verify "$@"' sh "$@" >"$LAB/said" 2>&1 3>&- &
+	env --default-signal=INT "$LAB_TOOLS/cluster" run sh -c 'echo $$ >pid && exec ib-wired verify "$@"' sh "$@" \
+		>"$LAB/said" 2>&1 3>&- &
 	VERIFY=$!
 	await_traffic
 }
