@@ -2,8 +2,11 @@
 #include "check/stages.h"
 #include "output/report.h"
 #include "store/record_file.h"
+#include "util/file.h"
+#include "util/paths.h"
 
 #define CUT_OFF_MEMORY (7 * DAY)
+#define SAVE_PATIENCE (2 * SECOND)
 
 static bool was_connected(const struct check *check)
 {
@@ -58,16 +61,29 @@ bool node_record_take_later(struct check *check)
 	return is_later;
 }
 
+/* Under a lock, or an older record could replace a later one, for which a strict step is waiting. */
+static bool save_unless_overtaken(struct check *check)
+{
+	struct error error;
+	int lock = file_open_private(RUN_FOLDER "/record.lock", &error);
+
+	if (lock >= 0)
+		file_lock(lock, clock_uptime() + SAVE_PATIENCE);
+	bool is_latest = check->lock >= 0 || !node_record_take_later(check);
+
+	if (is_latest && record_file_save(&check->record, &error) < 0)
+		check->options.complain(error.text);
+	file_close(lock);
+	return is_latest;
+}
+
 void node_record_save(struct check *check)
 {
 	struct report report = check_report(check);
 	struct error error;
 
-	if (!check->options.saves_record || check->missed_lock ||
-	    (check->lock < 0 && node_record_take_later(check)))
+	if (!check->options.saves_record || check->missed_lock || !save_unless_overtaken(check))
 		return;
-	if (record_file_save(&check->record, &error) < 0)
-		check->options.complain(error.text);
 	if (check->config.metrics && metrics_save(&report, &check->history, check->config.metrics, &error) < 0)
 		check->options.complain(error.text);
 }

@@ -59,3 +59,15 @@ start_seasoned() {
 	done
 	prints n1 drained
 }
+
+# A strict step is refused if the record that it has asked for is replaced by an older one.
+@test "a health check that is slow to save its record does not replace a later one" {
+	start_cluster one-rail
+	on n1 env -i SLURMD_NODENAME=n1 ASAN_OPTIONS=detect_leaks=0 \
+		strace -f -o /dev/null -e inject=rename:delay_enter=500000 "$PROGRAMS/health" 3>&- &
+	await compgen -G "$LAB/n1/run/record.*~"
+	on n1 env -i SLURMD_NODENAME=n1 "$PROGRAMS/worker" refresh
+	later=$(<"$LAB/n1/run/record")
+	wait $!
+	prints "$later" cat "$LAB/n1/run/record"
+}
