@@ -38,11 +38,7 @@ void node_record_make(struct check *check)
 	record->is_cut_off = record->severity == SEVERITY_FAIL && !record->usable && was_connected(check);
 	record->single_node_only =
 		!check->config.observe && verdict_endangers_fabric(check->verdict) && is_drained_by_us(check);
-	if (record->severity > SEVERITY_NOTE) {
-		struct node_finding worst = reason_finding_of(check->verdict->findings);
-
-		reason_summarize(record->summary, &worst);
-	}
+	reason_summarize_verdict(record->summary, check->verdict);
 	node_variables_add(check);
 }
 

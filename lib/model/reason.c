@@ -56,6 +56,15 @@ void reason_summarize(char summary[SUMMARY_SIZE], const struct node_finding *fin
 		text_append(summary, SUMMARY_SIZE, "; fw %s", finding->firmware);
 }
 
+void reason_summarize_verdict(char summary[SUMMARY_SIZE], const struct verdict *verdict)
+{
+	if (verdict->severity <= SEVERITY_NOTE)
+		return;
+	struct node_finding worst = reason_finding_of(verdict->findings);
+
+	reason_summarize(summary, &worst);
+}
+
 void reason_compose(char reason[REASON_SIZE], const char *summary, enum resume resume)
 {
 	text_format(reason, REASON_SIZE, "%.*s%s" END, SUMMARY_SIZE - 1, summary, resume_notes[resume]);

@@ -49,6 +49,9 @@ void reason_summarize(char summary[SUMMARY_SIZE], const struct node_finding *fin
 void reason_summarize_parts(char summary[SUMMARY_SIZE], enum code code, const char *subject, const char *message,
 			    const struct remote_port *remote);
 
+/* The same for a verdict's worst finding. A verdict with nothing above a note leaves the summary as it is. */
+void reason_summarize_verdict(char summary[SUMMARY_SIZE], const struct verdict *verdict);
+
 /* Makes a drain reason of a summary. */
 void reason_compose(char reason[REASON_SIZE], const char *summary, enum resume resume);
 

@@ -75,11 +75,7 @@ static struct job_note objection_of(const struct node_facts *node, const struct 
 	char summary[SUMMARY_SIZE];
 
 	text_copy(summary, sizeof(summary), record_complaint(node->record));
-	if (node->verdict->severity > SEVERITY_NOTE) {
-		struct node_finding worst = reason_finding_of(node->verdict->findings);
-
-		reason_summarize(summary, &worst);
-	}
+	reason_summarize_verdict(summary, node->verdict);
 	return comment_note(JOB_NOTE_OBJECTION, node->record->node, job->restarts, summary);
 }
 
