@@ -8,7 +8,7 @@
 
 #include "capture/replay.h"
 #include "probe/loopback.h"
-#include "store/record_file.h"
+#include "state/record_file.h"
 #include "util/file.h"
 
 int command_fail(const char *format, ...)

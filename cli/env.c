@@ -4,9 +4,9 @@
 
 #include "command.h"
 #include "settings/job_files.h"
+#include "state/record_file.h"
 #include "steer/gid_index.h"
 #include "steer/job.h"
-#include "store/record_file.h"
 
 static void print_export(const char *name, const char *value)
 {

@@ -29,7 +29,7 @@ check_PROGRAMS =
 include lib/util/local.mk
 include lib/model/local.mk
 include lib/config/local.mk
-include lib/store/local.mk
+include lib/state/local.mk
 include lib/settings/local.mk
 include lib/probe/local.mk
 include lib/fabric/local.mk

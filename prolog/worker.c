@@ -14,7 +14,7 @@
 #include "start/hold.h"
 #include "start/refusal.h"
 #include "start/restart.h"
-#include "store/conf_path.h"
+#include "state/conf_path.h"
 #include "util/log.h"
 
 static int check_health(struct check *check, struct error *error)

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 #include "option.h"
+#include "state/conf_path.h"
 #include "step.h"
 #include "step_exit.h"
-#include "store/conf_path.h"
 
 SPANK_PLUGIN(ibcheck, 1)
 

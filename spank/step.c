@@ -5,12 +5,12 @@
 
 #include "option.h"
 #include "settings/job_files.h"
+#include "state/job_file.h"
+#include "state/record_file.h"
 #include "steer/gid_index.h"
 #include "steer/job.h"
 #include "step_hold.h"
 #include "step_worker.h"
-#include "store/job_state_file.h"
-#include "store/record_file.h"
 #include "util/file.h"
 
 #define RECORD_LIFE MINUTE

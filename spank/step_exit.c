@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 
 #include "model/job_state.h"
+#include "state/node_jobs.h"
 #include "step.h"
 #include "step_worker.h"
-#include "store/node_jobs.h"
 
 void step_exit_watch(spank_t spank)
 {

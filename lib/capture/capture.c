@@ -7,7 +7,7 @@
 #include "capture/manifest.h"
 #include "capture/recorder.h"
 #include "capture/scrub.h"
-#include "store/history_file.h"
+#include "state/history_file.h"
 #include "util/file.h"
 #include "util/paths.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/snapshot.h"
-#include "store/format.h"
+#include "state/format.h"
 
 struct manifest_adapter {
 	char name[NAME_SIZE];

@@ -8,7 +8,7 @@
 #include "model/record.h"
 #include "output/report.h"
 #include "probe/probe.h"
-#include "store/format.h"
+#include "state/format.h"
 
 /* How far a check goes beyond sysfs. */
 enum depth {

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "store/node_jobs.h"
-#include "store/record_file.h"
+#include "state/node_jobs.h"
+#include "state/record_file.h"
 #include "util/macros.h"
 #include "util/wall_clock.h"
 

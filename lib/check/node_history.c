@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "rules/rules.h"
-#include "store/history_file.h"
+#include "state/history_file.h"
 #include "util/file.h"
 
 #define FORGET_WAIT (20 * SECOND)

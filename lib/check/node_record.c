@@ -1,7 +1,7 @@
 /* The check's last stages: the node record, from which the plugin steers jobs, and the metrics. */
 #include "check/stages.h"
 #include "output/report.h"
-#include "store/record_file.h"
+#include "state/record_file.h"
 #include "util/file.h"
 #include "util/paths.h"
 

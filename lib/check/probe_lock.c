@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "store/history_file.h"
-#include "store/record_file.h"
+#include "state/history_file.h"
+#include "state/record_file.h"
 #include "util/child.h"
 #include "util/file.h"
 #include "util/macros.h"

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "slurm/compat.h"
-#include "store/conf_path.h"
+#include "state/conf_path.h"
 #include "util/clock.h"
 #include "util/macros.h"
 

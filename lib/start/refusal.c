@@ -1,7 +1,7 @@
 #include "start/refusal.h"
 
 #include "slurm/cluster.h"
-#include "store/job_state_file.h"
+#include "state/job_file.h"
 #include "util/file.h"
 
 uint8_t refusal_run_of(const struct job *job)

@@ -7,7 +7,7 @@
 #include "slurm/cluster.h"
 #include "slurm/jobs/job_notes.h"
 #include "slurm/jobs/jobs.h"
-#include "store/job_state_file.h"
+#include "state/job_file.h"
 #include "util/file.h"
 #include "util/log.h"
 #include "util/wall_clock.h"

@@ -36,7 +36,7 @@ folders_included_by() {
 	run -0 nm -D --undefined-only "$BUILT/spank/.libs/spank_ib_check.so"
 	# A sanitizer takes over parts of libc, which then have no version.
 	[[ -n ${PRELOAD:-} ]] || run -1 grep -vE '@GLIBC| w | spank_| slurm_(error|spank_log)$' <<<"$output"
-	prints "model settings steer store util" xargs < <(folders_included_by "$TOP"/spank/*.[ch])
+	prints "model settings state steer util" xargs < <(folders_included_by "$TOP"/spank/*.[ch])
 }
 
 @test "no folder of lib/ includes a higher one" {
@@ -96,11 +96,11 @@ function_pointers() {
 }
 
 @test "nothing that judges or remembers reads the wall clock, so a jump of it changes nothing" {
-	run -0 nm -A --undefined-only "$BUILT"/lib/{model,store,probe,rules,policy,check,drain}/.libs/*.o
+	run -0 nm -A --undefined-only "$BUILT"/lib/{model,state,probe,rules,policy,check,drain}/.libs/*.o
 	symbols=$output
 	run -1 grep -E ' (time|gettimeofday|clock_gettime|timespec_get)$' <<<"$symbols"
 	# Link events are dated for people, and for other nodes to compare.
-	run -1 grep -E '/lib/(model|store|probe|rules|policy|check)/.* wall_clock_' < <(grep -v /node_events.o: <<<"$symbols")
+	run -1 grep -E '/lib/(model|state|probe|rules|policy|check)/.* wall_clock_' < <(grep -v /node_events.o: <<<"$symbols")
 	run -1 grep -E ' (time|gettimeofday|timespec_get|wall_clock_.*)$' < <(nm -A --undefined-only \
 		"$BUILT"/lib/util/.libs/*.o | grep -v /wall_clock.o:)
 	run -0 grep -ho --exclude=wall_clock.c 'CLOCK_[A-Z_]*' "$TOP"/lib/util/*.c

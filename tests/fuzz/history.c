@@ -1,7 +1,7 @@
 /* A history that loads can be judged by, and what is written of it loads again. */
 #include "fuzz.h"
 #include "node.h"
-#include "store/history_file.h"
+#include "state/history_file.h"
 
 static void write_and_read_back(const struct history *history)
 {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fixture.h"
-#include "store/history_file.h"
+#include "state/history_file.h"
 
 /* A node with one port that has been seen healthy. */
 static struct port *known_port(struct node *node)

@@ -1,4 +1,4 @@
-#include "store/format.h"
+#include "state/format.h"
 
 #include <errno.h>
 #include <inttypes.h>

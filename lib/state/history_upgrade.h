@@ -5,7 +5,7 @@
 #pragma once
 
 #include "model/history.h"
-#include "store/format.h"
+#include "state/format.h"
 
 /* Reads a "loss" line of such a history, which follows its port's. */
 void history_upgrade_loss(struct line *line, struct history *history);

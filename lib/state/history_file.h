@@ -5,7 +5,7 @@
 #pragma once
 
 #include "model/history.h"
-#include "store/format.h"
+#include "state/format.h"
 
 extern const struct format history_file_format;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/record.h"
-#include "store/format.h"
+#include "state/format.h"
 #include "util/paths.h"
 
 #define TUNE_FILE RUN_FOLDER "/openmpi.tune"

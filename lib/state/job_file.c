@@ -1,4 +1,4 @@
-#include "store/job_state_file.h"
+#include "state/job_file.h"
 
 #include <string.h>
 #include <sys/file.h>

@@ -1,9 +1,9 @@
-#include "store/history_upgrade.h"
+#include "state/history_upgrade.h"
 
 #include <glob.h>
 #include <unistd.h>
 
-#include "store/history_file.h"
+#include "state/history_file.h"
 #include "util/file.h"
 #include "util/macros.h"
 #include "util/paths.h"

@@ -1,5 +1,5 @@
 /* The file is a table of starts, by job id. A job is held by a read lock on the byte at its id. */
-#include "store/node_jobs.h"
+#include "state/node_jobs.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "store/conf_path.h"
+#include "state/conf_path.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,10 +1,10 @@
-#include "store/history_file.h"
+#include "state/history_file.h"
 
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "store/history_upgrade.h"
+#include "state/history_upgrade.h"
 #include "util/file.h"
 #include "util/paths.h"
 

@@ -1,4 +1,4 @@
-#include "store/record_file.h"
+#include "state/record_file.h"
 
 #include <stdlib.h>
 #include <string.h>
