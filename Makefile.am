@@ -1,7 +1,7 @@
 # One Makefile for the whole tree; each folder's part is in its local.mk.
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(top_srcdir)/lib -iquote $(top_builddir)/lib
+AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(top_srcdir)/lib -iquote $(top_builddir)/lib -iquote $(top_srcdir)
 AM_CFLAGS = -std=c11 -fstack-protector-strong -ffunction-sections -fdata-sections $(WERROR) \
 	-Wall -Wextra -Wno-unused-parameter -Wconversion -Wno-sign-conversion -Wformat=2 -Wshadow -Wundef -Wvla \
 	-Wmissing-prototypes -Wstrict-prototypes

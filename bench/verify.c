@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 
 #include "../tests/unit/pingpong_fixture.h"
-#include "pingpong/drain_rule.h"
+#include "cli/pingpong/proof.h"
 
 static double seconds(struct timeval time)
 {

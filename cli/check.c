@@ -1,4 +1,4 @@
-#include "command.h"
+#include "cli/common/command.h"
 #include "output/report.h"
 
 static int print(const struct check *check, const struct arguments *arguments)

@@ -1,4 +1,4 @@
-#include "command.h"
+#include "cli/common/command.h"
 #include "doctor/diagnosis.h"
 
 static int run(const struct arguments *arguments)

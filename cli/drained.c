@@ -1,4 +1,4 @@
-#include "login.h"
+#include "cli/view/login.h"
 
 static int run(const struct arguments *arguments)
 {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "command.h"
+#include "cli/common/command.h"
 #include "settings/job_files.h"
 #include "state/record_file.h"
 #include "steer/gid_index.h"

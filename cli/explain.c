@@ -2,9 +2,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cli/view/login.h"
 #include "explain/advice.h"
 #include "explain/repair.h"
-#include "login.h"
 
 #define BLANKS " \t\r\n"
 

@@ -1,7 +1,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "command.h"
+#include "cli/common/command.h"
 #include "output/fabric.h"
 #include "slurm/cluster.h"
 #include "slurm/setup.h"

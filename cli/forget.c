@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "check/stages.h"
-#include "command.h"
+#include "cli/common/command.h"
 
 static int run(const struct arguments *arguments)
 {

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "command.h"
+#include "cli/common/command.h"
 #include "init/inventory.h"
 #include "output/report.h"
 #include "util/child.h"

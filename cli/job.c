@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
+#include "cli/view/login.h"
 #include "job/job_events.h"
-#include "login.h"
 #include "slurm/setup.h"
 #include "util/wall_clock.h"
 

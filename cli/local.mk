@@ -3,7 +3,6 @@ cli_ib_check_LDADD = lib/libcommand.la lib/libibcheck.la
 cli_ib_check_SOURCES = \
 	cli/capture.c cli/capture.h \
 	cli/check.c \
-	cli/command.c cli/command.h \
 	cli/doctor.c \
 	cli/drained.c \
 	cli/env.c \
@@ -12,11 +11,11 @@ cli_ib_check_SOURCES = \
 	cli/forget.c \
 	cli/init.c \
 	cli/job.c \
-	cli/login.c cli/login.h \
 	cli/main.c \
-	cli/options.c \
-	cli/pingpong.c \
 	cli/report.c \
-	cli/status.c \
-	cli/traffic.c cli/traffic.h \
-	cli/verify.c
+	cli/status.c
+
+include cli/common/local.mk
+include cli/pingpong/local.mk
+include cli/verify/local.mk
+include cli/view/local.mk

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "capture.h"
-#include "command.h"
+#include "cli/common/command.h"
 #include "util/macros.h"
 #include "util/paths.h"
 

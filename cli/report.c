@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "login.h"
+#include "cli/view/login.h"
 #include "report/downtime.h"
 #include "slurm/setup.h"
 

@@ -1,4 +1,4 @@
-#include "login.h"
+#include "cli/view/login.h"
 #include "output/report.h"
 
 static int print(const struct status *status, const struct arguments *arguments)

@@ -55,5 +55,3 @@ include lib/doctor/local.mk
 include lib/status/local.mk
 include lib/job/local.mk
 include lib/report/local.mk
-include lib/pingpong/local.mk
-include lib/verify/local.mk

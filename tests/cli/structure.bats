@@ -70,7 +70,7 @@ function_pointers() {
 
 @test "so do the ping-pong's pairing and blame" {
 	run -0 impurities "$BUILT"/lib/{model,rules,policy}/.libs/*.o \
-		"$BUILT"/lib/pingpong/.libs/{testbed,rails,pairing,turns,evidence,blame,mismatch,findings}.o
+		"$BUILT"/cli/pingpong/.libs/{testbed,rails,pairing,turns,evidence,blame,mismatch,findings}.o
 	run -1 grep -vxE 'node_list_format|vasprintf|open_memstream|fputs|fclose' <<<"$output" # they compose text
 }
 

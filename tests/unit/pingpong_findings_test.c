@@ -1,7 +1,7 @@
 /* What a ping-pong says of particular fabrics. */
 #include <string.h>
 
-#include "pingpong/evidence.h"
+#include "cli/pingpong/evidence.h"
 #include "pingpong_fixture.h"
 
 static void assert_report(struct world *world, const char *expected)

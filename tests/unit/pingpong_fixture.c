@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pingpong/blame.h"
-#include "pingpong/evidence.h"
-#include "pingpong/mismatch.h"
-#include "pingpong/pairing.h"
-#include "pingpong/rails.h"
-#include "pingpong/turns.h"
+#include "cli/pingpong/blame.h"
+#include "cli/pingpong/evidence.h"
+#include "cli/pingpong/mismatch.h"
+#include "cli/pingpong/pairing.h"
+#include "cli/pingpong/rails.h"
+#include "cli/pingpong/turns.h"
 #include "util/macros.h"
 
 int world_setup(void **state)

@@ -1,8 +1,8 @@
 /* An imaginary fabric, on which the real pairing and blame run without any traffic. */
 #pragma once
 
+#include "cli/pingpong/findings.h"
 #include "fixture.h"
-#include "pingpong/findings.h"
 
 #define MOST_NODES 4096
 #define MOST_RAILS 8

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "pingpong/bus.h"
-#include "pingpong/job_settings.h"
-#include "pingpong/protocol.h"
+#include "cli/pingpong/bus.h"
+#include "cli/pingpong/job_settings.h"
+#include "cli/pingpong/protocol.h"
 #include "pingpong_fixture.h"
 #include "util/file.h"
 #include "util/macros.h"

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pingpong/drain_rule.h"
-#include "pingpong/evidence.h"
+#include "cli/pingpong/evidence.h"
+#include "cli/pingpong/proof.h"
 #include "pingpong_fixture.h"
 #include "util/macros.h"
 

@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pingpong/counters.h"
-#include "pingpong/drain_rule.h"
+#include "cli/pingpong/counters.h"
+#include "cli/pingpong/proof.h"
+#include "cli/verify/batch.h"
 #include "pingpong_fixture.h"
 #include "policy/drain.h"
 #include "util/macros.h"
-#include "verify/batch.h"
 
 #define UNREACHABLE "ib:unreachable mlx5_0:1 no answer"
 #define SLOW "ib:slow mlx5_0:1 90 Gb/s"

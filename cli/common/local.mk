@@ -1,0 +1,3 @@
+cli_ib_check_SOURCES += \
+	cli/common/command.c cli/common/command.h \
+	cli/common/options.c

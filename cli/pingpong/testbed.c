@@ -1,0 +1,107 @@
+#include "cli/pingpong/testbed.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_names(const void *one, const void *other)
+{
+	return strverscmp(*(const char *const *)one, *(const char *const *)other);
+}
+
+int testbed_init(struct testbed *testbed, const char **names, size_t count)
+{
+	*testbed = (struct testbed){ .nodes = calloc(count + 1, sizeof(*testbed->nodes)) };
+	if (!testbed->nodes)
+		return -1;
+	qsort(names, count, sizeof(*names), compare_names);
+	for (size_t i = 0; i < count; i++)
+		if (i == 0 || strcmp(names[i], names[i - 1]) != 0)
+			text_copy(testbed->nodes[testbed->node_count++].name, NODE_NAME_SIZE, names[i]);
+	return 0;
+}
+
+void testbed_free(struct testbed *testbed)
+{
+	for (unsigned i = 0; i < testbed->node_count; i++)
+		free(testbed->nodes[i].ports);
+	free(testbed->nodes);
+	free(testbed->ports);
+	free(testbed->rails);
+}
+
+static int compare_with_node(const void *name, const void *node)
+{
+	return strverscmp(name, ((const struct job_node *)node)->name);
+}
+
+struct job_node *testbed_find(const struct testbed *testbed, const char *name)
+{
+	return bsearch(name, testbed->nodes, testbed->node_count, sizeof(*testbed->nodes), compare_with_node);
+}
+
+int testbed_set_ports(struct job_node *node, unsigned count)
+{
+	free(node->ports);
+	node->ports = count ? calloc(count, sizeof(*node->ports)) : NULL;
+	node->port_count = node->ports ? count : 0;
+	for (unsigned i = 0; i < node->port_count; i++)
+		node->ports[i].node = node;
+	return node->port_count == count ? 0 : -1;
+}
+
+bool testbed_is_usable(const struct job_port *port)
+{
+	return port->trouble.severity == SEVERITY_OFF && port->node->trouble.severity == SEVERITY_OFF;
+}
+
+int64_t testbed_top_mbps(const struct job_port *port)
+{
+	return port->bus_mbps && port->bus_mbps < port->link_mbps ? port->bus_mbps : port->link_mbps;
+}
+
+bool testbed_share_leaf(const struct job_port *port, const struct job_port *other)
+{
+	return strcmp(port->node->leaf, other->node->leaf) == 0;
+}
+
+bool testbed_is_past(enum code code)
+{
+	return code == CODE_FLAP || code == CODE_ERRORS;
+}
+
+void testbed_set_trouble(struct trouble *trouble, enum code code, enum severity severity, bool at_fault,
+			 const char *format, ...)
+{
+	va_list args;
+
+	if (trouble->severity != SEVERITY_OFF)
+		return;
+	*trouble = (struct trouble){ .code = code, .severity = severity, .at_fault = at_fault };
+	va_start(args, format);
+	text_format_clean(trouble->message, sizeof(trouble->message), format, args);
+	va_end(args);
+}
+
+static int compare_values(const void *one, const void *other)
+{
+	uint64_t a = *(const uint64_t *)one, b = *(const uint64_t *)other;
+
+	return (a > b) - (a < b);
+}
+
+uint64_t testbed_commonest(uint64_t *values, size_t count, unsigned *times)
+{
+	uint64_t commonest = 0;
+	unsigned run = 0;
+
+	*times = 0;
+	qsort(values, count, sizeof(*values), compare_values);
+	for (size_t i = 0; i < count; i++) {
+		run = i > 0 && values[i] == values[i - 1] ? run + 1 : 1;
+		if (run >= *times) {
+			commonest = values[i];
+			*times = run;
+		}
+	}
+	return commonest;
+}
