@@ -3,19 +3,19 @@ cli_ib_check_LDADD = lib/libcommand.la lib/libibcheck.la
 cli_ib_check_SOURCES = \
 	cli/capture.c cli/capture.h \
 	cli/check.c \
-	cli/doctor.c \
-	cli/drained.c \
-	cli/env.c \
-	cli/explain.c \
 	cli/fabric.c \
-	cli/forget.c \
-	cli/init.c \
-	cli/job.c \
-	cli/main.c \
-	cli/report.c \
-	cli/status.c
+	cli/main.c
 
 include cli/common/local.mk
+include cli/doctor/local.mk
+include cli/drained/local.mk
+include cli/env/local.mk
+include cli/explain/local.mk
+include cli/forget/local.mk
+include cli/init/local.mk
+include cli/job/local.mk
 include cli/pingpong/local.mk
+include cli/report/local.mk
+include cli/status/local.mk
 include cli/verify/local.mk
 include cli/view/local.mk

@@ -48,10 +48,3 @@ include lib/tell/local.mk
 include lib/drain/local.mk
 include lib/start/local.mk
 include lib/sweep/local.mk
-include lib/view/local.mk
-include lib/explain/local.mk
-include lib/init/local.mk
-include lib/doctor/local.mk
-include lib/status/local.mk
-include lib/job/local.mk
-include lib/report/local.mk

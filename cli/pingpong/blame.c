@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cli/pingpong/evidence.h"
+#include "cli/view/node_list.h"
 #include "util/macros.h"
-#include "view/node_list.h"
 
 #define GROUPS_NAMED 8
 #define LATE_FACTOR 5 /* a few more switches on the way do not add as much */

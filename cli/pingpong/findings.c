@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/view/node_list.h"
 #include "util/array.h"
 #include "util/macros.h"
-#include "view/node_list.h"
 
 void findings_add(struct findings *findings, struct job_finding finding, const char *format, ...)
 {

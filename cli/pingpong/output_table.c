@@ -3,7 +3,7 @@
 
 #include "cli/pingpong/evidence.h"
 #include "cli/pingpong/output.h"
-#include "view/node_list.h"
+#include "cli/view/node_list.h"
 
 static const char *port_name(const struct job_finding *finding)
 {

@@ -6,10 +6,10 @@
 
 #include "cli/pingpong/blame.h"
 #include "cli/pingpong/mismatch.h"
+#include "cli/view/node_list.h"
 #include "config/hostlist.h"
 #include "slurm/nodes/nodes.h"
 #include "util/array.h"
-#include "view/node_list.h"
 
 /* Beyond the duration: for the prologs and the retests. It also ends an allocation that nobody could give back. */
 #define SPARE_TIME (5 * MINUTE)

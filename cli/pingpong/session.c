@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/view/node_list.h"
 #include "config/hostlist.h"
 #include "slurm/launch/give_back.h"
 #include "util/array.h"
 #include "util/macros.h"
-#include "view/node_list.h"
 
 #define LAUNCH_LIMIT (5 * MINUTE)    /* for a step's first task: srun may have to wait for the job's prologs */
 #define GREETING_LIMIT (25 * SECOND) /* for each further one, which has its adapters to read and to open */

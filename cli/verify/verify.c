@@ -6,11 +6,11 @@
 
 #include "cli/pingpong/drain.h"
 #include "cli/verify/batch.h"
+#include "cli/view/node_list.h"
 #include "slurm/launch/waiting_jobs.h"
 #include "slurm/nodes/nodes.h"
 #include "util/array.h"
 #include "util/macros.h"
-#include "view/node_list.h"
 
 #define EPILOG_WAIT (10 * SECOND)
 #define NO_PARTNER "no sound idle node is free to be its partner"

@@ -2,10 +2,10 @@
 
 #include <time.h>
 
+#include "cli/view/node_list.h"
 #include "slurm/setup.h"
 #include "util/macros.h"
 #include "util/wall_clock.h"
-#include "view/node_list.h"
 
 #define DEFAULT_PERIOD (7 * DAY)
 

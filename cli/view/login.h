@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/common/command.h"
-#include "status/status.h"
+#include "cli/view/status.h"
 
 /* Reads --since and --until. */
 int login_read_period(const struct arguments *arguments, struct period *period);

@@ -1,5 +1,5 @@
 /* Which losses are the fabric's. */
-#include "view/fabric_event.h"
+#include "cli/view/fabric_event.h"
 
 #include <stdlib.h>
 

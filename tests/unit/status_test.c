@@ -1,12 +1,12 @@
 /* What `status` and `report` make of many nodes' notes and of many drains. */
-#include "status/status.h"
+#include "cli/view/status.h"
 
 #include <json-c/json.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/report/downtime.h"
 #include "fixture.h"
-#include "report/downtime.h"
 #include "util/macros.h"
 
 #define NOW INT64_C(1800000000)

@@ -1,0 +1,2 @@
+cli_ib_check_SOURCES += \
+	cli/drained/main.c

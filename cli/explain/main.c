@@ -1,0 +1,139 @@
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/explain/advice.h"
+#include "cli/explain/repair.h"
+#include "cli/view/login.h"
+
+#define BLANKS " \t\r\n"
+
+static int explain_published(const struct arguments *arguments, const char *nodes)
+{
+	struct arguments of_nodes = { .options[OPTION_CONFIG] = arguments->options[OPTION_CONFIG],
+				      .operand = nodes };
+	struct painter painter = paint_for(stdout);
+	struct login_status loaded;
+	int result = login_load_status(&of_nodes, &loaded);
+
+	if (result == 0)
+		status_explain(&loaded.status, &painter);
+	login_free_status(&loaded);
+	return result;
+}
+
+/* Takes "narrow", as much of a drain reason as was pasted, or else nodes. */
+static int explain_operand(const struct arguments *arguments)
+{
+	const char *operand = arguments->operand;
+	struct painter painter = paint_for(stdout);
+	char text[REASON_SIZE], *rest = text;
+	struct error error;
+
+	text_copy(text, sizeof(text), operand + strspn(operand, BLANKS));
+	if (strncasecmp(rest, "ib:", strlen("ib:")) == 0)
+		rest += strlen("ib:");
+	const char *name = strsep(&rest, BLANKS ":"), *subject = strsep(&rest, BLANKS);
+	int code = code_parse(name, &error);
+
+	if (code < 0 && !strchr(operand, ':') && !arguments->options[OPTION_ROOT] &&
+	    explain_published(arguments, operand) == 0)
+		return EXIT_SUCCESS;
+	if (code < 0)
+		return command_fail("%s", error.text);
+
+	/* `sinfo -R` cuts a reason short, so a subject with nothing after it may be part of another's name. */
+	struct advice_target target = advice_target(rest ? subject : "", NULL);
+	advice_print(code, &target, &painter);
+	return EXIT_SUCCESS;
+}
+
+static void explain_findings(const struct verdict *verdict, const struct finding *worst,
+			     const struct painter *painter)
+{
+	struct advice_target target = advice_target_of(worst);
+
+	putchar('\n');
+	for_each_finding(finding, verdict) {
+		if (finding->code != worst->code)
+			continue;
+		paint_severity(painter, finding->severity, code_severity_name(finding->severity));
+		printf(": %s %s\n", verdict_subject(finding->subject), finding->message);
+	}
+	advice_print(worst->code, &target, painter);
+}
+
+static int explain_node(const struct check *check, const struct arguments *arguments)
+{
+	struct painter painter = paint_for(stdout);
+	bool explained[CODE_COUNT] = { false };
+
+	printf("%s: ", check->node);
+	paint_verdict(&painter, check->verdict->severity);
+	putchar('\n');
+	if (check->verdict->finding_count == 0) {
+		puts("\nThere is no finding to explain. \"ib-check explain CODE\" explains any of these:");
+		advice_print_codes(&painter);
+	}
+	for_each_finding(finding, check->verdict) {
+		if (!explained[finding->code])
+			explain_findings(check->verdict, finding, &painter);
+		explained[finding->code] = true;
+	}
+	repair_print_tickets(check, &painter);
+	return EXIT_SUCCESS;
+}
+
+static void print_codes(void)
+{
+	struct painter painter = paint_for(stdout);
+
+	puts("Codes:");
+	advice_print_codes(&painter);
+	putchar('\n');
+}
+
+/* Alone, --node can only mean that node's own faults. With any other option it chooses the config's lines. */
+static bool names_another_node(const struct arguments *arguments)
+{
+	const char *node = arguments->options[OPTION_NODE];
+	struct check check;
+	struct error ignored;
+
+	for (int i = 0; i < OPTION_COUNT; i++)
+		if (!arguments->options[i] == (i == OPTION_NODE))
+			return false;
+	command_load_check(&(struct arguments){ 0 }, &check, &ignored);
+	bool is_another = strcmp(node, check.node) != 0 && strcmp(node, check.host) != 0;
+
+	check_close(&check);
+	return is_another;
+}
+
+static int run(const struct arguments *arguments)
+{
+	if (arguments->operand)
+		return explain_operand(arguments);
+	if (names_another_node(arguments))
+		return explain_published(arguments, arguments->options[OPTION_NODE]);
+	return command_with_check(arguments, explain_node);
+}
+
+const struct command explain_command = {
+	.name = "explain",
+	.operand = "CODE|NODES",
+	.summary = "give a finding's likely causes, what to run next, and the cure",
+	.details =
+		"Gives the likely causes of a finding, the commands to run next, and the cure. CODE may be a\n"
+		"whole drain reason. For NODES, explains all the faults that they have published, with a repair\n"
+		"ticket for each. With neither, checks this node and does the same; root also gets the card's\n"
+		"slot and serial number.\n",
+	.print_operands = print_codes,
+	.examples = "  ib-check explain\n"
+		    "  ib-check explain narrow\n"
+		    "  ib-check explain n1\n"
+		    "  ib-check explain \"$(sinfo -h -n n1 -o %E)\"\n",
+	.options = TAKES(DEEP) | TAKES_NODE_OPTIONS,
+	.reads_details = true,
+	.run = run,
+};

@@ -1,0 +1,2 @@
+cli_ib_check_SOURCES += \
+	cli/forget/main.c

@@ -1,0 +1,144 @@
+#include "cli/view/status_words.h"
+
+#include "cli/view/event_words.h"
+#include "cli/view/wording.h"
+#include "util/wall_clock.h"
+
+const struct status_state_info status_states[STATUS_STATE_COUNT] = {
+	[STATUS_DRAINED] = { "drained", "Drained", "drained", SEVERITY_FAIL },
+	[STATUS_ANNOTATED] = { "annotated", "Drained, and annotated by an admin, who must resume them", "annotated",
+			       SEVERITY_FAIL },
+	[STATUS_TAKEN_OVER] = { "taken-over", "Failing, and taken over by an admin's drain", "taken over",
+				SEVERITY_FAIL },
+	[STATUS_DOWN] = { "down", "Failing, and down or rebooting", "failing and down", SEVERITY_FAIL },
+	[STATUS_FAILING] = { "failing", "Failing but in service", "failing in service", SEVERITY_FAIL },
+	[STATUS_WOULD_DRAIN] = { "would-drain", "Would be drained, but for Action=observe",
+				 "failing under observation", SEVERITY_FAIL },
+	[STATUS_MENDED] = { "mended", "Sound again, but annotated by an admin, who must resume them",
+			    "sound again but drained", SEVERITY_WARN },
+	[STATUS_WARNED] = { "warned", "Warned", "warned", SEVERITY_WARN },
+	[STATUS_BAD_CONFIG] = { "bad-config", "Neither drained nor resumed until their ib-check.conf is corrected",
+				"with a bad config", SEVERITY_UNKNOWN },
+	[STATUS_UNCHECKED] = { "unchecked", "Unchecked", "unchecked", SEVERITY_UNKNOWN },
+	[STATUS_UNREADABLE] = { "unreadable", "Cannot tell, as their notes are damaged or from a later ib-check",
+				"unreadable", SEVERITY_UNKNOWN },
+	[STATUS_NOTED] = { "noted", "Noted for admins, with no warning to jobs", "noted", SEVERITY_NOTE },
+	[STATUS_UNPUBLISHED] = { "unpublished", "Not shown, as they have Publish=no", "with Publish=no",
+				 SEVERITY_NOTE, true },
+	[STATUS_POWERED_DOWN] = { "powered-down", "Powered down", "powered down", SEVERITY_NOTE, true },
+};
+
+#define RUN_DOCTOR "Run \"ib-check doctor\" on one of them."
+
+static const struct {
+	const char *words, *name, *next_step;
+} whys[WHY_COUNT] = {
+	[WITHHELD_FIRST_FAILURE] = { "not yet drained" },
+	[WITHHELD_OUTAGE] = { "as so many fail that they ask the controller in turns" },
+	[WITHHELD_MAX_DRAINED] = { "as MaxDrained is reached" },
+	[WITHHELD_FABRIC_EVENT] = { "as the fault is the fabric's" },
+	[WITHHELD_MAINTENANCE] = { "under a MAINT reservation" },
+	[WHY_BAD_CONFIG] = { "as their ib-check.conf has a mistake", "bad-config", RUN_DOCTOR },
+	[WHY_NO_STAMP] = { "as no health check has reported on them", "no-stamp",
+			   RUN_DOCTOR " A note that was overwritten is back within a day." },
+	[WHY_STALE] = { "as no health check has reported for over a day", "stale", RUN_DOCTOR },
+	[WHY_OLD_RELEASE] = { "as their ib-check is too old to say when it last ran", "old-release" },
+	[WHY_NO_PLACE] = { "as another program keeps JSON in their Comment", "json-comment",
+			   "Give them Publish=no, or move that program to the nodes' Extra." },
+	[WHY_NODE_DOWN] = { "as they are down or do not respond", "node-down" },
+};
+
+const char *status_why_name(enum status_why why)
+{
+	return why == WHY_NONE || why >= WHY_BAD_CONFIG ? whys[why].name : drain_withheld_names[why];
+}
+
+struct status_line status_heading(const struct status_node *member)
+{
+	const char *why = whys[member->why].words;
+	struct status_line line;
+
+	if (!why && member->state == STATUS_FAILING)
+		why = "until their next check";
+	if (!why && member->state == STATUS_UNCHECKED)
+		why = "as their own check cannot tell";
+	text_format(line.text, sizeof(line.text), "%s%s%s", status_states[member->state].heading, why ? ", " : "",
+		    why ? why : "");
+	return line;
+}
+
+const char *status_next_step(const struct status_node *member)
+{
+	return member->state == STATUS_BAD_CONFIG ? RUN_DOCTOR : whys[member->why].next_step;
+}
+
+struct status_line status_message(const struct node_finding *finding, enum resume resume)
+{
+	struct status_line line;
+
+	if (finding->code == NO_CODE) {
+		text_copy(line.text, sizeof(line.text), finding->message);
+		return line;
+	}
+	text_format(line.text, sizeof(line.text), "%s %s", verdict_subject(finding->subject), finding->message);
+	if (finding->remote.port)
+		text_append(line.text, sizeof(line.text), "; switch port %u", finding->remote.port);
+	if (finding->firmware[0])
+		text_append(line.text, sizeof(line.text), "; fw %s", finding->firmware);
+	if (resume != RESUME_WHEN_CLEAN)
+		text_append(line.text, sizeof(line.text), "; resume by hand, %s",
+			    resume == RESUME_BY_HAND_REPEATED ? "as this is the third drain in a day"
+							      : "or by ib-check verify");
+	return line;
+}
+
+const char *status_remark(const struct status *status, const struct status_node *member)
+{
+	const struct slurm_node *node = member->node;
+	const struct node_note *note = member->note;
+
+	if (node->silent)
+		return " (not responding)";
+	if (node->drained_by && node->has_jobs)
+		return " (jobs still running)";
+	if (member->state >= STATUS_BAD_CONFIG)
+		return "";
+	if (note->stamp.has_bad_config && member->why != WHY_BAD_CONFIG)
+		return " (its ib-check.conf has a mistake)";
+	if (note->stamp.checked && !node_note_is_fresh(note, status->view->now))
+		return " (unchecked for over a day)";
+	return member->state <= STATUS_ANNOTATED && status_passes(member, status->view->now)
+		       ? " (its own check passes)"
+		       : "";
+}
+
+void status_print_cause(const struct status *status, const struct node_finding *finding,
+			const struct painter *painter)
+{
+	paint_severity(painter, finding->severity, past_reason_code(finding));
+	if (finding->remote.name[0]) {
+		fputs(status_dead_switch(status, finding) ? " on dead switch " : " on switch ", painter->out);
+		paint_bold(painter, finding->remote.name);
+	}
+}
+
+void status_print_link(const struct status_link *link, FILE *out)
+{
+	const struct link_event *event = link->latest->event;
+
+	fprintf(out, "  %s: ", link->latest->node->name);
+	if (link->total == 1) {
+		event_words_print(link->latest, "", out);
+		fputc('\n', out);
+		return;
+	}
+	fprintf(out, "%s had ", event->port);
+	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
+		if (link->counts[kind])
+			fprintf(out, "%s, ",
+				wording_count((size_t)link->counts[kind], link_event_nouns[kind]).text);
+	fprintf(out, "the latest %s", wall_clock_between(event->after, event->before).text);
+	if (event->remote.port)
+		fprintf(out, " (switch %s port %u)", event->remote.name, event->remote.port);
+	fputc('\n', out);
+}
