@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "capture.h"
+#include "cli/capture/main.h"
 #include "cli/common/command.h"
 #include "util/macros.h"
 #include "util/paths.h"

@@ -43,8 +43,6 @@ include lib/slurm/accounting/local.mk
 include lib/slurm/launch/local.mk
 include lib/output/local.mk
 include lib/check/local.mk
-include lib/capture/local.mk
 include lib/tell/local.mk
 include lib/drain/local.mk
 include lib/start/local.mk
-include lib/sweep/local.mk

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "capture/replay.h"
-#include "probe/loopback.h"
+#include "cli/capture/replay.h"
+#include "cli/common/loopback.h"
 #include "state/record_file.h"
 #include "util/file.h"
 

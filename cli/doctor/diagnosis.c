@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "output/json_out.h"
+#include "cli/common/json_out.h"
 #include "util/macros.h"
 #include "util/text.h"
 

@@ -1,7 +1,7 @@
 /* What a job's environment tells its libraries about ports and paths, so that the test goes the same way. */
 #pragma once
 
-#include "probe/rc.h"
+#include "cli/common/rc.h"
 #include "util/error.h"
 
 /*

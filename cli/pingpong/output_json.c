@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
+#include "cli/common/json_out.h"
 #include "cli/pingpong/evidence.h"
 #include "cli/pingpong/output.h"
-#include "output/json_out.h"
 
 static void add_finding(struct json_object *item, const struct job_finding *finding)
 {

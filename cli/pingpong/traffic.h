@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "cli/common/rc.h"
 #include "cli/pingpong/testbed.h"
-#include "probe/rc.h"
 
 #define TRAFFIC_MEMORY (1 << 20)
 

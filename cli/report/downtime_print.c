@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "cli/common/json_out.h"
 #include "cli/view/status_words.h"
 #include "cli/view/wording.h"
-#include "output/json_out.h"
 #include "util/macros.h"
 
 #define MOST_ROWS 10

@@ -1,8 +1,8 @@
 /* `ib-check drained`: the status's groups of our own drains, which come first, with their whole reasons. */
 #include "cli/view/status_words.h"
 
+#include "cli/common/json_out.h"
 #include "cli/view/wording.h"
-#include "output/json_out.h"
 #include "util/macros.h"
 
 static size_t count_groups(const struct status *status)

@@ -1,5 +1,5 @@
+#include "cli/common/json_out.h"
 #include "cli/verify/verify.h"
-#include "output/json_out.h"
 #include "util/array.h"
 
 /* NULL for a pass. */

@@ -1,8 +1,8 @@
 /* Link events, as `status` and `job` both print them. */
 #pragma once
 
+#include "cli/common/json_out.h"
 #include "cli/view/cluster_view.h"
-#include "output/json_out.h"
 
 /* "in a fabric event", "during maintenance", or nothing. */
 const char *event_words_cause(const struct noted_event *noted);

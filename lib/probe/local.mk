@@ -16,9 +16,5 @@ lib_libcore_la_SOURCES += \
 	lib/probe/values.c lib/probe/values.h \
 	lib/probe/verbs.c
 
-lib_libcommand_la_SOURCES += \
-	lib/probe/loopback.c lib/probe/loopback.h \
-	lib/probe/rc.c lib/probe/rc.h
-
 check_PROGRAMS += \
 	tests/unit/cards_test

@@ -16,10 +16,6 @@ lib_libcore_la_SOURCES += \
 	lib/rules/rules.c lib/rules/rules.h \
 	lib/rules/thresholds.c lib/rules/thresholds.h
 
-lib_libcommand_la_SOURCES += \
-	lib/rules/sweep.c lib/rules/sweep.h \
-	lib/rules/sweep_host.c
-
 check_PROGRAMS += \
 	tests/unit/events_test \
 	tests/unit/history_test \

@@ -9,6 +9,3 @@ lib_libbase_la_SOURCES += \
 	lib/util/text.c lib/util/text.h \
 	lib/util/wall_clock.c lib/util/wall_clock.h \
 	lib/util/worker.c lib/util/worker.h
-
-lib_libcommand_la_SOURCES += \
-	lib/util/scratch.c lib/util/scratch.h

@@ -1,9 +1,9 @@
 /* Any text is a subnet or gets a clean FILE:LINE message. What is taken can be compared, and is read back as
  * written. */
-#include "fabric/topology.h"
-#include "fabric/match.h"
+#include "cli/fabric/topology.h"
+#include "cli/fabric/cabling.h"
+#include "cli/fabric/match.h"
 #include "fuzz.h"
-#include "sweep/cabling.h"
 
 static struct subnet *parse(const void *data, size_t size)
 {

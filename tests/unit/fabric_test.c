@@ -2,8 +2,8 @@
 #include <infiniband/mad.h>
 #include <string.h>
 
+#include "cli/fabric/sweep_rules.h"
 #include "fixture.h"
-#include "rules/sweep.h"
 
 #define ONE_LANE 1
 #define FOUR_LANES 2

@@ -1,12 +1,12 @@
 /* Files in ibnetdiscover's format, and how two of them differ. */
-#include "fabric/topology.h"
+#include "cli/fabric/topology.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "fabric/match.h"
+#include "cli/fabric/cabling.h"
+#include "cli/fabric/match.h"
 #include "fixture.h"
-#include "sweep/cabling.h"
 #include "util/macros.h"
 
 #define TEXT_SIZE 4096

@@ -6,13 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/capture/scratch.h"
 #include "fixture.h"
 #include "settings/answer.h"
 #include "settings/rivals.h"
 #include "settings/statement.h"
 #include "util/child.h"
 #include "util/macros.h"
-#include "util/scratch.h"
 
 #define NOBODY 65534
 

@@ -1,0 +1,107 @@
+#include "cli/common/json_out.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
+
+#define SCHEMA 1
+#define STYLE JSON_C_TO_STRING_NOSLASHESCAPE
+
+struct json_object *json_out_start(void)
+{
+	struct json_object *object = json_object_new_object();
+
+	json_out_number(object, "schema", SCHEMA);
+	return object;
+}
+
+void json_out_finish(struct json_object *object, FILE *out)
+{
+	fprintf(out, "%s\n", json_object_to_json_string_ext(object, STYLE));
+	json_object_put(object);
+}
+
+void json_out_text(struct json_object *object, const char *key, const char *text)
+{
+	json_object_object_add(object, key, text && text[0] ? json_object_new_string(text) : NULL);
+}
+
+void json_out_number(struct json_object *object, const char *key, int64_t number)
+{
+	json_object_object_add(object, key, number ? json_object_new_int64(number) : NULL);
+}
+
+void json_out_gbps(struct json_object *object, const char *key, int64_t mbps)
+{
+	double gbps = (double)mbps / 1000;
+	struct phrase digits;
+
+	text_format(digits.text, sizeof(digits.text), "%g", gbps);
+	json_object_object_add(object, key, mbps ? json_object_new_double_s(gbps, digits.text) : NULL);
+}
+
+void json_out_count(struct json_object *object, const char *key, int64_t count)
+{
+	json_object_object_add(object, key, json_object_new_int64(count));
+}
+
+void json_out_flag(struct json_object *object, const char *key, bool flag)
+{
+	json_object_object_add(object, key, json_object_new_boolean(flag));
+}
+
+void json_out_decimal(struct json_object *object, const char *key, double number)
+{
+	struct phrase digits;
+
+	text_format(digits.text, sizeof(digits.text), "%.3f", number);
+	json_object_object_add(object, key, json_object_new_double_s(number, digits.text));
+}
+
+void json_out_words(struct json_object *object, const char *key, const char *list)
+{
+	struct json_object *array = json_out_array(object, key);
+
+	for (size_t length; *(list += strspn(list, ",")); list += length) {
+		length = strcspn(list, ",");
+		json_object_array_add(array, json_object_new_string_len(list, (int)length));
+	}
+}
+
+struct json_object *json_out_object(struct json_object *object, const char *key)
+{
+	struct json_object *inner = json_object_new_object();
+
+	json_object_object_add(object, key, inner);
+	return inner;
+}
+
+struct json_object *json_out_array(struct json_object *object, const char *key)
+{
+	struct json_object *array = json_object_new_array();
+
+	json_object_object_add(object, key, array);
+	return array;
+}
+
+struct json_object *json_out_item(struct json_object *array)
+{
+	struct json_object *item = json_object_new_object();
+
+	json_object_array_add(array, item);
+	return item;
+}
+
+void json_out_add_copy(struct json_object *array, struct json_object *item)
+{
+	struct json_object *copy = json_object_new_boolean(false);
+	char *text = strdup(json_object_to_json_string_ext(item, STYLE));
+
+	if (copy && text)
+		json_object_set_serializer(copy, json_object_userdata_to_json_string, text,
+					   json_object_free_userdata);
+	else
+		free(text);
+	json_object_array_add(array, copy);
+}
