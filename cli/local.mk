@@ -16,6 +16,7 @@ include cli/init/local.mk
 include cli/job/local.mk
 include cli/pingpong/local.mk
 include cli/report/local.mk
+include cli/slurm/local.mk
 include cli/status/local.mk
 include cli/verify/local.mk
 include cli/view/local.mk

@@ -37,10 +37,6 @@ include lib/rules/local.mk
 include lib/steer/local.mk
 include lib/policy/local.mk
 include lib/slurm/local.mk
-include lib/slurm/nodes/local.mk
-include lib/slurm/jobs/local.mk
-include lib/slurm/accounting/local.mk
-include lib/slurm/launch/local.mk
 include lib/output/local.mk
 include lib/check/local.mk
 include lib/tell/local.mk

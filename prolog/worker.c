@@ -9,7 +9,7 @@
 #include "check/stages.h"
 #include "drain/node_drain.h"
 #include "slurm/cluster.h"
-#include "slurm/jobs/jobs.h"
+#include "slurm/jobs.h"
 #include "start/end_step.h"
 #include "start/hold.h"
 #include "start/refusal.h"

@@ -5,11 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/doctor/release.h"
+#include "cli/doctor/setup.h"
 #include "model/mode.h"
 #include "settings/conf_search.h"
-#include "slurm/nodes/nodes.h"
-#include "slurm/release.h"
-#include "slurm/setup.h"
+#include "slurm/nodes.h"
 #include "util/macros.h"
 #include "util/paths.h"
 #include "util/worker.h"

@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "cli/common/command.h"
+#include "cli/doctor/setup.h"
 #include "cli/fabric/fabric.h"
 #include "cli/fabric/sweep.h"
 #include "slurm/cluster.h"
-#include "slurm/setup.h"
 #include "util/file.h"
 #include "util/macros.h"
 

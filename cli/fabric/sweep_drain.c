@@ -3,7 +3,7 @@
 
 #include "drain/drainer.h"
 #include "policy/link_wait.h"
-#include "slurm/nodes/nodes.h"
+#include "slurm/nodes.h"
 
 static bool is_against_host(const struct fault *fault)
 {

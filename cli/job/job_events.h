@@ -1,9 +1,9 @@
 /* Was it the network? The link events on a job's nodes while it ran, and all that keeps us from knowing. */
 #pragma once
 
+#include "cli/slurm/job_runs.h"
 #include "cli/view/cluster_view.h"
 #include "output/paint.h"
-#include "slurm/accounting/job_runs.h"
 
 /* Why there may have been events that are not listed. */
 enum gap {

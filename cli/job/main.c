@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
+#include "cli/doctor/setup.h"
 #include "cli/job/job_events.h"
 #include "cli/view/login.h"
-#include "slurm/setup.h"
 #include "util/wall_clock.h"
 
 /* Without the nodes' notes there is still the job's AdminComment, so that failure is part of the answer. */

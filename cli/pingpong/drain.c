@@ -1,8 +1,8 @@
 #include "cli/pingpong/drain.h"
 
 #include "cli/pingpong/proof.h"
-#include "slurm/jobs/own_job.h"
-#include "slurm/nodes/nodes.h"
+#include "cli/slurm/own_job.h"
+#include "slurm/nodes.h"
 
 enum drain_outcome pingpong_apply(const struct pingpong *pingpong, const struct drain_test *test,
 				  struct node_table *table, char action[MESSAGE_SIZE])

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/pingpong/testbed.h"
-#include "slurm/launch/candidates.h"
-#include "slurm/launch/job_gres.h"
+#include "cli/slurm/candidates.h"
+#include "cli/slurm/job_gres.h"
 
 /* For nodes in service that are busy. */
 #define ALLOCATION_WAIT (20 * SECOND)

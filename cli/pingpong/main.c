@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "cli/common/command.h"
+#include "cli/doctor/setup.h"
 #include "cli/pingpong/drain.h"
 #include "cli/pingpong/output.h"
 #include "cli/pingpong/protocol.h"
 #include "cli/pingpong/requeue.h"
 #include "cli/pingpong/task.h"
 #include "cli/pingpong/traffic_options.h"
-#include "slurm/setup.h"
 
 /* A node's part. A mistake in its config does not keep it from being tested. */
 static int serve(const struct arguments *arguments)

@@ -8,7 +8,7 @@
 #include "cli/pingpong/mismatch.h"
 #include "cli/view/node_list.h"
 #include "config/hostlist.h"
-#include "slurm/nodes/nodes.h"
+#include "slurm/nodes.h"
 #include "util/array.h"
 
 /* Beyond the duration: for the prologs and the retests. It also ends an allocation that nobody could give back. */

@@ -3,9 +3,9 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "slurm/jobs/exclusion.h"
-#include "slurm/jobs/job_notes.h"
-#include "slurm/setup.h"
+#include "cli/doctor/setup.h"
+#include "slurm/exclusion.h"
+#include "slurm/job_notes.h"
 
 #define TIME_TO_BE_KILLED MINUTE
 

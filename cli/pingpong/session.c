@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/slurm/give_back.h"
 #include "cli/view/node_list.h"
 #include "config/hostlist.h"
-#include "slurm/launch/give_back.h"
 #include "util/array.h"
 #include "util/macros.h"
 

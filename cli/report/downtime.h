@@ -1,9 +1,9 @@
 /* What our drains have cost over a period, by link, by switch and by code, from slurmdbd's events. */
 #pragma once
 
+#include "cli/slurm/accounting.h"
 #include "cli/view/status.h"
 #include "output/paint.h"
-#include "slurm/accounting/node_events.h"
 
 /* A drain that an admin took over is known by its first event, so events are needed from this long before. */
 #define DOWNTIME_LOOK_BACK (30 * DAY)

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
+#include "cli/doctor/setup.h"
 #include "cli/report/downtime.h"
 #include "cli/view/login.h"
-#include "slurm/setup.h"
 
 /* The drains are reported even if the controller will not show the nodes, whose notes have the link events. */
 static int print(const struct arguments *arguments, const struct site *site, struct period period)

@@ -1,8 +1,8 @@
 /* Which nodes are verified together, and with which partners. Pure. */
 #pragma once
 
+#include "cli/slurm/candidates.h"
 #include "model/node_table.h"
-#include "slurm/launch/candidates.h"
 
 /* So that most idle nodes stay free for jobs, and the test does not fill the fabric. */
 #define BATCH_SUBJECTS 64

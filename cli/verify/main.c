@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "cli/doctor/setup.h"
 #include "cli/pingpong/traffic_options.h"
-#include "slurm/setup.h"
 
 static int verify_and_print(const struct verify_request *request, bool as_json)
 {

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "cli/pingpong/drain.h"
+#include "cli/slurm/test_job.h"
 #include "cli/verify/batch.h"
 #include "cli/view/node_list.h"
-#include "slurm/launch/waiting_jobs.h"
-#include "slurm/nodes/nodes.h"
+#include "slurm/nodes.h"
 #include "util/array.h"
 #include "util/macros.h"
 

@@ -3,7 +3,7 @@
 
 #include "cli/view/hosts.h"
 #include "config/config.h"
-#include "slurm/nodes/nodes.h"
+#include "slurm/nodes.h"
 
 /* A fabric event, or the losses of one piece of maintenance. */
 struct shared_loss {

@@ -2,8 +2,8 @@
 
 #include <time.h>
 
+#include "cli/doctor/setup.h"
 #include "cli/view/node_list.h"
-#include "slurm/setup.h"
 #include "util/macros.h"
 #include "util/wall_clock.h"
 

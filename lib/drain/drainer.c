@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "slurm/cluster.h"
-#include "slurm/nodes/nodes.h"
-#include "slurm/nodes/partitions.h"
+#include "slurm/nodes.h"
+#include "slurm/partitions.h"
 #include "util/file.h"
 #include "util/log.h"
 #include "util/paths.h"

@@ -4,7 +4,7 @@
 #include "check/stages.h"
 #include "drain/drainer.h"
 #include "drain/node_drain.h"
-#include "slurm/nodes/nodes.h"
+#include "slurm/nodes.h"
 #include "util/log.h"
 
 static int save_history(void *check, struct error *error)

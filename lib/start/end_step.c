@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "slurm/cluster.h"
-#include "slurm/jobs/jobs.h"
+#include "slurm/jobs.h"
 #include "util/log.h"
 
 /* The refusal must reach srun before the kill does. */

@@ -1,7 +1,7 @@
 #include "start/hold.h"
 
 #include "slurm/cluster.h"
-#include "slurm/jobs/exclusion.h"
+#include "slurm/exclusion.h"
 #include "start/move.h"
 #include "util/log.h"
 #include "util/macros.h"

@@ -2,7 +2,7 @@
 #include "start/prolog.h"
 
 #include "slurm/cluster.h"
-#include "slurm/jobs/job_notes.h"
+#include "slurm/job_notes.h"
 #include "start/move.h"
 #include "start/refusal.h"
 #include "util/log.h"

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "slurm/jobs/exclusion.h"
-#include "slurm/jobs/job_notes.h"
-#include "slurm/nodes/nodes.h"
+#include "slurm/exclusion.h"
+#include "slurm/job_notes.h"
+#include "slurm/nodes.h"
 #include "util/log.h"
 
 /* Returns whether the job can do without the nodes whose faults last, or -1. An error says why not. */

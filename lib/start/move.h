@@ -1,7 +1,7 @@
 /* Moves or ends a job whose nodes will not do. policy/placement.h decides; this acts. */
 #pragma once
 
-#include "slurm/jobs/jobs.h"
+#include "slurm/jobs.h"
 
 #define CANNOT_RUN "ib-check: %s: the job cannot run on this node: %s"
 

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#include "slurm/jobs/jobs.h"
+#include "slurm/jobs.h"
 
 /* Numbers a running job's run, from 1. */
 uint8_t refusal_run_of(const struct job *job);

@@ -1,9 +1,9 @@
 #include "start/restart.h"
 
+#include "slurm/check_step.h"
 #include "slurm/cluster.h"
-#include "slurm/jobs/check_step.h"
-#include "slurm/jobs/exclusion.h"
-#include "slurm/jobs/job_notes.h"
+#include "slurm/exclusion.h"
+#include "slurm/job_notes.h"
 #include "state/history_file.h"
 #include "state/job_file.h"
 #include "state/record_file.h"

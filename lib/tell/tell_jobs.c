@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "slurm/cluster.h"
-#include "slurm/jobs/job_notes.h"
-#include "slurm/jobs/jobs.h"
+#include "slurm/job_notes.h"
+#include "slurm/jobs.h"
 #include "state/job_file.h"
 #include "util/file.h"
 #include "util/log.h"

@@ -81,7 +81,7 @@ function_pointers() {
 }
 
 @test "only lib/slurm calls the controller, and no library code exits or prints by itself" {
-	objects=("$BUILT"/lib/{*,slurm/*}/.libs/*.o)
+	objects=("$BUILT"/lib/*/.libs/*.o)
 	run -0 nm -A --undefined-only "${objects[@]}"
 	symbols=$output
 	run -1 grep -E ' slurm_' < <(grep -vE '/lib/slurm/| slurm_hostlist_' <<<"$symbols")

@@ -1,4 +1,4 @@
-#include "slurm/launch/candidates.h"
+#include "cli/slurm/candidates.h"
 
 #include <stdlib.h>
 #include <string.h>

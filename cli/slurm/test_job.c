@@ -1,4 +1,4 @@
-#include "slurm/launch/waiting_jobs.h"
+#include "cli/slurm/test_job.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-#include "slurm/jobs/own_job.h"
+#include "cli/slurm/own_job.h"
 
-#include "slurm/jobs/job_info.h"
+#include "slurm/job_info.h"
 
 int own_job_shares_node(uint32_t id, const char *node, struct error *error)
 {

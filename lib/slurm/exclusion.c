@@ -1,10 +1,10 @@
-#include "slurm/jobs/exclusion.h"
+#include "slurm/exclusion.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "slurm/jobs/job_info.h"
-#include "slurm/nodes/nodes.h"
+#include "slurm/job_info.h"
+#include "slurm/nodes.h"
 #include "util/macros.h"
 #include "util/text.h"
 #include "util/wall_clock.h"

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "slurm/site.h"
+#include "cli/slurm/setup.h"
 
 #define JOB_WHOLE (-1)
 

@@ -1,4 +1,4 @@
-#include "slurm/site.h"
+#include "cli/slurm/setup.h"
 
 #include <string.h>
 

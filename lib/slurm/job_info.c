@@ -1,4 +1,4 @@
-#include "slurm/jobs/job_info.h"
+#include "slurm/job_info.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "slurm/site.h"
+#include "cli/slurm/setup.h"
 
 /* slurmdbd keeps 255 bytes of a reason, which may not be all of one of ours. */
 #define NODE_EVENT_REASON_SIZE 256

@@ -1,10 +1,10 @@
-#include "slurm/accounting/job_runs.h"
+#include "cli/slurm/job_runs.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#include "slurm/accounting/accounting_call.h"
+#include "cli/slurm/accounting_call.h"
 #include "util/clock.h"
 #include "util/macros.h"
 

@@ -1,4 +1,4 @@
-#include "slurm/accounting/accounting_call.h"
+#include "cli/slurm/accounting_call.h"
 
 int accounting_call_open(struct accounting_call *call, const struct site *site, struct error *error)
 {

@@ -1,9 +1,9 @@
-#include "slurm/accounting/node_events.h"
+#include "cli/slurm/accounting.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "slurm/accounting/accounting_call.h"
+#include "cli/slurm/accounting_call.h"
 #include "util/macros.h"
 #include "util/text.h"
 

@@ -1,4 +1,4 @@
-#include "slurm/jobs/check_step.h"
+#include "slurm/check_step.h"
 
 #include <grp.h>
 #include <inttypes.h>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "model/job_state.h"
-#include "slurm/jobs/job_info.h"
+#include "slurm/job_info.h"
 #include "util/child.h"
 
 #define MOST_WORDS 16

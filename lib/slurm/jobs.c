@@ -1,12 +1,12 @@
-#include "slurm/jobs/jobs.h"
+#include "slurm/jobs.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
-#include "slurm/jobs/job_info.h"
-#include "slurm/jobs/job_notes.h"
+#include "slurm/job_info.h"
+#include "slurm/job_notes.h"
 #include "util/log.h"
 
 static bool is_in_state(const slurm_job_info_t *info, enum job_states state)

@@ -1,4 +1,4 @@
-#include "slurm/launch/job_gres.h"
+#include "cli/slurm/job_gres.h"
 
 #include <string.h>
 

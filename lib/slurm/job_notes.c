@@ -1,8 +1,8 @@
-#include "slurm/jobs/job_notes.h"
+#include "slurm/job_notes.h"
 
 #include <string.h>
 
-#include "slurm/jobs/job_info.h"
+#include "slurm/job_info.h"
 
 #define TRIES 6
 #define PAUSE 100

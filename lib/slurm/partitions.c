@@ -1,4 +1,4 @@
-#include "slurm/nodes/partitions.h"
+#include "slurm/partitions.h"
 
 #include "slurm/compat.h"
 

@@ -1,13 +1,13 @@
-#include "slurm/setup.h"
+#include "cli/doctor/setup.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/doctor/release.h"
 #include "probe/subprocess.h"
 #include "slurm/cluster.h"
 #include "slurm/compat.h"
-#include "slurm/release.h"
 #include "util/child.h"
 #include "util/clock.h"
 #include "util/macros.h"

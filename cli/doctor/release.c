@@ -1,4 +1,4 @@
-#include "slurm/release.h"
+#include "cli/doctor/release.h"
 
 #include <link.h>
 #include <stdio.h>

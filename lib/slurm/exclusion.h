@@ -1,7 +1,7 @@
 /* Keeps a requeued job off faulty nodes. One whose exclusions leave it too few is held, so that is asked first. */
 #pragma once
 
-#include "slurm/jobs/jobs.h"
+#include "slurm/jobs.h"
 
 #define MOST_COMPONENTS 128 /* Slurm's limit */
 

@@ -3,8 +3,8 @@
 
 #include <slurm/slurmdb.h>
 
+#include "cli/slurm/setup.h"
 #include "slurm/compat.h"
-#include "slurm/site.h"
 
 /* Slurm's lists are passed as plain pointers, since their type has had two names. */
 struct accounting_call {

@@ -2,7 +2,7 @@
  * The controller's answer is packed into one block, which the table points into and which job starts share through
  * the run folder. For each node it has the numbers, and then the texts in the order of read_node().
  */
-#include "slurm/nodes/nodes.h"
+#include "slurm/nodes.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "slurm/launch/give_back.h"
+#include "cli/slurm/give_back.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
