@@ -32,13 +32,11 @@ include lib/config/local.mk
 include lib/state/local.mk
 include lib/settings/local.mk
 include lib/probe/local.mk
-include lib/fabric/local.mk
 include lib/rules/local.mk
 include lib/steer/local.mk
 include lib/policy/local.mk
 include lib/slurm/local.mk
 include lib/output/local.mk
 include lib/check/local.mk
-include lib/tell/local.mk
 include lib/drain/local.mk
-include lib/start/local.mk
+include lib/job/local.mk

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 
 #include "drain/node_drain.h"
-#include "fabric/port_query.h"
+#include "job/prolog.h"
+#include "probe/port_query.h"
 #include "slurm/cluster.h"
-#include "start/prolog.h"
 #include "util/log.h"
 #include "util/paths.h"
 

@@ -8,12 +8,12 @@
 
 #include "check/stages.h"
 #include "drain/node_drain.h"
+#include "job/end_step.h"
+#include "job/refusal.h"
+#include "job/restart.h"
+#include "job/wait.h"
 #include "slurm/cluster.h"
 #include "slurm/jobs.h"
-#include "start/end_step.h"
-#include "start/hold.h"
-#include "start/refusal.h"
-#include "start/restart.h"
 #include "state/conf_path.h"
 #include "util/log.h"
 

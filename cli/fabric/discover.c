@@ -5,7 +5,7 @@
 #include <infiniband/umad.h>
 #include <string.h>
 
-#include "fabric/port_query.h"
+#include "probe/port_query.h"
 #include "probe/subprocess.h"
 
 #define LONGEST_SWEEP (10 * MINUTE)

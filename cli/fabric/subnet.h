@@ -1,7 +1,7 @@
 /* What one sweep saw of a subnet, with no judgement. It lies in shared memory, where a child can fill it in. */
 #pragma once
 
-#include "fabric/decode.h"
+#include "probe/decode.h"
 
 #define SUBNET_MAX_NODES 65536 /* a subnet has 49,151 LIDs */
 #define SUBNET_MAX_PORTS 524288

@@ -7,3 +7,6 @@ lib_libcore_la_SOURCES += \
 	lib/check/node_variables.c \
 	lib/check/probe_lock.c \
 	lib/check/stages.h
+
+lib_libibcheck_la_SOURCES += \
+	lib/check/tell_jobs.c lib/check/tell_jobs.h

@@ -1,7 +1,7 @@
 /* The check's stage beyond sysfs: which ports get MADs or a loopback message, and for how long. */
 #include "check/stages.h"
 
-#include "fabric/port_query.h"
+#include "probe/port_query.h"
 #include "probe/subprocess.h"
 #include "rules/rules.h"
 #include "util/child.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "check/check.h"
+#include "check/tell_jobs.h"
 #include "policy/drain.h"
-#include "tell/tell_jobs.h"
 
 /*
  * Does all that, and saves the history. It needs libc alone unless there is something to ask or to tell. `step` is

@@ -16,5 +16,13 @@ lib_libcore_la_SOURCES += \
 	lib/probe/values.c lib/probe/values.h \
 	lib/probe/verbs.c
 
+lib_libibcheck_la_SOURCES += \
+	lib/probe/decode.c lib/probe/decode.h \
+	lib/probe/mads.c lib/probe/mads.h \
+	lib/probe/port_query.c lib/probe/port_query.h
+
 check_PROGRAMS += \
-	tests/unit/cards_test
+	tests/unit/cards_test \
+	tests/unit/fabric_test \
+	tests/unit/mads_test \
+	tests/unit/topology_test

@@ -100,7 +100,7 @@ function_pointers() {
 	symbols=$output
 	run -1 grep -E ' (time|gettimeofday|clock_gettime|timespec_get)$' <<<"$symbols"
 	# Link events are dated for people, and for other nodes to compare.
-	run -1 grep -E '/lib/(model|state|probe|rules|policy|check)/.* wall_clock_' < <(grep -v /node_events.o: <<<"$symbols")
+	run -1 grep -E '/lib/(model|state|probe|rules|policy|check)/.* wall_clock_' < <(grep -vE '/(node_events|tell_jobs).o:' <<<"$symbols")
 	run -1 grep -E ' (time|gettimeofday|timespec_get|wall_clock_.*)$' < <(nm -A --undefined-only \
 		"$BUILT"/lib/util/.libs/*.o | grep -v /wall_clock.o:)
 	run -0 grep -ho --exclude=wall_clock.c 'CLOCK_[A-Z_]*' "$TOP"/lib/util/*.c

@@ -1,5 +1,5 @@
 /* What is done about datagrams that are lost, late or turned down. libibumad's calls are replaced by a script. */
-#include "fabric/mads.h"
+#include "probe/mads.h"
 
 #include <errno.h>
 #include <infiniband/umad.h>

@@ -1,4 +1,4 @@
-#include "start/move.h"
+#include "job/move.h"
 
 #include <string.h>
 

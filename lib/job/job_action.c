@@ -1,10 +1,10 @@
 /* The prolog's dealings with the controller about its job. */
-#include "start/prolog.h"
+#include "job/prolog.h"
 
+#include "job/move.h"
+#include "job/refusal.h"
 #include "slurm/cluster.h"
 #include "slurm/job_notes.h"
-#include "start/move.h"
-#include "start/refusal.h"
 #include "util/log.h"
 
 static bool is_held_by_plugin(const struct starting_job *starting, const struct job *job,

@@ -1,4 +1,4 @@
-#include "start/refusal.h"
+#include "job/refusal.h"
 
 #include "slurm/cluster.h"
 #include "state/job_file.h"

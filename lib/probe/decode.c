@@ -1,4 +1,4 @@
-#include "fabric/decode.h"
+#include "probe/decode.h"
 
 #include <infiniband/mad.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "start/end_step.h"
+#include "job/end_step.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,14 +1,14 @@
-#include "start/prolog.h"
+#include "job/prolog.h"
 
 #include <stdlib.h>
 
 #include "check/stages.h"
 #include "drain/node_drain.h"
+#include "job/site_files.h"
 #include "policy/comment.h"
 #include "policy/link_wait.h"
 #include "policy/placement.h"
 #include "slurm/cluster.h"
-#include "start/site_plugin.h"
 #include "state/conf_path.h"
 #include "state/job_file.h"
 #include "state/node_jobs.h"

@@ -1,4 +1,4 @@
-#include "start/site_plugin.h"
+#include "job/site_files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "start/restart.h"
+#include "job/restart.h"
 
 #include "slurm/check_step.h"
 #include "slurm/cluster.h"

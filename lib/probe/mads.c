@@ -1,5 +1,5 @@
 /* libibmad's own calls ask one thing at a time, so every silent port of a sweep would add its whole timeout. */
-#include "fabric/mads.h"
+#include "probe/mads.h"
 
 #include <errno.h>
 #include <infiniband/umad.h>

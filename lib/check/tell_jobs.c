@@ -1,4 +1,4 @@
-#include "tell/tell_jobs.h"
+#include "check/tell_jobs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* What a port can learn one hop away, and from its subnet manager. */
 #pragma once
 
-#include "fabric/mads.h"
 #include "model/history.h"
+#include "probe/mads.h"
 
 /* As sminfo has, since a manager that is working out routes is slow to answer. */
 #define SM_RETRY ((struct retry){ 1000, 3 })

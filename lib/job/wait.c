@@ -1,8 +1,8 @@
-#include "start/hold.h"
+#include "job/wait.h"
 
+#include "job/move.h"
 #include "slurm/cluster.h"
 #include "slurm/exclusion.h"
-#include "start/move.h"
 #include "util/log.h"
 #include "util/macros.h"
 #include "util/worker.h"

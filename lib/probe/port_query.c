@@ -1,9 +1,9 @@
-#include "fabric/port_query.h"
+#include "probe/port_query.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
-#include "fabric/decode.h"
+#include "probe/decode.h"
 #include "util/file.h"
 #include "util/macros.h"
 
