@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "settings/script_file.h"
-#include "steer/gate.h"
+#include "steer/admission.h"
 
 enum step_kind {
 	KIND_TASKS, /* srun's */

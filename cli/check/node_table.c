@@ -101,7 +101,7 @@ static void print_port(const struct table *table, const struct port *port)
 		return;
 	print_cells(table, &row, snapshot_is_live(port) ? "" : port->role || port->state ? roles[port->role] : "-");
 	if (snapshot_is_live(port))
-		paint_verdict(table->painter, SEVERITY_NOTE);
+		paint_verdict(table->painter, SEVERITY_INFO);
 	fputc('\n', table->painter->out);
 }
 

@@ -37,7 +37,7 @@ void diagnosis_advise(struct diagnosis *diagnosis, const char *line, const char 
 
 enum severity diagnosis_verdict(const struct diagnosis *diagnosis)
 {
-	enum severity worst = SEVERITY_NOTE;
+	enum severity worst = SEVERITY_INFO;
 
 	for (unsigned i = 0; i < diagnosis->count; i++)
 		worst = MAX(worst, diagnosis->remarks[i].severity);
@@ -71,7 +71,7 @@ void diagnosis_print(const struct diagnosis *diagnosis, const struct painter *pa
 
 	for (unsigned i = 0; i < diagnosis->count; i++) {
 		print_remark(&diagnosis->remarks[i], painter);
-		problems += diagnosis->remarks[i].severity > SEVERITY_NOTE;
+		problems += diagnosis->remarks[i].severity > SEVERITY_INFO;
 	}
 	if (problems == 0)
 		fputs("\nib-check is set up well on this host.\n", painter->out);

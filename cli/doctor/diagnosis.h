@@ -26,7 +26,7 @@ void diagnosis_add(struct diagnosis *diagnosis, const char *topic, enum severity
 void diagnosis_advise(struct diagnosis *diagnosis, const char *line, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
-/* The worst severity, and at least SEVERITY_NOTE. */
+/* The worst severity, and at least SEVERITY_INFO. */
 enum severity diagnosis_verdict(const struct diagnosis *diagnosis);
 
 void diagnosis_print(const struct diagnosis *diagnosis, const struct painter *painter);

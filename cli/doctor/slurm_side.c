@@ -32,7 +32,7 @@ static void examine_config(const struct check *check, const struct error *bad_co
 	} else if (access(file, F_OK) < 0) {
 		diagnosis_add(found, "config", OK, "the defaults, with no %s; \"ib-check init\" prints one", file);
 	} else if (config->observe) {
-		diagnosis_add(found, "config", SEVERITY_NOTE, "%s has Action=observe, so nothing is drained", file);
+		diagnosis_add(found, "config", SEVERITY_INFO, "%s has Action=observe, so nothing is drained", file);
 	} else {
 		diagnosis_add(found, "config", OK, "%s", file);
 	}
@@ -56,7 +56,7 @@ static void examine_node_names(const struct config_file *file, struct diagnosis 
 	nodes_free(&nodes);
 	if (!line)
 		return;
-	diagnosis_add(found, "node-names", SEVERITY_NOTE,
+	diagnosis_add(found, "node-names", SEVERITY_INFO,
 		      "%s:%u names no node of this cluster, so it has no effect", file->path, line);
 	diagnosis_advise(found, "", "Spell NodeName= as \"sinfo\" shows the nodes");
 }
@@ -157,7 +157,7 @@ static void examine_plugin(const struct setup *setup, const char *plugin, struct
 		diagnosis_add(found, "plugin", SEVERITY_FAIL, "%s", error.text);
 		diagnosis_advise(found, PLUGIN_LINE, "Install ib-check on this host, and list the plugin as");
 	} else if (!installed) {
-		diagnosis_add(found, "plugin", SEVERITY_NOTE,
+		diagnosis_add(found, "plugin", SEVERITY_INFO,
 			      "built for Slurm %s; which release is installed is not known",
 			      release_text(built).text);
 	} else if (built != installed) {
@@ -241,7 +241,7 @@ static void examine_epilog(const struct setup *setup, struct diagnosis *found)
 		conf_search_program(each, KEEP_DRAIN_PATH, &route);
 	if (report_route("epilog", KEEP_DRAIN_PATH, &route, found))
 		return;
-	diagnosis_add(found, "epilog", SEVERITY_NOTE,
+	diagnosis_add(found, "epilog", SEVERITY_INFO,
 		      "if the Epilog fails on a node that ib-check has drained, that node still returns once its "
 		      "links are sound");
 	diagnosis_advise(found, "trap '[ $? = 0 ] || " KEEP_DRAIN_PATH "' EXIT",
@@ -251,14 +251,14 @@ static void examine_epilog(const struct setup *setup, struct diagnosis *found)
 static void examine_other_settings(const struct setup *setup, struct diagnosis *found)
 {
 	if (!setup->written.requeues) {
-		diagnosis_add(found, "requeue", SEVERITY_NOTE,
+		diagnosis_add(found, "requeue", SEVERITY_INFO,
 			      "with JobRequeue=0 a job cannot be moved off a drained node, so one of several nodes "
 			      "fails");
 		diagnosis_advise(found, "JobRequeue=1", "Have users add --requeue or, in %s, set",
 				 setup->path.text);
 	}
 	if (setup->written.suspend_clears_drains) {
-		diagnosis_add(found, "suspend", SEVERITY_NOTE,
+		diagnosis_add(found, "suspend", SEVERITY_INFO,
 			      "idle_on_node_suspend lifts every drain of a node that powers down, so a faulty one "
 			      "is drained anew by a job");
 		diagnosis_advise(found, "",
@@ -333,7 +333,7 @@ static void examine_retry_counters(const struct snapshot *snapshot, struct diagn
 		if (!snapshot_is_live(port) || port->retries[RETRY_EXHAUSTED] || port->retries[RETRY_TIMEOUTS])
 			continue;
 		diagnosis_add(
-			found, "retries", SEVERITY_NOTE,
+			found, "retries", SEVERITY_INFO,
 			"%s counts neither exhausted retries nor timeouts, so a job that dies of them is not told",
 			port->name);
 		return;

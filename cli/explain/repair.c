@@ -11,7 +11,7 @@ struct place {
 /* The others are mended at a keyboard, or elsewhere in the fabric. */
 static bool needs_a_visit(const char *subject, enum code code, enum severity severity)
 {
-	return subject[0] && severity > SEVERITY_NOTE && code != CODE_VERBS && code != CODE_NO_SM;
+	return subject[0] && severity > SEVERITY_INFO && code != CODE_VERBS && code != CODE_NO_SM;
 }
 
 static bool is_worth_a_visit(const struct finding *finding)

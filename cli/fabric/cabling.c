@@ -44,7 +44,7 @@ static struct fault start_fault(enum change change, const struct subnet_port *po
 	bool is_changed = change == CHANGE_NEW_LINK || change == CHANGE_REPLACED_SWITCH;
 
 	return (struct fault){ .code = CODE_CABLING,
-			       .severity = is_changed ? SEVERITY_NOTE : code_table[CODE_CABLING].severity,
+			       .severity = is_changed ? SEVERITY_INFO : code_table[CODE_CABLING].severity,
 			       .change = change,
 			       .port = port,
 			       .peer = peer };
@@ -171,7 +171,7 @@ bool cabling_apply_config(struct fault *fault, const struct config *config)
 {
 	char name[NAME_SIZE];
 
-	fault->severity = rules_severity(config, CODE_CABLING, fault->severity, fault->severity == SEVERITY_NOTE);
+	fault->severity = rules_severity(config, CODE_CABLING, fault->severity, fault->severity == SEVERITY_INFO);
 	if (sweep_host(fault)[0]) {
 		sweep_name_port(fault->peer, name);
 		if (config_leaves_out(config, name))

@@ -24,7 +24,7 @@ static void print_sm(const struct sweep_verdict *verdict, const struct tally *ta
 	if (subnet->sm == TEST_PASSED) {
 		fprintf(painter->out, "answers at LID %u", subnet->sm_lid);
 	} else {
-		paint_severity(painter, MAX(verdict->sm_severity, SEVERITY_NOTE), code_table[CODE_NO_SM].name);
+		paint_severity(painter, MAX(verdict->sm_severity, SEVERITY_INFO), code_table[CODE_NO_SM].name);
 		fprintf(painter->out, ": %s %s", subnet->local_port, verdict->sm_message);
 	}
 	if (tally->sm)

@@ -65,8 +65,8 @@ struct tally fabric_tally(const struct sweep_verdict *verdict)
 	for (size_t i = 0; i < verdict->fault_count; i++) {
 		const struct fault *fault = &verdict->faults[i];
 
-		tally.bad_links += fault->severity > SEVERITY_NOTE && !fault->change;
-		tally.changes += fault->severity > SEVERITY_NOTE && fault->change;
+		tally.bad_links += fault->severity > SEVERITY_INFO && !fault->change;
+		tally.changes += fault->severity > SEVERITY_INFO && fault->change;
 	}
 	return tally;
 }

@@ -82,7 +82,7 @@ void sweep_host_apply_config(struct fault *fault, const struct config *config)
 	if (config_leaves_out(config, name))
 		fault->severity = SEVERITY_OFF;
 	else if (config->expectation_count > 0 && meets(config, fault->peer, false))
-		fault->severity = MIN(fault->severity, SEVERITY_NOTE);
+		fault->severity = MIN(fault->severity, SEVERITY_INFO);
 	else if (!meets(config, fault->peer, true))
 		fault->why_not_drain = "its Ports= are not all on this subnet";
 	else if (config->ignore.count + config->exclude.count > 0 && !names_its_device(fault->peer->node))

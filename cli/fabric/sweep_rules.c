@@ -20,7 +20,7 @@ static void consider(struct judged_link *link, enum code code, enum severity sev
 {
 	struct fault *fault = link->fault;
 
-	severity = rules_severity(link->config, code, severity, severity == SEVERITY_NOTE);
+	severity = rules_severity(link->config, code, severity, severity == SEVERITY_INFO);
 	if (severity <= fault->severity)
 		return;
 	fault->code = code;
@@ -225,7 +225,7 @@ void sweep_conclude(struct sweep_verdict *verdict, const struct config *config)
 	enum severity sm = ib_link_judge_sm(subnet->sm, subnet->sm_lid, verdict->sm_message);
 
 	verdict->sm_severity = rules_severity(config, CODE_NO_SM, sm, false);
-	verdict->severity = MAX(verdict->sm_severity, SEVERITY_NOTE);
+	verdict->severity = MAX(verdict->sm_severity, SEVERITY_INFO);
 	if (verdict->fault_count == 0)
 		return;
 	qsort(verdict->faults, verdict->fault_count, sizeof(struct fault), compare_faults);

@@ -45,7 +45,7 @@ struct cabling_summary {
 struct sweep_verdict {
 	const struct subnet *subnet;
 	const struct subnet *before; /* the sweep at the start of a watch, or NULL */
-	enum severity severity;	     /* at least SEVERITY_NOTE */
+	enum severity severity;	     /* at least SEVERITY_INFO */
 	enum severity sm_severity;
 	char sm_message[MESSAGE_SIZE];
 	struct cabling_summary cabling;

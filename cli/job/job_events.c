@@ -51,7 +51,7 @@ static void find_gaps(struct job_events *job, const struct job_run *run, const s
 		add_gap(job, GAP_INCOMPLETE, node->name);
 	if (node_note_severity(note) == SEVERITY_UNKNOWN && found_by_then)
 		add_gap(job, GAP_UNCHECKED, node->name);
-	else if (node_note_severity(note) > SEVERITY_NOTE && found_by_then)
+	else if (node_note_severity(note) > SEVERITY_INFO && found_by_then)
 		hosts_add(&job->findings, node->name);
 	job->has_failing_node |= node_note_severity(note) == SEVERITY_FAIL && found_by_then;
 }

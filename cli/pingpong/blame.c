@@ -197,7 +197,7 @@ static void report_groups(const struct rail *rail, const char **names, struct fi
 static void note_port(const struct job_port *port, struct findings *findings)
 {
 	const struct summary *summary = &port->summary;
-	struct job_finding note = { .code = CODE_SLOW, .severity = SEVERITY_NOTE, .port = port };
+	struct job_finding note = { .code = CODE_SLOW, .severity = SEVERITY_INFO, .port = port };
 
 	if (summary->trial_count == 0) {
 		note.code = CODE_UNREADABLE;
@@ -248,7 +248,7 @@ static void note_slow_paths(const struct testbed *testbed, struct findings *find
 			slow += evidence_failed(port, round);
 		}
 	if (slow)
-		findings_add(findings, (struct job_finding){ .code = CODE_SLOW, .severity = SEVERITY_NOTE },
+		findings_add(findings, (struct job_finding){ .code = CODE_SLOW, .severity = SEVERITY_INFO },
 			     "%u of %u pairs of sound ports were slow; the links between switches may be busy or "
 			     "too few",
 			     slow / 2, ends / 2);
@@ -260,7 +260,7 @@ static void note_shortfall(const struct job_port *port, struct findings *finding
 	int64_t usual = port->summary.usual_bps;
 
 	if (port->summary.leads_kind && usual && 2 * usual < testbed_top_mbps(port) * 1000000)
-		findings_add(findings, (struct job_finding){ .code = CODE_SLOW, .severity = SEVERITY_NOTE },
+		findings_add(findings, (struct job_finding){ .code = CODE_SLOW, .severity = SEVERITY_INFO },
 			     "the median of %s is under half of the links' %s", findings_rate(usual).text,
 			     link_gbps(testbed_top_mbps(port)).text);
 }

@@ -61,7 +61,7 @@ static void drain_node(const struct pingpong *pingpong, const struct drain_test 
 static void lift(struct pingpong *pingpong, const struct drain_test *test, const struct job_node *node,
 		 const struct reason *ours, struct node_table *table)
 {
-	struct job_finding note = { .code = (enum code)ours->code, .severity = SEVERITY_NOTE, .node = node };
+	struct job_finding note = { .code = (enum code)ours->code, .severity = SEVERITY_INFO, .node = node };
 
 	pingpong_apply(pingpong, test, table, note.action);
 	findings_add(&pingpong->findings, note, "passes now");

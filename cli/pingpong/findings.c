@@ -50,7 +50,7 @@ void findings_sort(struct findings *findings)
 
 enum severity findings_worst(const struct findings *findings)
 {
-	enum severity worst = SEVERITY_NOTE;
+	enum severity worst = SEVERITY_INFO;
 
 	for (size_t i = 0; i < findings->count; i++)
 		worst = MAX(worst, findings->items[i].severity);

@@ -26,7 +26,7 @@ void findings_add(struct findings *findings, struct job_finding finding, const c
 /* Drops those that are turned off, and puts the worst first. */
 void findings_sort(struct findings *findings);
 
-/* At least SEVERITY_NOTE. */
+/* At least SEVERITY_INFO. */
 enum severity findings_worst(const struct findings *findings);
 
 /* The nodes at fault at least this badly, as a hostlist to free: empty for none, NULL for no memory. */

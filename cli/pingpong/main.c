@@ -48,7 +48,7 @@ static void note_lone_node(struct pingpong *pingpong, bool named)
 {
 	const char *name = pingpong->testbed.nodes[0].name;
 	struct job_finding finding = { .code = CODE_UNREADABLE,
-				       .severity = named ? SEVERITY_UNKNOWN : SEVERITY_NOTE };
+				       .severity = named ? SEVERITY_UNKNOWN : SEVERITY_INFO };
 
 	if (named)
 		findings_add(&pingpong->findings, finding,

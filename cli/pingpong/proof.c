@@ -101,7 +101,7 @@ static bool find_other_finding(struct proof *proof, const struct findings *findi
 		return find(proof, own->code, own->severity, NULL, "%s, by its own check", own->message);
 	for_each_in(each, findings->items, findings->count)
 		if (each->node == node &&
-		    each->severity > (each->code == CODE_MISMATCH ? SEVERITY_WARN : SEVERITY_NOTE))
+		    each->severity > (each->code == CODE_MISMATCH ? SEVERITY_WARN : SEVERITY_INFO))
 			return find(proof, each->code, each->severity, each->port, "%s", each->message);
 	return node->port_count == 0 &&
 	       find(proof, CODE_UNREADABLE, SEVERITY_UNKNOWN, NULL, "has no port for jobs");
@@ -212,7 +212,7 @@ struct proof drain_rule_judge(const struct testbed *testbed, const struct findin
 		if ((node->on_trial || (ours && ours->code == CODE_SLOW)) && find_no_measure(&proof, testbed, port))
 			return proof;
 	proof.is_conclusive = true;
-	find(&proof, CODE_UNREADABLE, SEVERITY_NOTE, NULL,
+	find(&proof, CODE_UNREADABLE, SEVERITY_INFO, NULL,
 	     node->port_count == 1 ? "%u port passed, at %s" : "%u ports passed, the slowest at %s",
 	     node->port_count, findings_rate(proof.bps).text);
 	return proof;

@@ -4,7 +4,7 @@
 #include "cli/pingpong/findings.h"
 
 struct proof {
-	struct node_finding finding; /* SEVERITY_NOTE for a pass */
+	struct node_finding finding; /* SEVERITY_INFO for a pass */
 	bool is_conclusive;	     /* a pass, or a fault that is held against the node */
 	struct job_finding *fault;   /* among the findings, if a port failed in a way that only traffic shows */
 	const char *spared;	     /* why that is not held against it, as it follows "as"; or NULL */

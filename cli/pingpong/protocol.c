@@ -35,7 +35,7 @@ static void take_trouble(struct trouble *trouble, char *rest)
 	enum severity severity = (enum severity)next_number(&rest, SEVERITY_FAIL);
 	bool at_fault = next_number(&rest, 1);
 
-	testbed_set_trouble(trouble, code < 0 ? CODE_UNREADABLE : (enum code)code, MAX(severity, SEVERITY_NOTE),
+	testbed_set_trouble(trouble, code < 0 ? CODE_UNREADABLE : (enum code)code, MAX(severity, SEVERITY_INFO),
 			    at_fault, "%s", rest);
 }
 

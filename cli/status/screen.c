@@ -360,7 +360,7 @@ void status_print(const struct status *status, const struct painter *painter)
 	print_own_events(&screen);
 	print_versions(&screen);
 	print_totals(&screen);
-	if (status->group_count > 0 && groups->members->finding.severity > SEVERITY_NOTE &&
+	if (status->group_count > 0 && groups->members->finding.severity > SEVERITY_INFO &&
 	    groups->members->state != STATUS_MENDED)
 		fprintf(screen.out, "For what to do, run \"ib-check explain %s\".\n", groups->members->node->name);
 	if (screen.cut)

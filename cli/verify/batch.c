@@ -31,7 +31,7 @@ static long rank(const struct batch *batch, const struct candidate *subject, con
 			return UNFIT;
 	const struct slurm_node *node = node_table_find(table, partner->name);
 	enum severity severity = node ? node_note_severity(&node->note) : SEVERITY_FAIL;
-	long grade = 2 * (partner->kind != subject->kind) + (severity > SEVERITY_NOTE);
+	long grade = 2 * (partner->kind != subject->kind) + (severity > SEVERITY_INFO);
 
 	return severity == SEVERITY_FAIL ? UNFIT : grade * (long)table->count + labs(partner - subject);
 }

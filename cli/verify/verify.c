@@ -205,7 +205,7 @@ static void conclude(struct run *run, const struct pingpong *pingpong, struct ve
 	if (proof->is_conclusive && (node->drained_by == BY_US || (may_drain && proof->fault))) {
 		enum drain_outcome outcome = pingpong_apply(pingpong, &test, table, subject->action);
 
-		if (proof->finding.severity == SEVERITY_NOTE &&
+		if (proof->finding.severity == SEVERITY_INFO &&
 		    (outcome == OUTCOME_NONE || outcome == OUTCOME_OURS))
 			proof->finding.severity = SEVERITY_UNKNOWN;
 	} else if (node->drained_by == BY_NOBODY && proof->fault) {
@@ -230,7 +230,7 @@ static void keep_asides(struct run *run, struct findings *findings)
 	struct verify *verify = run->verify;
 
 	for_each_in(each, findings->items, findings->count) {
-		if (is_subject(run, each->node) && each->severity > SEVERITY_NOTE && each->code != CODE_MISMATCH)
+		if (is_subject(run, each->node) && each->severity > SEVERITY_INFO && each->code != CODE_MISMATCH)
 			continue;
 		struct aside *aside = ARRAY_ADD(verify->asides, verify->aside_count);
 
@@ -317,7 +317,7 @@ void verify_free(struct verify *verify)
 
 enum severity verify_worst(const struct verify *verify)
 {
-	enum severity worst = SEVERITY_NOTE;
+	enum severity worst = SEVERITY_INFO;
 
 	for_each_in(each, verify->nodes, verify->count)
 		if (!each->skipped)

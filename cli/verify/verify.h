@@ -43,7 +43,7 @@ struct verify {
 int verify_run(struct verify *verify, const struct verify_request *request, struct error *error);
 void verify_free(struct verify *verify);
 
-/* The worst of the nodes that were meant to be tested; at least SEVERITY_NOTE. */
+/* The worst of the nodes that were meant to be tested; at least SEVERITY_INFO. */
 enum severity verify_worst(const struct verify *verify);
 
 void verify_print(const struct verify *verify, const struct painter *painter);

@@ -5,7 +5,7 @@
 /* NULL for a pass. */
 static const char *code_of(const struct node_finding *finding)
 {
-	return finding->severity > SEVERITY_NOTE ? code_table[finding->code].name : NULL;
+	return finding->severity > SEVERITY_INFO ? code_table[finding->code].name : NULL;
 }
 
 static void print_node(const struct verified *each, const struct painter *painter)

@@ -11,7 +11,7 @@ struct candidate {
 
 bool observed_would_drain(const struct cluster_view *view, const struct slurm_node *node)
 {
-	return node_note_severity(&node->note) == SEVERITY_FAIL && node->note.withheld == WITHHELD_OBSERVE &&
+	return node_note_severity(&node->note) == SEVERITY_FAIL && node->note.withheld == IN_SERVICE_OBSERVE &&
 	       !node->note.stamp.has_bad_config && !node->drained_by && !node_table_is_down(node) &&
 	       !node->maintenance && cluster_view_publishes(view, node->name);
 }

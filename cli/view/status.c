@@ -84,7 +84,7 @@ static enum status_state state_of_failing(const struct cluster_view *view, struc
 		return STATUS_DOWN;
 	if (observed_would_drain(view, node))
 		return STATUS_WOULD_DRAIN;
-	member->why = (enum status_why)(node->maintenance ? WITHHELD_MAINTENANCE : node->note.withheld);
+	member->why = (enum status_why)(node->maintenance ? IN_SERVICE_MAINTENANCE : node->note.withheld);
 	if (node->note.stamp.has_bad_config)
 		member->why = WHY_BAD_CONFIG;
 	return STATUS_FAILING;
@@ -110,7 +110,7 @@ static enum status_state state_of(const struct cluster_view *view, struct status
 	}
 	if (member->note->stamp.has_bad_config)
 		return STATUS_BAD_CONFIG;
-	if (severity > SEVERITY_NOTE)
+	if (severity > SEVERITY_INFO)
 		return severity == SEVERITY_WARN ? STATUS_WARNED : STATUS_UNCHECKED;
 	return member->in_note ? STATUS_NOTED : STATUS_STATE_COUNT;
 }
@@ -166,7 +166,7 @@ static bool add_node(struct status *status, const struct slurm_node *node)
 		*place = member;
 		status->counts[member.state]++;
 	}
-	if (node_note_severity(member.note) > SEVERITY_NOTE)
+	if (node_note_severity(member.note) > SEVERITY_INFO)
 		hosts_add(&status->doubtful, node->name);
 	if (node->note.incomplete_before >= status->period.from)
 		hosts_add(&status->incomplete, node->name);
@@ -301,7 +301,7 @@ void status_free(struct status *status)
 
 enum severity status_severity(const struct status *status)
 {
-	enum severity worst = SEVERITY_NOTE;
+	enum severity worst = SEVERITY_INFO;
 
 	for (enum status_state state = 0; state < STATUS_STATE_COUNT; state++)
 		if (status->counts[state])

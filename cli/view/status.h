@@ -27,10 +27,10 @@ enum status_state {
 	STATUS_STATE_COUNT,
 };
 
-/* Why a node fails in service, for which each enum withheld stands too, or why it is unchecked. */
+/* Why a node fails in service, for which each enum why_in_service stands too, or why it is unchecked. */
 enum status_why {
-	WHY_NONE = WITHHELD_NOT,
-	WHY_BAD_CONFIG = WITHHELD_COUNT,
+	WHY_NONE = IN_SERVICE_NONE,
+	WHY_BAD_CONFIG = IN_SERVICE_COUNT,
 	WHY_NO_STAMP,
 	WHY_STALE,
 	WHY_OLD_RELEASE,

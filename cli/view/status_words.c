@@ -22,10 +22,10 @@ const struct status_state_info status_states[STATUS_STATE_COUNT] = {
 	[STATUS_UNCHECKED] = { "unchecked", "Unchecked", "unchecked", SEVERITY_UNKNOWN },
 	[STATUS_UNREADABLE] = { "unreadable", "Cannot tell, as their notes are damaged or from a later ib-check",
 				"unreadable", SEVERITY_UNKNOWN },
-	[STATUS_NOTED] = { "noted", "Noted for admins, with no warning to jobs", "noted", SEVERITY_NOTE },
+	[STATUS_NOTED] = { "noted", "Noted for admins, with no warning to jobs", "noted", SEVERITY_INFO },
 	[STATUS_UNPUBLISHED] = { "unpublished", "Not shown, as they have Publish=no", "with Publish=no",
-				 SEVERITY_NOTE, true },
-	[STATUS_POWERED_DOWN] = { "powered-down", "Powered down", "powered down", SEVERITY_NOTE, true },
+				 SEVERITY_INFO, true },
+	[STATUS_POWERED_DOWN] = { "powered-down", "Powered down", "powered down", SEVERITY_INFO, true },
 };
 
 #define RUN_DOCTOR "Run \"ib-check doctor\" on one of them."
@@ -33,11 +33,11 @@ const struct status_state_info status_states[STATUS_STATE_COUNT] = {
 static const struct {
 	const char *words, *name, *next_step;
 } whys[WHY_COUNT] = {
-	[WITHHELD_FIRST_FAILURE] = { "not yet drained" },
-	[WITHHELD_OUTAGE] = { "as so many fail that they ask the controller in turns" },
-	[WITHHELD_MAX_DRAINED] = { "as MaxDrained is reached" },
-	[WITHHELD_FABRIC_EVENT] = { "as the fault is the fabric's" },
-	[WITHHELD_MAINTENANCE] = { "under a MAINT reservation" },
+	[IN_SERVICE_FIRST_FAILURE] = { "not yet drained" },
+	[IN_SERVICE_OUTAGE] = { "as so many fail that they ask the controller in turns" },
+	[IN_SERVICE_MAX_DRAINED] = { "as MaxDrained is reached" },
+	[IN_SERVICE_FABRIC_EVENT] = { "as the fault is the fabric's" },
+	[IN_SERVICE_MAINTENANCE] = { "under a MAINT reservation" },
 	[WHY_BAD_CONFIG] = { "as their ib-check.conf has a mistake", "bad-config", RUN_DOCTOR },
 	[WHY_NO_STAMP] = { "as no health check has reported on them", "no-stamp",
 			   RUN_DOCTOR " A note that was overwritten is back within a day." },
@@ -50,7 +50,7 @@ static const struct {
 
 const char *status_why_name(enum status_why why)
 {
-	return why == WHY_NONE || why >= WHY_BAD_CONFIG ? whys[why].name : drain_withheld_names[why];
+	return why == WHY_NONE || why >= WHY_BAD_CONFIG ? whys[why].name : why_in_service_names[why];
 }
 
 struct status_line status_heading(const struct status_node *member)

@@ -233,7 +233,7 @@ static int read_warn(struct config_line *line, const char *value, struct error *
 
 static int read_note(struct config_line *line, const char *value, struct error *error)
 {
-	return move_codes(line, value, SEVERITY_NOTE, error);
+	return move_codes(line, value, SEVERITY_INFO, error);
 }
 
 static int read_off(struct config_line *line, const char *value, struct error *error)

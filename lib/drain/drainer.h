@@ -21,7 +21,7 @@ struct drain_test {
 	enum drain_caller caller;
 	const char *node;
 	const struct config_file *config_file;
-	struct node_finding finding; /* SEVERITY_FAIL, or SEVERITY_NOTE for a pass, which only traffic can give */
+	struct node_finding finding; /* SEVERITY_FAIL, or SEVERITY_INFO for a pass, which only traffic can give */
 	const char *name;	     /* for the log: "a sweep" */
 	uint32_t job;		     /* for the log, or 0 */
 };

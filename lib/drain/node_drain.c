@@ -56,7 +56,7 @@ static void log_outcome(const struct check *check, const struct drain *drain)
 		log_line(LOG_NOTICE, "left an admin's drain as it is: %s", summary);
 	else if (drain->outcome != OUTCOME_WITHHELD || !drain->why || !(is_prolog || drain->is_changed))
 		return;
-	else if (drain->withheld == WITHHELD_OBSERVE)
+	else if (drain->withheld == IN_SERVICE_OBSERVE)
 		log_line(LOG_WARNING, "would drain the node, but only observes: %s", summary);
 	else
 		log_line(LOG_WARNING, "did not drain the node, as %s: %s", drain->why, summary);

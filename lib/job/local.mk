@@ -12,5 +12,5 @@ lib_libcore_la_SOURCES += \
 
 check_PROGRAMS += \
 	tests/unit/comment_test \
-	tests/unit/gate_test \
+	tests/unit/admission_test \
 	tests/unit/placement_test

@@ -162,7 +162,7 @@ static int see_to_job(struct check *check, struct starting_job *job, struct erro
 		return job_action_take(job, &node, error);
 	if (record->severity == SEVERITY_FAIL && check->config.observe)
 		log_line(LOG_NOTICE, "would move the job, but only observes: %s", record->summary);
-	else if (record->severity > SEVERITY_NOTE)
+	else if (record->severity > SEVERITY_INFO)
 		log_line(LOG_NOTICE, "let the job run, warned: %s", record->summary);
 	return 0;
 }

@@ -201,7 +201,7 @@ const struct code_info code_table[CODE_COUNT] = {
 	},
 	[CODE_PHANTOM] = {
 		.name = "phantom",
-		.severity = SEVERITY_NOTE,
+		.severity = SEVERITY_INFO,
 		.meaning = "An Ethernet port on an InfiniBand card is ACTIVE, but has no IP address.",
 		.causes =
 			"A driver upgrade made the uncabled port of a dual-protocol card an Ethernet port. "
@@ -311,7 +311,7 @@ const struct code_info code_table[CODE_COUNT] = {
 	},
 	[CODE_ACS] = {
 		.name = "acs",
-		.severity = SEVERITY_NOTE,
+		.severity = SEVERITY_INFO,
 		.meaning = "PCIe ACS sends traffic between an adapter and its GPU through the CPU.",
 		.causes =
 			"The IOMMU is on, so the kernel enabled Access Control Services on the PCIe switch.\n"
@@ -371,5 +371,5 @@ const char *code_severity_name(enum severity severity)
 
 const char *code_verdict_name(enum severity severity)
 {
-	return severity <= SEVERITY_NOTE ? "ok" : code_severity_name(severity);
+	return severity <= SEVERITY_INFO ? "ok" : code_severity_name(severity);
 }

@@ -34,7 +34,7 @@ enum code {
 /* In rising order. A node's verdict is its worst finding's severity, and a note is called `ok` there. */
 enum severity {
 	SEVERITY_OFF,
-	SEVERITY_NOTE,
+	SEVERITY_INFO,
 	SEVERITY_WARN,
 	SEVERITY_UNKNOWN,
 	SEVERITY_FAIL,

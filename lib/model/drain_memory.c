@@ -1,5 +1,5 @@
 #include "model/drain_memory.h"
 
-const char *const drain_withheld_names[WITHHELD_COUNT] = {
+const char *const why_in_service_names[IN_SERVICE_COUNT] = {
 	"-", "first-failure", "observe", "max-drained", "fabric-event", "maintenance", "busy", "outage",
 };

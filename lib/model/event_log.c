@@ -22,7 +22,7 @@ static void drop_least_needed(struct event_log *log)
 	struct logged_event *dropped = log->events;
 
 	for (struct logged_event *logged = log->events + log->count; logged-- > log->events;)
-		if (!logged->is_new && !event_log_held_against(logged))
+		if (!logged->is_new && !event_log_counted(logged))
 			dropped = logged;
 	log->incomplete_before = MAX(log->incomplete_before, dropped->event.before);
 	ARRAY_REMOVE(log->events, log->count, dropped);
@@ -81,7 +81,7 @@ bool event_log_is_pending(const struct event_log *log)
 	return false;
 }
 
-int64_t event_log_held_against(const struct logged_event *logged)
+int64_t event_log_counted(const struct logged_event *logged)
 {
 	return MAX(logged->flaps - logged->excused, 0);
 }
@@ -97,7 +97,7 @@ int64_t event_log_flaps(const struct event_log *log, const char *adapter, unsign
 
 	for_each_logged(logged, log)
 		if (logged->since >= since && event_log_is_on(logged, adapter, port))
-			flaps += event_log_held_against(logged);
+			flaps += event_log_counted(logged);
 	return flaps;
 }
 

@@ -46,7 +46,7 @@ void event_log_adopt(struct event_log *log, const struct link_event *events, siz
 bool event_log_is_pending(const struct event_log *log);
 
 /* How many losses an event holds against its link. */
-int64_t event_log_held_against(const struct logged_event *logged);
+int64_t event_log_counted(const struct logged_event *logged);
 
 /* The same for all of a port's losses that surely came since then. */
 int64_t event_log_flaps(const struct event_log *log, const char *adapter, unsigned port, int64_t since);

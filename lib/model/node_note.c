@@ -89,7 +89,7 @@ char *node_note_replace(const char *comment, const char *text)
 
 enum severity node_note_severity(const struct node_note *note)
 {
-	return note->finding_count ? note->findings->severity : SEVERITY_NOTE;
+	return note->finding_count ? note->findings->severity : SEVERITY_INFO;
 }
 
 bool node_note_has(const struct node_note *note, enum code code)

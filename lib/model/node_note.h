@@ -25,8 +25,8 @@ struct stamp {
 /* All zero is an empty one. */
 struct node_note {
 	struct stamp stamp;
-	enum withheld withheld; /* why a node that fails is not drained */
-	bool is_cut_off;	/* as in the record */
+	enum why_in_service withheld; /* why a node that fails is not drained */
+	bool is_cut_off;	      /* as in the record */
 	size_t finding_count, event_count;
 	struct node_finding *findings; /* the worst first */
 	unsigned omitted_findings;     /* for lack of room */
@@ -53,7 +53,7 @@ void node_note_render(const struct node_note *note, const char *node, char text[
 /* Returns the Comment with that text, which may be empty, in the place of any note. The caller frees it. */
 char *node_note_replace(const char *comment, const char *text);
 
-/* That of its worst finding; at least SEVERITY_NOTE. */
+/* That of its worst finding; at least SEVERITY_INFO. */
 enum severity node_note_severity(const struct node_note *note);
 
 bool node_note_has(const struct node_note *note, enum code code);

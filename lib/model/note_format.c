@@ -118,7 +118,7 @@ static size_t put_part(char *out, const struct node_note *note, struct part part
 	text_copy(out, NOTE_SIZE, NOTE_OPENING "2 {");
 	put_text(out, note->stamp.version, ',');
 	text_append(out, NOTE_SIZE, "%" PRId64 ",%" PRId64 ",%s,%s,%d,%" PRId64 ",%zu}", note->stamp.first,
-		    note->stamp.checked, configs[note->stamp.has_bad_config], drain_withheld_names[note->withheld],
+		    note->stamp.checked, configs[note->stamp.has_bad_config], why_in_service_names[note->withheld],
 		    note->is_cut_off, incomplete_before,
 		    note->omitted_findings + note->finding_count - part.findings);
 	for (size_t i = 0; i < part.findings; i++)
@@ -221,7 +221,7 @@ static void read_head(struct item *item, struct node_note *note)
 	note->stamp.first = take_number(item, LATEST_TIME);
 	note->stamp.checked = take_number(item, LATEST_TIME);
 	note->stamp.has_bad_config = take_word(item, configs, ARRAY_SIZE(configs));
-	note->withheld = take_word(item, drain_withheld_names, WITHHELD_COUNT);
+	note->withheld = take_word(item, why_in_service_names, IN_SERVICE_COUNT);
 	note->is_cut_off = take_number(item, 1);
 	note->incomplete_before = take_number(item, LATEST_TIME);
 	note->omitted_findings = (unsigned)take_number(item, MAX_FINDINGS);
@@ -229,7 +229,7 @@ static void read_head(struct item *item, struct node_note *note)
 
 static void read_finding(struct item *item, struct node_finding *finding)
 {
-	finding->severity = SEVERITY_NOTE + take_word(item, severities, ARRAY_SIZE(severities));
+	finding->severity = SEVERITY_INFO + take_word(item, severities, ARRAY_SIZE(severities));
 	int code = code_find(take(item, ","));
 
 	item->bad |= code < 0;
@@ -259,11 +259,11 @@ static void read_event(struct item *item, struct link_event *event)
 
 static void read_first_head(struct item *item, struct node_note *note)
 {
-	enum severity severity = SEVERITY_NOTE + take_word(item, severities, ARRAY_SIZE(severities));
+	enum severity severity = SEVERITY_INFO + take_word(item, severities, ARRAY_SIZE(severities));
 	int64_t since = take_number(item, LATEST_TIME);
 	char summary[SUMMARY_SIZE];
 
-	note->withheld = take_word(item, drain_withheld_names, WITHHELD_COUNT);
+	note->withheld = take_word(item, why_in_service_names, IN_SERVICE_COUNT);
 	note->incomplete_before = take_number(item, LATEST_TIME);
 	take_text(item, "", summary, sizeof(summary));
 	if (!summary[0] || (item->bad |= !ARRAY_ADD(note->findings, note->finding_count)))

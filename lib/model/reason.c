@@ -58,7 +58,7 @@ void reason_summarize(char summary[SUMMARY_SIZE], const struct node_finding *fin
 
 void reason_summarize_verdict(char summary[SUMMARY_SIZE], const struct verdict *verdict)
 {
-	if (verdict->severity <= SEVERITY_NOTE)
+	if (verdict->severity <= SEVERITY_INFO)
 		return;
 	struct node_finding worst = reason_finding_of(verdict->findings);
 

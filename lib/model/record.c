@@ -2,7 +2,7 @@
 
 bool record_suits_strict(const struct record *record)
 {
-	return record->severity <= SEVERITY_NOTE && record->usable;
+	return record->severity <= SEVERITY_INFO && record->usable;
 }
 
 const char *record_complaint(const struct record *record)

@@ -17,5 +17,5 @@ struct script {
 	bool raises_memlock;
 	bool enters_container;
 	bool changes_libraries; /* with a module, a sourced file or a variable */
-	bool sets_rival[VAR_COUNT];
+	bool sets_conflict[VAR_COUNT];
 };

@@ -36,7 +36,7 @@ const struct variable_info variable_table[VAR_COUNT] = {
 	[VAR_UCX_MTU] = { "UCX_IB_PATH_MTU", LIBRARY_UCX, PURPOSE_READ },
 };
 
-const struct rival variable_rivals[] = {
+const struct conflict variable_conflicts[] = {
 	/* Open MPI aborts in MPI_Init, or silently drops openib. */
 	{ "OMPI_MCA_btl_openib_if_include", VAR_OPENIB_EXCLUDE },
 	{ "OMPI_MCA_btl_openib_ipaddr_include", VAR_OPENIB_EXCLUDE },
@@ -52,7 +52,7 @@ unsigned variable_rival_libraries(void)
 {
 	unsigned libraries = 0;
 
-	for (const struct rival *rival = variable_rivals; rival->name; rival++)
+	for (const struct conflict *rival = variable_conflicts; rival->name; rival++)
 		libraries |= 1U << variable_table[rival->of].library;
 	return libraries;
 }

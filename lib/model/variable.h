@@ -71,18 +71,18 @@ struct variables {
 struct settings {
 	struct variables variables;
 	bool final[VAR_COUNT]; /* it overrides the environment, and the library warns of a variable that tries */
-	bool has_rival[VAR_COUNT];
+	bool has_conflict[VAR_COUNT];
 	bool has_nccl_plugin; /* a network plugin lies where NCCL would find it */
 };
 
 /* A variable beside which, even if it is empty, one of our lists would break a job or undo its user's choice. */
-struct rival {
+struct conflict {
 	const char *name;
 	enum variable of;
 };
 
 /* It ends with an entry that has no name. */
-extern const struct rival variable_rivals[];
+extern const struct conflict variable_conflicts[];
 
 /* A bit for each library that has one. */
 unsigned variable_rival_libraries(void);

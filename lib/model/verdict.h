@@ -29,7 +29,7 @@ enum use {
 };
 
 struct verdict {
-	enum severity severity; /* at least SEVERITY_NOTE */
+	enum severity severity; /* at least SEVERITY_INFO */
 	enum use uses[MAX_PORTS];
 	struct port_query queries[MAX_PORTS]; /* this check's, filled out with what still holds of earlier ones */
 	unsigned finding_count;

@@ -45,7 +45,7 @@ static void print_node(const struct report *report, FILE *out)
 		"0 while a mistake in ib-check.conf keeps the node from being drained or resumed.");
 	sample(out, "config_ok", LABELS(NULL), !report->has_bad_config);
 	declare(out, "verdict", "1 for the node's verdict, and 0 for the others.");
-	for (enum severity each = SEVERITY_NOTE; each <= SEVERITY_FAIL; each++)
+	for (enum severity each = SEVERITY_INFO; each <= SEVERITY_FAIL; each++)
 		sample(out, "verdict", LABELS("verdict", code_verdict_name(each)),
 		       report->verdict->severity == each);
 }

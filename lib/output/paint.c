@@ -28,7 +28,7 @@ void paint_bold(const struct painter *painter, const char *text)
 void paint_severity(const struct painter *painter, enum severity severity, const char *text)
 {
 	static const char *const styles[] = {
-		[SEVERITY_OFF] = "32",	   [SEVERITY_NOTE] = "36",   [SEVERITY_WARN] = "33",
+		[SEVERITY_OFF] = "32",	   [SEVERITY_INFO] = "36",   [SEVERITY_WARN] = "33",
 		[SEVERITY_UNKNOWN] = "35", [SEVERITY_FAIL] = "1;31",
 	};
 
@@ -37,5 +37,5 @@ void paint_severity(const struct painter *painter, enum severity severity, const
 
 void paint_verdict(const struct painter *painter, enum severity severity)
 {
-	paint_severity(painter, severity == SEVERITY_NOTE ? SEVERITY_OFF : severity, code_verdict_name(severity));
+	paint_severity(painter, severity == SEVERITY_INFO ? SEVERITY_OFF : severity, code_verdict_name(severity));
 }

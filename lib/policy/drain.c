@@ -79,7 +79,7 @@ static enum drain_step leave(struct drain *drain, enum drain_outcome outcome, co
 	return STEP_DONE;
 }
 
-static enum drain_step withhold(struct drain *drain, enum withheld withheld, const char *why)
+static enum drain_step withhold(struct drain *drain, enum why_in_service withheld, const char *why)
 {
 	drain->withheld = withheld;
 	return leave(drain, OUTCOME_WITHHELD, why);
@@ -98,7 +98,7 @@ static enum drain_step change(struct drain *drain, enum drain_step step, enum dr
 	if (drain->last_step != STEP_LOAD_NODE)
 		return STEP_LOAD_NODE;
 	if (step == STEP_UNDRAIN && fails(drain))
-		drain->withheld = WITHHELD_MAX_DRAINED;
+		drain->withheld = IN_SERVICE_MAX_DRAINED;
 	leave(drain, outcome, why);
 	drain->stage++;
 	return step;
@@ -232,16 +232,16 @@ static enum drain_step drain_within_cap(struct drain *drain)
 
 	if (step)
 		return step;
-	if (!drain->table && drain->own.memory->withheld == WITHHELD_MAX_DRAINED)
-		return withhold(drain, WITHHELD_MAX_DRAINED, "MaxDrained was reached when it last counted");
+	if (!drain->table && drain->own.memory->withheld == IN_SERVICE_MAX_DRAINED)
+		return withhold(drain, IN_SERVICE_MAX_DRAINED, "MaxDrained was reached when it last counted");
 	if (!drain->table)
-		return withhold(drain, WITHHELD_OUTAGE, "so many nodes fail that it waits for its turn");
+		return withhold(drain, IN_SERVICE_OUTAGE, "so many nodes fail that it waits for its turn");
 	if (cap->spares_partitions && !drain->partitions)
 		return STEP_LOAD_PARTITIONS;
 	struct cap_ruling ruling = max_drained_rule(cap, drain->self, drain->table, drain->partitions);
 
 	if (ruling.answer != CAP_KEEP)
-		return withhold(drain, WITHHELD_MAX_DRAINED, ruling.why);
+		return withhold(drain, IN_SERVICE_MAX_DRAINED, ruling.why);
 	return put_reason(drain, OUTCOME_DRAINED);
 }
 
@@ -258,13 +258,13 @@ static enum drain_step act(struct drain *drain)
 	if (!fails(drain) || (!self && !drain->config->observe))
 		return STEP_DONE;
 	if (self && self->busy)
-		return withhold(drain, WITHHELD_NODE_BUSY, "it is down or rebooting");
+		return withhold(drain, IN_SERVICE_NODE_BUSY, "it is down or rebooting");
 	if (self && self->maintenance)
-		return withhold(drain, WITHHELD_MAINTENANCE, "it is under a MAINT reservation");
+		return withhold(drain, IN_SERVICE_MAINTENANCE, "it is under a MAINT reservation");
 	if (is_own(drain) && !own_check_is_due(drain))
-		return withhold(drain, WITHHELD_FIRST_FAILURE, NULL);
+		return withhold(drain, IN_SERVICE_FIRST_FAILURE, NULL);
 	if (drain->config->observe)
-		return withhold(drain, WITHHELD_OBSERVE, "Action=observe");
+		return withhold(drain, IN_SERVICE_OBSERVE, "Action=observe");
 
 	/* One job across a link at 1X SDR can stall the fabric, so the cap does not hold for that. */
 	return drain->finding.endangers_fabric ? put_reason(drain, OUTCOME_DRAINED) : drain_within_cap(drain);
@@ -284,7 +284,7 @@ static enum drain_step confirm(struct drain *drain)
 	if (!self || self->drained_by != BY_US)
 		return self && self->drained_by == BY_ADMIN
 			       ? STEP_DONE
-			       : withhold(drain, WITHHELD_FIRST_FAILURE, "somebody has just resumed it");
+			       : withhold(drain, IN_SERVICE_FIRST_FAILURE, "somebody has just resumed it");
 	struct cap_ruling ruling =
 		max_drained_rule(&drain->config->max_drained, self, drain->table, drain->partitions);
 

@@ -76,7 +76,7 @@ struct drain {
 	const struct config *config;	 /* that node's */
 	uint64_t dice;			 /* any random number */
 	struct own_check own;		 /* up to CALLER_HEALTH */
-	struct node_finding finding;	 /* from the other callers; SEVERITY_NOTE for a test that was passed */
+	struct node_finding finding;	 /* from the other callers; SEVERITY_INFO for a test that was passed */
 	const struct slurm_node *before; /* CALLER_TRAFFIC: the node as it stood when the traffic began */
 
 	/* What the steps have loaded. The last two may be given from the start. */
@@ -93,7 +93,7 @@ struct drain {
 
 	/* What came of it. */
 	enum drain_outcome outcome;
-	enum withheld withheld;
+	enum why_in_service withheld;
 	const char *why; /* the node was returned, or is left as it is; it follows "as" */
 	bool is_changed; /* the last health check did not say the same */
 	bool was_resumed, was_judged_again;

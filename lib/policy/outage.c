@@ -51,13 +51,14 @@ static bool wants_table(const struct drain *drain, const struct slurm_node *node
 {
 	const struct node_note *note = &node->note;
 
-	if (node_note_severity(note) == SEVERITY_FAIL && note->withheld != WITHHELD_MAINTENANCE &&
+	if (node_note_severity(note) == SEVERITY_FAIL && note->withheld != IN_SERVICE_MAINTENANCE &&
 	    drain->own.stamp.checked - note->findings->since < NEWCOMER / SECOND)
 		return true;
 	return node->drained_by == BY_NOBODY && !node_table_is_down(node) &&
-	       (note->withheld == WITHHELD_FIRST_FAILURE || note->withheld == WITHHELD_OUTAGE ||
+	       (note->withheld == IN_SERVICE_FIRST_FAILURE || note->withheld == IN_SERVICE_OUTAGE ||
 		node_note_has(note, CODE_FLAP) ||
-		(note->withheld == WITHHELD_MAX_DRAINED && drain->own.memory->withheld == WITHHELD_MAX_DRAINED));
+		(note->withheld == IN_SERVICE_MAX_DRAINED &&
+		 drain->own.memory->withheld == IN_SERVICE_MAX_DRAINED));
 }
 
 static enum drain_step ask_another(struct drain *drain)
@@ -90,10 +91,10 @@ enum drain_step outage_take_turn(struct drain *drain)
 	/* The prologs of one wide job all come here at once, so each shows itself before it looks for the others.
 	 */
 	if (most >= ENOUGH_FAILING && turn->asked == 0 && !memory->withheld) {
-		drain->withheld = WITHHELD_FIRST_FAILURE;
+		drain->withheld = IN_SERVICE_FIRST_FAILURE;
 		enum drain_step step = publish_note(drain);
 
-		drain->withheld = WITHHELD_NOT;
+		drain->withheld = IN_SERVICE_NONE;
 		if (step)
 			return step;
 	}
@@ -120,7 +121,7 @@ void outage_after_look(struct drain *drain)
 
 	for_each_node(node, drain->table)
 		failing += wants_table(drain, node);
-	if (drain->withheld == WITHHELD_MAX_DRAINED)
+	if (drain->withheld == IN_SERVICE_MAX_DRAINED)
 		failing = MAX(failing, max_drained_limit(&drain->config->max_drained, drain->table));
 	set_wait(drain, failing, drain->table->count);
 }

@@ -27,7 +27,7 @@ static bool is_ours(const struct drain_memory *memory)
 /* Known to be sound, which is more than not failing: without a history, a dead link only warns after a reboot. */
 static bool is_clean(const struct own_check *own)
 {
-	return own->verdict->severity == SEVERITY_NOTE ||
+	return own->verdict->severity == SEVERITY_INFO ||
 	       (own->verdict->severity == SEVERITY_WARN && verdict_has_working_port(own->verdict, own->snapshot));
 }
 
@@ -36,7 +36,7 @@ static void remember_verdict(struct drain *drain)
 	const struct own_check *own = &drain->own;
 	struct drain_memory *memory = own->memory;
 
-	drain->finding = (struct node_finding){ .severity = SEVERITY_NOTE };
+	drain->finding = (struct node_finding){ .severity = SEVERITY_INFO };
 	if (own->verdict->severity == SEVERITY_FAIL)
 		drain->finding = reason_finding_of(own->verdict->findings);
 	if (!fails(drain))
@@ -114,7 +114,7 @@ bool own_check_must_ask(const struct drain *drain)
 	if (has_unreviewed_loss(drain) || publish_is_due(drain))
 		return true;
 	if (drain->caller == CALLER_HEALTH)
-		return drain->own.verdict->severity > SEVERITY_NOTE || drain->own.memory->owner != OWNER_NONE ||
+		return drain->own.verdict->severity > SEVERITY_INFO || drain->own.memory->owner != OWNER_NONE ||
 		       has_shared_lately(drain);
 	return drain->caller == CALLER_PROLOG && fails(drain) && !drain->config->observe;
 }
@@ -231,7 +231,7 @@ void own_check_settle(struct drain *drain)
 
 	/* A check that could not act knows no better than the last that could. */
 	if (fails(drain) && memory->withheld &&
-	    (drain->outcome == OUTCOME_NONE || drain->withheld == WITHHELD_FIRST_FAILURE))
+	    (drain->outcome == OUTCOME_NONE || drain->withheld == IN_SERVICE_FIRST_FAILURE))
 		drain->withheld = memory->withheld;
 	drain->is_changed = drain->withheld != memory->withheld;
 	memory->withheld = drain->withheld;

@@ -18,7 +18,7 @@ bool placement_may_pass(int code)
 enum objection placement_objection(enum mode_kind mode, bool is_multi_node_batch, const struct node_facts *node)
 {
 	const struct verdict *verdict = node->verdict;
-	bool lasts = node->has_lasted || verdict->severity <= SEVERITY_NOTE ||
+	bool lasts = node->has_lasted || verdict->severity <= SEVERITY_INFO ||
 		     !placement_may_pass(verdict->findings[0].code);
 	bool lacks_port =
 		node->drain == DRAIN_WITHHELD && !node->record->usable && is_multi_node_batch && mode != MODE_OFF;

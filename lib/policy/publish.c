@@ -14,7 +14,7 @@ static bool is_published(const struct drain *drain, const struct finding *findin
 	enum severity of_code = config->codes[finding->code].moved ? config->codes[finding->code].to
 								   : code_table[finding->code].severity;
 
-	return finding->severity > SEVERITY_NOTE || of_code == SEVERITY_NOTE;
+	return finding->severity > SEVERITY_INFO || of_code == SEVERITY_INFO;
 }
 
 static uint32_t hash_number(uint32_t hash, int64_t number)
@@ -34,7 +34,7 @@ static uint32_t hash_findings(uint32_t hash, const struct drain *drain, enum sev
 }
 
 /* Of what a job start has to tell at once; 0 for nothing. */
-static uint32_t hash_urgent(const struct drain *drain, enum withheld withheld)
+static uint32_t hash_urgent(const struct drain *drain, enum why_in_service withheld)
 {
 	uint32_t hash = hash_findings(HASH_START, drain, SEVERITY_WARN);
 
@@ -54,10 +54,10 @@ static uint32_t hash_stamp(const struct drain *drain)
 	if (!drain->config->publish)
 		return 1;
 	hash = hash_number(hash_number(hash, stamp->has_bad_config), (stamp->checked + offset) / (DAY / SECOND));
-	return hash_findings(hash, drain, SEVERITY_NOTE) | 1;
+	return hash_findings(hash, drain, SEVERITY_INFO) | 1;
 }
 
-static bool is_due(const struct drain *drain, enum withheld withheld)
+static bool is_due(const struct drain *drain, enum why_in_service withheld)
 {
 	const struct drain_memory *memory = drain->own.memory;
 
@@ -117,7 +117,7 @@ static bool is_amiss(const struct drain *drain)
 	return node_note_severity(note) != severity || note->withheld != drain->withheld ||
 	       note->is_cut_off != drain->own.is_cut_off ||
 	       drain->own.stamp.checked - note->stamp.checked >=
-		       (severity > SEVERITY_NOTE ? MESSAGE_LIFE : DAY) / SECOND;
+		       (severity > SEVERITY_INFO ? MESSAGE_LIFE : DAY) / SECOND;
 }
 
 enum drain_step publish_note(struct drain *drain)

@@ -150,7 +150,7 @@ static void mark(const struct losses *losses, uint64_t shared)
 		struct logged_event *logged = losses->items[i];
 
 		logged->excused += shared >> i & 1;
-		logged->event.cause = event_log_held_against(logged) ? CAUSE_OWN : CAUSE_FABRIC;
+		logged->event.cause = event_log_counted(logged) ? CAUSE_OWN : CAUSE_FABRIC;
 	}
 }
 
@@ -182,7 +182,7 @@ static bool is_untold(const struct own_check *own, const struct finding *flap, i
 	for_each_logged(logged, &own->history->log) {
 		if (own->history->lifetime.now - logged->since <= DAY &&
 		    event_log_is_on(logged, history_key(flap->adapter), flap->port->number))
-			*(logged->found >= since ? &fresh : &older) += event_log_held_against(logged);
+			*(logged->found >= since ? &fresh : &older) += event_log_counted(logged);
 	}
 	return fresh > 1 && older < 2;
 }

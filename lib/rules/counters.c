@@ -77,7 +77,7 @@ static void note_unread(struct judging *judging, const struct port *port)
 				       "has no counters that could be read, so flaps and errors go unseen")
 			: judging_port(judging, CODE_UNREADABLE, port,
 				       "has counters that could not be read, such as %s", file);
-	finding->severity = SEVERITY_NOTE;
+	finding->severity = SEVERITY_INFO;
 }
 
 void counters_judge(struct judging *judging)

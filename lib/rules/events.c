@@ -89,7 +89,7 @@ static void find_burst(const struct comparison *of, struct rise rise, const stru
 	rise.span = MAX(after->at - before->at, HOUR);
 	for (rise.counter = 0; rise.counter < COUNTER_COUNT; rise.counter++) {
 		rise.count = link_rise(before->counters[rise.counter], after->counters[rise.counter]);
-		if (rise.count == 0 || thresholds_judge(&rise, message) <= SEVERITY_NOTE)
+		if (rise.count == 0 || thresholds_judge(&rise, message) <= SEVERITY_INFO)
 			continue;
 		text_format(noun, sizeof(noun), "%s%s", thresholds_noun(&rise),
 			    rise.at_switch ? " at the switch" : "");

@@ -76,6 +76,6 @@ void firmware_judge(struct judging *judging)
 		else if (usual != adapter && !(oldest && compare_versions(usual->firmware, oldest) < 0))
 			judging_adapter(judging, CODE_FIRMWARE, adapter, "has firmware %s, expected %s like %s",
 					adapter->firmware, usual->firmware, usual->name)
-				->severity = SEVERITY_NOTE;
+				->severity = SEVERITY_INFO;
 	}
 }

@@ -107,7 +107,7 @@ void incidents_judge(struct judging *judging)
 	if (judging->snapshot->log.is_cut_short)
 		judging_other(judging, CODE_UNREADABLE, "",
 			      "has a kernel log too long to read in time, so its latest records go unseen")
-			->severity = SEVERITY_NOTE;
+			->severity = SEVERITY_INFO;
 }
 
 /* An adapter that is gone, or behind a stuck probe, is known only by the finding's subject. */
@@ -153,6 +153,6 @@ void incidents_explain(struct judging *judging)
 {
 	/* An aside, such as a counter at its ceiling, is no fault to have a cause. */
 	for_each_in(finding, judging->verdict->findings, judging->verdict->finding_count)
-		if (!finding->fixed || finding->severity > SEVERITY_NOTE)
+		if (!finding->fixed || finding->severity > SEVERITY_INFO)
 			explain(judging->history, finding);
 }

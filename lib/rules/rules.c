@@ -74,7 +74,7 @@ static void lower_other_layers(struct judging *judging, const bool needed[MAX_PO
 		if (finding->layer == LAYER_INFINIBAND || touches_any(finding, judging->snapshot, needed))
 			continue;
 		if (beside_infiniband && finding->layer != LAYER_UNREAD)
-			lower(finding, SEVERITY_NOTE);
+			lower(finding, SEVERITY_INFO);
 		else if (finding->severity == SEVERITY_FAIL)
 			lower(finding, SEVERITY_WARN);
 	}
@@ -84,7 +84,7 @@ static void lower_surplus(struct judging *judging, const bool needed[MAX_PORTS])
 {
 	for (unsigned i = 0; i < judging->verdict->finding_count; i++)
 		if (!touches_any(&judging->verdict->findings[i], judging->snapshot, needed))
-			lower(&judging->verdict->findings[i], SEVERITY_NOTE);
+			lower(&judging->verdict->findings[i], SEVERITY_INFO);
 }
 
 static bool is_never_for_jobs(const struct snapshot *snapshot, const struct port *port)
@@ -121,7 +121,7 @@ static void judge_probe(struct judging *judging)
 {
 	const struct snapshot *snapshot = judging->snapshot;
 	bool explained =
-		verdict_has(judging->verdict, CODE_HUNG, snapshot->listed ? SEVERITY_NOTE : SEVERITY_UNKNOWN);
+		verdict_has(judging->verdict, CODE_HUNG, snapshot->listed ? SEVERITY_INFO : SEVERITY_UNKNOWN);
 
 	if (snapshot->trouble[0] && !explained)
 		judging_other(judging, CODE_UNREADABLE, "", "could not be checked: %s", snapshot->trouble);
@@ -161,5 +161,5 @@ void rules_judge(const struct snapshot *snapshot, const struct port_query *queri
 	incidents_explain(&judging);
 
 	qsort(verdict->findings, verdict->finding_count, sizeof(struct finding), verdict_compare);
-	verdict->severity = verdict->finding_count ? verdict->findings[0].severity : SEVERITY_NOTE;
+	verdict->severity = verdict->finding_count ? verdict->findings[0].severity : SEVERITY_INFO;
 }

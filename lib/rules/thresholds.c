@@ -115,7 +115,7 @@ enum severity thresholds_judge_ceilings(const int64_t counters[COUNTER_COUNT], b
 		text_format(message, MESSAGE_SIZE, "has %s%s stuck at %" PRId64 ", so new %s go unseen; clear it",
 			    link_counters[counter].file, side(at_switch), counters[counter],
 			    link_counters[counter].noun);
-		return SEVERITY_NOTE;
+		return SEVERITY_INFO;
 	}
 	return SEVERITY_OFF;
 }

@@ -11,7 +11,7 @@ static void write_settings(struct settings_answer *answer, const struct settings
 
 		answer->is_set[variable] = value != NULL;
 		answer->final[variable] = settings->final[variable];
-		answer->has_rival[variable] = settings->has_rival[variable];
+		answer->has_conflict[variable] = settings->has_conflict[variable];
 		if (value)
 			memcpy(answer->values[variable], value, strnlen(value, SETTINGS_VALUE_LIMIT));
 	}
@@ -33,7 +33,7 @@ static void read_settings(const struct settings_answer *answer, struct settings 
 			settings->variables.values[variable] =
 				strndup(answer->values[variable], SETTINGS_VALUE_LIMIT);
 		settings->final[variable] = answer->final[variable];
-		settings->has_rival[variable] = answer->has_rival[variable];
+		settings->has_conflict[variable] = answer->has_conflict[variable];
 	}
 	settings->has_nccl_plugin = answer->has_nccl_plugin;
 }

@@ -8,7 +8,7 @@
 #include "settings/settings.h"
 
 struct settings_answer {
-	unsigned char is_set[VAR_COUNT], final[VAR_COUNT], has_rival[VAR_COUNT], has_nccl_plugin;
+	unsigned char is_set[VAR_COUNT], final[VAR_COUNT], has_conflict[VAR_COUNT], has_nccl_plugin;
 	char values[VAR_COUNT][SETTINGS_VALUE_LIMIT];
 };
 

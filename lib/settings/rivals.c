@@ -40,7 +40,7 @@ static void assign(const struct source *source, struct scope *scope, const char 
 	if (settings_read((char *[]){ entry.text, NULL }, variable_rival_libraries(), &found, search->error) < 0)
 		search_give_up(search);
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		search->script->sets_rival[variable] |= found.has_rival[variable];
+		search->script->sets_conflict[variable] |= found.has_conflict[variable];
 	variable_clear_all(&found.variables);
 	if (strcmp(name, "MODULEPATH") == 0)
 		module_command_use(search, value);

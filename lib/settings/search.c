@@ -12,8 +12,8 @@
 
 void search_give_up(struct search *search)
 {
-	for (const struct rival *rival = variable_rivals; rival->name; rival++)
-		search->script->sets_rival[rival->of] = true;
+	for (const struct conflict *rival = variable_conflicts; rival->name; rival++)
+		search->script->sets_conflict[rival->of] = true;
 }
 
 void search_doubt(const struct source *source)
@@ -24,14 +24,14 @@ void search_doubt(const struct source *source)
 
 void search_find_names(struct script *script, const char *text, const char *comment)
 {
-	for (const struct rival *rival = variable_rivals; rival->name; rival++) {
+	for (const struct conflict *rival = variable_conflicts; rival->name; rival++) {
 		const char *name = variable_short_name(rival->name);
 
 		for (const char *at = text; (at = strstr(at, name)); at += strcspn(at, "\n")) {
 			const char *line = memrchr(text, '\n', (size_t)(at - text));
 
 			line = line ? line + 1 : text;
-			script->sets_rival[rival->of] |= !text_after(line + strspn(line, " \t"), comment);
+			script->sets_conflict[rival->of] |= !text_after(line + strspn(line, " \t"), comment);
 		}
 	}
 }

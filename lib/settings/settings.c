@@ -98,9 +98,9 @@ static void take_setting(struct search *search, const char *text, const char *en
 			search->in_file.values[variable] = copy_value(value, ends);
 		}
 	}
-	for (const struct rival *rival = variable_rivals; rival->name; rival++)
+	for (const struct conflict *rival = variable_conflicts; rival->name; rival++)
 		if (variable_table[rival->of].library == search->library && after_name(text, rival->name))
-			search->found->has_rival[rival->of] = true;
+			search->found->has_conflict[rival->of] = true;
 }
 
 /* A line is "name = value", or a tune file's row of "--mca name value" and "-x NAME=value". */

@@ -73,10 +73,10 @@ static bool is_known_faulty(const struct slurm_node *node, enum avoid avoid)
 {
 	const struct node_note *note = &node->note;
 
-	if (avoid == AVOID_NO_MORE || node->drained_by != BY_NOBODY || node_note_severity(note) <= SEVERITY_NOTE)
+	if (avoid == AVOID_NO_MORE || node->drained_by != BY_NOBODY || node_note_severity(note) <= SEVERITY_INFO)
 		return false;
 	if (avoid == AVOID_CUT_OFF)
-		return note->is_cut_off && note->withheld != WITHHELD_OBSERVE;
+		return note->is_cut_off && note->withheld != IN_SERVICE_OBSERVE;
 	return !placement_may_pass(note->findings->code) || wall_clock_ago(LASTING_FAULT) >= note->findings->since;
 }
 

@@ -155,7 +155,7 @@ static const struct field event_fields[] = {
 static const struct field drain_fields[] = {
 	TEXT_FIELD(struct drain_memory, node, "node"),
 	NUMBER_FIELD(struct drain_memory, owner, "owner", OWNER_NONE, OWNER_UNKNOWN),
-	NUMBER_FIELD(struct drain_memory, withheld, "withheld", WITHHELD_NOT, WITHHELD_COUNT - 1),
+	NUMBER_FIELD(struct drain_memory, withheld, "withheld", IN_SERVICE_NONE, IN_SERVICE_COUNT - 1),
 	NUMBER_FIELD(struct drain_memory, reason, "reason", 0, UINT32_MAX),
 	FLAG_FIELD(struct drain_memory, was_clean, "was_clean"),
 	AMOUNT_FIELD(struct drain_memory, failing_since, "failing_since"),

@@ -28,7 +28,7 @@ static const struct field hold_fields[] = {
 	FLAG_FIELD(struct ledger, memory.was_clean, "was_clean"),
 	AMOUNT_FIELD(struct ledger, memory.failing_since, "failing_since"),
 	AMOUNT_FIELD(struct ledger, memory.clean_since, "clean_since"),
-	NUMBER_FIELD(struct ledger, memory.withheld, "withheld", WITHHELD_NOT, WITHHELD_COUNT - 1),
+	NUMBER_FIELD(struct ledger, memory.withheld, "withheld", IN_SERVICE_NONE, IN_SERVICE_COUNT - 1),
 	{ 0 },
 };
 static const struct field drains_fields[] = {

@@ -19,7 +19,7 @@ static const struct field taken_fields[] = {
 };
 
 static const struct field verdict_fields[] = {
-	NUMBER_FIELD(struct record, severity, "severity", SEVERITY_NOTE, SEVERITY_FAIL),
+	NUMBER_FIELD(struct record, severity, "severity", SEVERITY_INFO, SEVERITY_FAIL),
 	FLAG_FIELD(struct record, usable, "usable"),
 	FLAG_FIELD(struct record, single_node_only, "single_node_only"),
 	TEXT_FIELD(struct record, summary, "summary"),

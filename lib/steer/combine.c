@@ -5,12 +5,12 @@
 
 #include "util/text.h"
 
-static bool has_rival(const struct choices *choices, enum variable variable)
+static bool has_conflict(const struct choices *choices, enum variable variable)
 {
-	for (const struct rival *rival = variable_rivals; choices->environment && rival->name; rival++)
+	for (const struct conflict *rival = variable_conflicts; choices->environment && rival->name; rival++)
 		if (rival->of == variable && text_variable(choices->environment, rival->name))
 			return true;
-	return choices->files->has_rival[variable] || choices->script.sets_rival[variable];
+	return choices->files->has_conflict[variable] || choices->script.sets_conflict[variable];
 }
 
 /* Their items are looked for in our list alone, so that the time grows no faster than theirs does. */
@@ -61,7 +61,7 @@ void combine_variable(struct variables *variables, enum variable variable, const
 	if (!variables->values[variable])
 		return;
 	if ((choices->environment && text_variable(choices->environment, variable_table[variable].name)) ||
-	    has_rival(choices, variable) || choices->files->final[variable])
+	    has_conflict(choices, variable) || choices->files->final[variable])
 		variable_set(variables, variable, NULL);
 	else if (theirs)
 		combine_with(variables, variable, theirs);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "steer/gate.h"
+#include "steer/admission.h"
 #include "steer/job.h"
 
 /*

@@ -1,6 +1,6 @@
 lib_libbase_la_SOURCES += \
+	lib/steer/admission.c lib/steer/admission.h \
 	lib/steer/combine.c lib/steer/combine.h \
-	lib/steer/gate.c lib/steer/gate.h \
 	lib/steer/gid_index.c lib/steer/gid_index.h \
 	lib/steer/job.c lib/steer/job.h \
 	lib/steer/list_syntax.c lib/steer/list_syntax.h

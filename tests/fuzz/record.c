@@ -1,7 +1,7 @@
 /* A record that loads gives a step clean text. */
 #include "fuzz.h"
 #include "state/record_file.h"
-#include "steer/gate.h"
+#include "steer/admission.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -71,13 +71,13 @@ static void read_line(struct node_note *note)
 {
 	const char *first = word();
 
-	for (enum severity severity = SEVERITY_NOTE; severity <= SEVERITY_FAIL; severity++) {
+	for (enum severity severity = SEVERITY_INFO; severity <= SEVERITY_FAIL; severity++) {
 		if (strcmp(first, code_verdict_name(severity)) != 0)
 			continue;
 		int64_t since = number();
 		struct node_finding finding;
 
-		note->withheld = choose(word(), drain_withheld_names, WITHHELD_COUNT);
+		note->withheld = choose(word(), why_in_service_names, IN_SERVICE_COUNT);
 		if (!rest || !*rest)
 			return;
 		if (!reason_read_finding(rest, &finding))

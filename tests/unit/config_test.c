@@ -128,7 +128,7 @@ static void a_list_of_codes_or_libraries_takes_the_place_of_the_default(void **s
 		assert_int_equal(config->verify[code], code == CODE_FLAP || code == CODE_NARROW);
 		assert_int_equal(config->codes[code].moved, code == CODE_FIRMWARE);
 	}
-	assert_int_equal(config->codes[CODE_FIRMWARE].to, SEVERITY_NOTE);
+	assert_int_equal(config->codes[CODE_FIRMWARE].to, SEVERITY_INFO);
 	assert_int_equal(config->steer, STEER_NVSHMEM | STEER_PSM3);
 	node_configure(node, "Verify=none");
 	assert_false(config->verify[CODE_ERRORS]);

@@ -73,7 +73,7 @@ static void a_lone_fault_is_drained_by_its_prolog_wherever_one_other_node_fails(
 	job_start(0);
 	cluster_set_reason(0, NULL);
 	cluster.hosts[0].history.nodes->owner = OWNER_NONE;
-	cluster.table.nodes[0].note.withheld = WITHHELD_FIRST_FAILURE;
+	cluster.table.nodes[0].note.withheld = IN_SERVICE_FIRST_FAILURE;
 	for (size_t host = 1; host < cluster.count; host += 7) {
 		cluster.now += 2 * INTERVAL;
 		cluster.hosts[host].cable = CABLE_DEAD;

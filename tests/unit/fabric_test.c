@@ -136,7 +136,7 @@ static void a_saturated_counter_stays_a_note_under_fail(void **state)
 	watch->sweeps[0]->ports[1].counters[COUNTER_SYMBOL] = watch->at_switch->counters[COUNTER_SYMBOL] = 65535;
 	watch->config.codes[CODE_ERRORS].moved = true;
 	watch->config.codes[CODE_ERRORS].to = SEVERITY_FAIL;
-	assert_int_equal(judge(watch), SEVERITY_NOTE);
+	assert_int_equal(judge(watch), SEVERITY_INFO);
 }
 
 static void two_lanes_are_sound_only_where_an_end_is_split(void **state)

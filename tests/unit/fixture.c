@@ -95,7 +95,7 @@ const char *node_check(struct node *node, int64_t later)
 	rules_judge(&node->snapshot, node->queries, &node->history, &node->config, &node->verdict);
 	steer_node_choose(&node->snapshot, &node->verdict, &node->config, &node->steering);
 	text_copy(text, sizeof(text), code_verdict_name(node->verdict.severity));
-	if (node->verdict.severity > SEVERITY_NOTE)
+	if (node->verdict.severity > SEVERITY_INFO)
 		text_append(text, sizeof(text), " %s %s", code_table[worst->code].name,
 			    worst->subject[0] ? worst->subject : "node");
 	return text;

@@ -35,7 +35,7 @@ static struct node_note failing_note(void)
 
 	event = loss_at(NOON);
 	return (struct node_note){ .stamp = { "0.2.0", NOON, true, NOON - 60 },
-				   .withheld = WITHHELD_OBSERVE,
+				   .withheld = IN_SERVICE_OBSERVE,
 				   .is_cut_off = true,
 				   .finding_count = 2,
 				   .findings = findings,
@@ -53,7 +53,7 @@ static void a_note_is_read_as_it_was_written(void **state)
 	assert_string_equal(read.stamp.version, "0.2.0");
 	assert_int_equal(read.stamp.first, NOON - 60);
 	assert_true(read.stamp.checked == NOON && read.stamp.has_bad_config && read.is_cut_off &&
-		    read.withheld == WITHHELD_OBSERVE);
+		    read.withheld == IN_SERVICE_OBSERVE);
 	assert_int_equal(read.finding_count, 2);
 	assert_memory_equal(read.findings, note.findings, 2 * sizeof(*note.findings));
 	assert_int_equal(read.event_count, 1);
@@ -79,7 +79,7 @@ static void a_note_of_the_first_format_is_read_whole(void **state)
 	assert_true(read.findings->endangers_fabric && read.findings->since == NOON &&
 		    node_note_severity(&read) == SEVERITY_FAIL);
 	assert_string_equal(read.findings->remote.name, "leaf port 3");
-	assert_true(read.withheld == WITHHELD_FABRIC_EVENT && read.incomplete_before == NOON - 900 &&
+	assert_true(read.withheld == IN_SERVICE_FABRIC_EVENT && read.incomplete_before == NOON - 900 &&
 		    !node_note_is_fresh(&read, NOON));
 	assert_true(read.event_count == 1 && read.events->cause == CAUSE_FABRIC && read.events->count == 2 &&
 		    read.events->after == NOON - 120 && read.events->jobs[1] == 6);

@@ -168,7 +168,7 @@ const char *world_report(const struct world *world)
 	for (size_t i = 0; i < world->findings.count; i++) {
 		const struct job_finding *finding = &world->findings.items[i];
 
-		if (finding->severity > SEVERITY_NOTE)
+		if (finding->severity > SEVERITY_INFO)
 			text_append(report, sizeof(report), "%s %s %s %s: %s\n",
 				    finding->node ? finding->node->name : "-",
 				    finding->port ? finding->port->name : "-",

@@ -189,7 +189,7 @@ static void shared_buses_hide_no_bad_port_and_make_none(void **state)
 			world_share_buses(world, 1 + dice_below(nodes), 2 + dice_below(3), shown);
 		world_run(world);
 		expect(world, count_blamed_ports(world) == count_bad_ports(world));
-		expect(world, findings_worst(&world->findings) == SEVERITY_NOTE || count_bad_ports(world));
+		expect(world, findings_worst(&world->findings) == SEVERITY_INFO || count_bad_ports(world));
 	}
 }
 
@@ -204,7 +204,7 @@ static void no_number_of_hidden_buses_has_a_sound_port_blamed(void **state)
 		for (unsigned count = dice_below(nodes + 1); count > 0; count--)
 			world_share_buses(world, 1 + dice_below(nodes), 2 + dice_below(7), false);
 		world_run(world);
-		expect(world, findings_worst(&world->findings) == SEVERITY_NOTE);
+		expect(world, findings_worst(&world->findings) == SEVERITY_INFO);
 	}
 }
 

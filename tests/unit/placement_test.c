@@ -38,7 +38,7 @@ static void no_work_is_lost_no_job_revived_and_none_starts_without_a_port(void *
 
 	dice_seed(1);
 	for (int round = 0; round < ROUNDS; round++) {
-		struct record record = { .severity = SEVERITY_NOTE + dice_below(4), .usable = dice_one_in(2) };
+		struct record record = { .severity = SEVERITY_INFO + dice_below(4), .usable = dice_one_in(2) };
 		enum drain_result drain =
 			record.severity == SEVERITY_FAIL ? results[dice_below(3)] : DRAIN_NOT_TRIED;
 		struct node_facts node = { &record, &verdict, drain, dice_one_in(2) };

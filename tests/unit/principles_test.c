@@ -104,7 +104,7 @@ static void every_complaint_says_what_was_expected_and_no_list_leaves_no_port(vo
 			node_remove_last(node);
 		node_check(node, 10 * MINUTE);
 		for_each_finding(finding, &node->verdict) {
-			if (finding->severity > SEVERITY_NOTE) {
+			if (finding->severity > SEVERITY_INFO) {
 				assert_has(finding->message, ", expected ");
 				complaints++;
 			}

@@ -62,7 +62,7 @@ static void observe(unsigned first, unsigned last)
 {
 	for (unsigned i = first; i <= last; i++) {
 		nodes[i].note.finding_count = 1;
-		nodes[i].note.withheld = WITHHELD_OBSERVE;
+		nodes[i].note.withheld = IN_SERVICE_OBSERVE;
 	}
 }
 
@@ -174,12 +174,12 @@ static void nodes_that_are_off_or_unpublished_or_only_noted_are_no_alarm(void **
 	drop_note(0, NOTE_ABSENT);
 	nodes[0].powered_down = true;
 	observe(1, 2);
-	findings[2].severity = SEVERITY_NOTE;
+	findings[2].severity = SEVERITY_INFO;
 	build("NodeName=n1 Publish=no", NULL);
 	assert_int_equal(member_of(0)->state, STATUS_POWERED_DOWN);
 	assert_int_equal(member_of(1)->state, STATUS_UNPUBLISHED);
 	assert_int_equal(member_of(2)->state, STATUS_NOTED);
-	assert_int_equal(status_severity(&status), SEVERITY_NOTE);
+	assert_int_equal(status_severity(&status), SEVERITY_INFO);
 	assert_string_equal(status.doubtful.list, "");
 }
 
@@ -303,8 +303,8 @@ static void roll_node(struct slurm_node *node, struct node_note *note, char reas
 	if (dice_below(3) == 0)
 		node->drained_by = reason_parse(reason, &node->ours) ? BY_US : BY_ADMIN;
 	note->finding_count = dice_below(2);
-	note->findings->severity = SEVERITY_NOTE + dice_below(4);
-	note->withheld = dice_below(WITHHELD_COUNT);
+	note->findings->severity = SEVERITY_INFO + dice_below(4);
+	note->withheld = dice_below(IN_SERVICE_COUNT);
 	roll_text(note->findings->message, sizeof(note->findings->message));
 	for (unsigned count = dice_below(MOST_EVENTS + 1); note->event_count < count;) {
 		int64_t before = NOW - dice_below(10) * DAY / SECOND;

@@ -32,8 +32,8 @@ static void read_files(char *const lines[], struct settings *settings)
 		variable_set(&settings->variables, variable, text_variable(lines, variable_table[variable].name));
 		settings->final[variable] = files.final && settings->variables.values[variable];
 	}
-	for (const struct rival *rival = variable_rivals; lines && rival->name; rival++)
-		settings->has_rival[rival->of] |= text_variable(lines, rival->name) != NULL;
+	for (const struct conflict *rival = variable_conflicts; lines && rival->name; rival++)
+		settings->has_conflict[rival->of] |= text_variable(lines, rival->name) != NULL;
 }
 
 static int teardown(void **state)
@@ -289,7 +289,7 @@ static void no_exclude_list_stands_beside_an_include_list(void **state)
 
 	add_phantom_card(*state);
 	assert_string_equal(value(*state, with(task, LIST(INCLUDE)), VAR_OPENIB_EXCLUDE), "unset");
-	job.user.script.sets_rival[VAR_OPENIB_EXCLUDE] = true;
+	job.user.script.sets_conflict[VAR_OPENIB_EXCLUDE] = true;
 	assert_string_equal(value(*state, job, VAR_OMPI_TUNE_FILE), "unset");
 	files.site = LIST("OMPI_MCA_btl_openib_ipaddr_include=192.0.2.0/24");
 	assert_string_equal(value(*state, task, VAR_OPENIB_EXCLUDE), "unset");

@@ -208,8 +208,8 @@ static void a_sourced_file_that_is_not_read_for_sure_may_set_anything(void **sta
 
 		rivals_find(&(struct invocation){ .line = cases[i].script },
 			    (char *const[]){ "HOME=.", "PWD=.", "PATH=/bin", NULL }, &script, &error);
-		for (const struct rival *rival = variable_rivals; rival->name; rival++)
-			if (script.sets_rival[rival->of] != cases[i].keeps_lists_out)
+		for (const struct conflict *rival = variable_conflicts; rival->name; rival++)
+			if (script.sets_conflict[rival->of] != cases[i].keeps_lists_out)
 				fail_msg("%s: wrong on %s", cases[i].script, rival->name);
 	}
 	assert_int_equal(chdir("/"), 0);
@@ -223,8 +223,8 @@ static void a_variable_can_carry_an_include_list_to_mpirun(void **state)
 
 	rivals_find(&(struct invocation){ .line = "mpirun $FLAGS a.out" },
 		    (char *const[]){ "PATH=/bin", "FLAGS=--mca btl_openib_if_include a", NULL }, &script, &error);
-	assert_true(script.sets_rival[VAR_OPENIB_EXCLUDE]);
-	assert_false(script.sets_rival[VAR_PSM3_NIC]);
+	assert_true(script.sets_conflict[VAR_OPENIB_EXCLUDE]);
+	assert_false(script.sets_conflict[VAR_PSM3_NIC]);
 }
 
 int main(void)

@@ -30,7 +30,7 @@ static bool passes(struct world *world, const char *summary)
 {
 	struct proof proof = judge(world, summary);
 
-	return proof.is_conclusive && proof.finding.severity == SEVERITY_NOTE;
+	return proof.is_conclusive && proof.finding.severity == SEVERITY_INFO;
 }
 
 static bool is_held_against(struct world *world, const char *summary)
@@ -264,11 +264,11 @@ static void a_result_holds_only_for_the_drain_that_was_tested(void **state)
 	struct slurm_node other = held(UNREACHABLE, RESUME_BY_VERIFY, 1), in_service = { .name = "n2" };
 	struct slurm_node by_health = held("ib:down mlx5_0:1 is DOWN", RESUME_WHEN_CLEAN, 2);
 
-	assert_int_equal(outcome_of(SEVERITY_NOTE, old, old), OUTCOME_RETURNED);
-	assert_int_equal(outcome_of(SEVERITY_NOTE, old, again), OUTCOME_OURS);
-	assert_int_equal(outcome_of(SEVERITY_NOTE, old, other), OUTCOME_OURS);
-	assert_int_equal(outcome_of(SEVERITY_NOTE, old, by_health), OUTCOME_OURS);
-	assert_int_equal(outcome_of(SEVERITY_NOTE, in_service, old), OUTCOME_OURS);
+	assert_int_equal(outcome_of(SEVERITY_INFO, old, old), OUTCOME_RETURNED);
+	assert_int_equal(outcome_of(SEVERITY_INFO, old, again), OUTCOME_OURS);
+	assert_int_equal(outcome_of(SEVERITY_INFO, old, other), OUTCOME_OURS);
+	assert_int_equal(outcome_of(SEVERITY_INFO, old, by_health), OUTCOME_OURS);
+	assert_int_equal(outcome_of(SEVERITY_INFO, in_service, old), OUTCOME_OURS);
 	assert_int_equal(outcome_of(SEVERITY_FAIL, old, old), OUTCOME_NEW_REASON);
 	assert_int_equal(outcome_of(SEVERITY_FAIL, old, other), OUTCOME_OURS);
 	assert_int_equal(outcome_of(SEVERITY_FAIL, old, by_health), OUTCOME_NEW_REASON);

@@ -1,14 +1,14 @@
 /* Which steps a node turns away, and what their users hear. */
-#include "steer/gate.h"
+#include "steer/admission.h"
 
 #include "fixture.h"
 
 #define TOLD(topic) (1U << (topic))
 
-static const struct record healthy = { .severity = SEVERITY_NOTE, .usable = true };
+static const struct record healthy = { .severity = SEVERITY_INFO, .usable = true };
 static const struct record doubtful = { .severity = SEVERITY_WARN, .usable = true, .summary = "ib:slow mlx5_0:1" };
-static const struct record true_scale = { .severity = SEVERITY_NOTE, .usable = true, .true_scale = true };
-static const struct record no_adapter = { .severity = SEVERITY_NOTE };
+static const struct record true_scale = { .severity = SEVERITY_INFO, .usable = true, .true_scale = true };
+static const struct record no_adapter = { .severity = SEVERITY_INFO };
 static const struct job_state no_ticket;
 
 static struct gate_step two_nodes(enum mode_kind mode)
@@ -134,7 +134,7 @@ static void strict_only_warns_of_what_a_script_may_yet_put_right(void **state)
 
 static void a_renamed_device_is_told_but_refuses_nothing(void **state)
 {
-	const struct record renamed = { .severity = SEVERITY_NOTE, .usable = true, .renamed = "opap3s0" };
+	const struct record renamed = { .severity = SEVERITY_INFO, .usable = true, .renamed = "opap3s0" };
 	const struct gate *gate = decide(&renamed, &no_ticket, two_nodes(MODE_STRICT));
 
 	assert_runs(gate, TOLD(TOPIC_RENAMED));

@@ -1,4 +1,4 @@
-#include "steer/gate.h"
+#include "steer/admission.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -89,7 +89,7 @@ void gate_decide(const struct record *record, const struct job_state *job_state,
 		text_format(gate_add_line(gate, TOPIC_MOVED), GATE_LINE_SIZE, "this job was %s", job_state->moved);
 	if (why)
 		return;
-	if (record->severity > SEVERITY_NOTE)
+	if (record->severity > SEVERITY_INFO)
 		text_format(gate_add_line(gate, TOPIC_VERDICT), GATE_LINE_SIZE,
 			    "warning: %s; --ib-check=strict keeps a job off such nodes", record->summary);
 	advise(record, step, gate);
