@@ -1,8 +1,13 @@
-/* Arrays that grow: a pointer, which starts as NULL and is freed with free(), and a count. */
+/* Arrays. One that grows is a pointer, which starts as NULL and is freed with free(), and a count. */
 #pragma once
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h> /* MIN and MAX */
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Adds a zeroed item and gives it, or NULL for lack of memory. Pointers to the other items become invalid. */
 #define ARRAY_ADD(items, count)                                                                                    \
@@ -12,8 +17,22 @@
 #define ARRAY_REMOVE(items, count, item)                                                                           \
 	memmove(item, (item) + 1, (size_t)((items) + --(count) - (item)) * sizeof(*(items)))
 
+/* qsort() takes no NULL, not even for an empty array. */
+#define ARRAY_SORT(items, count, compare)                                                                          \
+	((items) ? qsort(items, count, sizeof(__typeof__(*(items))), compare) : (void)0)
+
 #define for_each_in(each, items, count)                                                                            \
 	for (__typeof__((items)[0]) *(each) = (items); (each) && (each) < (items) + (count); (each)++)
+
+static inline int array_by_name(const void *one, const void *other)
+{
+	return strverscmp(*(const char *const *)one, *(const char *const *)other);
+}
+
+static inline int array_by_int64(const void *one, const void *other)
+{
+	return COMPARE(*(const int64_t *)one, *(const int64_t *)other);
+}
 
 /* Keeps gcc from warning that an item's address is never NULL. */
 static inline void *array_added(void *item)
@@ -21,7 +40,7 @@ static inline void *array_added(void *item)
 	return item;
 }
 
-/* The room doubles whenever the count is a power of two, so it need not be stored. */
+/* The array doubles whenever its count is a power of two, so its capacity need not be stored. */
 static inline int array_make_room(void *pointer, size_t count, size_t size)
 {
 	char *items;

@@ -45,7 +45,7 @@ void child_close_inherited(int keep, int keep_too)
 	closedir(open_now);
 }
 
-static void drop_descriptors(int keep, int keep_too)
+void child_drop_descriptors(int keep, int keep_too)
 {
 	int null = open("/dev/null", O_RDWR);
 
@@ -65,7 +65,7 @@ int child_drop_root(void)
 	    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
 		return -1;
 
-	/* A change of ids may clear this. */
+	/* A change of ids clears the signal that the parent's death sends, so it is set again. */
 	return prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
@@ -102,7 +102,7 @@ enum child_end child_await_work(void (*work)(void *context), void *context, int 
 	*pid = fork();
 	if (*pid == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		drop_descriptors(keep, ends[1]);
+		child_drop_descriptors(keep, ends[1]);
 		work(context);
 		_exit(write(ends[1], "", 1) == 1 ? EXIT_SUCCESS : EXIT_FAILURE);
 	}
@@ -121,4 +121,35 @@ void child_collect(pid_t pid)
 {
 	if (pid > 0)
 		waitpid(pid, NULL, 0);
+}
+
+struct subprocess {
+	void (*work)(void *context);
+	void *context;
+	bool done;
+};
+
+/* Exit handlers are run, since ibsim's preload gives back one of the simulator's ten seats in its own. */
+static void run(void *shared)
+{
+	struct subprocess *subprocess = shared;
+
+	subprocess->work(subprocess->context);
+	subprocess->done = true;
+	exit(EXIT_SUCCESS);
+}
+
+bool child_run_silent(void (*work)(void *context), void *context, int64_t deadline)
+{
+	struct subprocess *subprocess = child_share(sizeof(*subprocess));
+	pid_t pid = 0;
+
+	if (!subprocess)
+		return false;
+	*subprocess = (struct subprocess){ work, context, false };
+	if (child_await_work(run, subprocess, -1, deadline, &pid) != CHILD_ABANDONED)
+		child_collect(pid);
+	bool done = subprocess->done;
+	child_unshare(subprocess, sizeof(*subprocess));
+	return done;
 }

@@ -3,8 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <time.h>
-
-#include "util/file.h"
+#include <unistd.h>
 
 int64_t clock_uptime(void)
 {
@@ -17,8 +16,13 @@ int64_t clock_uptime(void)
 struct moment clock_moment(void)
 {
 	struct moment now = { .uptime = clock_uptime() };
+	int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
 
-	file_read_value(AT_FDCWD, "/proc/sys/kernel/random/boot_id", now.boot, sizeof(now.boot));
+	if (fd < 0)
+		return now;
+	if (read(fd, now.boot, sizeof(now.boot) - 1) > 0)
+		now.boot[strcspn(now.boot, "\n")] = '\0';
+	close(fd);
 	return now;
 }
 

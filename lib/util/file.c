@@ -1,5 +1,6 @@
 #include "util/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -12,6 +13,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "util/array.h"
 #include "util/clock.h"
 #include "util/text.h"
 
@@ -28,20 +30,28 @@ struct path file_path(const char *folder, const char *name)
 	return path;
 }
 
-int file_read_value(int folder, const char *name, char *buffer, size_t size)
+ssize_t file_read_start(int folder, const char *name, void *buffer, size_t size)
 {
 	int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	ssize_t length = fd < 0 ? -1 : read(fd, buffer, size);
 
 	file_close(fd);
-	if (length < 0 || (size_t)length == size) {
-		buffer[0] = '\0';
-		return -1;
-	}
+	return length;
+}
+
+int file_end_value(char *buffer, size_t size, ssize_t length)
+{
+	bool is_whole = length >= 0 && (size_t)length < size;
+
 	if (length > 0 && buffer[length - 1] == '\n')
 		length--;
-	buffer[length] = '\0';
-	return 0;
+	buffer[is_whole ? length : 0] = '\0';
+	return is_whole ? 0 : -1;
+}
+
+int file_read_value(int folder, const char *name, char *buffer, size_t size)
+{
+	return file_end_value(buffer, size, file_read_start(folder, name, buffer, size));
 }
 
 char *file_read(const char *path, size_t limit, size_t *length, struct error *error)
@@ -190,4 +200,19 @@ void file_close(int fd)
 	if (fd >= 0)
 		close(fd);
 	errno = cause;
+}
+
+uint32_t *file_list_ids(const char *path, size_t *count)
+{
+	DIR *folder = opendir(path);
+	uint32_t *ids = NULL, *added;
+
+	*count = 0;
+	if (!folder)
+		return NULL;
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		if (text_id(entry->d_name) && (added = ARRAY_ADD(ids, *count)))
+			*added = text_id(entry->d_name);
+	closedir(folder);
+	return ids;
 }

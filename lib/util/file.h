@@ -21,6 +21,10 @@ struct path file_path(const char *folder, const char *name);
  */
 int file_read_value(int folder, const char *name, char *buffer, size_t size);
 
+/* The same in two calls: the first reads and returns the length or -1, and the second ends the text. */
+ssize_t file_read_start(int folder, const char *name, void *buffer, size_t size);
+int file_end_value(char *buffer, size_t size, ssize_t length);
+
 /*
  * Returns a file's bytes, terminated, for the caller to free. Returns NULL with errno set; EFBIG is for a file past
  * the limit, which is not read to its end.
@@ -28,19 +32,18 @@ int file_read_value(int folder, const char *name, char *buffer, size_t size);
 char *file_read(const char *path, size_t limit, size_t *length, struct error *error);
 
 /*
- * Replaces a file atomically with one that anybody may read, unless it holds just these bytes already. Makes its
+ * Replaces a file atomically with one that anybody may read, unless it has just these bytes already. Makes its
  * folders if need be. With `flush`, a power cut leaves the old file or the new.
  */
 int file_update(const char *path, const char *bytes, size_t length, bool flush, struct error *error);
 
-/* For a file that a user has named. It is replaced likewise, but a link, a pipe or a device is written to as it is.
- */
+/* The same for a file that a user has named, but a link, a pipe or a device is written to as it is. */
 int file_save(const char *path, const char *bytes, size_t length, struct error *error);
 
 /* Fails if such a file has no folder to go in, which a command should know before it sets to work. */
 int file_find_folder(const char *path, struct error *error);
 
-/* Opens or makes a file for its owner alone, so that no user can hold a lock on it. Returns the descriptor. */
+/* Opens or makes a file for its owner alone, so that no user can lock it. Returns the descriptor. */
 int file_open_private(const char *path, struct error *error);
 
 /* Takes the exclusive lock on a descriptor, trying until the deadline. Closing it gives the lock up. */
@@ -51,3 +54,6 @@ bool file_is_volatile(const char *path);
 
 /* Closes a descriptor unless it is -1. */
 void file_close(int fd);
+
+/* Lists the files of a folder that are named for a job's id. The caller frees the list. */
+uint32_t *file_list_ids(const char *path, size_t *count);

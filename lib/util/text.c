@@ -3,14 +3,13 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "util/array.h"
 #include "util/clock.h"
-#include "util/macros.h"
 
 static const struct {
 	const char *name;

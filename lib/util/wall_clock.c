@@ -5,7 +5,7 @@
 
 #include "util/clock.h"
 
-/* Holds the span between two health checks at the recommended interval. */
+/* A span up to this is told as one time. Health checks at the recommended interval are closer. */
 #define ABOUT_SECONDS 150
 
 int64_t wall_clock_now(void)

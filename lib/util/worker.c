@@ -1,5 +1,6 @@
 #include "util/worker.h"
 
+#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -13,11 +14,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/array.h"
 #include "util/child.h"
-#include "util/clock.h"
 #include "util/file.h"
 #include "util/log.h"
-#include "util/macros.h"
 #include "util/text.h"
 
 /* The worker's stdout is a pipe that carries requests for more time, and that closes when the worker ends. */
@@ -141,31 +141,48 @@ void worker_fork(void (*task)(void), int64_t limit)
 	}
 }
 
-#define UNIFIED "0::"
+void worker_become(const char *const command[])
+{
+	execv(command[0], (char *const *)command);
+	err(EXIT_FAILURE, "cannot start the worker \"%s\"", command[0]);
+}
+
 #define STEP_DEPTH 3
 
-/*
- * With cgroup v2, Slurm kills all that a step's daemon has started, and drains the node if a stuck read keeps it
- * alive. So move from SCOPE/JOB/step_N/slurm, which stands in the file's last line, to SCOPE/system.
- */
-void worker_leave_step_cgroup(pid_t pid)
+/* `folder` is the group's, below /sys/fs/cgroup. */
+static void join_cgroup(const char *folder, pid_t pid)
 {
-	struct path lines, processes;
+	struct path processes;
 
-	file_read_value(AT_FDCWD, "/proc/self/cgroup", lines.text, sizeof(lines.text));
-	char *last = strrchr(lines.text, '\n'), *group = last ? last + 1 : lines.text;
-
-	if (fnmatch(UNIFIED "*/*/step_*/slurm", group, 0) != 0)
-		return;
-	for (int i = 0; i < STEP_DEPTH; i++)
-		*strrchr(group, '/') = '\0';
-	text_format(processes.text, sizeof(processes.text), "/sys/fs/cgroup%s/system/cgroup.procs",
-		    group + strlen(UNIFIED));
+	text_format(processes.text, sizeof(processes.text), "/sys/fs/cgroup/%s/cgroup.procs", folder);
 	int fd = open(processes.text, O_WRONLY | O_CLOEXEC);
 
 	if (fd >= 0)
 		dprintf(fd, "%d", pid);
 	file_close(fd);
+}
+
+/*
+ * A process that a stuck read keeps alive must not stay in a job's cgroups. With cgroup v2, Slurm would drain the
+ * node for it, so it moves from SCOPE/JOB/step_N/slurm to SCOPE/system. With v1, Slurm could never remove the job's
+ * folders, so it moves to the root of each hierarchy, as slurmstepd does in the end.
+ */
+void worker_leave_step_cgroup(pid_t pid)
+{
+	struct path lines;
+
+	file_read_value(AT_FDCWD, "/proc/self/cgroup", lines.text, sizeof(lines.text));
+	for (char *rest = lines.text, *line; (line = strsep(&rest, "\n"));) {
+		if (fnmatch("0::*/*/step_*/slurm", line, 0) == 0) {
+			for (int i = 0; i < STEP_DEPTH; i++)
+				*strrchr(line, '/') = '\0';
+			join_cgroup(file_path(line + strlen("0::"), "system").text, pid);
+		} else if (fnmatch("[1-9]*:*:*/uid_*/job_*", line, 0) == 0) {
+			char *controllers = strchr(line, ':') + 1;
+
+			join_cgroup(strsep(&controllers, ",:"), pid);
+		}
+	}
 }
 
 void worker_begin(void)
@@ -175,7 +192,19 @@ void worker_begin(void)
 	log_open_for_slurm();
 }
 
+int worker_detach(bool is_awaited, int64_t limit)
+{
+	if (daemon(0, is_awaited) < 0)
+		return -1;
+	alarm((unsigned)(limit / SECOND));
+	return 0;
+}
+
 void worker_extend(int64_t ms)
 {
+	unsigned left = alarm(0);
+
+	if (left)
+		alarm(left + (unsigned)(ms / SECOND));
 	TEMP_FAILURE_RETRY(write(LIFELINE, &ms, sizeof(ms)));
 }
