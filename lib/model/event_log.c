@@ -1,9 +1,5 @@
 #include "model/event_log.h"
 
-#include <string.h>
-
-#include "util/macros.h"
-
 static bool lengthens(struct logged_event *burst, const struct logged_event *added)
 {
 	if (!link_event_is_burst(&added->event) || burst->event.kind != added->event.kind ||
@@ -16,7 +12,7 @@ static bool lengthens(struct logged_event *burst, const struct logged_event *add
 	return true;
 }
 
-/* The oldest that is not held against a link, or else the oldest. */
+/* Drops the oldest event that does not count towards `flap`, or else the oldest. */
 static void drop_least_needed(struct event_log *log)
 {
 	struct logged_event *dropped = log->events;
@@ -83,7 +79,7 @@ bool event_log_is_pending(const struct event_log *log)
 
 int64_t event_log_counted(const struct logged_event *logged)
 {
-	return MAX(logged->flaps - logged->excused, 0);
+	return MAX(logged->flaps - logged->discounted, 0);
 }
 
 bool event_log_is_on(const struct logged_event *logged, const char *adapter, unsigned port)

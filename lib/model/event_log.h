@@ -1,8 +1,7 @@
-/* A node's latest link events, and what it has done about them. A link loss stands here and nowhere else. */
+/* A node's latest link events, and whom it has told of them. `flap` is judged from this log alone. */
 #pragma once
 
 #include "model/link_event.h"
-#include "util/array.h"
 
 #define LOGGED_EVENTS 256
 #define JOB_LIST_SIZE 1536
@@ -11,13 +10,14 @@ struct logged_event {
 	struct link_event event; /* `before` is 0 until the check has dated it */
 	char adapter[NAME_SIZE]; /* its key in the history, which outlasts a new name */
 	unsigned port;
-	int64_t since, found; /* the two checks around it, on the history's lifetime */
+	int64_t since, found; /* the checks before and after it, on the history's lifetime */
 
 	/*
-	 * Of a loss's count, only what the port's own counter shows is a flap: a port that falls to INIT while a
-	 * subnet manager takes over has kept its link. Those that were planned or shared are excused.
+	 * `flaps` is how many of the losses the port's own counter shows: a port that falls to INIT while a subnet
+	 * manager takes over has kept its link. `discounted` is how many of those came during maintenance, or were
+	 * shared with other nodes. Only the rest count towards `flap`.
 	 */
-	int64_t flaps, excused;
+	int64_t flaps, discounted;
 	bool is_unreviewed; /* the controller has yet to say whether the node was under maintenance */
 	bool is_new;	    /* it has yet to go into the system log */
 
@@ -33,19 +33,19 @@ struct event_log {
 
 #define for_each_logged(each, log) for_each_in(each, (log)->events, (log)->count)
 
-/* Adds an event. Errors that carry on from the last check only lengthen their burst, which is then dated anew. */
+/* Adds an event. A burst of errors that goes on since the last check is added to that event, and dated anew. */
 void event_log_add(struct event_log *log, const struct logged_event *added);
 
 /* Drops the events that are a week old in Unix time, but none that may still count towards a flap. */
 void event_log_expire(struct event_log *log, int64_t unix_time, int64_t lifetime);
 
-/* Takes in those of a note's events that are older than its own, as after a boot without a disk. */
+/* Adds those events of the node's note that are older than the log's, as after a boot without a disk. */
 void event_log_adopt(struct event_log *log, const struct link_event *events, size_t count);
 
 /* Whether an event has yet to be logged or told. */
 bool event_log_is_pending(const struct event_log *log);
 
-/* How many losses an event holds against its link. */
+/* How many of an event's losses count towards `flap`. */
 int64_t event_log_counted(const struct logged_event *logged);
 
 /* The same for all of a port's losses that surely came since then. */

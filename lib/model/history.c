@@ -1,10 +1,6 @@
 #include "model/history.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
-
-#include "util/macros.h"
 
 void history_reset(struct adapter_memory *memory)
 {
@@ -34,6 +30,8 @@ void history_clear(struct history *history)
 		history_reset(&history->adapters[i]);
 	free(history->adapters);
 	free(history->log.events);
+	for_each_in(memory, history->nodes, history->node_count)
+		free(memory->episodes.items);
 	free(history->nodes);
 	*history = (struct history){ 0 };
 }
@@ -49,15 +47,17 @@ struct drain_memory *history_of_node(struct history *history, const char *node)
 		if (strcmp(memory->node, node) == 0)
 			return memory;
 
-	/* The first release did not say whose its drains were. */
+	/* A ledger of format 1 names no node, so the first node to ask takes it over. */
 	if (history->node_count > 0 && !history->nodes->node[0]) {
 		text_copy(history->nodes->node, sizeof(history->nodes->node), node);
 		return history->nodes;
 	}
 
 	/* A cloud machine may get a new name at each boot. */
-	if (history->node_count >= REMEMBERED_NODES)
+	if (history->node_count >= REMEMBERED_NODES) {
+		free(history->nodes->episodes.items);
 		ARRAY_REMOVE(history->nodes, history->node_count, history->nodes);
+	}
 	struct drain_memory *added = ARRAY_ADD(history->nodes, history->node_count);
 
 	if (added) {
@@ -87,9 +87,7 @@ const char *history_key(const struct adapter *adapter)
 
 struct adapter_memory *history_of_adapter(const struct history *history, const struct adapter *adapter)
 {
-	for (unsigned i = 0; i < history->adapter_count; i++) {
-		struct adapter_memory *memory = &history->adapters[i];
-
+	for_each_in(memory, history->adapters, history->adapter_count) {
 		if (strcmp(memory->key, history_key(adapter)) == 0 && strcmp(memory->guid, adapter->guid) == 0 &&
 		    strcmp(memory->board, adapter->board) == 0 && memory->model == adapter->model)
 			return memory;
@@ -150,9 +148,7 @@ unsigned history_forget(struct history *history, const char *name)
 {
 	unsigned forgotten = 0;
 
-	for (unsigned i = 0; i < history->adapter_count; i++) {
-		struct adapter_memory *adapter = &history->adapters[i];
-
+	for_each_in(adapter, history->adapters, history->adapter_count) {
 		if (adapter->planes && is_meant(name, adapter, adapter->name)) {
 			adapter->planes = 0;
 			forgotten++;
@@ -168,7 +164,7 @@ unsigned history_forget(struct history *history, const char *name)
 			forgive_incidents(adapter);
 			event_log_forgive(&history->log, adapter->key, number);
 
-			/* A port keeps its LID when its cable is pulled, so to forget is not enough. */
+			/* A port keeps its LID without its cable, and would fail as `down` unless retired. */
 			*port = (struct port_memory){
 				.layer = port->layer,
 				.is_down = port->is_down,
@@ -177,8 +173,6 @@ unsigned history_forget(struct history *history, const char *name)
 			forgotten++;
 		}
 	}
-	if (forgotten)
-		history->active_at = 0;
 	if (forgotten || !name)
 		history->had_real_adapter = false;
 	if (!name || snapshot_name_covers(history->stuck.adapter, name))
@@ -190,16 +184,14 @@ void history_forgive(struct history *history)
 {
 	event_log_forgive(&history->log, NULL, 0);
 	history->had_real_adapter = false;
-	for (unsigned i = 0; i < history->adapter_count; i++) {
-		history->adapters[i].planes = 0;
-		forgive_incidents(&history->adapters[i]);
-		for (unsigned number = 0; number < history->adapters[i].port_count; number++) {
-			struct port_memory *port = &history->adapters[i].ports[number];
-
+	for_each_in(adapter, history->adapters, history->adapter_count) {
+		adapter->planes = 0;
+		forgive_incidents(adapter);
+		for_each_in(port, adapter->ports, adapter->port_count) {
 			port->was_active = port->had_lease = false;
 			port->ipoib[0] = '\0';
-			port->best_mbps = port->last.at = 0;
-			port->sample_count = 0;
+			port->best_mbps = port->samples.last.at = 0;
+			port->samples.count = 0;
 			port->link = (struct link_memory){ 0 };
 		}
 	}

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#define PROLOG_SECONDS 20
-
 const char *const link_event_kinds[EVENT_KIND_COUNT] = { "loss",     "errors",	    "retries", "card",
 							 "firmware", "switch-port", "slower",  "timeouts",
 							 "address",  "driver",	    "pcie" };
@@ -36,7 +34,7 @@ bool link_event_may_be_routine(const struct link_event *event)
 	return event->kind == EVENT_RETRIES || event->kind == EVENT_TIMEOUTS;
 }
 
-/* Slurm dates a job from before its prolog, which may itself have found the event. */
+/* Slurm dates a job from before its prolog. An event that the prolog found must not be taken for the job's. */
 static bool started_before(const struct link_event *event, uint32_t job, int64_t start)
 {
 	for (unsigned i = 0; i < EVENT_JOBS; i++)
@@ -56,48 +54,29 @@ enum overlap link_event_overlap(const struct link_event *event, uint32_t job, in
 	return ended_first || event->after < start ? OVERLAP_MAYBE : OVERLAP_SURE;
 }
 
-static void describe_kind(const struct link_event *event, char text[EVENT_TEXT_SIZE])
-{
-	switch (event->kind) {
-	case EVENT_LOSS:
-		text_append(text, EVENT_TEXT_SIZE, "lost its link");
-		break;
-	case EVENT_ERRORS:
-		text_append(text, EVENT_TEXT_SIZE, "had a burst of %" PRId64 " %s", event->count, event->detail);
-		return;
-	case EVENT_TIMEOUTS:
-	case EVENT_PCIE:
-		text_append(text, EVENT_TEXT_SIZE, "had %s (%" PRId64 " counted)", event->detail, event->count);
-		return;
-	case EVENT_DRIVER:
-		text_append(text, EVENT_TEXT_SIZE, "was reported by the kernel for %s", event->detail);
-		return;
-	case EVENT_SLOWER:
-		text_append(text, EVENT_TEXT_SIZE, "fell %s", event->detail);
-		break;
-	case EVENT_ADDRESS:
-		text_append(text, EVENT_TEXT_SIZE, "lost %s", event->detail);
-		break;
-	case EVENT_RETRIES:
-		text_append(text, EVENT_TEXT_SIZE, "ran out of transport retries");
-		break;
-	case EVENT_CARD:
-		text_append(text, EVENT_TEXT_SIZE, "was replaced by the card with GUID %s", event->detail);
-		break;
-	case EVENT_FIRMWARE:
-		text_append(text, EVENT_TEXT_SIZE, "got firmware %s", event->detail);
-		break;
-	default:
-		text_append(text, EVENT_TEXT_SIZE, "was moved from %s", event->detail);
-	}
-	if (event->count > 1)
-		text_append(text, EVENT_TEXT_SIZE, " %" PRId64 " times", event->count);
-}
+/* These are followed by the event's detail, if its kind has one. */
+static const char *const verbs[EVENT_KIND_COUNT] = {
+	[EVENT_LOSS] = "lost its link",
+	[EVENT_RETRIES] = "ran out of transport retries",
+	[EVENT_CARD] = "was replaced by the card with GUID ",
+	[EVENT_FIRMWARE] = "got firmware ",
+	[EVENT_SWITCH_PORT] = "was moved from ",
+	[EVENT_SLOWER] = "fell ",
+	[EVENT_ADDRESS] = "lost ",
+	[EVENT_DRIVER] = "was reported by the kernel for ",
+};
 
 void link_event_describe(const struct link_event *event, const char *when, char text[EVENT_TEXT_SIZE])
 {
 	text_format(text, EVENT_TEXT_SIZE, "%s ", event->port);
-	describe_kind(event, text);
+	if (verbs[event->kind])
+		text_append(text, EVENT_TEXT_SIZE, "%s%s", verbs[event->kind], event->detail);
+	else if (event->kind == EVENT_ERRORS && event->count > 1)
+		text_append(text, EVENT_TEXT_SIZE, "had a burst of %" PRId64 " %s", event->count, event->detail);
+	else
+		text_append(text, EVENT_TEXT_SIZE, "had %s (%" PRId64 " counted)", event->detail, event->count);
+	if (event->count > 1 && !link_event_is_burst(event))
+		text_append(text, EVENT_TEXT_SIZE, " %" PRId64 " times", event->count);
 	if (when[0])
 		text_append(text, EVENT_TEXT_SIZE, " %s", when);
 	if (event->remote.port)

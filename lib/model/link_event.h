@@ -28,6 +28,7 @@ enum event_cause {
 
 #define EVENT_JOBS 4
 #define EVENT_LIFE (7 * DAY)
+#define PROLOG_SECONDS 20 /* from a job's start time to the end of its prolog's check, at most */
 
 struct link_event {
 	enum event_kind kind;
@@ -46,16 +47,16 @@ struct link_event {
 extern const char *const link_event_kinds[EVENT_KIND_COUNT];
 extern const char *const link_event_causes[CAUSE_COUNT];
 
-/* Whether it can slow or end a job, as a change of hardware cannot. */
+/* Whether it can slow or end a job. A new card, firmware or switch port cannot. */
 bool link_event_hurts(const struct link_event *event);
 
-/* What each kind that can is called when they are counted: "loss", "error burst". NULL for the others. */
+/* The noun for counting events that hurt jobs: "loss", "error burst". NULL for the other kinds. */
 extern const char *const link_event_nouns[EVENT_KIND_COUNT];
 
-/* Whether its count is of errors or records, which are one event for as long as they go on. */
+/* Whether it is a burst: errors or log records that stay one event for as long as they go on. */
 bool link_event_is_burst(const struct link_event *event);
 
-/* Whether a job that is cancelled causes it routinely, as its peers go away. */
+/* Whether cancelling a job can cause it, as ranks keep sending to peers that have gone. */
 bool link_event_may_be_routine(const struct link_event *event);
 
 enum overlap {

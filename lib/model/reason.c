@@ -1,13 +1,12 @@
 #include "model/reason.h"
 
-#include <string.h>
-
-#include "util/macros.h"
-
 #define START "ib:"
 #define END " [ib-check]"
 
-static const char *const resume_notes[RESUME_COUNT] = {
+/* This directly follows the message, so that release 0.2.0 reads it as a part of the message. */
+#define FABRIC_LOST "; fabric lost"
+
+static const char *const resume_hints[RESUME_COUNT] = {
 	[RESUME_WHEN_CLEAN] = "",
 	[RESUME_BY_HAND_ERRORS] = "; resume by hand, as an idle link shows no errors",
 	[RESUME_BY_HAND_REPEATED] = "; resume by hand, as this is the third drain in a day",
@@ -51,7 +50,11 @@ struct node_finding reason_finding_of(const struct finding *finding)
 
 void reason_summarize(char summary[SUMMARY_SIZE], const struct node_finding *finding)
 {
-	reason_summarize_parts(summary, finding->code, finding->subject, finding->message, &finding->remote);
+	char message[MESSAGE_SIZE + sizeof(FABRIC_LOST)];
+
+	text_format(message, sizeof(message), "%s%s", finding->message,
+		    finding->has_lost_fabric ? FABRIC_LOST : "");
+	reason_summarize_parts(summary, finding->code, finding->subject, message, &finding->remote);
 	if (finding->firmware[0])
 		text_append(summary, SUMMARY_SIZE, "; fw %s", finding->firmware);
 }
@@ -67,7 +70,7 @@ void reason_summarize_verdict(char summary[SUMMARY_SIZE], const struct verdict *
 
 void reason_compose(char reason[REASON_SIZE], const char *summary, enum resume resume)
 {
-	text_format(reason, REASON_SIZE, "%.*s%s" END, SUMMARY_SIZE - 1, summary, resume_notes[resume]);
+	text_format(reason, REASON_SIZE, "%.*s%s" END, SUMMARY_SIZE - 1, summary, resume_hints[resume]);
 }
 
 /* Takes a suffix off the first *length bytes of a text, if it is there. */
@@ -118,6 +121,8 @@ bool reason_read_finding(const char *text, struct node_finding *finding)
 	const char *firmware = split_off(copy, "; fw ");
 	char *name = split_off(copy, "; switch ");
 	const char *port = name ? split_off(name, " port ") : NULL;
+
+	finding->has_lost_fabric = split_off(copy, FABRIC_LOST);
 	int code = code_find(strsep(&rest, " "));
 	const char *subject = strsep(&rest, " ");
 
@@ -131,6 +136,14 @@ bool reason_read_finding(const char *text, struct node_finding *finding)
 	if (port && (finding->remote.port = text_id(port) % (UINT8_MAX + 1)))
 		text_copy(finding->remote.name, sizeof(finding->remote.name), name);
 	return true;
+}
+
+bool reason_find_finding(const char *text, struct node_finding *finding)
+{
+	for (; (text = strstr(text, START)) && strstr(text, END); text++)
+		if (reason_read_finding(text, finding))
+			return true;
+	return false;
 }
 
 bool reason_parse(const char *text, struct reason *reason)
@@ -149,8 +162,9 @@ bool reason_parse(const char *text, struct reason *reason)
 	text_clean(reason->text, sizeof(reason->text), raw);
 	reason->code = reason_read_finding(reason->text, &finding) ? (int)finding.code : -1;
 	reason->endangers_fabric = finding.endangers_fabric;
+	reason->has_lost_fabric = finding.has_lost_fabric;
 	for (enum resume resume = RESUME_BY_HAND_ERRORS; resume < RESUME_COUNT; resume++)
-		if (take_suffix(text, &length, resume_notes[resume]))
+		if (take_suffix(text, &length, resume_hints[resume]))
 			reason->resume = resume;
 	return true;
 }

@@ -14,6 +14,7 @@ struct node_finding {
 	enum code code;
 	enum severity severity;
 	bool endangers_fabric;
+	bool has_lost_fabric; /* only a drain reason says so */
 	int64_t since; /* when that code was first found on that subject, in Unix time; 0 if it is not known */
 	char subject[NAME_SIZE];
 	char message[MESSAGE_SIZE];
@@ -35,21 +36,21 @@ enum resume {
 struct reason {
 	int code; /* -1 for one from a later release */
 	enum resume resume;
-	bool endangers_fabric;
+	bool endangers_fabric, has_lost_fabric;
 	bool appended;		/* Slurm has appended something */
 	char text[REASON_SIZE]; /* without that */
 };
 
 struct node_finding reason_finding_of(const struct finding *finding);
 
-/* Writes a finding as a reason without its end: the form in which users and logs get it. */
+/* Writes a finding for users and logs: as a drain reason, but with no hint on resuming and no [ib-check]. */
 void reason_summarize(char summary[SUMMARY_SIZE], const struct node_finding *finding);
 
 /* The same from a finding's parts. The subject is one word; `remote` may be NULL. */
 void reason_summarize_parts(char summary[SUMMARY_SIZE], enum code code, const char *subject, const char *message,
 			    const struct remote_port *remote);
 
-/* The same for a verdict's worst finding. A verdict with nothing above a note leaves the summary as it is. */
+/* The same for a verdict's worst finding. An `ok` verdict leaves the summary as it is. */
 void reason_summarize_verdict(char summary[SUMMARY_SIZE], const struct verdict *verdict);
 
 /* Makes a drain reason of a summary. */
@@ -57,6 +58,9 @@ void reason_compose(char reason[REASON_SIZE], const char *summary, enum resume r
 
 /* Reads a summary or a reason back. Returns false for any other text, and for a code of a later release. */
 bool reason_read_finding(const char *text, struct node_finding *finding);
+
+/* The same for a drain reason of ours that has an admin's words around it, or none. */
+bool reason_find_finding(const char *text, struct node_finding *finding);
 
 /* Returns whether the text, which may be NULL, is a reason of ours, and if so fills in what it says. */
 bool reason_parse(const char *text, struct reason *reason);

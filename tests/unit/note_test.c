@@ -22,20 +22,19 @@ static struct node_note failing_note(void)
 	static struct node_finding findings[] = {
 		{ CODE_DOWN,
 		  SEVERITY_FAIL,
-		  false,
-		  NOON,
+		  .since = NOON,
 		  "mlx5_3:1",
 		  "is DOWN, [a] {b} 5%",
 		  { "leaf", 2, 18 },
 		  "0000:04:00.0",
 		  "28.1" },
-		{ CODE_PCIE, SEVERITY_WARN, false, NOON - 60, "mlx5_0", "is narrow", { "", 0, 0 }, "", "" },
+		{ CODE_PCIE, SEVERITY_WARN, .since = NOON - 60, "mlx5_0", "is narrow", { "", 0, 0 }, "", "" },
 	};
 	static struct link_event event;
 
 	event = loss_at(NOON);
-	return (struct node_note){ .stamp = { "0.2.0", NOON, true, NOON - 60 },
-				   .withheld = IN_SERVICE_OBSERVE,
+	return (struct node_note){ .stamp = { "0.2.0", NOON, true, NOON - 60, ACTION_OBSERVE, 0xfeedbee5, 600 },
+				   .why_in_service = IN_SERVICE_OBSERVE,
 				   .is_cut_off = true,
 				   .finding_count = 2,
 				   .findings = findings,
@@ -53,7 +52,7 @@ static void a_note_is_read_as_it_was_written(void **state)
 	assert_string_equal(read.stamp.version, "0.2.0");
 	assert_int_equal(read.stamp.first, NOON - 60);
 	assert_true(read.stamp.checked == NOON && read.stamp.has_bad_config && read.is_cut_off &&
-		    read.withheld == IN_SERVICE_OBSERVE);
+		    read.why_in_service == IN_SERVICE_OBSERVE);
 	assert_int_equal(read.finding_count, 2);
 	assert_memory_equal(read.findings, note.findings, 2 * sizeof(*note.findings));
 	assert_int_equal(read.event_count, 1);
@@ -79,7 +78,7 @@ static void a_note_of_the_first_format_is_read_whole(void **state)
 	assert_true(read.findings->endangers_fabric && read.findings->since == NOON &&
 		    node_note_severity(&read) == SEVERITY_FAIL);
 	assert_string_equal(read.findings->remote.name, "leaf port 3");
-	assert_true(read.withheld == IN_SERVICE_FABRIC_EVENT && read.incomplete_before == NOON - 900 &&
+	assert_true(read.why_in_service == IN_SERVICE_FABRIC_EVENT && read.incomplete_before == NOON - 900 &&
 		    !node_note_is_fresh(&read, NOON));
 	assert_true(read.event_count == 1 && read.events->cause == CAUSE_FABRIC && read.events->count == 2 &&
 		    read.events->after == NOON - 120 && read.events->jobs[1] == 6);
@@ -219,6 +218,65 @@ static void an_event_is_a_jobs_only_if_the_job_was_there(void **state)
 	assert_int_equal(link_event_overlap(&event, 7, NOON + 60, 0), OVERLAP_NONE);
 }
 
+static void a_note_of_release_0_2_is_read_whole(void **state)
+{
+	const char *text =
+		"[ib-check 2 {0.2.0,1798286340,1798286400,good,observe,1,0,0} "
+		"{finding,fail,down,mlx5_3:1,1798286400,0,leaf,2,18,0000:04:00.0,28.1,is DOWN, expected ACTIVE} "
+		"{link,mlx5_3:1,leaf,2,18} {loss,own,1,1798286400,120,7 6,} 55ce0780]";
+	struct node_note read;
+
+	assert_int_equal(node_note_parse(text, "n1", &read), NOTE_READ);
+	assert_true(read.stamp.checked == NOON && read.stamp.action == ACTION_UNTOLD && read.is_cut_off);
+	assert_string_equal(read.findings->message, "is DOWN, expected ACTIVE");
+	assert_true(read.event_count == 1 && read.events->jobs[1] == 6 && read.episodes.count == 0);
+	node_note_clear(&read);
+}
+
+static void a_full_week_keeps_the_standing_drain_whole_and_leaves_room_for_losses(void **state)
+{
+	struct node_note note = failing_note(), read;
+	struct episode drain = { .kind = EPISODE_DRAIN, .from = NOON - 9000, .finding = note.findings[0] };
+	struct link_event losses[20];
+	char text[NOTE_SIZE];
+
+	drain.finding.since = 0;
+	drain.waits_for_admin = true;
+	episodes_add(&note.episodes, &drain);
+	for (int i = 0; i < 2 * REMEMBERED_EPISODES; i++)
+		episodes_add_test(&note.episodes, &note.findings[i / 2 % 2], NOON - 1000 + i);
+	episodes_add_test(&note.episodes, &note.findings[0], NOON);
+	for (int i = 0; i < 20; i++)
+		losses[i] = loss_at(NOON - 20 + i);
+	note.events = losses;
+	note.event_count = 20;
+	node_note_render(&note, "n1", text);
+	assert_int_equal(node_note_parse(text, "n1", &read), NOTE_READ);
+	assert_true(read.stamp.action == ACTION_OBSERVE && read.stamp.config == 0xfeedbee5 &&
+		    read.stamp.resume_after == 600);
+	assert_int_equal(read.event_count, 20);
+	assert_string_equal(episodes_drain(&read.episodes)->finding.message, drain.finding.message);
+	assert_string_equal(episodes_drain(&read.episodes)->finding.pci, drain.finding.pci);
+	assert_true(read.episodes.items[1].repeats == 1 &&
+		    read.incomplete_before == read.episodes.items[1].from - 1);
+	assert_int_equal(read.episodes.items[read.episodes.count - 1].kind, EPISODE_TEST_FAILED);
+	free(note.episodes.items);
+	node_note_clear(&read);
+}
+
+static void an_episode_is_a_jobs_only_if_the_job_was_there(void **state)
+{
+	struct episode failure = { .kind = EPISODE_FAILURE, .from = NOON, .until = NOON + 600 }, drain = failure;
+
+	drain.kind = EPISODE_DRAIN;
+	assert_true(episode_met_job(&drain, NOON - 60, 0) && episode_met_job(&failure, NOON + 60, NOON + 120));
+	assert_false(episode_met_job(&failure, NOON - 60, NOON - 1));
+
+	/* Its own prolog found the node sound; and the node heard of its resume only after the job had started. */
+	assert_false(episode_met_job(&failure, NOON + 599, 0));
+	assert_false(episode_met_job(&drain, NOON + 500, 0));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -226,6 +284,9 @@ int main(void)
 		cmocka_unit_test(a_note_that_is_cut_changed_copied_or_later_is_not_believed),
 		cmocka_unit_test(another_tools_comment_is_kept_byte_for_byte),
 		cmocka_unit_test(a_note_of_the_first_format_is_read_whole),
+		cmocka_unit_test(a_note_of_release_0_2_is_read_whole),
+		cmocka_unit_test(a_full_week_keeps_the_standing_drain_whole_and_leaves_room_for_losses),
+		cmocka_unit_test(an_episode_is_a_jobs_only_if_the_job_was_there),
 		cmocka_unit_test(json_takes_no_note_and_is_rid_of_an_old_one),
 		cmocka_unit_test(a_full_note_keeps_its_latest_losses_and_says_since_when),
 		cmocka_unit_test(a_jump_of_the_clock_expires_no_flap),

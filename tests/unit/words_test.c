@@ -5,7 +5,7 @@
 #include "model/mode.h"
 #include "model/reason.h"
 #include "probe/values.h"
-#include "util/macros.h"
+#include "util/array.h"
 
 static void rates_are_read_in_every_kernels_spelling_or_not_at_all(void **state)
 {
@@ -57,11 +57,11 @@ static void a_mode_is_laid_over_the_default_or_refused_whole(void **state)
 
 	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
 		assert_int_equal(mode_parse(refused[i], &mode, &error), -1);
-	assert_string_equal(mode_name(mode), "strict");
+	assert_string_equal(mode_spelling(mode).text, "strict");
 	assert_int_equal(mode_parse("Verbose", &mode, &error), 0);
-	assert_string_equal(mode_name(mode), "strict,verbose");
+	assert_string_equal(mode_spelling(mode).text, "strict,verbose");
 	assert_int_equal(mode_parse("verbose,OFF", &mode, &error), 0);
-	assert_string_equal(mode_name(mode), "off,verbose");
+	assert_string_equal(mode_spelling(mode).text, "off,verbose");
 }
 
 static void a_drain_is_ours_only_with_our_start_and_end(void **state)
