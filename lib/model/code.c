@@ -118,7 +118,7 @@ const struct code_info code_table[CODE_COUNT] = {
 			"cat /sys/class/net/NETDEV/carrier_down_count # on Ethernet\n"
 			"ib-check status # when each loss was, and who shared it\n",
 		.cure =
-			"Clean and reseat the cable, then replace it. After the repair, run \"ib-check verify\", "
+			"Clean and reseat the cable, then replace it. After the repair, run \"ib-check verify NODE\", "
 			"which sends traffic, resumes the node if it passes, and forgives its losses. To forgive "
 			"them without a test, resume the node or run \"ib-check forget DEVICE:PORT\".",
 	},
@@ -137,7 +137,7 @@ const struct code_info code_table[CODE_COUNT] = {
 		.cure =
 			"Clean and reseat the cable, then replace it, then try another switch port. An idle "
 			"link shows no errors, so by default no health check lifts this drain. After the repair, "
-			"run \"ib-check verify\", which sends traffic and resumes the node if it passes.",
+			"run \"ib-check verify NODE\", which sends traffic and resumes the node if it passes.",
 	},
 	[CODE_VERBS] = {
 		.name = "verbs",
@@ -145,13 +145,15 @@ const struct code_info code_table[CODE_COUNT] = {
 		.meaning = "The link works, but programs cannot open the adapter.",
 		.causes =
 			"The user-space provider for this card is not installed, as in a trimmed node image.\n"
+			"The provider is from another release than libibverbs, or lacks a library of its own.\n"
 			"The module ib_uverbs is not loaded, or udev made nothing in /dev/infiniband.\n",
 		.next =
 			"ibv_devinfo -d DEVICE # fails as MPI would\n"
 			"ls -l /dev/infiniband /etc/libibverbs.d\n",
 		.cure =
 			"Install ibverbs-providers (Debian, Ubuntu) or libibverbs (RPM systems), and run "
-			"\"modprobe ib_uverbs\". Until then MPI fails obscurely or falls back to TCP in "
+			"\"modprobe ib_uverbs\". If the provider is installed but cannot be loaded, take it and "
+			"libibverbs from one release. Until then MPI fails obscurely or falls back to TCP in "
 			"silence; --ib-check=strict forbids the fallback.",
 	},
 	[CODE_PCIE] = {
@@ -321,8 +323,9 @@ const struct code_info code_table[CODE_COUNT] = {
 			"lspci -vvv | grep -E '^[0-9a-f]|ACSCtl' # ReqRedir+ or CmpltRedir+ on its ports\n",
 		.cure =
 			"GPUDirect RDMA is slow this way, and can hang. Unless the node runs virtual "
-			"machines, turn ACS off in the BIOS, or boot with pci=disable_acs_redir= and the "
-			"switch ports' addresses. If ACS is intended, add acs to Off=.",
+			"machines or has ConnectX-8 Data Direct, turn ACS off in the BIOS, or boot with "
+			"pci=disable_acs_redir= and the switch ports' addresses. "
+			"If ACS is intended, add acs to Off=.",
 	},
 	[CODE_CABLING] = {
 		.name = "cabling",

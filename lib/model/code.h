@@ -31,7 +31,7 @@ enum code {
 	CODE_COUNT,
 };
 
-/* In rising order. A node's verdict is its worst finding's severity, and a note is called `ok` there. */
+/* In rising order. Users see SEVERITY_INFO as `note` in a finding, and as `ok` in a node's verdict. */
 enum severity {
 	SEVERITY_OFF,
 	SEVERITY_INFO,

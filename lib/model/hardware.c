@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "util/macros.h"
+#include "util/array.h"
 
 #define CONNECTX_7 0x15b31021
 #define MANA 0x141400ba
@@ -60,7 +60,7 @@ const char *hardware_module(uint32_t model)
 	return generation_of(model)->module;
 }
 
-/* Cisco's usNIC has none, and is used through libfabric. */
+/* Cisco's usNIC has no provider, and is used through libfabric. */
 bool hardware_needs_provider(const char *driver)
 {
 	return strcmp(driver, "enic") != 0;
@@ -79,13 +79,18 @@ const char *hardware_provider(const char *driver, const char *device)
 		{ "mlx5", "mlx5" },	    { "mlx4", "mlx4" },	   { "ib_mthca", "mthca" }, { "hfi1", "hfi1verbs" },
 		{ "efa", "efa" },	    { "bnxt", "bnxt_re" }, { "ice", "irdma" },	    { "i40e", "irdma" },
 		{ "qede", "qedr" },	    { "cxgb4", "cxgb4" },  { "rxe", "rxe" },	    { "siw", "siw" },
-		{ "ib_qib", "ipathverbs" },
+		{ "ib_qib", "ipathverbs" }, { "ionic", "ionic" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(providers); i++)
 		if (text_after(driver[0] ? driver : device, providers[i].start))
 			return providers[i].provider;
 	return NULL;
+}
+
+bool hardware_is_slingshot(uint32_t model)
+{
+	return model == 0x17db0501 || model == 0x15900371 || model == 0x15900372;
 }
 
 bool hardware_is_virtual(uint32_t model)

@@ -6,6 +6,8 @@
 
 #include "model/link.h"
 
+#define MODEL_DATA_DIRECT 0x15b32100 /* the function through which a ConnectX-8 reaches its GPU */
+
 enum family {
 	FAMILY_VERBS,
 	FAMILY_TRUE_SCALE,
@@ -24,14 +26,14 @@ const char *hardware_module(uint32_t model);
 /* Whether programs need a provider of libibverbs to use the adapter. */
 bool hardware_needs_provider(const char *driver);
 
-/*
- * That provider's name, such as "mlx5", or NULL if it is not known. A software
- * device has only its name to go by.
- */
+/* That provider's name, such as "mlx5", or NULL if it is not known. `device` is for one with no driver. */
 const char *hardware_provider(const char *driver, const char *device);
 
 /* Whether programs can make no datagram queue pair on it, as on Azure's MANA. */
 bool hardware_lacks_datagrams(uint32_t model, const char *driver);
+
+/* Whether it is a Slingshot card, which jobs use through libfabric, and which has no RDMA device. */
+bool hardware_is_slingshot(uint32_t model);
 
 /* Whether the model is a virtual function's. In a guest, nothing else shows that. */
 bool hardware_is_virtual(uint32_t model);

@@ -16,14 +16,18 @@ const struct incident_info incident_table[INCIDENT_COUNT] = {
 	[INCIDENT_BUS_FAILURE] = { "bus-failure", "a PCIe failure", CODE_COUNT, CARD_FAULTS },
 	[INCIDENT_CRASH] = { "crash", "a firmware crash", CODE_DRIVER, CARD_FAULTS },
 	[INCIDENT_TIMEOUT] = { "timeout", "a firmware command timeout", CODE_DRIVER, CARD_FAULTS },
-
-	/* Some sound machines log this at each boot, so it explains nothing else. */
+	[INCIDENT_RESET] = { "reset", "a fatal error that needs a reset", CODE_DRIVER, CARD_FAULTS },
 	[INCIDENT_SLOT_POWER] = { "slot-power", "too little power from the PCIe slot", CODE_DRIVER, 0 },
 	[INCIDENT_UNCORRECTED] = { "uncorrected", "uncorrected PCIe errors", CODE_PCIE, CARD_FAULTS },
 	[INCIDENT_UNCORRECTED_ABOVE] = { "uncorrected-above", "uncorrected PCIe errors at a hop above it",
 					 CODE_PCIE, CARD_FAULTS },
 	[INCIDENT_CORRECTED] = { "corrected", "corrected PCIe errors", CODE_PCIE, 0 },
 	[INCIDENT_CORRECTED_ABOVE] = { "corrected-above", "corrected PCIe errors at a hop above it", CODE_PCIE, 0 },
+	[INCIDENT_SLOT_POWER_AT_BOOT] = { "boot-power", "too little power from the PCIe slot at boot", CODE_DRIVER,
+					  0 },
+	[INCIDENT_FEW_CORRECTED] = { "few", "a few corrected PCIe errors", CODE_PCIE, 0 },
+	[INCIDENT_FEW_CORRECTED_ABOVE] = { "few-above", "a few corrected PCIe errors at a hop above it", CODE_PCIE,
+					   0 },
 };
 
 int incident_find(const char *name)

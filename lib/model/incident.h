@@ -13,18 +13,25 @@ enum incident {
 	INCIDENT_BUS_FAILURE,
 	INCIDENT_CRASH,
 	INCIDENT_TIMEOUT,
+	INCIDENT_RESET,
 	INCIDENT_SLOT_POWER,
 
-	/* These are counted, at the adapter or at the hops above it, and those before are logged. */
+	/* Those above come from the kernel's log, and these from the AER counters of the adapter and its path. */
 	INCIDENT_UNCORRECTED,
 	INCIDENT_UNCORRECTED_ABOVE,
 	INCIDENT_CORRECTED,
 	INCIDENT_CORRECTED_ABOVE,
+
+	/* Sound machines have these too, so they are SEVERITY_INFO and no link event. */
+	INCIDENT_SLOT_POWER_AT_BOOT,
+	INCIDENT_FEW_CORRECTED,
+	INCIDENT_FEW_CORRECTED_ABOVE,
 	INCIDENT_COUNT,
 };
 
 #define FIRST_AER_INCIDENT INCIDENT_UNCORRECTED
-#define AER_COUNT (INCIDENT_COUNT - FIRST_AER_INCIDENT)
+#define FIRST_ROUTINE_INCIDENT INCIDENT_SLOT_POWER_AT_BOOT
+#define AER_COUNT (FIRST_ROUTINE_INCIDENT - FIRST_AER_INCIDENT)
 
 struct incident_info {
 	const char *name;  /* in stored files */

@@ -1,14 +1,14 @@
 #include "model/link.h"
 
-#include "util/macros.h"
+#include "util/array.h"
 
 const struct counter_info link_counters[COUNTER_COUNT] = {
-	[COUNTER_LINK_DOWNED] = { "link_downed", "link losses", 255 },
-	[COUNTER_SYMBOL] = { "symbol_error", "symbol errors", 65535 },
-	[COUNTER_INTEGRITY] = { "local_link_integrity_errors", "integrity errors", 15 },
-	[COUNTER_OVERRUN] = { "excessive_buffer_overrun_errors", "overrun errors", 15 },
-	[COUNTER_RECOVERY] = { "link_error_recovery", "link recoveries", 255 },
-	[COUNTER_RECEIVE] = { "port_rcv_errors", "receive errors", 65535 },
+	[COUNTER_LINK_DOWNED] = { "link_downed", "link losses", 255, "link loss" },
+	[COUNTER_SYMBOL] = { "symbol_error", "symbol errors", 65535, "symbol error" },
+	[COUNTER_INTEGRITY] = { "local_link_integrity_errors", "integrity errors", 15, "integrity error" },
+	[COUNTER_OVERRUN] = { "excessive_buffer_overrun_errors", "overrun errors", 15, "overrun error" },
+	[COUNTER_RECOVERY] = { "link_error_recovery", "link recoveries", 255, "link recovery" },
+	[COUNTER_RECEIVE] = { "port_rcv_errors", "receive errors", 65535, "receive error" },
 };
 
 const char *link_layer_name(enum layer layer)

@@ -56,8 +56,7 @@ enum counter {
 
 #define COUNTER_UNREAD (-1)
 
-/* What a port counts of its queue pairs' troubles. They may be the peer's fault, so they make events, and no
- * finding. */
+/* Counters of a port's retries. The peer may be the cause, so they give link events and no finding. */
 enum retry_counter {
 	RETRY_EXHAUSTED,
 	RETRY_TIMEOUTS,
@@ -69,6 +68,7 @@ struct counter_info {
 	const char *file; /* under counters/ in sysfs */
 	const char *noun; /* plural */
 	int64_t ceiling;  /* where it sticks */
+	const char *singular;
 };
 
 extern const struct counter_info link_counters[COUNTER_COUNT];

@@ -1,6 +1,7 @@
 lib_libbase_la_SOURCES += \
 	lib/model/code.c lib/model/code.h \
-	lib/model/drain_memory.c lib/model/drain_memory.h \
+	lib/model/drain_memory.h \
+	lib/model/episode.c lib/model/episode.h \
 	lib/model/event_log.c lib/model/event_log.h \
 	lib/model/hardware.c lib/model/hardware.h \
 	lib/model/history.c lib/model/history.h \
@@ -10,12 +11,13 @@ lib_libbase_la_SOURCES += \
 	lib/model/link_event.c lib/model/link_event.h \
 	lib/model/mode.c lib/model/mode.h \
 	lib/model/node_note.c lib/model/node_note.h \
-	lib/model/note_format.c lib/model/note_format.h \
+	lib/model/node_table.c lib/model/node_table.h \
 	lib/model/port_query.h \
 	lib/model/reason.c lib/model/reason.h \
 	lib/model/record.c lib/model/record.h \
+	lib/model/remark.c lib/model/remark.h \
 	lib/model/script.h \
-	lib/model/node_table.c lib/model/node_table.h \
+	lib/model/shared_loss.c lib/model/shared_loss.h \
 	lib/model/snapshot.c lib/model/snapshot.h \
 	lib/model/variable.c lib/model/variable.h \
 	lib/model/verdict.c lib/model/verdict.h

@@ -1,37 +1,41 @@
 #include "model/mode.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
-#include "util/macros.h"
-#include "util/text.h"
+#include "util/array.h"
 
-#define SPELLINGS(name)                                                                                            \
-	{                                                                                                          \
-		{ name, name ",verbose" },                                                                         \
-		{                                                                                                  \
-			name ",requeue", name ",requeue,verbose"                                                   \
-		}                                                                                                  \
-	}
+#define LONGEST_HANG (7 * DAY)
 
-static const char *const names[][2][2] = {
-	[MODE_AUTO] = SPELLINGS("auto"),
-	[MODE_OFF] = SPELLINGS("off"),
-	[MODE_STRICT] = SPELLINGS("strict"),
-};
+static const char *const names[] = { [MODE_AUTO] = "auto", [MODE_OFF] = "off", [MODE_STRICT] = "strict" };
+
+static const char *value_of(const char *argument, const char *key)
+{
+	return strncasecmp(argument, key, strlen(key)) == 0 ? argument + strlen(key) : NULL;
+}
+
+/* It needs a unit, because Slurm's own options take a bare number for minutes, and our config for seconds. */
+static bool parse_hang(const char *text, int64_t *hang)
+{
+	*hang = text_duration(text);
+	return *hang >= SECOND && *hang <= LONGEST_HANG && isalpha((unsigned char)text[strlen(text) - 1]);
+}
 
 static bool parse_words(char *words, struct mode *mode)
 {
 	bool named = false, asks_requeue = false;
 
 	for (const char *word; (word = strsep(&words, ","));) {
+		const char *hang = value_of(word, "hang=");
 		size_t kind = 0;
 
-		while (kind < ARRAY_SIZE(names) && strcasecmp(word, names[kind][0][0]) != 0)
+		while (kind < ARRAY_SIZE(names) && strcasecmp(word, names[kind]) != 0)
 			kind++;
 		if (strcasecmp(word, "verbose") == 0) {
 			mode->verbose = true;
-		} else if (strcasecmp(word, "requeue") == 0) {
+		} else if (strcasecmp(word, "requeue") == 0 || (hang && parse_hang(hang, &mode->hang))) {
 			asks_requeue = true;
 		} else if (kind < ARRAY_SIZE(names) && !named) {
 			mode->kind = (enum mode_kind)kind;
@@ -54,7 +58,7 @@ static bool parse_words(char *words, struct mode *mode)
 int mode_parse(const char *text, struct mode *mode, struct error *error)
 {
 	struct mode parsed = *mode;
-	char words[40];
+	char words[MODE_SIZE];
 
 	text = text ? text : "";
 	if (text_copy(words, sizeof(words), text) && parse_words(words, &parsed)) {
@@ -63,20 +67,18 @@ int mode_parse(const char *text, struct mode *mode, struct error *error)
 	}
 	text_clean(words, sizeof(words), text);
 	return error_set(error,
-			 "\"%s\" is not a mode: use auto, strict or off; add \",requeue\" to the first two, or "
-			 "\",verbose\" to any",
+			 "\"%s\" is not a mode: use auto, strict or off; add \",requeue\" or \",requeue,hang=10m\" "
+			 "(1s to 7d, with a unit) to the first two, or \",verbose\" to any",
 			 words);
-}
-
-static const char *value_of(const char *argument, const char *key)
-{
-	return strncasecmp(argument, key, strlen(key)) == 0 ? argument + strlen(key) : NULL;
 }
 
 int mode_parse_argument(const char *argument, struct plugin_arguments *arguments, struct error *error)
 {
 	const char *mode = value_of(argument, "default="), *hold = value_of(argument, "hold=");
 
+	if (mode && strcasestr(mode, "hang="))
+		return error_set(error,
+				 "hang= cannot be a default, as only a job's user knows how long it may be silent");
 	if (mode)
 		return mode_parse(mode, &arguments->mode, error);
 	if (!hold)
@@ -90,5 +92,16 @@ int mode_parse_argument(const char *argument, struct plugin_arguments *arguments
 
 const char *mode_name(struct mode mode)
 {
-	return names[mode.kind][mode.requeue][mode.verbose];
+	return names[mode.kind];
+}
+
+struct phrase mode_spelling(struct mode mode)
+{
+	struct phrase spelling;
+
+	text_format(spelling.text, sizeof(spelling.text), "%s%s%s", mode_name(mode), mode.requeue ? ",requeue" : "",
+		    mode.verbose ? ",verbose" : "");
+	if (mode.hang)
+		text_append(spelling.text, sizeof(spelling.text), ",hang=%" PRId64 "s", mode.hang / SECOND);
+	return spelling;
 }

@@ -18,8 +18,6 @@ struct slurm_node {
 	bool powered_down; /* or only planned, as a FUTURE node is */
 	bool silent;	   /* it does not answer the controller, so its note may be out of date */
 	bool maintenance;  /* in a MAINT reservation */
-	bool reserved;	   /* in any reservation */
-	bool takes_jobs;   /* now, or once it has been powered up */
 	bool has_jobs;
 	struct reason ours; /* if it is BY_US */
 	const char *reason; /* as clean text; empty unless it is drained or busy */
@@ -27,11 +25,6 @@ struct slurm_node {
 	const char *comment;   /* untrusted */
 	struct node_note note; /* empty unless one was read */
 	enum note_status note_status;
-
-	/* What decides which jobs it suits. */
-	const char *features, *gres, *extra;
-	uint32_t cpus, tmp_disk;
-	uint64_t memory;
 };
 
 struct node_table {

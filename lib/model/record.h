@@ -20,7 +20,7 @@ struct record {
 	char node[NODE_NAME_SIZE];
 	enum severity severity;
 	bool usable;		    /* it has a port for MPI */
-	bool is_cut_off;	    /* it has none, but had one in the past week, or Ports= asks for one */
+	bool is_cut_off;	    /* it has lost its fabric: see rules_lost_fabric() */
 	bool single_node_only;	    /* we drained it for 1X SDR, so it takes no more multi-node steps */
 	bool true_scale;	    /* its transport is PSM */
 	char summary[SUMMARY_SIZE]; /* the worst finding, unless the node is ok */

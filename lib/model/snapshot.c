@@ -1,6 +1,5 @@
 #include "model/snapshot.h"
 
-#include <string.h>
 #include <strings.h>
 
 const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const struct port *port)
@@ -15,6 +14,22 @@ const struct adapter *snapshot_uplinks_below(const struct snapshot *snapshot, co
 	for_each_adapter(other, snapshot)
 		if (other->role == ROLE_NO_PORTS && strcmp(other->pci, adapter->parent) == 0)
 			return other;
+	return NULL;
+}
+
+bool snapshot_has_rail_above(const struct snapshot *snapshot, const struct adapter *card)
+{
+	for_each_adapter(rail, snapshot)
+		if (rail->role == ROLE_JUDGED && snapshot_uplinks_below(snapshot, rail) == card)
+			return true;
+	return false;
+}
+
+const struct bare_function *snapshot_find_bare(const struct snapshot *snapshot, const char *pci)
+{
+	for_each_in(bare, snapshot->bare, snapshot->bare_count)
+		if (strcmp(bare->pci, pci) == 0)
+			return bare;
 	return NULL;
 }
 
@@ -33,11 +48,6 @@ bool snapshot_is_standby(const struct snapshot *snapshot, const struct port *por
 	return false;
 }
 
-bool snapshot_is_bystander(const struct port *port)
-{
-	return port->role == ROLE_VIRTUAL || port->role == ROLE_IWARP;
-}
-
 bool snapshot_is_live(const struct port *port)
 {
 	return port->role == ROLE_JUDGED && port->state == STATE_ACTIVE;
@@ -51,7 +61,7 @@ bool snapshot_has_live_port(const struct snapshot *snapshot, const struct adapte
 	return false;
 }
 
-/* BlueField hosts, virtual functions and multi-plane ports show that as DOWN with LinkUp. */
+/* BlueField hosts, virtual functions and multi-plane ports show DOWN with LinkUp where others show INIT. */
 bool snapshot_awaits_sm(const struct port *port)
 {
 	return port->layer == LAYER_INFINIBAND && (port->state == STATE_INIT || port->state == STATE_ARMED ||

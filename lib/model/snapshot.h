@@ -1,7 +1,4 @@
-/*
- * What the probe saw of a node, with no judgement. Only lib/probe writes to it. It holds no pointers, so a child
- * can fill it in.
- */
+/* What the probe saw of a node, with no judgement. It has no pointers, so that a child can fill it in. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,7 +6,7 @@
 
 #include "model/hardware.h"
 #include "model/incident.h"
-#include "model/link.h"
+#include "util/array.h"
 #include "util/clock.h"
 
 #define MAX_ADAPTERS 256
@@ -25,20 +22,22 @@
 #define NETDEV_SIZE 16
 #define SUBNET_SIZE 52
 #define IPOIB_SIZE 64 /* for the names of a port's interfaces, with commas */
+#define LOADER_ERROR_SIZE 104
 
 #define MAX_MEMBERS 8 /* of a bond, or planes of a card */
-#define MAX_GIDS 64   /* that are told apart */
+#define MAX_PKEYS 8   /* the entries of a partition table that are read, since each can cost a firmware command */
+#define MAX_GIDS 64   /* the entries of a GID table that are kept track of */
 
 enum role {
 	ROLE_JUDGED,
-	ROLE_EXCLUDED, /* by Exclude=: only its state is read */
-	ROLE_NVLINK,   /* never read, since that floods the kernel log */
-	ROLE_IGNORED,  /* by Ignore=, or an smi device: never read */
-	ROLE_VIRTUAL,  /* a virtual or sub-function that is no rail: jobs keep it, and at most its state is read */
-	ROLE_IWARP,    /* that Ports= does not name: jobs keep it, and only its state is read */
-	ROLE_NO_RAIL,  /* MANA or soft-RoCE beside real adapters, or a port with no attributes: only its state is
-			  read */
-	ROLE_NO_PORTS, /* an adapter with only switchdev uplinks and representors, or with RoCE disabled */
+	ROLE_EXCLUDED,	/* by Exclude=: only its state is read */
+	ROLE_NVLINK,	/* never read, since that floods the kernel log */
+	ROLE_IGNORED,	/* by Ignore=, or an smi device: never read */
+	ROLE_VIRTUAL,	/* a virtual or sub-function that is no rail: jobs keep it, and at most its state is read */
+	ROLE_IWARP,	/* that Ports= does not name: jobs keep it, and only its state is read */
+	ROLE_NO_RAIL,	/* MANA or soft-RoCE beside real cards, or a blank port: only its state is read */
+	ROLE_NOT_GIVEN, /* sysfs shows it to a container that was not given it: never read */
+	ROLE_NO_PORTS,	/* an adapter with only switchdev uplinks and representors, or with RoCE disabled */
 };
 
 enum verbs {
@@ -46,7 +45,8 @@ enum verbs {
 	VERBS_NO_DEVICE,      /* no uverbs entry in sysfs */
 	VERBS_NO_NODE,	      /* an entry, but nothing in /dev/infiniband */
 	VERBS_NO_DRIVER_FILE, /* libibverbs does not list it, and is not told to load its provider */
-	VERBS_NO_PROVIDER,    /* libibverbs does not list it for any other reason */
+	VERBS_NO_PROVIDER,    /* it does not list it, and we find no provider */
+	VERBS_BAD_PROVIDER,   /* it does not list it, though its provider is installed */
 };
 
 #define PROVIDER_CONFIG_FOLDER "/etc/libibverbs.d"
@@ -83,15 +83,16 @@ struct adapter {
 	bool role_is_certain; /* false if its product data, which only root may read, could yet change the role */
 	bool lacks_datagrams; /* MANA: UCX opens it all the same, and every rank dies */
 	enum verbs verbs;
+	char loader_error[LOADER_ERROR_SIZE]; /* why its provider cannot be loaded; or empty */
 	struct weak_hop weak_hop;
 	unsigned first_port, port_count; /* uplinks and representors are no ports, and are not among these */
 	bool is_virtual;		 /* a virtual function or a sub-function */
-	char parent[PCI_SIZE];		 /* the physical function below such, or below soft-RoCE */
-	struct members uplinks;		 /* of an adapter with no ports, while a rail is above it */
+	char parent[PCI_SIZE];		 /* the physical function that such a device, or soft-RoCE, runs on */
+	struct members uplinks;		 /* of a switchdev card, if its virtual function is judged */
 
 	/* Read by a thorough probe. */
-	int64_t aer[AER_COUNT];	 /* each plus one; 0 if it was not read */
-	unsigned aer_functions;	 /* a bit for each other function of the card that those counts take in */
+	int64_t aer[AER_COUNT];	 /* each count plus one, so that 0 means unread */
+	unsigned aer_functions;	 /* a bit for each other function of the card that is counted in */
 	bool acs_is_known;	 /* only root may read it */
 	char acs_port[PCI_SIZE]; /* the switch port that redirects its traffic with a GPU; or empty */
 
@@ -108,7 +109,7 @@ struct adapter {
 struct gid_table {
 	unsigned known;	    /* nothing is known of the entries from this index on; MAX_GIDS if the table ended */
 	uint64_t filled;    /* not all zero */
-	uint64_t addressed; /* nor link-local */
+	uint64_t addressed; /* an IP address that is not link-local */
 };
 
 /* The IPoIB interfaces of a port: its own, and those of its partitions. */
@@ -127,26 +128,31 @@ struct port {
 	unsigned phys_state;		 /* read unless ACTIVE */
 	unsigned lid;			 /* read when DOWN; 0 if it has none of its own */
 	bool is_excluded;		 /* judged, since Ports= names it, but Exclude= keeps jobs off it */
-	bool needs_name;		 /* judged only since Ports= names it, so a count would not take it in */
+	bool needs_name;		 /* judged only because Ports= names it; Ports=COUNT would skip it */
 	bool lacks_ip;			 /* ACTIVE Ethernet, with no GID but link-local ones */
 	bool is_self_assigned;		 /* its only addresses are in 169.254.0.0/16 */
-	bool is_enslaved;		 /* it lacks one as a bridge's member or a bond's backup */
+	bool is_enslaved;		 /* it needs no address, as a bridge's member or a bond's backup */
 	char master[NETDEV_SIZE];	 /* the bond that its network device is, or is a member of */
 	struct rate rate;		 /* read unless DOWN; Ethernet may have no width or speed */
 	int64_t counters[COUNTER_COUNT]; /* read when ACTIVE; Ethernet has only its carrier losses */
 	struct gid_table gids;		 /* read on judged, ACTIVE Ethernet */
-	char netdev[NETDEV_SIZE];	 /* on InfiniBand, a detail */
+	char netdev[NETDEV_SIZE];	 /* on InfiniBand, read only with the details */
 	struct members bond;		 /* read on judged, ACTIVE Ethernet */
 	struct ipoib ipoib;		 /* read on judged, ACTIVE InfiniBand */
 
-	/* Read by a thorough probe: each plus one, or 0 if it was not read. */
+	/* Read by a thorough probe. Each is the count plus one, so that 0 means unread. */
 	int64_t retries[RETRY_COUNT];
 	int64_t crc_errors; /* on Ethernet */
+
+	/* Read on request. */
+	uint64_t traffic;	  /* bytes sent and received, which may wrap */
+	unsigned traffic_sources; /* a bit for each pair of counters in that sum; 0 if none could be read */
 
 	/* Details, read only on request. Each is empty or 0 where the node does not know it. */
 	char guid[GUID_SIZE];	  /* "0002:c903:0000:0011" */
 	unsigned mtu;		  /* of the network device */
 	char subnet[SUBNET_SIZE]; /* InfiniBand's prefix, "fe80:0000:0000:0000"; or "192.0.2.0/24" */
+	char pkeys[MAX_PKEYS * sizeof("0xffff")]; /* in the order of its table: "0x800b,0x7fff" */
 };
 
 /* A PCI network function with no RDMA device, which is either an InfiniBand card or has no network device. */
@@ -182,7 +188,7 @@ struct snapshot {
 	bool omits_unjudged;	 /* there was no room for some devices that are not judged, but that jobs keep */
 	unsigned gpu_count;	 /* NVIDIA's, beside which UCX has devices of its own */
 	bool providers_in_doubt; /* libibverbs did not say in time which adapters it lists */
-	int64_t providers_stamp; /* as in the history */
+	int64_t providers_stamp; /* a hash of the installed providers, if libibverbs lists all adapters; or 0 */
 	char trouble[160];	 /* why the probe failed, where no adapter is to blame */
 
 	/* The counts stand before the arrays so that a small node touches few pages. */
@@ -193,31 +199,27 @@ struct snapshot {
 	struct bare_function bare[MAX_BARE_FUNCTIONS];
 };
 
-#define for_each_adapter(each, snapshot)                                                                           \
-	for (const struct adapter *(each) = (snapshot)->adapters;                                                  \
-	     (each) < (snapshot)->adapters + (snapshot)->adapter_count; (each)++)
-
-#define for_each_port(each, snapshot)                                                                              \
-	for (const struct port *(each) = (snapshot)->ports; (each) < (snapshot)->ports + (snapshot)->port_count;   \
-	     (each)++)
-
+#define for_each_adapter(each, snapshot) for_each_in(each, (snapshot)->adapters, (snapshot)->adapter_count)
+#define for_each_port(each, snapshot) for_each_in(each, (snapshot)->ports, (snapshot)->port_count)
 #define for_each_port_of(each, snapshot, owner)                                                                    \
-	for (const struct port *(each) = (snapshot)->ports + (owner)->first_port;                                  \
-	     (each) < (snapshot)->ports + (owner)->first_port + (owner)->port_count; (each)++)
+	for_each_in(each, (snapshot)->ports + (owner)->first_port, (owner)->port_count)
 
 const struct adapter *snapshot_adapter_of(const struct snapshot *snapshot, const struct port *port);
 
-/* The adapter with the uplinks below a virtual one, or NULL. */
+/* For a virtual function on a switchdev card, the card's adapter, which has the uplinks; otherwise NULL. */
 const struct adapter *snapshot_uplinks_below(const struct snapshot *snapshot, const struct adapter *adapter);
+
+/* Whether a switchdev card has a virtual function that is judged. */
+bool snapshot_has_rail_above(const struct snapshot *snapshot, const struct adapter *card);
+
+/* The function with no RDMA device at that address, or NULL. */
+const struct bare_function *snapshot_find_bare(const struct snapshot *snapshot, const char *pci);
 
 /* The address of the PCI function that has the adapter's link; or empty. */
 const char *snapshot_function_of(const struct adapter *adapter);
 
-/* Whether the port has no address because another member of its bond holds it. */
+/* Whether the port has no address because another member of its bond has it. */
 bool snapshot_is_standby(const struct snapshot *snapshot, const struct port *port);
-
-/* Whether jobs keep the port, although it is neither judged nor counted. */
-bool snapshot_is_bystander(const struct port *port);
 
 /* Whether the port is judged and ACTIVE. */
 bool snapshot_is_live(const struct port *port);

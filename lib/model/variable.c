@@ -23,6 +23,8 @@ const struct variable_info variable_table[VAR_COUNT] = {
 	[VAR_OMPI_TUNE_FILE] = { "OMPI_MCA_mca_base_envar_file_prefix", LIBRARY_OPEN_MPI, PURPOSE_CARRIER },
 	[VAR_UCX_CONFIG_FOLDER] = { "UCX_CONFIG_DIR", LIBRARY_UCX, PURPOSE_CARRIER },
 	[VAR_UCX_WARN_UNUSED] = { "UCX_WARN_UNUSED_ENV_VARS", LIBRARY_UCX, PURPOSE_CARRIER },
+	[VAR_NCCL_FILE] = { "NCCL_CONF_FILE", LIBRARY_NCCL, PURPOSE_CARRIER },
+	[VAR_OMPI_LAUNCHER] = { "OMPI_MCA_plm", LIBRARY_OPEN_MPI, PURPOSE_READ },
 	[VAR_NCCL_GID_INDEX] = { "NCCL_IB_GID_INDEX", LIBRARY_NCCL, PURPOSE_READ },
 	[VAR_UCX_GID_INDEX] = { "UCX_IB_GID_INDEX", LIBRARY_UCX, PURPOSE_READ },
 	[VAR_NCCL_NET_PLUGIN] = { "NCCL_NET_PLUGIN", LIBRARY_NCCL, PURPOSE_READ },
@@ -47,15 +49,6 @@ const struct conflict variable_conflicts[] = {
 	{ "PSM3_MULTIRAIL_MAP", VAR_PSM3_NIC },
 	{ 0 },
 };
-
-unsigned variable_rival_libraries(void)
-{
-	unsigned libraries = 0;
-
-	for (const struct conflict *rival = variable_conflicts; rival->name; rival++)
-		libraries |= 1U << variable_table[rival->of].library;
-	return libraries;
-}
 
 const char *variable_short_name(const char *name)
 {

@@ -21,6 +21,8 @@ enum variable {
 	VAR_OMPI_TUNE_FILE,
 	VAR_UCX_CONFIG_FOLDER,
 	VAR_UCX_WARN_UNUSED,
+	VAR_NCCL_FILE,
+	VAR_OMPI_LAUNCHER,
 	VAR_NCCL_GID_INDEX,
 	VAR_UCX_GID_INDEX,
 	VAR_NCCL_NET_PLUGIN,
@@ -78,14 +80,13 @@ struct settings {
 /* A variable beside which, even if it is empty, one of our lists would break a job or undo its user's choice. */
 struct conflict {
 	const char *name;
-	enum variable of;
+	enum variable with;
 };
 
 /* It ends with an entry that has no name. */
 extern const struct conflict variable_conflicts[];
 
-/* A bit for each library that has one. */
-unsigned variable_rival_libraries(void);
+#define for_each_conflict(each) for (const struct conflict *(each) = variable_conflicts; (each)->name; (each)++)
 
 /* A name as Open MPI's files and options give it. Any other library's stays as it is. */
 const char *variable_short_name(const char *name);

@@ -1,7 +1,5 @@
 #include "model/verdict.h"
 
-#include <string.h>
-
 const char *verdict_subject(const char *subject)
 {
 	return subject[0] ? subject : "node";

@@ -1,7 +1,6 @@
 /* What the rules made of a snapshot. */
 #pragma once
 
-#include "model/code.h"
 #include "model/port_query.h"
 
 #define MAX_FINDINGS (4 * MAX_PORTS)
@@ -14,7 +13,7 @@ struct finding {
 	const struct port *port;	  /* NULL if it is about a whole adapter */
 	const struct remote_port *remote; /* of that port, or NULL */
 	enum layer layer;		  /* LAYER_INFINIBAND if it touches any such port */
-	bool fixed;			  /* a doubt or an aside, which Fail= and Warn= do not raise */
+	bool fixed;			  /* Fail= and Warn= cannot raise it, as it proves no fault */
 	char subject[NAME_SIZE];	  /* a port, a device or a PCI address; empty for the whole node */
 	char message[MESSAGE_SIZE];	  /* what was seen and what was expected; it reads on from the subject */
 };
@@ -31,14 +30,12 @@ enum use {
 struct verdict {
 	enum severity severity; /* at least SEVERITY_INFO */
 	enum use uses[MAX_PORTS];
-	struct port_query queries[MAX_PORTS]; /* this check's, filled out with what still holds of earlier ones */
+	struct port_query queries[MAX_PORTS]; /* this check's answers, or else recent ones from the history */
 	unsigned finding_count;
 	struct finding findings[MAX_FINDINGS]; /* sorted by verdict_compare() */
 };
 
-#define for_each_finding(each, verdict)                                                                            \
-	for (const struct finding *(each) = (verdict)->findings;                                                   \
-	     (each) < (verdict)->findings + (verdict)->finding_count; (each)++)
+#define for_each_finding(each, verdict) for_each_in(each, (verdict)->findings, (verdict)->finding_count)
 
 /* A finding's subject as people read it. */
 const char *verdict_subject(const char *subject);
@@ -54,7 +51,7 @@ bool verdict_has(const struct verdict *verdict, enum code code, enum severity se
 
 bool verdict_has_usable_port(const struct verdict *verdict, const struct snapshot *snapshot);
 
-/* Whether a job can send through some port now: a good one, or one that fails only for its past. */
+/* Whether a job can send through some port now: a good one, or one that fails only for `flap` or `errors`. */
 bool verdict_has_working_port(const struct verdict *verdict, const struct snapshot *snapshot);
 
 /* Whether the node fails for a link at 1X SDR. */
