@@ -1,15 +1,12 @@
 #include "config/config.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "config/keys.h"
 #include "config/lexer.h"
 #include "model/node_table.h"
-#include "model/snapshot.h"
 #include "util/file.h"
 #include "util/paths.h"
 
@@ -24,54 +21,14 @@ struct pairs {
 	unsigned line; /* where the trouble is, if there is any */
 };
 
-void config_init(struct config *config)
-{
-	*config = (struct config){
-		.steer = STEER_ALL,
-		.verify[CODE_ERRORS] = true,
-		.limits = { .flaps_per_hour = 3,
-			    .flaps_per_day = 5,
-			    .errors_per_hour = 10,
-			    .bit_error_rate = 1e-12 },
-		.mads = true,
-		.publish = true,
-		.admin_comment = true,
-		.max_drained = { .share = 10000, .least = 2, .spares_partitions = true },
-		.timeout = 5 * SECOND,
-		.boot_wait = 30 * SECOND,
-		.resume_after = 10 * MINUTE,
-	};
-}
-
-void config_free(struct config *config)
-{
-	for (unsigned i = 0; i < config->expectation_count; i++)
-		free(config->expectations[i].name);
-	free(config->expectations);
-	keys_free_names(&config->exclude);
-	keys_free_names(&config->ignore);
-	keys_free_names(&config->firmware);
-	free(config->max_drained.nodes);
-	free(config->metrics);
-	config_init(config);
-}
-
-static int unknown_key(const char *name, struct error *error)
-{
-	error_set(error, "unknown key \"%.40s\"; the keys are", name);
-	for (int key = 0; key < KEY_COUNT; key++)
-		text_append(error->text, sizeof(error->text), "%s %s", key ? "," : "", keys_table[key].name);
-	return -1;
-}
-
 static int sort_pairs(const struct lexer *lexer, struct pairs *pairs, struct error *error)
 {
-	for (const struct pair *pair = lexer->pairs; pair < lexer->pairs + lexer->pair_count; pair++) {
-		int key = keys_find(pair->key);
+	for_each_in(pair, lexer->pairs, lexer->pair_count) {
+		int key = keys_find(pair->key, error);
 
 		pairs->line = pair->line;
 		if (key < 0)
-			return unknown_key(pair->key, error);
+			return -1;
 		if (pairs->of[key])
 			return error_set(error, "%s= stands twice on one line", keys_table[key].name);
 		pairs->of[key] = pair;
@@ -86,7 +43,7 @@ static int bad_value(struct pairs *pairs, enum key key, const struct error *caus
 			 cause->text[0] ? "" : "expected ", cause->text[0] ? cause->text : keys_table[key].usage);
 }
 
-/* A line that names every node loses its NodeName=. */
+/* NodeName=DEFAULT and NodeName=ALL mean the same as a line with no NodeName=. */
 static int read_nodes(struct pairs *pairs, struct error *error)
 {
 	const struct pair *nodes = pairs->of[KEY_NODE_NAME];
@@ -109,30 +66,46 @@ static int apply(struct config *config, struct pairs *pairs, struct error *error
 	struct error cause;
 
 	cause.text[0] = '\0';
-	for (int key = KEY_NODE_NAME + 1; key < KEY_COUNT; key++)
-		if (pairs->of[key] && keys_table[key].read(&line, pairs->of[key]->value, &cause) < 0)
+	for (enum key key = 0; key < KEY_COUNT; key++)
+		if (pairs->of[key] && keys_read(&line, key, pairs->of[key]->value, &cause) < 0)
 			return bad_value(pairs, key, &cause, error);
 	return 0;
 }
 
-/* Tries the line on an empty config, and keeps it if it is good. */
-static int keep_line(FILE *entries, const struct lexer *lexer, struct pairs *pairs, struct error *error)
+/* Fails unless the line can be applied to an empty config. */
+static int try_line(const struct lexer *lexer, struct pairs *pairs, struct error *error)
 {
 	struct config trial;
 
+	if (sort_pairs(lexer, pairs, error) < 0 || read_nodes(pairs, error) < 0)
+		return -1;
+	if (lexer->pair_count == 1 && pairs->of[KEY_NODE_NAME] && lexer_next_is_indented(lexer))
+		return error_set(error, "the indented line below is for every node; end this one with a backslash");
 	config_init(&trial);
-	bool bad = sort_pairs(lexer, pairs, error) < 0 || read_nodes(pairs, error) < 0 ||
-		   apply(&trial, pairs, error) < 0;
+	int result = apply(&trial, pairs, error);
 
 	config_free(&trial);
-	if (bad)
-		return -1;
-	for (enum key key = 0; key < KEY_COUNT; key++)
-		if (pairs->of[key])
-			fwrite(&(struct config_entry){ *pairs->of[key], key }, sizeof(struct config_entry), 1,
-			       entries);
-	fwrite(&(struct config_entry){ .key = KEY_COUNT }, sizeof(struct config_entry), 1, entries);
-	return 0;
+	return result;
+}
+
+/* Returns false for lack of memory. */
+static bool keep_line(struct config_file *file, const struct pairs *pairs)
+{
+	const struct pair *nodes = pairs->of[KEY_NODE_NAME];
+	unsigned first = file->entry_count;
+
+	for (enum key key = 0; key <= KEY_COUNT; key++) {
+		if (key < KEY_COUNT && !pairs->of[key])
+			continue;
+		struct config_entry *entry = ARRAY_ADD(file->entries, file->entry_count);
+
+		if (!entry)
+			return false;
+		entry->key = key;
+		if (key < KEY_COUNT)
+			entry->pair = *pairs->of[key];
+	}
+	return hostlist_index_add(&file->lines, nodes ? nodes->value : NULL, first);
 }
 
 static int locate(const char *path, unsigned line, const struct error *cause, struct error *error)
@@ -143,39 +116,27 @@ static int locate(const char *path, unsigned line, const struct error *cause, st
 	return error_set(error, "%s:%u: %s", path, line, clean);
 }
 
-static bool index_lines(struct config_file *file)
-{
-	const struct config_entry *entries = file->entries;
-
-	for (unsigned i = 0; i < file->size / sizeof(*entries); i++) {
-		const char *nodes = entries[i].key == KEY_NODE_NAME ? entries[i].pair.value : NULL;
-
-		if ((i == 0 || entries[i - 1].key == KEY_COUNT) && !hostlist_index_add(&file->lines, nodes, i))
-			return false;
-	}
-	return true;
-}
-
 int config_file_parse(struct config_file *file, char *text, size_t length, struct error *error)
 {
-	struct lexer lexer;
+	struct lexer lexer = { .next = text };
 	struct error cause;
 	int result = 0;
 
-	if (lexer_start(&lexer, text, length, &cause) < 0)
-		return locate(file->path, lexer.line, &cause, error);
-	FILE *entries = open_memstream((char **)&file->entries, &file->size);
-
-	while (entries && !lexer_at_end(&lexer)) {
-		int outcome = lexer_read_line(&lexer, &cause);
+	file->sum = text_hash(HASH_START, text, length) | 1;
+	if (lexer_unify(text, length, &cause) < 0)
+		return locate(file->path, 1, &cause, error);
+	while (*lexer.next) {
+		bool is_read = lexer_read_line(&lexer, &cause) == 0;
 		struct pairs pairs = { .line = lexer.line };
 
-		if (outcome == 0 && lexer.pair_count > 0)
-			outcome = keep_line(entries, &lexer, &pairs, &cause);
-		if (outcome < 0 && result == 0)
-			result = locate(file->path, pairs.line, &cause, error);
+		if (is_read && lexer.pair_count == 0)
+			continue;
+		if (!is_read || try_line(&lexer, &pairs, &cause) < 0)
+			result = result < 0 ? result : locate(file->path, pairs.line, &cause, error);
+		else if (!keep_line(file, &pairs))
+			return error_set(error, "out of memory");
 	}
-	return entries && fclose(entries) == 0 && index_lines(file) ? result : error_set(error, "out of memory");
+	return result;
 }
 
 int config_file_read(struct config_file *file, const char *path, struct error *error)
@@ -201,8 +162,8 @@ void config_file_free(struct config_file *file)
 
 unsigned config_file_find_stray(const struct config_file *file, const struct node_table *nodes)
 {
-	size_t count, entry_count = file->size / sizeof(*file->entries);
-	bool *is_used = calloc(entry_count + 1, sizeof(*is_used));
+	size_t count;
+	bool *is_used = calloc(file->entry_count + 1, sizeof(*is_used));
 	unsigned stray = 0;
 
 	if (!is_used)
@@ -214,7 +175,7 @@ unsigned config_file_find_stray(const struct config_file *file, const struct nod
 			is_used[lines[i]] = true;
 		free(lines);
 	}
-	for (size_t i = 0; !stray && i < entry_count; i++)
+	for (size_t i = 0; !stray && i < file->entry_count; i++)
 		if (file->entries[i].key == KEY_NODE_NAME && !is_used[i])
 			stray = file->entries[i].pair.line;
 	free(is_used);
@@ -270,9 +231,7 @@ void config_print_for_node(const struct config_file *file, const char *node, FIL
 {
 	bool applies = true, printed = false;
 
-	for (size_t i = 0; i < file->size / sizeof(*file->entries); i++) {
-		const struct config_entry *entry = &file->entries[i];
-
+	for_each_in(entry, file->entries, file->entry_count) {
 		if (entry->key == KEY_COUNT) {
 			fputs(printed ? "\n" : "", out);
 			applies = true;

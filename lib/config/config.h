@@ -1,97 +1,22 @@
-/* ib-check.conf, as it applies to one node. */
+/* Reads ib-check.conf, and gives each node its config. */
 #pragma once
 
 #include <stddef.h>
 #include <stdio.h>
 
 #include "config/hostlist.h"
-#include "model/code.h"
-#include "model/link.h"
-#include "util/error.h"
+#include "config/keys.h"
 
 #define CONFIG_MAX_MIB 16
-#define CONFIG_MAX_EXPECTATIONS 1024
-#define CONFIG_MAX_FLAPS 20 /* a port's history must hold as many losses */
 
-/* Names of devices or ports, as snapshot_name_covers() takes them. */
-struct names {
-	unsigned count;
-	char **items;
-};
-
-/* One Ports= line gives an expectation for its count, or one for each of its names. */
-struct expectation {
-	char *name; /* NULL for a count */
-	unsigned count;
-	int64_t least_mbps;
-	enum layer layer; /* LAYER_UNREAD for any */
-};
-
-enum steer_target {
-	STEER_OPENIB = 1 << 0,
-	STEER_UCX = 1 << 1,
-	STEER_NCCL = 1 << 2,
-	STEER_NVSHMEM = 1 << 3,
-	STEER_PSM3 = 1 << 4,
-	STEER_ALL = (1 << 5) - 1,
-};
-
-enum transport {
-	TRANSPORT_AUTO,
-	TRANSPORT_NONE,
-	TRANSPORT_PSM,
-	TRANSPORT_PSM2,
-};
-
-/* MaxDrained= */
-struct max_drained {
-	char *nodes;		/* the hostlist that it holds for; NULL for the whole cluster */
-	unsigned share;		/* of those nodes, in thousandths of a percent */
-	unsigned least;		/* MaxDrained is the larger of the two */
-	bool spares_partitions; /* each partition of several nodes keeps one in service, as by default */
-};
-
-/* When a link has `flap` or `errors`. A count is too many once it is reached, and the rate once it is passed. */
-struct link_limits {
-	unsigned flaps_per_hour, flaps_per_day;
-	unsigned errors_per_hour; /* of each kind but symbol errors; receive errors may be 100 times as many */
-	double bit_error_rate;	  /* by symbol errors; from HDR on, a hundredth of it warns */
-};
-
-struct config {
-	unsigned expectation_count;
-	struct expectation *expectations;
-	enum layer layer; /* from a LinkLayer= that stands without Ports= */
-	struct names exclude, ignore;
-	struct names firmware; /* the oldest good version of each series */
-	unsigned steer;	       /* enum steer_target bits */
-	enum transport transport;
-	struct {
-		bool moved;
-		enum severity to;
-	} codes[CODE_COUNT];
-	bool verify[CODE_COUNT]; /* drains that only `verify` or an admin lifts */
-	struct link_limits limits;
-	bool observe;
-	bool mads;	    /* the fabric may be asked */
-	bool publish;	    /* in the node's comment */
-	bool admin_comment; /* a job's may be written */
-	struct max_drained max_drained;
-	int64_t timeout, boot_wait, resume_after;
-	char *metrics; /* NULL for none */
-};
-
-/* Sets the defaults. */
-void config_init(struct config *config);
-void config_free(struct config *config);
-
-/* The good lines of a config file, for all nodes. */
+/* The lines of a config file that have no error, for all nodes. */
 struct config_file {
 	const char *path;
 	char *text;
+	uint32_t sum; /* a hash of the text; 0 if no file was read */
 	struct config_entry *entries;
-	size_t size;		     /* of the entries, in bytes */
-	struct hostlist_index lines; /* the first entry of each, by its nodes */
+	unsigned entry_count;
+	struct hostlist_index lines; /* finds the lines for a node, as indexes of their first entries */
 };
 
 /*
@@ -112,10 +37,8 @@ int config_for_node(const struct config_file *file, const char *node, struct con
 struct node_table;
 unsigned config_file_find_stray(const struct config_file *file, const struct node_table *nodes);
 
-/* Prints the lines that hold for one node, without comments, node names or paths. */
+/* Prints the lines that apply to one node, without comments, node names or paths. */
 void config_print_for_node(const struct config_file *file, const char *node, FILE *out);
-
-const char *config_transport_name(enum transport transport);
 
 /* Whether one of the names covers a port, or a whole device if given a device's name. */
 bool config_names_cover(const struct names *names, const char *name);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/array.h"
 #include "util/text.h"
 
 #define DIGITS "0123456789"
@@ -11,6 +12,7 @@
 #define MAX_DIGITS 9
 #define MAX_RANGE 65536 /* libslurm's own limit */
 #define MAX_NAME 255
+#define BUCKETS 4093 /* of an index; a config with a line for each of 20,000 nodes puts five in each */
 
 /* Lowers the case, and drops blanks. Between two names a blank stands for a comma, as it does for Slurm. */
 static void normalize(char *text)
@@ -53,7 +55,7 @@ static struct range read_range(const char **at)
 	return range;
 }
 
-/* Reads "[1-4,7]", and returns how many numbers it holds. */
+/* Reads "[1-4,7]", and returns how many numbers it has. */
 static int64_t read_ranges(const char **at, struct error *error)
 {
 	int64_t count = 0;
@@ -109,8 +111,8 @@ int hostlist_parse(char *list, struct error *error)
 struct hostlist_part {
 	const char *item;
 	const char *range, *rest; /* the range, and what follows its brackets; NULL if there are none */
-	uint32_t hash;		  /* in an index: of the letters that all of its names start with */
-	unsigned id, next;	  /* and the next part in its bucket, counted from 1 */
+	uint32_t hash;		  /* in an index: of the prefix that all its names share */
+	unsigned id, next; /* in an index: the id of its list, and the next part in its bucket, counted from 1 */
 };
 
 static struct hostlist_part first_part(const char *item)
@@ -144,7 +146,7 @@ static bool next_part(struct hostlist_part *part)
 	return *at;
 }
 
-/* Digits may follow the brackets, so each way to share out the name's digits is tried. */
+/* In "n[1-20]5", the brackets may stand for any number of a name's digits, so each number is tried. */
 // NOLINTNEXTLINE(misc-no-recursion): once for each pair of brackets
 static bool part_has(const struct hostlist_part *part, const char *name)
 {
@@ -194,7 +196,7 @@ bool hostlist_has(const char *list, const char *node)
 	return false;
 }
 
-/* The names of "n[1230-1259]" all start with "n12". Few ranges that do not overlap have the same start. */
+/* The index goes by the prefix that all of a part's names share: "n12" for "n[1230-1259]". */
 static uint32_t hash_of_start(const struct hostlist_part *part)
 {
 	uint32_t hash = text_hash(HASH_START, part->item, strcspn(part->item, ",["));
@@ -208,44 +210,25 @@ static uint32_t hash_of_start(const struct hostlist_part *part)
 	return text_hash(hash, low, shared);
 }
 
-static void enter_in_bucket(struct hostlist_index *index, unsigned place)
-{
-	unsigned *bucket = &index->buckets[index->parts[place].hash % index->room];
-
-	index->parts[place].next = *bucket;
-	*bucket = place + 1;
-}
-
-static bool grow(struct hostlist_index *index)
-{
-	unsigned room = 2 * index->room + 15, *buckets = calloc(room, sizeof(*buckets));
-	struct hostlist_part *parts = buckets ? reallocarray(index->parts, room, sizeof(*parts)) : NULL;
-
-	free(parts ? index->buckets : buckets);
-	if (!parts)
-		return false;
-	*index = (struct hostlist_index){ parts, buckets, index->count, room };
-	for (unsigned i = 0; i < index->count; i++)
-		enter_in_bucket(index, i);
-	return true;
-}
-
 bool hostlist_index_add(struct hostlist_index *index, const char *list, unsigned id)
 {
 	struct hostlist_part part = list ? first_part(list) : (struct hostlist_part){ 0 };
 
+	if (!index->buckets && !(index->buckets = calloc(BUCKETS, sizeof(*index->buckets))))
+		return false;
 	do {
-		if (index->count == index->room && !grow(index))
+		if (!ARRAY_ADD(index->parts, index->count))
 			return false;
 		part.id = id;
 		part.hash = list ? hash_of_start(&part) : HASH_START;
-		index->parts[index->count] = part;
-		enter_in_bucket(index, index->count++);
+		part.next = index->buckets[part.hash % BUCKETS];
+		index->parts[index->count - 1] = part;
+		index->buckets[part.hash % BUCKETS] = index->count;
 	} while (list && next_part(&part));
 	return true;
 }
 
-/* Looks under each start of the name. Returns how many parts have it, and gives their ids unless `ids` is NULL. */
+/* Looks up each prefix of the name. Returns how many parts have it, and gives their ids unless `ids` is NULL. */
 static size_t gather(const struct hostlist_index *index, const char *name, unsigned *ids)
 {
 	size_t count = 0;
@@ -253,7 +236,7 @@ static size_t gather(const struct hostlist_index *index, const char *name, unsig
 	for (size_t length = 0; index->count > 0 && length <= strlen(name); length++) {
 		uint32_t hash = text_hash(HASH_START, name, length);
 
-		for (unsigned at = index->buckets[hash % index->room]; at; at = index->parts[at - 1].next) {
+		for (unsigned at = index->buckets[hash % BUCKETS]; at; at = index->parts[at - 1].next) {
 			const struct hostlist_part *part = &index->parts[at - 1];
 
 			if (part->hash != hash || (part->item && !part_has(part, name)))
@@ -268,9 +251,7 @@ static size_t gather(const struct hostlist_index *index, const char *name, unsig
 
 static int compare_ids(const void *one, const void *other)
 {
-	unsigned a = *(const unsigned *)one, b = *(const unsigned *)other;
-
-	return (a > b) - (a < b);
+	return COMPARE(*(const unsigned *)one, *(const unsigned *)other);
 }
 
 unsigned *hostlist_index_find(const struct hostlist_index *index, const char *node, size_t *count)

@@ -16,18 +16,17 @@ int hostlist_parse(char *list, struct error *error);
 
 bool hostlist_has(const char *list, const char *node);
 
-/* Many lists, among which those that have a node are found without a look at the rest. All zero is an empty one. */
+/* An index of many hostlists, so that a look-up for one node need not try them all. All zero is an empty one. */
 struct hostlist_index {
 	struct hostlist_part *parts;
-	unsigned *buckets; /* as many as there is room for parts */
-	unsigned count, room;
+	unsigned *buckets; /* the first part in each, counted from 1 */
+	unsigned count;
 };
 
 /* Adds a parsed list, which must outlive the index. NULL has every name. Returns false if memory ran out. */
 bool hostlist_index_add(struct hostlist_index *index, const char *list, unsigned id);
 
-/* Returns the ids of the lists that have the node, rising and each once, for the caller to free. NULL for no
- * memory. */
+/* Returns the sorted ids of the lists that have the node, for the caller to free; NULL for lack of memory. */
 unsigned *hostlist_index_find(const struct hostlist_index *index, const char *node, size_t *count);
 
 void hostlist_index_free(struct hostlist_index *index);

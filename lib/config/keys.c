@@ -6,8 +6,6 @@
 #include <strings.h>
 
 #include "model/snapshot.h"
-#include "util/array.h"
-#include "util/macros.h"
 
 #define LIST_SEPARATORS ", \t"
 
@@ -35,6 +33,12 @@ static int read_word(const char *value, const char *const words[], size_t count)
 		if (strcasecmp(value, words[i]) == 0)
 			return (int)i;
 	return -1;
+}
+
+static int read_either(bool *target, const char *value, const char *yes, const char *no)
+{
+	*target = strcasecmp(value, yes) == 0;
+	return *target || strcasecmp(value, no) == 0 ? 0 : -1;
 }
 
 /* A name starts with a letter, so that a mistyped count is refused, and not taken for a device that is missing. */
@@ -78,6 +82,8 @@ static int read_ports(struct config_line *line, const char *value, struct error 
 
 	if (count > MAX_PORTS)
 		return error_set(error, "a node can have at most %d ports", MAX_PORTS);
+	if (strcasecmp(value, "all") == 0)
+		return error_set(error, "say how many, as a node cannot know of a port that it has lost");
 	if (count >= 0)
 		return expect(line->config, NULL, (unsigned)count, error);
 	if (read_list(value, expect_name, line->config, error) < 0)
@@ -99,14 +105,14 @@ static int read_rate(struct config_line *line, const char *value, struct error *
 	return 0;
 }
 
-static int read_link_layer(struct config_line *line, const char *value, struct error *error)
+static int read_link_layer(struct config_line *line, const char *value)
 {
-	const char *const words[] = { link_layer_name(LAYER_INFINIBAND), link_layer_name(LAYER_ETHERNET) };
-	int word = read_word(value, words, ARRAY_SIZE(words));
-	enum layer layer = word == 0 ? LAYER_INFINIBAND : LAYER_ETHERNET;
+	bool is_infiniband;
 
-	if (word < 0)
+	if (read_either(&is_infiniband, value, "InfiniBand", "Ethernet") < 0)
 		return -1;
+	enum layer layer = is_infiniband ? LAYER_INFINIBAND : LAYER_ETHERNET;
+
 	if (line->config->expectation_count == line->first_expectation)
 		line->config->layer = layer;
 	for (unsigned i = line->first_expectation; i < line->config->expectation_count; i++)
@@ -114,7 +120,7 @@ static int read_link_layer(struct config_line *line, const char *value, struct e
 	return 0;
 }
 
-void keys_free_names(struct names *names)
+static void free_names(struct names *names)
 {
 	for (unsigned i = 0; i < names->count; i++)
 		free(names->items[i]);
@@ -136,52 +142,38 @@ static int add_name(void *names, const char *name, struct error *error)
 	return is_port_name(name) ? add_item(names, name, error) : -1;
 }
 
-static int read_exclude(struct config_line *line, const char *value, struct error *error)
+static int read_names(struct names *names, const char *value, item_reader *add, struct error *error)
 {
-	keys_free_names(&line->config->exclude);
-	return read_list(value, add_name, &line->config->exclude, error);
-}
-
-static int read_ignore(struct config_line *line, const char *value, struct error *error)
-{
-	keys_free_names(&line->config->ignore);
-	return read_list(value, add_name, &line->config->ignore, error);
+	free_names(names);
+	return read_list(value, add, names, error);
 }
 
 static int add_steer_target(void *target, const char *item, struct error *error)
 {
+	/* In the order of the bits of enum steer_target. */
 	static const char *const words[] = { "openib", "ucx", "nccl", "nvshmem", "psm3", "all" };
-	static const unsigned bits[] = {
-		STEER_OPENIB, STEER_UCX, STEER_NCCL, STEER_NVSHMEM, STEER_PSM3, STEER_ALL
-	};
 	int word = read_word(item, words, ARRAY_SIZE(words));
 
 	if (word < 0)
 		return -1;
-	*(unsigned *)target |= bits[word];
+	*(unsigned *)target |= strcmp(words[word], "all") == 0 ? STEER_ALL : 1U << word;
 	return 0;
 }
 
-static int read_steer(struct config_line *line, const char *value, struct error *error)
-{
-	line->config->steer = 0;
-	return read_list(value, add_steer_target, &line->config->steer, error);
-}
-
-static const char *const transport_names[] = { "auto", "none", "psm", "psm2" };
+static const char *const transport_names[TRANSPORT_COUNT] = { "auto", "none", "psm", "psm2" };
 
 const char *config_transport_name(enum transport transport)
 {
 	return transport_names[transport];
 }
 
-static int read_transport(struct config_line *line, const char *value, struct error *error)
+static int read_transport(struct config *config, const char *value)
 {
-	int word = read_word(value, transport_names, ARRAY_SIZE(transport_names));
+	int word = read_word(value, transport_names, TRANSPORT_COUNT);
 
 	if (word < 0)
 		return -1;
-	line->config->transport = (enum transport)word;
+	config->transport = (enum transport)word;
 	return 0;
 }
 
@@ -197,7 +189,7 @@ static int add_code(void *target, const char *item, struct error *error)
 	return 0;
 }
 
-/* As with every key the last match wins, so the list takes the place of an earlier one for that severity. */
+/* The last line wins, as with every key, so a second Warn= replaces the whole list of the first. */
 static int move_codes(struct config_line *line, const char *value, enum severity to, struct error *error)
 {
 	unsigned listed = 0;
@@ -221,34 +213,14 @@ static int move_codes(struct config_line *line, const char *value, enum severity
 	return 0;
 }
 
-static int read_fail(struct config_line *line, const char *value, struct error *error)
-{
-	return move_codes(line, value, SEVERITY_FAIL, error);
-}
-
-static int read_warn(struct config_line *line, const char *value, struct error *error)
-{
-	return move_codes(line, value, SEVERITY_WARN, error);
-}
-
-static int read_note(struct config_line *line, const char *value, struct error *error)
-{
-	return move_codes(line, value, SEVERITY_INFO, error);
-}
-
-static int read_off(struct config_line *line, const char *value, struct error *error)
-{
-	return move_codes(line, value, SEVERITY_OFF, error);
-}
-
-static int read_verify(struct config_line *line, const char *value, struct error *error)
+static int read_verify(struct config *config, const char *value, struct error *error)
 {
 	unsigned listed = 0;
 
 	if (read_list(value, add_code, &listed, error) < 0)
 		return -1;
 	for (int code = 0; code < CODE_COUNT; code++)
-		line->config->verify[code] = listed & 1U << code;
+		config->verify[code] = listed & 1U << code;
 	return 0;
 }
 
@@ -262,39 +234,15 @@ static int read_count(unsigned *target, const char *value, unsigned most)
 	return 0;
 }
 
-static int read_flaps_per_hour(struct config_line *line, const char *value, struct error *error)
-{
-	return read_count(&line->config->limits.flaps_per_hour, value, CONFIG_MAX_FLAPS);
-}
-
-static int read_flaps_per_day(struct config_line *line, const char *value, struct error *error)
-{
-	return read_count(&line->config->limits.flaps_per_day, value, CONFIG_MAX_FLAPS);
-}
-
-static int read_errors_per_hour(struct config_line *line, const char *value, struct error *error)
-{
-	return read_count(&line->config->limits.errors_per_hour, value, 10000);
-}
-
-static int read_bit_error_rate(struct config_line *line, const char *value, struct error *error)
+static int read_bit_error_rate(struct config *config, const char *value)
 {
 	char *rest;
 	double rate = strtod(value, &rest);
 
 	if (*rest || !(rate >= 1e-18 && rate <= 1e-6))
 		return -1;
-	line->config->limits.bit_error_rate = rate;
+	config->limits.bit_error_rate = rate;
 	return 0;
-}
-
-static int read_action(struct config_line *line, const char *value, struct error *error)
-{
-	static const char *const words[] = { "drain", "observe" };
-	int word = read_word(value, words, ARRAY_SIZE(words));
-
-	line->config->observe = word != 0;
-	return word < 0 ? -1 : 0;
 }
 
 static int read_max_drained(struct config_line *line, const char *value, struct error *error)
@@ -308,7 +256,7 @@ static int read_max_drained(struct config_line *line, const char *value, struct 
 		return -1;
 	max_drained->share = is_share ? (unsigned)share : 0;
 	max_drained->least = is_share ? share > 0 : (unsigned)count;
-	max_drained->spares_partitions = false;
+	max_drained->is_default = false;
 	return replace_text(&max_drained->nodes, line->nodes, error);
 }
 
@@ -322,50 +270,11 @@ static int read_duration(int64_t *target, const char *value, int64_t least, int6
 	return 0;
 }
 
-static int read_timeout(struct config_line *line, const char *value, struct error *error)
-{
-	return read_duration(&line->config->timeout, value, 10, 2 * MINUTE);
-}
-
-static int read_boot_wait(struct config_line *line, const char *value, struct error *error)
-{
-	return read_duration(&line->config->boot_wait, value, 0, 5 * MINUTE);
-}
-
-static int read_resume_after(struct config_line *line, const char *value, struct error *error)
-{
-	return read_duration(&line->config->resume_after, value, 0, 365 * DAY);
-}
-
-static int read_metrics(struct config_line *line, const char *value, struct error *error)
+static int read_metrics(struct config *config, const char *value, struct error *error)
 {
 	bool none = strcasecmp(value, "none") == 0;
 
-	return none || value[0] == '/' ? replace_text(&line->config->metrics, none ? NULL : value, error) : -1;
-}
-
-static int read_yes_or_no(bool *target, const char *value)
-{
-	static const char *const words[] = { "yes", "no" };
-	int word = read_word(value, words, ARRAY_SIZE(words));
-
-	*target = word == 0;
-	return word < 0 ? -1 : 0;
-}
-
-static int read_mads(struct config_line *line, const char *value, struct error *error)
-{
-	return read_yes_or_no(&line->config->mads, value);
-}
-
-static int read_publish(struct config_line *line, const char *value, struct error *error)
-{
-	return read_yes_or_no(&line->config->publish, value);
-}
-
-static int read_admin_comment(struct config_line *line, const char *value, struct error *error)
-{
-	return read_yes_or_no(&line->config->admin_comment, value);
+	return none || value[0] == '/' ? replace_text(&config->metrics, none ? NULL : value, error) : -1;
 }
 
 /* Cards of one series share the first number, so two versions with the same one would contradict each other. */
@@ -383,50 +292,143 @@ static int add_version(void *target, const char *version, struct error *error)
 	return add_item(versions, version, error);
 }
 
-static int read_firmware(struct config_line *line, const char *value, struct error *error)
+int keys_read(struct config_line *line, enum key key, const char *value, struct error *error)
 {
-	keys_free_names(&line->config->firmware);
-	return read_list(value, add_version, &line->config->firmware, error);
+	struct config *config = line->config;
+
+	switch (key) {
+	case KEY_PORTS:
+		return read_ports(line, value, error);
+	case KEY_RATE:
+		return read_rate(line, value, error);
+	case KEY_LINK_LAYER:
+		return read_link_layer(line, value);
+	case KEY_EXCLUDE:
+		return read_names(&config->exclude, value, add_name, error);
+	case KEY_IGNORE:
+		return read_names(&config->ignore, value, add_name, error);
+	case KEY_STEER:
+		config->steer = 0;
+		return read_list(value, add_steer_target, &config->steer, error);
+	case KEY_TRANSPORT:
+		return read_transport(config, value);
+	case KEY_FAIL:
+		return move_codes(line, value, SEVERITY_FAIL, error);
+	case KEY_WARN:
+		return move_codes(line, value, SEVERITY_WARN, error);
+	case KEY_NOTE:
+		return move_codes(line, value, SEVERITY_INFO, error);
+	case KEY_OFF:
+		return move_codes(line, value, SEVERITY_OFF, error);
+	case KEY_FLAPS_PER_HOUR:
+		return read_count(&config->limits.flaps_per_hour, value, CONFIG_MAX_FLAPS);
+	case KEY_FLAPS_PER_DAY:
+		return read_count(&config->limits.flaps_per_day, value, CONFIG_MAX_FLAPS);
+	case KEY_ERRORS_PER_HOUR:
+		return read_count(&config->limits.errors_per_hour, value, 10000);
+	case KEY_BIT_ERROR_RATE:
+		return read_bit_error_rate(config, value);
+	case KEY_ACTION:
+		return read_either(&config->observe, value, "observe", "drain");
+	case KEY_MAX_DRAINED:
+		return read_max_drained(line, value, error);
+	case KEY_TIMEOUT:
+		return read_duration(&config->timeout, value, 10, 2 * MINUTE);
+	case KEY_BOOT_WAIT:
+		return read_duration(&config->boot_wait, value, 0, 5 * MINUTE);
+	case KEY_RESUME_AFTER:
+		return read_duration(&config->resume_after, value, 0, 365 * DAY);
+	case KEY_VERIFY:
+		return read_verify(config, value, error);
+	case KEY_METRICS:
+		return read_metrics(config, value, error);
+	case KEY_MADS:
+		return read_either(&config->mads, value, "yes", "no");
+	case KEY_PUBLISH:
+		return read_either(&config->publish, value, "yes", "no");
+	case KEY_ADMIN_COMMENT:
+		return read_either(&config->admin_comment, value, "yes", "no");
+	case KEY_FIRMWARE:
+		return read_names(&config->firmware, value, add_version, error);
+	case KEY_NODE_NAME:
+	case KEY_COUNT:
+		break;
+	}
+	return 0;
 }
 
 #define NAMES "devices or ports such as mlx5_0,mlx4_0:2, or none"
 #define CODES "codes such as slow,pcie, or none"
 
 const struct key_info keys_table[KEY_COUNT] = {
-	[KEY_NODE_NAME] = { "NodeName", "a hostlist such as gpu[01-64]", "every node", NULL },
-	[KEY_PORTS] = { "Ports", "a count, or ports such as mlx5_0:1,mlx5_1:1", "none", read_ports },
-	[KEY_RATE] = { "Rate", "a number of Gb/s such as 100 or 2.5", "none", read_rate },
-	[KEY_LINK_LAYER] = { "LinkLayer", "InfiniBand or Ethernet", "none", read_link_layer },
-	[KEY_EXCLUDE] = { "Exclude", NAMES, "none", read_exclude },
-	[KEY_IGNORE] = { "Ignore", NAMES, "none", read_ignore },
-	[KEY_STEER] = { "Steer", "some of openib,ucx,nccl,nvshmem,psm3, or all or none", "all", read_steer },
-	[KEY_TRANSPORT] = { "Transport", "auto, none, psm or psm2", "auto", read_transport },
-	[KEY_FAIL] = { "Fail", CODES, "none", read_fail },
-	[KEY_WARN] = { "Warn", CODES, "none", read_warn },
-	[KEY_NOTE] = { "Note", CODES, "none", read_note },
-	[KEY_OFF] = { "Off", CODES, "none", read_off },
-	[KEY_FLAPS_PER_HOUR] = { "FlapsPerHour", "a count from 1 to 20", "3", read_flaps_per_hour },
-	[KEY_FLAPS_PER_DAY] = { "FlapsPerDay", "a count from 1 to 20", "5", read_flaps_per_day },
-	[KEY_ERRORS_PER_HOUR] = { "ErrorsPerHour", "a count from 1 to 10000", "10", read_errors_per_hour },
-	[KEY_BIT_ERROR_RATE] = { "BitErrorRate", "a rate from 1e-18 to 1e-6", "1e-12", read_bit_error_rate },
-	[KEY_ACTION] = { "Action", "drain or observe", "drain", read_action },
-	[KEY_MAX_DRAINED] = { "MaxDrained", "a count, or a share such as 5%", "10% of the cluster, at least 2",
-			      read_max_drained },
-	[KEY_TIMEOUT] = { "Timeout", "a time from 10ms to 2m, such as 5s", "5s", read_timeout },
-	[KEY_BOOT_WAIT] = { "BootWait", "a time up to 5m, such as 30s", "30s", read_boot_wait },
-	[KEY_RESUME_AFTER] = { "ResumeAfter", "a time up to 365d, such as 10m", "10m", read_resume_after },
-	[KEY_VERIFY] = { "Verify", CODES, "errors", read_verify },
-	[KEY_METRICS] = { "Metrics", "an absolute path, or none", "none", read_metrics },
-	[KEY_MADS] = { "Mads", "yes or no", "yes", read_mads },
-	[KEY_PUBLISH] = { "Publish", "yes or no", "yes", read_publish },
-	[KEY_ADMIN_COMMENT] = { "AdminComment", "yes or no", "yes", read_admin_comment },
-	[KEY_FIRMWARE] = { "Firmware", "versions such as 28.41.1000,20.39.2048, or none", "none", read_firmware },
+	[KEY_NODE_NAME] = { "NodeName", "a hostlist such as gpu[01-64]", "every node" },
+	[KEY_PORTS] = { "Ports", "a count, or ports such as mlx5_0:1,mlx5_1:1", "none" },
+	[KEY_RATE] = { "Rate", "a number of Gb/s such as 100 or 2.5", "none" },
+	[KEY_LINK_LAYER] = { "LinkLayer", "InfiniBand or Ethernet", "none" },
+	[KEY_EXCLUDE] = { "Exclude", NAMES, "none" },
+	[KEY_IGNORE] = { "Ignore", NAMES, "none" },
+	[KEY_STEER] = { "Steer", "some of openib,ucx,nccl,nvshmem,psm3, or all or none", "all" },
+	[KEY_TRANSPORT] = { "Transport", "auto, none, psm or psm2", "auto" },
+	[KEY_FAIL] = { "Fail", CODES, "none" },
+	[KEY_WARN] = { "Warn", CODES, "none" },
+	[KEY_NOTE] = { "Note", CODES, "none" },
+	[KEY_OFF] = { "Off", CODES, "none" },
+	[KEY_FLAPS_PER_HOUR] = { "FlapsPerHour", "a count from 1 to 20", "3" },
+	[KEY_FLAPS_PER_DAY] = { "FlapsPerDay", "a count from 1 to 20", "5" },
+	[KEY_ERRORS_PER_HOUR] = { "ErrorsPerHour", "a count from 1 to 10000", "10" },
+	[KEY_BIT_ERROR_RATE] = { "BitErrorRate", "a rate from 1e-18 to 1e-6", "1e-12" },
+	[KEY_ACTION] = { "Action", "drain or observe", "drain" },
+	[KEY_MAX_DRAINED] = { "MaxDrained", "a count, or a share such as 5%", "10% of the cluster, at least 2" },
+	[KEY_TIMEOUT] = { "Timeout", "a time from 10ms to 2m, such as 5s", "5s" },
+	[KEY_BOOT_WAIT] = { "BootWait", "a time up to 5m, such as 30s", "30s" },
+	[KEY_RESUME_AFTER] = { "ResumeAfter", "a time up to 365d, such as 10m", "10m" },
+	[KEY_VERIFY] = { "Verify", CODES, "errors" },
+	[KEY_METRICS] = { "Metrics", "an absolute path, or none", "none" },
+	[KEY_MADS] = { "Mads", "yes or no", "yes" },
+	[KEY_PUBLISH] = { "Publish", "yes or no", "yes" },
+	[KEY_ADMIN_COMMENT] = { "AdminComment", "yes or no", "yes" },
+	[KEY_FIRMWARE] = { "Firmware", "versions such as 28.41.1000,20.39.2048, or none", "none" },
 };
 
-int keys_find(const char *name)
+int keys_find(const char *name, struct error *error)
 {
 	for (int key = 0; key < KEY_COUNT; key++)
 		if (strcasecmp(name, keys_table[key].name) == 0)
 			return key;
+	error_set(error, "unknown key \"%.40s\"; the keys are", name);
+	for (int key = 0; key < KEY_COUNT; key++)
+		text_append(error->text, sizeof(error->text), "%s %s", key ? "," : "", keys_table[key].name);
 	return -1;
+}
+
+void config_init(struct config *config)
+{
+	*config = (struct config){
+		.steer = STEER_ALL,
+		.verify[CODE_ERRORS] = true,
+		.limits = { .flaps_per_hour = 3,
+			    .flaps_per_day = 5,
+			    .errors_per_hour = 10,
+			    .bit_error_rate = 1e-12 },
+		.mads = true,
+		.publish = true,
+		.admin_comment = true,
+		.max_drained = { .share = 10000, .least = 2, .is_default = true },
+		.timeout = 5 * SECOND,
+		.boot_wait = 30 * SECOND,
+		.resume_after = 10 * MINUTE,
+	};
+}
+
+void config_free(struct config *config)
+{
+	for (unsigned i = 0; i < config->expectation_count; i++)
+		free(config->expectations[i].name);
+	free(config->expectations);
+	free_names(&config->exclude);
+	free_names(&config->ignore);
+	free_names(&config->firmware);
+	free(config->max_drained.nodes);
+	free(config->metrics);
+	config_init(config);
 }

@@ -8,7 +8,7 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-/* Stands for a line end that a backslash took away: it is a blank, but lines are still counted by it. */
+/* Replaces the newline after a backslash. It separates words like a blank, and still counts as a line. */
 #define JOINT '\v'
 #define JOINTS "\v"
 #define SPACES BLANKS JOINTS
@@ -46,50 +46,82 @@ static bool is_quote(char letter)
 	return letter == '"' || letter == '\'';
 }
 
-/* Blanks the comments of the line that starts here, joins its continuations to it, and returns its end. */
-static char *join_line(char *at)
+/* Goes past the lines that are blank or only a comment. Returns the next one if it is indented, or else NULL. */
+static char *next_if_indented(char *line)
 {
-	char *last = NULL; /* the last letter that is not a blank */
-	char quote = 0;
+	for (;;) {
+		char *first = line + strspn(line, BLANKS), *end = strchr(first, '\n');
 
-	for (;; at++) {
-		if (*at == '#' && !quote) {
-			size_t length = strcspn(at, "\n");
-
-			at = (char *)memset(at, ' ', length) + length;
-		}
-		if (*at == '\n' || *at == '\0') {
-			if (!last || *last != '\\')
-				return at;
-			*last = ' ';
-			last = NULL;
-			if (*at == '\0')
-				return at;
-			*at = JOINT;
-		} else if (!strchr(BLANKS, *at)) {
-			if (*at == quote)
-				quote = 0;
-			else if (!quote && is_quote(*at) && last && *last == '=')
-				quote = *at;
-			last = at;
-		}
+		if (*first != '#' && *first != '\n')
+			return *first && first > line ? line : NULL;
+		if (!end)
+			return NULL;
+		line = end + 1;
 	}
 }
 
-int lexer_start(struct lexer *lexer, char *text, size_t length, struct error *error)
+bool lexer_next_is_indented(const struct lexer *lexer)
 {
-	lexer->next = text;
-	lexer->line = 1;
-	lexer->pair_count = 0;
-	if (lexer_unify(text, length, error) < 0)
-		return -1;
-	lexer->line = 0;
-	return 0;
+	return next_if_indented(lexer->next);
 }
 
-bool lexer_at_end(const struct lexer *lexer)
+/* Joins the next line at this newline. A part that is commented out must not cut the rest loose. */
+static char *join_next(char *newline)
 {
-	return *lexer->next == '\0';
+	const char *rest = next_if_indented(newline + 1);
+
+	for (*newline = JOINT; rest && newline + 1 < rest; newline++)
+		newline[1] = newline[1] == '\n' ? JOINT : ' ';
+	return newline;
+}
+
+/* Moves on to the line's comment or its end. Returns the last letter before that which is not a blank, or NULL. */
+static char *scan_code(char **at, char *quote)
+{
+	char *last = NULL;
+
+	for (; **at && **at != '\n' && (**at != '#' || *quote); ++*at) {
+		if (strchr(BLANKS, **at))
+			continue;
+		if (**at == *quote)
+			*quote = 0;
+		else if (!*quote && is_quote(**at) && last && *last == '=')
+			*quote = **at;
+		last = *at;
+	}
+	return last;
+}
+
+/* Blanks a comment, and returns its end. Tells whether it hides a backslash above an indented line. */
+static char *blank_comment(char *comment, bool *seems_continued)
+{
+	char *end = comment + strcspn(comment, "\n");
+	const char *last = memrchr(comment, '\\', (size_t)(end - comment)), *next = end + strspn(end, BLANKS "\n");
+
+	*seems_continued = last && strchr("#\n", last[1 + strspn(last + 1, BLANKS)]) && *next && *next != '#' &&
+			   next[-1] != '\n';
+	memset(comment, ' ', (size_t)(end - comment));
+	return end;
+}
+
+/*
+ * Blanks the comments of the line that starts here, joins its continuations to it, and returns its end. It is
+ * ambiguous if a comment has swallowed the backslash before one of them.
+ */
+static char *join_line(char *at, bool *is_ambiguous)
+{
+	for (char quote = 0;; at = join_next(at) + 1) {
+		char *last = scan_code(&at, &quote);
+		bool is_continued = last && *last == '\\', seems_continued = false;
+
+		if (*at == '#')
+			at = blank_comment(at, &seems_continued);
+		if (is_continued)
+			*last = ' ';
+		if (*at == '\0' || (!is_continued && !seems_continued))
+			return at;
+		*is_ambiguous |= !is_continued;
+	}
 }
 
 /* Moves over `length` letters, counting the lines that they span. */
@@ -131,16 +163,15 @@ static size_t value_length(const char *value)
 	}
 }
 
-/* Reads the pair that starts here, and returns what follows it, or NULL. */
-static char *read_pair(struct lexer *lexer, char *at, struct pair *pair, struct error *error)
+/* Reads the pair that starts at *next, and moves past it. */
+static int read_pair(struct lexer *lexer, char **next, struct pair *pair, struct error *error)
 {
+	char *at = *next;
 	size_t length = strcspn(at, SPACES "=");
 
 	*pair = (struct pair){ .key = at, .line = lexer->line };
-	if (length == 0 || !starts_pair(at)) {
-		error_set(error, "expected Key=Value, found \"%.*s\"", (int)strcspn(at, SPACES), at);
-		return NULL;
-	}
+	if (length == 0 || !starts_pair(at))
+		return error_set(error, "expected Key=Value, found \"%.*s\"", (int)strcspn(at, SPACES), at);
 	char *equals = skip_spaces(lexer, at + length);
 	at = skip_spaces(lexer, equals + 1);
 	pair->key[length] = '\0';
@@ -148,27 +179,24 @@ static char *read_pair(struct lexer *lexer, char *at, struct pair *pair, struct 
 	if (is_quote(*at)) {
 		const char *close = strchr(at + 1, *at);
 
-		if (!close) {
-			error_set(error, "the quote after %s= is not closed", pair->key);
-			return NULL;
-		}
+		if (!close)
+			return error_set(error, "the quote after %s= is not closed", pair->key);
 		length = (size_t)(close - ++at);
 	} else {
 		length = value_length(at);
-		if (length == 0 || (at > equals + 1 && starts_pair(at))) {
-			error_set(error, "%s= has no value", pair->key);
-			return NULL;
-		}
+		if (length == 0 || (at > equals + 1 && starts_pair(at)))
+			return error_set(error, "%s= has no value", pair->key);
 	}
 	pair->value = at;
-	char *rest = advance(lexer, at, at[length] ? length + 1 : length);
+	*next = advance(lexer, at, at[length] ? length + 1 : length);
 	at[length] = '\0';
-	return rest;
+	return 0;
 }
 
 int lexer_read_line(struct lexer *lexer, struct error *error)
 {
-	char *at = lexer->next, *end = join_line(at);
+	bool is_ambiguous = false;
+	char *at = lexer->next, *end = join_line(at, &is_ambiguous);
 
 	lexer->next = *end ? end + 1 : end;
 	*end = '\0';
@@ -177,9 +205,8 @@ int lexer_read_line(struct lexer *lexer, struct error *error)
 	while (*(at = skip_spaces(lexer, at))) {
 		if (lexer->pair_count == LEXER_MAX_PAIRS)
 			return error_set(error, "more than %d keys on one line", LEXER_MAX_PAIRS);
-		at = read_pair(lexer, at, &lexer->pairs[lexer->pair_count++], error);
-		if (!at)
+		if (read_pair(lexer, &at, &lexer->pairs[lexer->pair_count++], error) < 0)
 			return -1;
 	}
-	return 0;
+	return is_ambiguous ? error_set(error, "the backslash above is in a comment, so it continues nothing") : 0;
 }

@@ -1,4 +1,4 @@
-/* Splits a config's text into lines of Key=Value pairs. All the ways of typing the same thing end here. */
+/* Splits a config's text into lines of Key=Value pairs, whatever its spacing, quoting and line ends. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,7 +14,7 @@ struct pair {
 };
 
 struct lexer {
-	char *next;
+	char *next;    /* to start, set this to a text that lexer_unify() has taken, and zero the rest */
 	unsigned line; /* that of the pair or the error last met */
 	unsigned pair_count;
 	struct pair pairs[LEXER_MAX_PAIRS];
@@ -26,10 +26,8 @@ struct lexer {
  */
 int lexer_unify(char *text, size_t length, struct error *error);
 
-/* Does that first. */
-int lexer_start(struct lexer *lexer, char *text, size_t length, struct error *error);
-
-bool lexer_at_end(const struct lexer *lexer);
-
 /* Reads one line, with its continuations, into `pairs`. After an error it goes on at the next line. */
 int lexer_read_line(struct lexer *lexer, struct error *error);
+
+/* Whether the next line that has more than a comment starts with a blank. */
+bool lexer_next_is_indented(const struct lexer *lexer);

@@ -3,7 +3,7 @@
 
 #include "config/keys.h"
 #include "fixture.h"
-#include "util/macros.h"
+#include "util/array.h"
 
 /* Returns the error, or NULL. */
 static const char *parse(struct node *node, const char *text)
@@ -25,6 +25,8 @@ static void every_way_of_typing_a_line_means_the_same(void **state)
 		"\tnodename\t=\tn[1-4]\tports = 2  rate= 2.50 exclude =a:1, b warn=slow  \n\n",
 		"NodeName=\"n[1-4]\" Ports='2' Rate = \"2.5\" Exclude=\"a:1 , b\" Warn='slow'",
 		"# it's \"quoted\" \\\nNodeName=x,n1 Ports=2 Rate=2.5 Exclude=a:1,b Warn=slow# why = because",
+		"NodeName=n1 \\\n# Off=slow \\\n\n Ports=2 Rate=2.5 \\\n # a\nExclude=a:1,b Warn=slow",
+		"#NodeName=n1 \\\n#  Ports=8 \\\n  # Rate=1\n  Ports=2 Rate=2.5 Exclude=a:1,b Warn=slow # \\",
 		"NodeName=n[1-4] \\\n  Ports=2 \\  # two\n  Rate=2.5 Exclude=a:1,\\\n b Warn=slow \\",
 		"\xef\xbb\xbfNodeName=n[1-4] Ports=2 \\\r\n Rate=2.5\r\n\r\nExclude=a:1,b\r\nWarn=slow\r\n",
 		"Rate=2.5\xc2\xa0Ports=2 NodeName=ALL\rExclude=a:1,b, Warn=slow\r",
@@ -53,6 +55,14 @@ static void a_mistake_is_named_with_its_line(void **state)
 	static const char *const mistakes[][2] = {
 		{ "\nPrts=1", "conf:2: unknown key \"Prts\"; the keys are NodeName, Ports" },
 		{ "Ports=1 \\\n\\\n Rate=1e3", "conf:3: Rate=1e3: expected a number of Gb/s" },
+		{ "Ports=1 \\\n# Rate=1 \\\n\n Rate=1e3", "conf:4: Rate=1e3: expected a number of Gb/s" },
+		{ "NodeName=a\n\n  Ports=8", "conf:1: the indented line below is for every node" },
+		{ "#NodeName=a \\\n  Ports=8", "conf:2: the backslash above is in a comment" },
+		{ "#NodeName=a \\\n \n\n  Ports=8", "conf:4: the backslash above is in a comment" },
+		{ "#NodeName=a \\ # GPUs\n  Ports=8", "conf:2: the backslash above is in a comment" },
+		{ "NodeName=a \\\n Fail=slow # Rate=4 \\ \n Ports=8",
+		  "conf:3: the backslash above is in a comment" },
+		{ "Ports=ALL", "conf:1: Ports=ALL: say how many" },
 		{ "Ports=1 \\\n Rate=1\r\nFail=slo", "conf:3: Fail=slo: unknown code \"slo\"" },
 		{ "NodeName=other Ports=-1", "conf:1: Ports=-1: expected a count" },
 		{ "Ports=8x", "Ports=8x: expected a count" },

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "fixture.h"
-#include "util/macros.h"
+#include "util/array.h"
 
 #define LIST_SIZE 256
 
