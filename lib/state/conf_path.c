@@ -5,20 +5,20 @@
 
 #include "util/paths.h"
 
-#define NOTE_PATH RUN_FOLDER "/slurm-conf"
+#define SAVED_PATH RUN_FOLDER "/slurm-conf"
 
 void conf_path_save(const char *path)
 {
 	struct error ignored;
 
 	if (path)
-		file_update(NOTE_PATH, path, strlen(path), false, &ignored);
+		file_update(SAVED_PATH, path, strlen(path), false, &ignored);
 }
 
 struct path conf_path_load(void)
 {
 	struct path path;
 
-	file_read_value(AT_FDCWD, NOTE_PATH, path.text, sizeof(path.text));
+	file_read_value(AT_FDCWD, SAVED_PATH, path.text, sizeof(path.text));
 	return path;
 }

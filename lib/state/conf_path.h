@@ -3,8 +3,8 @@
 
 #include "util/file.h"
 
-/* Notes a path that slurmd gave, unless it is NULL. A failure leaves the health check with libslurm's default. */
+/* Saves a path that slurmd gave, unless it is NULL. A failure leaves the health check with libslurm's default. */
 void conf_path_save(const char *path);
 
-/* Returns the path that was last noted, or an empty one. */
+/* Returns the path that was last saved, or an empty one. */
 struct path conf_path_load(void);

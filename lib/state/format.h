@@ -22,10 +22,10 @@ enum load {
 	LOAD_MISSING,
 	LOAD_DAMAGED,
 	LOAD_NEWER,	 /* a later release wrote it */
-	LOAD_UNREADABLE, /* it may be whole, but cannot be had */
+	LOAD_UNREADABLE, /* it could not be read, and may be sound */
 };
 
-/* A member of a struct. An empty text and a number at its least are not written. A table ends with a NULL name. */
+/* A member of a struct. An empty text, or a number equal to `least`, is not written. A NULL name ends a table. */
 struct field {
 	const char *name;
 	size_t offset, size;

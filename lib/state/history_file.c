@@ -1,10 +1,8 @@
 #include "state/history_file.h"
 
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "state/history_upgrade.h"
 #include "util/file.h"
 #include "util/paths.h"
 
@@ -19,7 +17,6 @@ static const struct field node_fields[] = { TEXT_FIELD(struct history, node, "na
 					    TEXT_FIELD(struct history, host, "host"),
 					    { 0 } };
 static const struct field log_fields[] = {
-	AMOUNT_FIELD(struct history, active_at, "active_at"),
 	FLAG_FIELD(struct history, had_real_adapter, "had_real_adapter"),
 	AMOUNT_FIELD(struct history, log.incomplete_before, "incomplete_before"),
 	AMOUNT_FIELD(struct history, kernel_log.next, "kernel_next"),
@@ -99,6 +96,7 @@ static const struct field port_fields[] = {
 	FLAG_FIELD(struct port_line, port.lost_address, "lost_address"),
 	FLAG_FIELD(struct port_line, port.had_lease, "had_lease"),
 	TEXT_FIELD(struct port_line, port.ipoib, "ipoib"),
+	AMOUNT_FIELD(struct port_line, port.active_at, "active_at"),
 	{ 0 },
 };
 
@@ -145,7 +143,7 @@ static const struct field event_fields[] = {
 	AMOUNT_FIELD(struct logged_event, since, "loss_after"),
 	AMOUNT_FIELD(struct logged_event, found, "found"),
 	NUMBER_FIELD(struct logged_event, flaps, "flaps", 0, UINT32_MAX),
-	NUMBER_FIELD(struct logged_event, excused, "excused", 0, UINT32_MAX),
+	NUMBER_FIELD(struct logged_event, discounted, "excused", 0, UINT32_MAX),
 	FLAG_FIELD(struct logged_event, is_unreviewed, "unreviewed"),
 	FLAG_FIELD(struct logged_event, is_new, "new"),
 	TEXT_FIELD(struct logged_event, jobs, "untold"),
@@ -155,7 +153,7 @@ static const struct field event_fields[] = {
 static const struct field drain_fields[] = {
 	TEXT_FIELD(struct drain_memory, node, "node"),
 	NUMBER_FIELD(struct drain_memory, owner, "owner", OWNER_NONE, OWNER_UNKNOWN),
-	NUMBER_FIELD(struct drain_memory, withheld, "withheld", IN_SERVICE_NONE, IN_SERVICE_COUNT - 1),
+	NUMBER_FIELD(struct drain_memory, why_in_service, "withheld", IN_SERVICE_NONE, IN_SERVICE_COUNT - 1),
 	NUMBER_FIELD(struct drain_memory, reason, "reason", 0, UINT32_MAX),
 	FLAG_FIELD(struct drain_memory, was_clean, "was_clean"),
 	AMOUNT_FIELD(struct drain_memory, failing_since, "failing_since"),
@@ -168,26 +166,53 @@ static const struct field drain_fields[] = {
 	FLAG_FIELD(struct drain_memory, must_recount, "recount"),
 	NUMBER_FIELD(struct drain_memory, published, "published", 0, UINT32_MAX),
 	NUMBER_FIELD(struct drain_memory, stamp, "stamp", 0, UINT32_MAX),
+	AMOUNT_FIELD(struct drain_memory, compared_at, "compared_at"),
+	AMOUNT_FIELD(struct drain_memory, watched_until, "watched_until"),
+	FLAG_FIELD(struct drain_memory, has_rebooted, "rebooted"),
 	{ 0 },
 };
 
+/* The code is stored by its name, as its number differs between releases. */
+struct episode_line {
+	char code[LABEL_SIZE];
+	struct episode episode;
+};
+
+static const struct field episode_fields[] = {
+	TEXT_FIELD(struct episode_line, code, "code"),
+	NUMBER_FIELD(struct episode_line, episode.kind, "kind", 0, EPISODE_KIND_COUNT - 1),
+	AMOUNT_FIELD(struct episode_line, episode.from, "from"),
+	AMOUNT_FIELD(struct episode_line, episode.until, "until"),
+	NUMBER_FIELD(struct episode_line, episode.why_in_service, "why", 0, IN_SERVICE_COUNT - 1),
+	FLAG_FIELD(struct episode_line, episode.waits_for_admin, "by_hand"),
+	NUMBER_FIELD(struct episode_line, episode.end, "end", 0, END_COUNT - 1),
+	NUMBER_FIELD(struct episode_line, episode.repeats, "repeats", 0, UINT32_MAX),
+	TEXT_FIELD(struct episode_line, episode.finding.subject, "port"),
+	TEXT_FIELD(struct episode_line, episode.finding.message, "message"),
+	TEXT_FIELD(struct episode_line, episode.finding.remote.name, "switch"),
+	NUMBER_FIELD(struct episode_line, episode.finding.remote.port, "switch_port", 0, UINT8_MAX),
+	TEXT_FIELD(struct episode_line, episode.finding.pci, "pci"),
+	TEXT_FIELD(struct episode_line, episode.finding.firmware, "firmware"),
+	{ 0 },
+};
+
+static void write_samples(FILE *out, const char *last_tag, const char *tag, const struct samples *samples)
+{
+	if (samples->last.at)
+		format_write(out, last_tag, sample_fields, &samples->last);
+	for_each_in(sample, samples->items, samples->count)
+		format_write(out, tag, sample_fields, sample);
+}
+
 static void write_port(FILE *out, unsigned number, const struct port_memory *port)
 {
-	const struct link_memory *link = &port->link;
-
 	format_write(out, "port", port_fields, &(struct port_line){ number, *port });
-	if (port->last.at)
-		format_write(out, "last", sample_fields, &port->last);
-	for (unsigned i = 0; i < port->sample_count; i++)
-		format_write(out, "sample", sample_fields, &port->samples[i]);
+	write_samples(out, "last", "sample", &port->samples);
 	if (port->remote.port)
 		format_write(out, "switch", switch_fields, &port->remote);
-	if (link->enabled_lanes || link->sm_silent_at)
-		format_write(out, "link", link_fields, link);
-	if (link->last.at)
-		format_write(out, "switch-last", sample_fields, &link->last);
-	for (unsigned i = 0; i < link->sample_count; i++)
-		format_write(out, "switch-sample", sample_fields, &link->samples[i]);
+	if (port->link.enabled_lanes || port->link.sm_silent_at)
+		format_write(out, "link", link_fields, &port->link);
+	write_samples(out, "switch-last", "switch-sample", &port->link.samples);
 }
 
 static void write_incidents(FILE *out, const struct adapter_memory *adapter)
@@ -197,6 +222,17 @@ static void write_incidents(FILE *out, const struct adapter_memory *adapter)
 
 		if (line.memory.total && text_copy(line.what, sizeof(line.what), incident_table[incident].name))
 			format_write(out, "incident", incident_fields, &line);
+	}
+}
+
+static void write_drain(FILE *out, const struct drain_memory *memory)
+{
+	format_write(out, "drain", drain_fields, memory);
+	for_each_in(episode, memory->episodes.items, memory->episodes.count) {
+		struct episode_line line = { .episode = *episode };
+
+		text_copy(line.code, sizeof(line.code), code_table[episode->finding.code].name);
+		format_write(out, "episode", episode_fields, &line);
 	}
 }
 
@@ -210,9 +246,7 @@ static void write_history(const void *object, FILE *out)
 		format_write(out, "stuck", stuck_fields, &history->stuck);
 	if (history->providers_stamp)
 		format_write(out, "providers", providers_fields, history);
-	for (unsigned i = 0; i < history->adapter_count; i++) {
-		const struct adapter_memory *adapter = &history->adapters[i];
-
+	for_each_in(adapter, history->adapters, history->adapter_count) {
 		format_write(out, "adapter", adapter_fields, adapter);
 		write_incidents(out, adapter);
 		for (unsigned port = 0; port < adapter->port_count; port++)
@@ -223,30 +257,30 @@ static void write_history(const void *object, FILE *out)
 	for_each_logged(logged, &history->log)
 		format_write(out, "event", event_fields, logged);
 	for_each_in(node, history->nodes, history->node_count)
-		format_write(out, "drain", drain_fields, node);
+		write_drain(out, node);
+}
+
+static void read_sample(struct line *line, const char *last_tag, const char *tag, struct samples *samples)
+{
+	format_read(line, last_tag, sample_fields, &samples->last);
+	if (samples->count < REMEMBERED_SAMPLES)
+		samples->count += format_read(line, tag, sample_fields, &samples->items[samples->count]);
 }
 
 static void read_port_detail(struct line *line, struct port_memory *port)
 {
-	struct link_memory *link = &port->link;
-
-	format_read(line, "last", sample_fields, &port->last);
+	read_sample(line, "last", "sample", &port->samples);
 	format_read(line, "switch", switch_fields, &port->remote);
-	format_read(line, "link", link_fields, link);
-	format_read(line, "switch-last", sample_fields, &link->last);
-	if (port->sample_count < REMEMBERED_SAMPLES)
-		port->sample_count +=
-			format_read(line, "sample", sample_fields, &port->samples[port->sample_count]);
-	if (link->sample_count < REMEMBERED_SAMPLES)
-		link->sample_count +=
-			format_read(line, "switch-sample", sample_fields, &link->samples[link->sample_count]);
+	format_read(line, "link", link_fields, &port->link);
+	read_sample(line, "switch-last", "switch-sample", &port->link.samples);
 }
 
-static void read_adapter(struct line *line, struct adapter_memory *adapter)
+/* `added` is the item that has been added for this line, or NULL if there was no room. */
+static void read_item(struct line *line, const struct field *fields, void *added)
 {
-	if (adapter)
-		format_read(line, "adapter", adapter_fields, adapter);
-	line->bad |= !adapter;
+	if (added)
+		format_read(line, line->tag, fields, added);
+	line->bad |= !added;
 }
 
 static void read_incident(struct line *line, struct adapter_memory *adapter)
@@ -270,23 +304,23 @@ static void read_port(struct line *line, struct adapter_memory *adapter)
 	line->bad |= !port;
 }
 
-static void read_event(struct line *line, struct event_log *log)
+/* An episode belongs to the last "drain" line before it. One with a code of a later release is left out. */
+static void read_episode(struct line *line, struct history *history)
 {
-	if (!(line->bad |= log->count >= 2 * LOGGED_EVENTS || !ARRAY_ADD(log->events, log->count)))
-		format_read(line, "event", event_fields, &log->events[log->count - 1]);
-}
+	struct episode_line read = { .episode.finding.severity = SEVERITY_FAIL };
 
-static void read_drain(struct line *line, struct history *history)
-{
-	if (!(line->bad |=
-	      history->node_count >= REMEMBERED_NODES || !ARRAY_ADD(history->nodes, history->node_count)))
-		format_read(line, "drain", drain_fields, &history->nodes[history->node_count - 1]);
+	format_read(line, "episode", episode_fields, &read);
+	if (history->node_count == 0 || code_find(read.code) < 0)
+		return;
+	read.episode.finding.code = code_find(read.code);
+	episodes_add(&history->nodes[history->node_count - 1].episodes, &read.episode);
 }
 
 /* A line about a port belongs to the last "port" line before it, and that to the last "adapter" line. */
 static void read_line(void *object, struct line *line)
 {
 	struct history *history = object;
+	struct event_log *log = &history->log;
 	struct adapter_memory *adapter =
 		history->adapter_count ? &history->adapters[history->adapter_count - 1] : NULL;
 
@@ -296,13 +330,18 @@ static void read_line(void *object, struct line *line)
 	format_read(line, "providers", providers_fields, history);
 	format_read(line, "log", log_fields, history);
 	if (strcmp(line->tag, "event") == 0)
-		read_event(line, &history->log);
+		read_item(line, event_fields,
+			  log->count < 2 * LOGGED_EVENTS ? ARRAY_ADD(log->events, log->count) : NULL);
 	else if (strcmp(line->tag, "drain") == 0)
-		read_drain(line, history);
+		read_item(line, drain_fields,
+			  history->node_count < REMEMBERED_NODES ? ARRAY_ADD(history->nodes, history->node_count)
+								 : NULL);
+	else if (strcmp(line->tag, "episode") == 0)
+		read_episode(line, history);
 	else if (strcmp(line->tag, "loss") == 0)
-		history_upgrade_loss(line, history);
+		history_upgrade_loss(line, adapter, history);
 	else if (strcmp(line->tag, "adapter") == 0)
-		read_adapter(line, history_add(history));
+		read_item(line, adapter_fields, history_add(history));
 	else if (strcmp(line->tag, "incident") == 0)
 		read_incident(line, adapter);
 	else if (strcmp(line->tag, "port") == 0)

@@ -9,7 +9,7 @@
 
 extern const struct format history_file_format;
 
-/* Replaces what the history holds with what can be had. The result is about the file in the state folder. */
+/* Loads the spare copy if there is one. Even then, the result says whether the state folder's file is usable. */
 enum load history_file_load(const char *folder, struct history *history, struct error *error);
 
 /* Changes with each save, and so tells whether what was loaded is still up to date. */
@@ -22,3 +22,12 @@ int history_file_save_spare(const char *folder, const struct history *history, s
 
 /* Keeps a damaged file for an admin to look at, in the place of any earlier one, and adds that to the error. */
 void history_file_set_aside(const char *folder, struct error *error);
+
+/* In history_upgrade.c: reads a "loss" line of release 0.1.0, which belongs to the adapter's last port. */
+void history_upgrade_loss(struct line *line, const struct adapter_memory *adapter, struct history *history);
+
+/* Takes in that release's other files, if there are any, and skips damaged ones. */
+void history_upgrade(const char *folder, struct history *history);
+
+/* Removes them, once the history that has taken them in is saved. */
+void history_upgrade_finish(const char *folder);

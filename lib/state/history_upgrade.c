@@ -1,17 +1,19 @@
-#include "state/history_upgrade.h"
+/*
+ * Release 0.1.0 had link losses both under their ports in `history` and in `events`, and each node's drains in a
+ * `ledger` or a `ledger.NODE`. This takes them all into the one history.
+ */
+#include "state/history_file.h"
 
 #include <glob.h>
 #include <unistd.h>
 
-#include "state/history_file.h"
 #include "util/file.h"
-#include "util/macros.h"
 #include "util/paths.h"
 
 static const struct field loss_fields[] = {
 	AMOUNT_FIELD(struct logged_event, since, "after"),
 	NUMBER_FIELD(struct logged_event, flaps, "count", 0, UINT32_MAX),
-	NUMBER_FIELD(struct logged_event, excused, "excused", 0, UINT32_MAX),
+	NUMBER_FIELD(struct logged_event, discounted, "excused", 0, UINT32_MAX),
 	{ 0 },
 };
 
@@ -23,12 +25,12 @@ struct ledger {
 };
 
 static const struct field node_fields[] = { TEXT_FIELD(struct ledger, memory.node, "name"), { 0 } };
-static const struct field hold_fields[] = {
+static const struct field owner_fields[] = {
 	NUMBER_FIELD(struct ledger, memory.owner, "owner", OWNER_NONE, OWNER_UNKNOWN),
 	FLAG_FIELD(struct ledger, memory.was_clean, "was_clean"),
 	AMOUNT_FIELD(struct ledger, memory.failing_since, "failing_since"),
 	AMOUNT_FIELD(struct ledger, memory.clean_since, "clean_since"),
-	NUMBER_FIELD(struct ledger, memory.withheld, "withheld", IN_SERVICE_NONE, IN_SERVICE_COUNT - 1),
+	NUMBER_FIELD(struct ledger, memory.why_in_service, "withheld", IN_SERVICE_NONE, IN_SERVICE_COUNT - 1),
 	{ 0 },
 };
 static const struct field drains_fields[] = {
@@ -40,10 +42,8 @@ static const struct field drains_fields[] = {
 	{ 0 },
 };
 
-void history_upgrade_loss(struct line *line, struct history *history)
+void history_upgrade_loss(struct line *line, const struct adapter_memory *adapter, struct history *history)
 {
-	const struct adapter_memory *adapter =
-		history->adapter_count ? &history->adapters[history->adapter_count - 1] : NULL;
 	struct logged_event loss = { 0 };
 
 	format_read(line, "loss", loss_fields, &loss);
@@ -58,13 +58,7 @@ void history_upgrade_loss(struct line *line, struct history *history)
 	event_log_add(&history->log, &loss);
 }
 
-/* Its "log" and "event" lines are those that the history has now. */
-static void read_events_line(void *events, struct line *line)
-{
-	history_file_format.read(events, line);
-}
-
-/* Gives an event its port, and the flaps that the port's own loss of the same date has. */
+/* Each loss stood in both files. This moves the count of the "loss" line to the event of that port and time. */
 static void join(struct logged_event *event, struct history *history)
 {
 	event->found = event->since;
@@ -79,18 +73,19 @@ static void join(struct logged_event *event, struct history *history)
 		    !event_log_is_on(loss, event->adapter, event->port))
 			continue;
 		int64_t taken = MIN(loss->flaps, event->event.count - event->flaps),
-			excused = MIN(loss->excused, taken);
+			discounted = MIN(loss->discounted, taken);
 
 		event->flaps += taken;
-		event->excused = MAX(event->excused, excused);
+		event->discounted = MAX(event->discounted, discounted);
 		loss->event.count = loss->flaps -= taken;
-		loss->excused -= excused;
+		loss->discounted -= discounted;
 	}
 }
 
+/* The "log" and "event" lines of that file are those that the history has now. */
 static void take_events(const char *folder, struct history *history)
 {
-	const struct format format = { "events", 1 << 20, false, NULL, read_events_line };
+	const struct format format = { "events", 1 << 20, false, NULL, history_file_format.read };
 	struct history old = { 0 };
 	struct error ignored;
 
@@ -115,17 +110,17 @@ static void read_ledger_line(void *object, struct line *line)
 
 	format_read(line, "node", node_fields, ledger);
 	format_read(line, "clock", format_lifetime_fields, &ledger->lifetime);
-	format_read(line, "hold", hold_fields, ledger);
+	format_read(line, "hold", owner_fields, ledger);
 	format_read(line, "drains", drains_fields, ledger);
 }
 
-/* A ledger kept a lifetime of its own. */
+/* A ledger had a clock of its own, so its times are converted to the history's. */
 static int64_t convert(int64_t time, const struct ledger *ledger, const struct history *history)
 {
 	return time ? MAX(history_now(history, &ledger->lifetime.read_at) - (ledger->lifetime.now - time), 1) : 0;
 }
 
-/* One of version 1 names no node, and becomes that of the first to be checked. */
+/* A ledger of format 1 names no node, and goes to the first node that is checked. */
 static void take_ledger(const char *path, struct history *history)
 {
 	const struct format format = { "ledger", 4096, false, NULL, read_ledger_line };
@@ -140,7 +135,7 @@ static void take_ledger(const char *path, struct history *history)
 	memory->failing_since = convert(memory->failing_since, &ledger, history);
 	memory->clean_since = convert(memory->clean_since, &ledger, history);
 
-	/* Drains for a lost link no longer count towards the third. */
+	/* The third drain in a day waits for an admin, but drains for a lost link do not count. */
 	for (size_t i = 0; i < ARRAY_SIZE(memory->drains); i++)
 		memory->drains[i] = ledger.for_a_loss[i] ? 0 : convert(memory->drains[i], &ledger, history);
 	history->is_upgraded = true;
@@ -158,9 +153,6 @@ void history_upgrade(const char *folder, struct history *history)
 {
 	glob_t ledgers = { 0 };
 
-	for_each_in(adapter, history->adapters, history->adapter_count)
-		for_each_in(port, adapter->ports, adapter->port_count)
-			history->active_at = MAX(history->active_at, port->best_at);
 	take_events(folder, history);
 	find_ledgers(folder, &ledgers);
 	for (size_t i = 0; i < ledgers.gl_pathc; i++)

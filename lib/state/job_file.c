@@ -1,67 +1,200 @@
 #include "state/job_file.h"
 
-#include <string.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <inttypes.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "state/node_jobs.h"
 #include "util/file.h"
 #include "util/paths.h"
 
-/* The format's version is in the name, so that two releases never read each other's. */
-#define JOB_STATES_PATH RUN_FOLDER "/tickets.1"
-#define PLACES 4096
+#define FOLDER RUN_FOLDER "/job"
+#define FILE_LIMIT 16384
+#define KEPT_FILES 1000
 
-static off_t place_of(uint32_t job)
+static const struct field fields[] = {
+	NUMBER_FIELD(struct job_state, told, "told", 0, UINT32_MAX),
+	TEXT_FIELD(struct job_state, mode, "mode"),
+	FLAG_FIELD(struct job_state, may_restart, "may_restart"),
+	TEXT_FIELD(struct job_state, moved, "moved"),
+	NUMBER_FIELD(struct job_state, turned_away, "turned_away", 0, UINT32_MAX),
+	NUMBER_FIELD(struct job_state, refused_run, "refused_run", 0, UINT32_MAX),
+	AMOUNT_FIELD(struct job_state, began, "began"),
+	FLAG_FIELD(struct job_state, began_on_fault, "began_on_fault"),
+	AMOUNT_FIELD(struct job_state, fault_at, "fault_at"),
+	TEXT_FIELD(struct job_state, fault, "fault"),
+	AMOUNT_FIELD(struct job_state, hang, "hang"),
+	AMOUNT_FIELD(struct job_state, traffic.busy_time, "busy_time"),
+	AMOUNT_FIELD(struct job_state, traffic.busy_kib, "busy_kib"),
+	AMOUNT_FIELD(struct job_state, traffic.since, "quiet_since"),
+	AMOUNT_FIELD(struct job_state, traffic.kib, "quiet_kib"),
+	FLAG_FIELD(struct job_state, traffic.is_shared, "is_shared"),
+	AMOUNT_FIELD(struct job_state, traffic.read_at, "read_at"),
+	AMOUNT_FIELD(struct job_state, traffic.counted_kib, "counted_kib"),
+	NUMBER_FIELD(struct job_state, traffic.counters, "counters", 0, UINT32_MAX),
+	FLAG_FIELD(struct job_state, traffic.had_fault, "had_fault"),
+	FLAG_FIELD(struct job_state, traffic.had_company, "had_company"),
+	{ 0 },
+};
+
+static void write_state(const void *state, FILE *out)
 {
-	return (off_t)(job % PLACES * sizeof(struct job_state));
+	format_write(out, "job", fields, state);
 }
 
-int job_state_file_open(struct error *error)
+static void read_line(void *state, struct line *line)
 {
-	return file_open_private(JOB_STATES_PATH, error);
+	format_read(line, "job", fields, state);
 }
 
-void job_state_file_load(int fd, uint32_t job, struct job_state *job_state)
-{
-	if (pread(fd, job_state, sizeof(*job_state), place_of(job)) != sizeof(*job_state) || job_state->job != job)
-		*job_state = (struct job_state){ .job = job };
-	job_state->mode[sizeof(job_state->mode) - 1] = '\0';
-	job_state->moved[sizeof(job_state->moved) - 1] = '\0';
-}
+const struct format job_file_format = { "job", FILE_LIMIT, false, write_state, read_line };
 
-struct job_state job_state_file_read(uint32_t job)
+/* A job that began under a release before 0.3 has its state in that release's one file of 4,096 places. */
+static void migrate(struct job_state *state)
 {
-	struct job_state job_state;
-	struct error ignored; /* whoever saves a state complains */
-	int fd = job_state_file_open(&ignored);
+	struct {
+		uint32_t job, told;
+		uint8_t refused_run;
+		char mode[15];
+		uint8_t may_restart, began_on_fault, turned_away, spare;
+		char moved[480];
+	} old;
+	int fd = open(RUN_FOLDER "/tickets.1", O_RDONLY | O_CLOEXEC);
 
-	job_state_file_load(fd, job, &job_state);
+	if (pread(fd, &old, sizeof(old), (off_t)(state->job % 4096 * sizeof(old))) == sizeof(old) &&
+	    old.job == state->job) {
+		state->told = old.told;
+		state->refused_run = old.refused_run;
+		state->may_restart = old.may_restart;
+		state->began_on_fault = old.began_on_fault;
+		state->turned_away = old.turned_away;
+		text_format(state->mode, sizeof(state->mode), "%.*s", (int)sizeof(old.mode), old.mode);
+		text_format(state->moved, sizeof(state->moved), "%.*s", (int)sizeof(old.moved), old.moved);
+	}
 	file_close(fd);
-	return job_state;
 }
 
-int job_state_file_save(int fd, const struct job_state *job_state, struct error *error)
+struct job_state *job_file_begin(struct job_file *file)
 {
-	struct job_state stored;
+	const struct job_state blank = { .job = file->state.job };
+	struct error ignored; /* whoever could not write it has complained */
+	char text[FILE_LIMIT + 1];
 
-	job_state_file_load(fd, job_state->job, &stored);
-	if (memcmp(&stored, job_state, sizeof(stored)) == 0 ||
-	    pwrite(fd, job_state, sizeof(*job_state), place_of(job_state->job)) == sizeof(*job_state))
-		return 0;
-	return error_system(error, "write", JOB_STATES_PATH);
+	file_lock(file->fd, clock_uptime() + SECOND);
+	ssize_t length = pread(file->fd, text, FILE_LIMIT, 0);
+
+	text[MAX(length, 0)] = '\0';
+	file->state = blank;
+	if (length <= 0)
+		migrate(&file->state);
+	else if (format_parse(&job_file_format, text, (size_t)length, &file->state, &ignored) != LOAD_OK)
+		file->state = blank;
+	return &file->state;
 }
 
-uint32_t job_state_file_claim(int fd, uint32_t job, uint32_t topics)
+static void mark_if_watched(const struct job_state *state)
+{
+	struct error ignored; /* the state cannot be written either */
+	struct path path;
+
+	text_format(path.text, sizeof(path.text), WATCHED_FOLDER "/%" PRIu32, state->job);
+	if (state->hang)
+		file_close(file_open_private(path.text, &ignored));
+	else
+		unlink(path.text);
+}
+
+int job_file_commit(struct job_file *file, struct error *error)
+{
+	size_t length;
+	char *text = format_render(&job_file_format, &file->state, &length);
+	bool is_saved = text && pwrite(file->fd, text, length, 0) == (ssize_t)length &&
+			ftruncate(file->fd, (off_t)length) == 0;
+	int result = is_saved ? 0 : error_system(error, "write the job's state in", FOLDER);
+
+	mark_if_watched(&file->state);
+	flock(file->fd, LOCK_UN);
+	free(text);
+	return result;
+}
+
+static time_t changed_at(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 ? status.st_mtime : 0;
+}
+
+static int latest_first(const void *one, const void *other)
+{
+	time_t first = changed_at(*(char *const *)one), second = changed_at(*(char *const *)other);
+
+	return COMPARE(second, first);
+}
+
+/* Removes old files once an hour. It tells the time by a file that was just made, and by the file .cleaned. */
+static void clean_up(time_t now)
+{
+	struct error ignored;
+	glob_t files;
+
+	if (llabs(now - changed_at(FOLDER "/.cleaned")) < HOUR / SECOND)
+		return;
+	unlink(FOLDER "/.cleaned");
+	file_close(file_open_private(FOLDER "/.cleaned", &ignored));
+	if (glob(FOLDER "/*", GLOB_NOSORT, NULL, &files) != 0)
+		return;
+	if (files.gl_pathc > KEPT_FILES)
+		qsort((void *)files.gl_pathv, files.gl_pathc, sizeof(*files.gl_pathv), latest_first);
+	for (size_t i = KEPT_FILES; i < files.gl_pathc; i++)
+		if (!node_jobs_has_step(text_id(basename(files.gl_pathv[i]))))
+			unlink(files.gl_pathv[i]);
+	globfree(&files);
+}
+
+int job_file_open(struct job_file *file, uint32_t job, struct error *error)
+{
+	struct stat status;
+	struct path path;
+
+	text_format(path.text, sizeof(path.text), FOLDER "/%" PRIu32, job);
+	*file = (struct job_file){ file_open_private(path.text, error), { .job = job } };
+	if (fstat(file->fd, &status) < 0)
+		return -1;
+	if (status.st_size == 0)
+		clean_up(status.st_mtime);
+	job_file_begin(file);
+	flock(file->fd, LOCK_UN);
+	return 0;
+}
+
+void job_file_close(struct job_file *file)
+{
+	file_close(file->fd);
+	file->fd = -1;
+}
+
+struct job_state job_file_read(uint32_t job)
+{
+	struct job_file file;
+	struct error ignored; /* whoever saves a state complains */
+
+	job_file_open(&file, job, &ignored);
+	job_file_close(&file);
+	return file.state;
+}
+
+uint32_t job_file_claim(struct job_file *file, uint32_t topics)
 {
 	struct error ignored; /* better told twice than never */
-	struct job_state job_state;
 
-	if (!topics || file_lock(fd, clock_uptime() + SECOND) < 0)
-		return topics;
-	job_state_file_load(fd, job, &job_state);
-	topics &= ~job_state.told;
-	job_state.told |= topics;
-	job_state_file_save(fd, &job_state, &ignored);
-	flock(fd, LOCK_UN);
+	if (!(topics & ~file->state.told))
+		return 0;
+	topics &= ~job_file_begin(file)->told;
+	file->state.told |= topics;
+	job_file_commit(file, &ignored);
 	return topics;
 }

@@ -1,23 +1,31 @@
 /*
- * The job_states of a node's jobs, in one file with a fixed number of places. Nothing has to clean up after a job:
- * a much later job takes its place, and at worst a message is then told twice.
+ * The state of each job on this node, in a file of its own in the run folder. No epilog is needed to clean up:
+ * once an hour, all files go but the latest thousand and those of jobs that have a step here.
  */
 #pragma once
 
 #include "model/job_state.h"
-#include "util/error.h"
+#include "state/format.h"
 
-/* Returns a descriptor, or -1. Only root can open the file. */
-int job_state_file_open(struct error *error);
+#define WATCHED_FOLDER RUN_FOLDER "/watched" /* has an empty file for each job whose state has `hang` */
 
-/* Gives the job's job_state, or a blank one. */
-void job_state_file_load(int fd, uint32_t job, struct job_state *job_state);
+extern const struct format job_file_format;
 
-/* The same from a file that is not open. */
-struct job_state job_state_file_read(uint32_t job);
+struct job_file {
+	int fd;			/* -1 if it could not be opened; the state is then blank, and is kept nowhere */
+	struct job_state state; /* as it was last read */
+};
 
-/* Stores a job_state. Nothing is written for a blank one, unless it takes the place of an earlier run's. */
-int job_state_file_save(int fd, const struct job_state *job_state, struct error *error);
+/* Makes the file if need be, and reads it. Only root can, but the file stays usable with a user's ids. */
+int job_file_open(struct job_file *file, uint32_t job, struct error *error);
+void job_file_close(struct job_file *file);
+
+/* A change to the state stands between these two. The first locks the file and reads it anew. */
+struct job_state *job_file_begin(struct job_file *file);
+int job_file_commit(struct job_file *file, struct error *error);
+
+/* The state of a job whose file is not open. */
+struct job_state job_file_read(uint32_t job);
 
 /* Marks topics as told, and returns those of them that no other step of the job has told yet. */
-uint32_t job_state_file_claim(int fd, uint32_t job, uint32_t topics);
+uint32_t job_file_claim(struct job_file *file, uint32_t topics);

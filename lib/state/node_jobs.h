@@ -4,17 +4,23 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Notes that a job, or a step of it, starts now. */
-void node_jobs_note_start(uint32_t job);
+/* Records that a job starts now. */
+void node_jobs_add(uint32_t job);
 
-/* The same, and the job counts as present until this process ends. */
-void node_jobs_hold(uint32_t job);
+/* The same for a step of it, which counts as present until this process ends. */
+void node_jobs_add_step(uint32_t job);
+
+bool node_jobs_has_step(uint32_t job);
+
+/* Whether any other job has a step here, or has started one since an uptime. */
+bool node_jobs_has_other(uint32_t job, int64_t uptime);
 
 /*
- * Lists the jobs that may have been here since an uptime, latest first: those that are held, those that started
- * since, and the last one before. Returns how many.
+ * Lists the jobs that may have been here since an uptime, latest first: those that have a step here, those that
+ * started since, and the last one before. Returns how many.
  */
 size_t node_jobs_since(int64_t uptime, uint32_t *jobs, size_t most);

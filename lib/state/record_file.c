@@ -1,13 +1,11 @@
 #include "state/record_file.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "util/file.h"
 
 #define RECORD_PATH RUN_FOLDER "/record"
 #define RECORD_LIMIT (1 << 20)
 
+#define NCCL_LONGEST_LINE 1023
 #define UCX_LONGEST_LINE 199	/* it drops the rest of a line in silence, and so the devices there */
 #define TUNE_LONGEST_LINE 16000 /* Open MPI's scanner exits a little past this */
 
@@ -103,10 +101,20 @@ static int save_ucx_file(char *const values[], struct error *error)
 	return file_update(UCX_FOLDER "/ucx.conf", text, strlen(text), false, error);
 }
 
+static int save_nccl_file(char *const values[], struct error *error)
+{
+	char text[NCCL_LONGEST_LINE + 1] = "";
+
+	if (values[VAR_NCCL_HCA] && !text_format(text, sizeof(text), "NCCL_IB_HCA=%s\n", values[VAR_NCCL_HCA]))
+		text[0] = '\0';
+	return file_update(NCCL_FILE, text, strlen(text), false, error);
+}
+
 int record_file_save(const struct record *record, struct error *error)
 {
 	if (save_tune_file(record->variables.values, error) < 0 ||
-	    save_ucx_file(record->variables.values, error) < 0)
+	    save_ucx_file(record->variables.values, error) < 0 ||
+	    save_nccl_file(record->variables.values, error) < 0)
 		return -1;
 	return format_save(&record_file_format, RECORD_PATH, record, error);
 }

@@ -1,4 +1,4 @@
-/* The node record, and the files in which Open MPI and UCX find this node's port lists. */
+/* The node record, and the files in which Open MPI, UCX and NCCL find this node's port lists. */
 #pragma once
 
 #include "model/record.h"
@@ -6,6 +6,7 @@
 #include "util/paths.h"
 
 #define TUNE_FILE RUN_FOLDER "/openmpi.tune"
+#define NCCL_FILE RUN_FOLDER "/nccl.conf"
 #define UCX_FOLDER RUN_FOLDER "/ucx"
 
 extern const struct format record_file_format;
