@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "settings/user_file.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -16,17 +17,11 @@
 #define SHELL_BREAKS BLANKS "\"'`;&|()<>=,"
 #define NHC_CONFIGS "/etc/nhc/*.conf"
 
-/* The files that a search has come upon, in the order in which it reads them. */
-struct trail {
-	glob_t files;
-	bool started;
-};
-
-static void trail_add(struct trail *trail, const char *pattern)
+/* A trail has the files that a search has come upon, in the order in which it reads them. */
+static void trail_add(glob_t *trail, const char *pattern)
 {
-	if (trail->files.gl_pathc < MAX_FILES)
-		glob(pattern, trail->started ? GLOB_APPEND : 0, NULL, &trail->files);
-	trail->started = true;
+	if (trail->gl_pathc < MAX_FILES)
+		glob(pattern, trail->gl_pathc > 0 ? GLOB_APPEND : 0, NULL, trail);
 }
 
 static bool same_file(const char *one, const char *other)
@@ -37,15 +32,15 @@ static bool same_file(const char *one, const char *other)
 }
 
 /* Returns the text of the trail's file, or NULL if it was read before or is no text. */
-static char *trail_read(const struct trail *trail, size_t index, struct error *unread)
+static char *trail_read(const glob_t *trail, size_t index, struct error *unread)
 {
-	const char *path = trail->files.gl_pathv[index];
+	const char *path = trail->gl_pathv[index];
 	struct error error;
 	struct stat status;
 	size_t length;
 
 	for (size_t i = 0; i < index; i++)
-		if (strcmp(trail->files.gl_pathv[i], path) == 0)
+		if (strcmp(trail->gl_pathv[i], path) == 0)
 			return NULL;
 	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
 	    status.st_size > FILE_LIMIT)
@@ -60,21 +55,26 @@ static char *trail_read(const struct trail *trail, size_t index, struct error *u
 	return NULL;
 }
 
+struct path conf_search_beside(const char *file, const char *name)
+{
+	struct path path;
+
+	text_format(path.text, PATH_MAX, "%.*s%s", name[0] == '/' ? 0 : (int)(basename(file) - file), file, name);
+	return path;
+}
+
 static struct path locate_plugin(const char *name, const char *folders)
 {
 	struct path path;
 
-	for (size_t length; name[0] != '/' && *(folders += strspn(folders, ":")); folders += length) {
-		length = strcspn(folders, ":");
-		text_format(path.text, PATH_MAX, "%.*s/%s", (int)length, folders, name);
+	while (name[0] != '/' && user_file_next(&folders, ":", file_path("", name).text, &path))
 		if (access(path.text, F_OK) == 0)
 			return path;
-	}
 	text_copy(path.text, PATH_MAX, name);
 	return path;
 }
 
-static void read_stack_line(struct trail *trail, const char *file, unsigned number, char *line, const char *folders,
+static void read_stack_line(glob_t *trail, const char *file, unsigned number, char *line, const char *folders,
 			    struct stack_entry *entry)
 {
 	char *rest;
@@ -83,13 +83,8 @@ static void read_stack_line(struct trail *trail, const char *file, unsigned numb
 	const char *word = strtok_r(line, " \t", &rest), *name = word ? strtok_r(NULL, " \t", &rest) : NULL;
 	bool required = name && strcmp(word, "required") == 0;
 
-	if (name && strcmp(word, "include") == 0) {
-		struct path pattern;
-
-		text_format(pattern.text, PATH_MAX, "%.*s%s", name[0] == '/' ? 0 : (int)(basename(file) - file),
-			    file, name);
-		trail_add(trail, pattern.text);
-	}
+	if (name && strcmp(word, "include") == 0)
+		trail_add(trail, conf_search_beside(file, name).text);
 	if (!name || (!required && strcmp(word, "optional") != 0) ||
 	    strcmp(basename(name), basename(PLUGIN_PATH)) != 0)
 		return;
@@ -104,24 +99,23 @@ static void read_stack_line(struct trail *trail, const char *file, unsigned numb
 
 void conf_search_plugin(const char *plugstack, const char *folders, struct stack_entry *entry)
 {
-	struct trail trail = { 0 };
+	glob_t trail = { 0 };
 
 	*entry = (struct stack_entry){ 0 };
 	trail_add(&trail, plugstack);
-	for (size_t i = 0; i < trail.files.gl_pathc && i < MAX_FILES; i++) {
+	for (size_t i = 0; i < trail.gl_pathc && i < MAX_FILES; i++) {
 		char *text = trail_read(&trail, i, &entry->unread);
 		unsigned number = 0;
 
 		for (char *rest = text; rest;)
-			read_stack_line(&trail, trail.files.gl_pathv[i], ++number, strsep(&rest, "\n"), folders,
-					entry);
+			read_stack_line(&trail, trail.gl_pathv[i], ++number, strsep(&rest, "\n"), folders, entry);
 		free(text);
 	}
-	globfree(&trail.files);
+	globfree(&trail);
 }
 
 /* A script may run another, the files of a folder such as prolog.d, or NHC, which runs what its config says. */
-static void follow(struct trail *trail, const char *word)
+static void follow(glob_t *trail, const char *word)
 {
 	const char *name = basename(word);
 	struct stat status;
@@ -139,7 +133,7 @@ static void follow(struct trail *trail, const char *word)
 	}
 }
 
-static bool script_names(struct trail *trail, char *text, const char *program)
+static bool script_names(glob_t *trail, char *text, const char *program)
 {
 	for (char *line; (line = strsep(&text, "\n"));) {
 		for (const char *word; (word = strsep(&line, SHELL_BREAKS)) && word[0] != '#';) {
@@ -153,13 +147,13 @@ static bool script_names(struct trail *trail, char *text, const char *program)
 
 void conf_search_program(const char *pattern, const char *program, struct route *route)
 {
-	struct trail trail = { 0 };
+	glob_t trail = { 0 };
 
 	route->found |= strcmp(pattern, program) == 0;
 	trail_add(&trail, pattern);
 	follow(&trail, pattern);
-	for (size_t i = 0; !route->found && i < trail.files.gl_pathc && i < MAX_FILES; i++) {
-		const char *path = trail.files.gl_pathv[i];
+	for (size_t i = 0; !route->found && i < trail.gl_pathc && i < MAX_FILES; i++) {
+		const char *path = trail.gl_pathv[i];
 		char *text = trail_read(&trail, i, &route->unread);
 
 		route->found = same_file(path, program);
@@ -169,5 +163,5 @@ void conf_search_program(const char *pattern, const char *program, struct route 
 		}
 		free(text);
 	}
-	globfree(&trail.files);
+	globfree(&trail);
 }

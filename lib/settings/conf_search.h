@@ -1,14 +1,14 @@
-/*
- * Where Slurm's files lead to ours: through plugstack.conf's includes, through globs,
- * and through a site's scripts.
- */
+/* Where Slurm's files lead to ours: through plugstack.conf's includes, globs, and a site's scripts. */
 #pragma once
 
 #include "util/file.h"
 
+/* The path that a name in one of Slurm's files stands for. A relative one is in that file's folder. */
+struct path conf_search_beside(const char *file, const char *name);
+
+/* The first line that lists our plugin, or a later one that makes it `required`. */
 struct stack_entry {
-	unsigned count; /* of the lines that list our plugin; the rest is about the first, or one that is `required`
-			 */
+	unsigned count; /* of all the lines that list it */
 	bool required;
 	struct path file;
 	unsigned line;

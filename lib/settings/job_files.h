@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "model/variable.h"
-#include "settings/script_file.h"
+#include "settings/search.h"
+#include "settings/settings.h"
 #include "util/clock.h"
 
 #define JOB_FILES_TIME_LIMIT (5 * SECOND)
@@ -23,7 +23,27 @@ struct job_files {
 	struct script script;
 };
 
-/* Call it with the user's rights. If it fails, `files` is empty and the error is clean text. */
+/*
+ * What the child hands back, in shared memory. A user's files may have taken the child over, so this holds no
+ * pointer, and any bytes at all make a valid one.
+ */
+struct answer {
+	unsigned char succeeded;
+	struct error error; /* until it has succeeded, what the child is waiting for */
+	unsigned char script[sizeof(struct script)];
+	struct settings_answer {
+		unsigned char is_set[VAR_COUNT], final[VAR_COUNT], has_conflict[VAR_COUNT], has_nccl_plugin;
+		char values[VAR_COUNT][SETTINGS_VALUE_LIMIT];
+	} site, user;
+};
+
+/* Fills empty `files`, and gives the error as clean text. The answer may still be being written to. */
+void job_files_take_answer(const struct answer *answer, struct job_files *files, struct error *error);
+
+/*
+ * Call it with the user's rights. If it fails, `files` is empty. If it succeeds, the error names the first command
+ * that could not be followed, or is empty. Either way it is clean text.
+ */
 int job_files_read(const struct job_files_request *request, struct job_files *files, struct error *error);
 
 void job_files_clear(struct job_files *files);

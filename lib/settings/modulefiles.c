@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "settings/settings.h"
-#include "util/macros.h"
+#include "util/array.h"
 #include "util/text.h"
 
 #define SITE_FOLDERS "/etc/{lmod/,lmod/.,environment-modules/}modulespath"
@@ -14,47 +14,32 @@
 #define RC_BREAKS " \t\r\"'(),{}"
 #define DEEPEST_VERSION 3 /* as in mpi/openmpi/gcc/4.1.4 for "mpi" */
 
-static char *read_all(struct modulefiles *modules, const char *pattern)
+/* Adds each file that matches to a text, which may be NULL, on a new line. */
+static void append_files(char **all, const char *pattern, struct error *error)
 {
-	struct strings files = { 0 }, texts = { 0 };
+	struct strings files = { 0 };
 
-	user_file_match(pattern, &files, modules->error);
+	user_file_match(pattern, &files, error);
 	for_each_string(file, &files) {
-		char *text = NULL;
+		char *text = NULL, *longer;
 
-		if (user_file_mode(file, modules->error))
-			user_file_read(file, SETTINGS_FILE_LIMIT, &text, modules->error);
-		if (text)
-			argz_add(&texts.items, &texts.size, text);
+		if (user_file_mode(file, error))
+			user_file_read(file, SETTINGS_FILE_LIMIT, &text, error);
+		if (text && asprintf(&longer, "%s\n%s", *all ? *all : "", text) >= 0) {
+			free(*all);
+			*all = longer;
+		}
 		free(text);
 	}
 	free(files.items);
-	argz_stringify(texts.items, texts.size, '\n');
-	return texts.items;
 }
 
-static void read_rc(struct modulefiles *modules, const char *pattern)
+void modulefiles_use(struct modulefiles *modules, const char *folders)
 {
-	char *text = read_all(modules, pattern), *longer;
-
-	if (text && asprintf(&longer, "%s\n%s", modules->rc ? modules->rc : "", text) >= 0) {
-		free(modules->rc);
-		modules->rc = longer;
-	}
-	free(text);
-}
-
-void modulefiles_use(struct modulefiles *modules, const char *folder)
-{
-	if (user_file_add_once(&modules->folders, folder))
-		read_rc(modules, file_path(folder, ".modulerc{,.lua}").text);
-}
-
-static void use_list(struct modulefiles *modules, const char *list, const char *separators)
-{
-	for (struct path folder; user_file_next(&list, separators, "", &folder);)
-		if (folder.text[0] != '#')
-			modulefiles_use(modules, folder.text);
+	/* A folder whose start is unknown is left out. Its modules are then not found. */
+	for (struct path folder; user_file_next(&folders, ": \t\r", "", &folder);)
+		if (!strchr("*-", folder.text[0]) && user_file_add_once(&modules->folders, folder.text))
+			append_files(&modules->rc, file_path(folder.text, ".modulerc{,.lua}").text, modules->error);
 }
 
 void modulefiles_open(struct modulefiles *modules, char *const environment[], struct error *error)
@@ -65,21 +50,21 @@ void modulefiles_open(struct modulefiles *modules, char *const environment[], st
 		{ "LMOD_MODULERC", "" },
 		{ "LMOD_MODULERCFILE", "" },
 	};
+	char *text = NULL;
 
 	*modules = (struct modulefiles){ .error = error };
-	read_rc(modules, SITE_RC);
+	append_files(&modules->rc, SITE_RC, modules->error);
 	for (size_t i = 0; i < ARRAY_SIZE(rc_files); i++) {
 		const char *list = text_variable(environment, rc_files[i][0]);
 
 		for (struct path pattern; user_file_next(&list, ":", rc_files[i][1], &pattern);)
-			read_rc(modules, pattern.text);
+			append_files(&modules->rc, pattern.text, modules->error);
 	}
-	use_list(modules, text_variable(environment, "MODULEPATH"), ":");
-	use_list(modules, USUAL_FOLDERS, ":");
-	char *text = read_all(modules, SITE_FOLDERS);
-
+	modulefiles_use(modules, text_variable(environment, "MODULEPATH"));
+	modulefiles_use(modules, USUAL_FOLDERS);
+	append_files(&text, SITE_FOLDERS, error);
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
-		use_list(modules, strsep(&line, "#"), ": \t\r");
+		modulefiles_use(modules, strsep(&line, "#"));
 	free(text);
 }
 
@@ -89,7 +74,7 @@ void modulefiles_close(struct modulefiles *modules)
 	free(modules->rc);
 }
 
-/* A version such as 4.1.4 that no rc file singles out. Of those, both programs take the highest. */
+/* Whether a version is all digits and dots, and no rc file names it. Only the highest such can be the default. */
 static bool is_plain_version(const struct modulefiles *modules, const char *path)
 {
 	const char *version = basename(path);
@@ -117,7 +102,8 @@ static void add_matches(struct modulefiles *modules, const char *pattern, int de
 		if (user_file_mode(path, modules->error)) {
 			argz_add(&files->items, &files->size, path);
 		} else if (depth < DEEPEST_VERSION) {
-			read_rc(modules, file_path(path, ".{version,modulerc,modulerc.lua}").text);
+			append_files(&modules->rc, file_path(path, ".{version,modulerc,modulerc.lua}").text,
+				     modules->error);
 			add_matches(modules, file_path(path, "*").text, depth + 1, files);
 		}
 	}
@@ -137,34 +123,24 @@ static bool add_named(struct modulefiles *modules, const char *name, size_t leng
 	return files->size > before;
 }
 
-/* An alias stands on one line with what it is for. */
-static void add_aliased(struct modulefiles *modules, const char *name, struct strings *files)
+static bool is_alias(const struct modulefiles *modules, const char *name)
 {
-	char *text = modules->rc ? strdup(modules->rc) : NULL;
+	struct path word;
 
-	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-		const char *words = line;
-		bool follows_name = false;
-
-		for (struct path word; user_file_next(&words, RC_BREAKS, "", &word);) {
-			if (follows_name)
-				add_named(modules, word.text, strlen(word.text), "{,.lua}", files);
-			follows_name = strcmp(word.text, name) == 0;
-		}
+	for (const char *at = modules->rc; at && (at = strstr(at, "alias"));) {
+		at += strlen("alias");
+		if (user_file_next(&at, RC_BREAKS, "", &word) && strcmp(word.text, name) == 0)
+			return true;
 	}
-	free(text);
+	return false;
 }
 
-void modulefiles_find(struct modulefiles *modules, const char *name, struct strings *files)
+/* "openmpi@4:" is a range of versions, and "openmpi/4" may be the start of a version. */
+bool modulefiles_find(struct modulefiles *modules, const char *name, struct strings *files)
 {
 	size_t length = strcspn(name, "@");
-	const char *slash = memrchr(name, '/', length);
 
-	add_aliased(modules, name, files);
-
-	/* "openmpi@4:" is a choice of versions, "openmpi/4" the start of one, and "openmpi/stable" a name for one.
-	 */
-	if (!add_named(modules, name, length, name[length] ? "/*" : "{,.lua}", files) && slash &&
-	    !add_named(modules, name, length, "[.-]*", files) && name[0] != '/')
-		add_named(modules, name, (size_t)(slash - name), "", files);
+	return !is_alias(modules, name) &&
+	       (add_named(modules, name, length, name[length] ? "/*" : "{,.lua}", files) ||
+		(strchr(name, '/') && add_named(modules, name, length, "[.-]*", files)));
 }

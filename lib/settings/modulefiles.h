@@ -9,11 +9,12 @@ struct modulefiles {
 	struct error *error;	/* names the file being read */
 };
 
-/* Starts with the job's MODULEPATH, and with the one that a script gets if it sets the module command up anew. */
+/* Starts with the job's MODULEPATH and with the site's default one, which a script gets from the profile. */
 void modulefiles_open(struct modulefiles *modules, char *const environment[], struct error *error);
 void modulefiles_close(struct modulefiles *modules);
 
-void modulefiles_use(struct modulefiles *modules, const char *folder);
+/* Adds folders, with colons between them, to MODULEPATH. */
+void modulefiles_use(struct modulefiles *modules, const char *folders);
 
-/* Adds the files for a name, which may be a pattern. */
-void modulefiles_find(struct modulefiles *modules, const char *name, struct strings *files);
+/* Adds the files for a name, which may be a pattern. Returns false if there is none, or if the name is an alias. */
+bool modulefiles_find(struct modulefiles *modules, const char *name, struct strings *files);

@@ -1,181 +1,141 @@
 #include "settings/script_file.h"
 
-#include <ctype.h>
-#include <fnmatch.h>
-#include <regex.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "settings/rivals.h"
-#include "settings/user_file.h"
+#include "settings/statement.h"
 #include "util/text.h"
 
-/*
- * Wrappers stand before the program, as in "env A=1 numactl -N 0 ./run.sh". So many words are looked up as files.
- */
-#define MOST_WORDS 16
+#define CONTAINER_RUNTIME "@(apptainer|singularity|enroot|podman?(-hpc)|docker|nerdctl|shifter|sarus|ch-run)"
+#define RUNS_NO_CONTAINER                                                                                          \
+	"@(--version|--help|version|help|build|pull|push|import|create|inspect|images|cache|login)"
+#define ONLY_NAMES "@(module|ml|spack|conda|echo|printf|which|type|mkdir|rm|ls|export)"
+#define CLEANING_OPTION "@(--cleanenv|--containall|--compat|-*([a-z])[eC]*([a-z]))"
+#define SHOWING "@(?(e)grep|sed|awk|printenv|print)"
+#define LIBRARY_CHANGER                                                                                            \
+	"@(module|ml|source|.|spack|conda|activate|uenv|LD_LIBRARY_PATH|LD_PRELOAD|NCCL_@(NET_PLUGIN|COLLNET_"     \
+	"ENABLE))"
+#define MEMLOCK_OPTION "@(-*([a-zA-Z])l*([SH])|memorylocked|--memlock)"
+#define MEMLOCK_VALUE "@(unlimited|hard|[0-9*]*)"
 
-#define INTERPRETERS SHELLS ",python,python2,python3,perl,ruby,julia,Rscript"
-#define CONTAINER_RUNTIMES "apptainer,singularity,enroot,podman,docker,nerdctl,shifter,sarus,ch-run,sif"
-#define LIBRARY_CHANGERS                                                                                           \
-	"module,ml,source,.,spack,conda,activate,uenv,LD_LIBRARY_PATH,LD_PRELOAD,NCCL_NET_PLUGIN,NCCL_COLLNET_"    \
-	"ENABLE"
-#define LOGIN_SHELL "sh +(-[a-z]+ +)*(-[a-z]*l|--login)"
-#define RAISING_MEMLOCK                                                                                            \
-	"(ulimit( +[-a-zA-Z0-9]+)* +-[a-zA-Z]*l[SH]* +|limit +memorylocked "                                       \
-	"+|--memlock=)(unlimited|hard|[0-9$\"'`])"
+/* Python's commands stand in strings and lists, so words are split further than a shell would split them. */
+#define BREAKS " \t\n=:,;()[]{}"
 
-bool script_file_is_one_of(const char *word, const char *programs)
-{
-	const char *name = basename(word);
-
-	return text_list_has(programs, name, strcspn(name, "."));
-}
-
-/* As Slurm and the shell do: by PATH, and else from the working folder. Returns the file's mode, or 0. */
-static mode_t locate(const char *word, const char *folders, struct path *path, struct error *error)
-{
-	mode_t mode = 0;
-
-	for (struct path folder; !mode && !strchr(word, '/') && user_file_next(&folders, ":", "", &folder);) {
-		*path = file_path(folder.text, word);
-		mode = user_file_mode(path->text, error);
-	}
-	return mode || !text_copy(path->text, sizeof(path->text), word) ? mode : user_file_mode(word, error);
-}
-
-static int copy_without_comments(const char *path, FILE *out, struct error *error)
-{
-	char *text;
-	int result = user_file_read(path, SCRIPT_LIMIT, &text, error);
-
-	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
-		if (line[strspn(line, " \t")] != '#' || (line == text && text_after(line, "#!")))
-			fprintf(out, "\n%s", line);
-	free(text);
-	return result;
-}
-
-/* A file that is not executable is data, and is not opened, unless it is the first that a shell is given. */
-static int copy_scripts(struct command_line line, const char *folders, FILE *out, struct strings *paths,
-			struct script *script, struct error *error)
-{
-	bool follows_shell = false;
-
-	script->is_absent = line.count <= MOST_WORDS;
-	for (int i = 0; i < line.count && i < MOST_WORDS; i++) {
-		const char *word = line.words[i];
-		struct path path;
-
-		if (*word == '-')
-			continue;
-		mode_t mode = locate(word, folders, &path, error);
-		bool is_program = mode & (S_IXUSR | S_IXGRP | S_IXOTH);
-		bool is_script = (is_program && user_file_starts_as_script(path.text)) ||
-				 (mode && !is_program && follows_shell);
-
-		if (is_script && copy_without_comments(path.text, out, error) < 0)
-			return -1;
-		if (is_script)
-			user_file_add_once(paths, path.text);
-		if (is_script || (is_program && i > 0) || script_file_is_one_of(word, INTERPRETERS))
-			script->is_absent = false;
-		follows_shell = script_file_is_one_of(word, SHELLS);
-	}
-	return 0;
-}
-
-static bool is_in_word(char letter)
-{
-	return isalnum((unsigned char)letter) || letter == '/';
-}
-
-/* A word may end a path, but not be a folder in one. */
-static bool has_word(const char *text, const char *word)
-{
-	for (const char *at = text; (at = strstr(at, word)); at++)
-		if ((at == text || !isalnum((unsigned char)at[-1])) && !is_in_word(at[strlen(word)]))
-			return true;
-	return false;
-}
-
-static bool has_any_word(const char *text, const char *words)
-{
-	for (struct path word; user_file_next(&words, ",", "", &word);)
-		if (has_word(text, word.text))
-			return true;
-	return false;
-}
-
-static bool matches(const char *text, const char *expression)
-{
-	bool found = false;
-	regex_t pattern;
-
-	if (regcomp(&pattern, expression, REG_EXTENDED | REG_NOSUB) == 0) {
-		found = regexec(&pattern, text, 0, NULL, 0) == 0;
-		regfree(&pattern);
-	}
-	return found;
-}
-
-static void guess(const char *text, struct script *script)
-{
-	/* Sites' wrappers have names such as mympirun. */
-	script->names_launcher =
-		has_any_word(text, MPI_LAUNCHERS) || strstr(text, "mpirun") || strstr(text, "mpiexec");
-	script->enters_container = has_any_word(text, CONTAINER_RUNTIMES);
-	script->changes_libraries = has_any_word(text, LIBRARY_CHANGERS);
-	script->raises_memlock = strstr(text, "limit") && matches(text, RAISING_MEMLOCK);
-}
+#define LONGEST_LEAD 200 /* of a command, before a variable's name */
 
 bool script_file_is_prompt(struct command_line line)
 {
 	for (int i = 1; i < line.count; i++)
 		if (line.words[i][0] != '-')
 			return false;
-	return line.count > 0 && script_file_is_one_of(line.words[0], SHELLS);
+	return line.count > 0 && user_file_is_one_of(line.words[0], SHELLS);
 }
 
-static enum startup startup_of(struct command_line line, const char *text)
+static const char *line_start(const char *text, const char *at)
 {
-	if (script_file_is_prompt(line))
-		return STARTUP_PROMPT;
-	return matches(text, LOGIN_SHELL) ? STARTUP_LOGIN : STARTUP_SCRIPT;
+	const char *end = memrchr(text, '\n', (size_t)(at - text));
+
+	return end ? end + 1 : text;
 }
 
-int script_file_read(struct command_line line, char *const environment[], bool finds_rivals, struct script *script,
-		     struct error *error)
+static bool is_comment(const char *line, const char *comment)
 {
-	struct invocation invocation = { 0 };
-	char *text = NULL;
-	size_t length;
-	FILE *out = open_memstream(&text, &length);
+	return text_after(line + strspn(line, " \t"), comment);
+}
 
-	if (!out)
-		return error_set(error, "memory has run out");
+void script_file_find_conflicts(const char *text, const char *comment, struct script *script)
+{
+	for_each_conflict(conflict) {
+		const char *name = variable_short_name(conflict->name);
 
-	/* What follows a shell's -c is a line of its own. */
-	for (int i = 0; i < line.count; i++)
-		fprintf(out, "%s%c", line.words[i], fnmatch("-*c", line.words[i], 0) == 0 ? '\n' : ' ');
-	size_t line_length = (size_t)ftell(out);
-	int result =
-		copy_scripts(line, text_variable(environment, "PATH"), out, &invocation.scripts, script, error);
-
-	if (fclose(out) != 0)
-		result = error_set(error, "memory has run out");
-	if (result == 0) {
-		error_set(error, "its script could not be searched");
-		guess(text, script);
-		invocation.startup = startup_of(line, text);
-		invocation.line = text;
-		text[line_length] = '\0';
-		if (finds_rivals)
-			rivals_find(&invocation, environment, script, error);
+		for (const char *at = text; (at = strstr(at, name)); at += strcspn(at, "\n"))
+			script->sets_conflict[conflict->with] |= !is_comment(line_start(text, at), comment);
 	}
-	free(invocation.scripts.items);
-	free(text);
-	return result;
+}
+
+/* $NAME, getenv("NAME") and "echo NAME=$NAME" only read it. ${NAME:=a} and "echo NAME=a >file" may set it. */
+static bool is_only_read(const char *line, const char *name, const char *after)
+{
+	const char *start = name;
+	struct path lead, word;
+
+	while (start > line && name - start < LONGEST_LEAD && !strchr(";&", start[-1]) && !text_after(start, "||"))
+		start--;
+	text_format(lead.text, PATH_MAX, "%.*s", (int)(name - start), start);
+	if (user_file_is(lead.text, "*$?({)"))
+		return !text_after(after, "=") && !text_after(after, ":=");
+	bool is_written = *after == '=' && after[1] != '$' && memchr(after, '>', strcspn(after, ";\n"));
+
+	for (const char *rest = lead.text; user_file_next(&rest, " \t|('\"`", "", &word);)
+		if (user_file_is(basename(word.text), "@(" SHOWING "|#)") ||
+		    (user_file_is(basename(word.text), "@(echo|printf)") && !is_written &&
+		     !strstr(rest, "export") && !text_after(rest, " -v")))
+			return true;
+	return user_file_is(lead.text, "*get?(env)[(]?");
+}
+
+void script_file_find_assignments(const char *text, const char *comment, struct script *script)
+{
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		const char *name = variable_table[variable].name;
+		size_t length = strlen(name);
+
+		for (const char *at = text; !script->assigns[variable] && (at = strstr(at, name)); at += length) {
+			const char *line = line_start(text, at);
+
+			script->assigns[variable] = strspn(at + length, NAME_LETTERS) == 0 &&
+						    !is_comment(line, comment) &&
+						    !is_only_read(line, at, at + length);
+		}
+	}
+	script->assigns[VAR_NCCL_FILE] |= strstr(text, "/.nccl.conf") != NULL; /* which it may be about to write */
+}
+
+/* A runtime counts if anything follows it but a command that runs no container. So does "$runtime -q exec". */
+bool script_file_find_container(const struct strings *command, struct script *script)
+{
+	bool is_found = false, follows_runtime = false, follows_unknown = false, may_clean = false;
+	struct path part;
+
+	if (user_file_is(command->items, ONLY_NAMES))
+		return false;
+	for_each_string(word, command) {
+		if (!is_found && user_file_is(word, "-*c"))
+			break; /* a shell's commands follow, which are searched one by one */
+		for (const char *rest = word; user_file_next(&rest, BREAKS, "", &part);) {
+			const char *name = basename(part.text);
+
+			is_found |= follows_runtime && !user_file_is(name, RUNS_NO_CONTAINER);
+			is_found |= follows_unknown && user_file_is(name, "@(exec|run)");
+			script->cleans_environment |= is_found && may_clean && user_file_is(name, CLEANING_OPTION);
+			follows_runtime = user_file_is(name, CONTAINER_RUNTIME);
+			follows_unknown = strcmp(name, UNKNOWN) == 0 || (follows_unknown && word[0] == '-');
+			is_found |= follows_runtime &&
+				    strcmp(rest, ",") == 0; /* a Python list goes on in the next line */
+			may_clean = user_file_is(name, "@(apptainer|singularity)") ||
+				    (may_clean && !user_file_is(name, "*.@(sif|simg)"));
+		}
+	}
+	script->enters_container |= is_found;
+	return is_found;
+}
+
+void script_file_guess(const struct strings *command, struct script *script)
+{
+	bool sets_limits = false, follows_memlock = false;
+	struct path part;
+
+	for_each_string(word, command) {
+		for (const char *rest = word; user_file_next(&rest, BREAKS, "", &part);) {
+			const char *name = basename(part.text);
+
+			/* Sites' wrappers have names such as mympirun. */
+			script->names_launcher |= user_file_is_one_of(name, MPI_LAUNCHERS) ||
+						  strstr(name, "mpirun") || strstr(name, "mpiexec");
+			script->names_ssh |= user_file_is(name, "@(ssh|rsh|^slurm)");
+			script->changes_libraries |= user_file_is(name, LIBRARY_CHANGER);
+			script->raises_memlock |= follows_memlock && user_file_is(name, MEMLOCK_VALUE);
+			follows_memlock = sets_limits && user_file_is(name, MEMLOCK_OPTION);
+			sets_limits |= user_file_is(name, "?(u|pr)limit");
+		}
+	}
 }

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "settings/user_file.h"
-#include "util/file.h"
-#include "util/macros.h"
+#include "util/array.h"
 #include "util/text.h"
 
 #define LOADER_CACHE_LIMIT (16 << 20)
@@ -58,7 +57,7 @@ static const struct {
 	{ LIBRARY_NVSHMEM, "HOME", "", "/.nvshmem.conf" },
 };
 
-struct search {
+struct reading {
 	enum library library;
 	struct settings *found; /* in earlier files */
 	struct variables in_file;
@@ -87,98 +86,107 @@ static char *copy_value(const char *value, const char *ends)
 	return strndup(value, length);
 }
 
-static void take_setting(struct search *search, const char *text, const char *ends)
+static void take_setting(struct reading *reading, const char *text, const char *ends)
 {
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
 		const struct variable_info *info = &variable_table[variable];
-		const char *value = info->library == search->library ? after_name(text, info->name) : NULL;
+		const char *value = info->library == reading->library ? after_name(text, info->name) : NULL;
 
 		if (value) {
-			free(search->in_file.values[variable]);
-			search->in_file.values[variable] = copy_value(value, ends);
+			free(reading->in_file.values[variable]);
+			reading->in_file.values[variable] = copy_value(value, ends);
 		}
 	}
-	for (const struct conflict *rival = variable_conflicts; rival->name; rival++)
-		if (variable_table[rival->of].library == search->library && after_name(text, rival->name))
-			search->found->has_conflict[rival->of] = true;
+	for_each_conflict(conflict)
+		if (variable_table[conflict->with].library == reading->library && after_name(text, conflict->name))
+			reading->found->has_conflict[conflict->with] = true;
 }
 
 /* A line is "name = value", or a tune file's row of "--mca name value" and "-x NAME=value". */
-static void search_line(struct search *search, char *line)
+static void search_line(struct reading *reading, char *line)
 {
 	line[strcspn(line, "#")] = '\0';
 	line += strspn(line, BLANKS);
 	if (*line)
-		take_setting(search, line, "");
+		take_setting(reading, line, "");
 	for (const char *option = *line == '-' ? line : NULL; option; option = strchr(option, '-')) {
 		option += strcspn(option, BLANKS);
 		option += strspn(option, BLANKS);
-		take_setting(search, option, BLANKS);
+		take_setting(reading, option, BLANKS);
 	}
 }
 
-static void keep_values(struct search *search, const char *path)
+static void keep_values(struct reading *reading, const char *path)
 {
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
-		const char *value = search->in_file.values[variable];
+		const char *value = reading->in_file.values[variable];
 
-		if (!value || search->found->variables.values[variable])
+		if (!value || reading->found->variables.values[variable])
 			continue;
 		if (strlen(value) > SETTINGS_VALUE_LIMIT) {
-			search->failed = true;
-			error_set(search->error, "\"%.*s\" gives %s a value past the limit of %d KiB", SHOWN_PATH,
+			reading->failed = true;
+			error_set(reading->error, "\"%.*s\" gives %s a value past the limit of %d KiB", SHOWN_PATH,
 				  path, variable_table[variable].name, SETTINGS_VALUE_LIMIT >> 10);
 		}
-		variable_set(&search->found->variables, variable, value);
-		search->found->final[variable] = strcmp(basename(path), OVERRIDES) == 0;
+		variable_set(&reading->found->variables, variable, value);
+		reading->found->final[variable] = strcmp(basename(path), OVERRIDES) == 0;
 	}
-	variable_clear_all(&search->in_file);
+	variable_clear_all(&reading->in_file);
 }
 
-static void search_file(struct search *search, const char *path)
+static void search_file(struct reading *reading, const char *path)
 {
 	char *text;
 
-	if (search->failed || !user_file_mode(path, search->error))
+	if (reading->failed || !user_file_mode(path, reading->error))
 		return;
-	search->failed = user_file_read(path, SETTINGS_FILE_LIMIT, &text, search->error) < 0;
+	reading->failed = user_file_read(path, SETTINGS_FILE_LIMIT, &text, reading->error) < 0;
 	for (char *rest = text; rest;)
-		search_line(search, strsep(&rest, "\n"));
+		search_line(reading, strsep(&rest, "\n"));
 	free(text);
-	keep_values(search, path);
+
+	/* Our NCCL_CONF_FILE would hide a user's ~/.nccl.conf, so that file is a conflict whatever is in it. */
+	reading->found->has_conflict[VAR_NCCL_FILE] |= user_file_is(path, "*/.[nr]ccl.conf");
+	keep_values(reading, path);
 }
 
-static void search_pattern(struct search *search, const char *pattern)
+int settings_read_site(const char *root, unsigned libraries, struct settings *settings, struct error *error)
 {
-	struct strings paths = { 0 };
+	struct reading reading = { .found = settings, .error = error };
+	struct path pattern;
 
-	if (!search->failed)
-		user_file_match(pattern, &paths, search->error);
-	for_each_string(path, &paths)
-		search_file(search, path);
-	free(paths.items);
-}
+	*settings = (struct settings){ 0 };
+	for (size_t i = 0; i < ARRAY_SIZE(site_files) && !reading.failed; i++) {
+		struct strings paths = { 0 };
 
-static void search_list(struct search *search, const char *list, const char *separators, const char *suffix)
-{
-	for (struct path path; user_file_next(&list, separators, suffix, &path);)
-		search_file(search, path.text);
+		reading.library = site_files[i].library;
+		if (libraries & 1U << reading.library &&
+		    text_format(pattern.text, PATH_MAX, "%s%s", root, site_files[i].pattern))
+			user_file_match(pattern.text, &paths, error);
+		for_each_string(path, &paths)
+			search_file(&reading, path);
+		free(paths.items);
+	}
+	return reading.failed ? -1 : 0;
 }
 
 int settings_read(char *const environment[], unsigned libraries, struct settings *settings, struct error *error)
 {
-	struct search search = { .found = settings, .error = error };
+	struct reading reading = { .found = settings, .error = error };
+	struct path path;
 
+	if (!environment)
+		return settings_read_site("", libraries, settings, error);
 	*settings = (struct settings){ 0 };
-	for (size_t i = 0; !environment && i < ARRAY_SIZE(site_files); i++)
-		if (libraries & 1U << (search.library = site_files[i].library))
-			search_pattern(&search, site_files[i].pattern);
-	for (size_t i = 0; environment && i < ARRAY_SIZE(job_files); i++)
-		if (libraries & 1U << (search.library = job_files[i].library))
-			search_list(&search,
-				    job_files[i].variable ? text_variable(environment, job_files[i].variable) : ".",
-				    job_files[i].separators, job_files[i].suffix);
-	return search.failed ? -1 : 0;
+	for (size_t i = 0; i < ARRAY_SIZE(job_files); i++) {
+		const char *list = job_files[i].variable ? text_variable(environment, job_files[i].variable) : ".";
+
+		reading.library = job_files[i].library;
+		while (libraries & 1U << reading.library &&
+		       user_file_next(&list, job_files[i].separators, job_files[i].suffix, &path))
+			search_file(&reading, path.text);
+	}
+	return reading.failed ? -1 : 0;
 }
 
 static bool has_nccl_plugin(const char *folders, const char *below, struct error *error)

@@ -7,6 +7,7 @@
 #include "model/variable.h"
 #include "util/error.h"
 
+#define ALL_LIBRARIES (~0U)
 #define SETTINGS_FILE_LIMIT (1 << 20)
 
 /* Of one value. Added to ours, it must still fit in a variable, or no program of the job could start. */
@@ -14,10 +15,14 @@
 
 /*
  * Reads the files of the libraries whose bits are given. With no environment those are the site's. With a job's,
- * they are the ones that it and the working folder lead to, which is for settings/job_files.h to do. Fails if a
- * file that a library would read is past a limit or gives an error. Either way the caller clears the variables.
+ * they are the ones that it and the working folder lead to, which only the child of job_files_read() may read.
+ * Fails if a file that a library would read is past a limit or gives an error. Either way the caller clears the
+ * variables.
  */
 int settings_read(char *const environment[], unsigned libraries, struct settings *settings, struct error *error);
+
+/* Likewise for the site's files below a root, such as a container image that is a folder. */
+int settings_read_site(const char *root, unsigned libraries, struct settings *settings, struct error *error);
 
 /* Whether NCCL or RCCL would find a network plugin, by the job's library path or by the system's. */
 bool settings_find_nccl_plugin(char *const environment[], struct error *error);

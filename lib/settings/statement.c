@@ -1,21 +1,20 @@
 #include "settings/statement.h"
 
-#include <argz.h>
 #include <envz.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/macros.h"
+#include "util/array.h"
 #include "util/text.h"
 
 #define SCOPE_LIMIT (64 << 10) /* so that a script of nothing but assignments is still quick to read */
 #define DEEPEST_CALL 8
 #define SPACE " \t\r\n"
 
-/* Ours, and those whose output the usual ~/.bashrc runs. */
+/* Commands whose output is safe to eval: our own, and those in the usual ~/.bashrc. */
 #define HARMLESS_COMMANDS "?(*[ /])@(ib-check env|dircolors|lesspipe|ssh-agent)[ )`]*"
-#define FINDING_A_PROGRAM "@(which|command -v|type -p) +([-_.+[:alnum:]])[)`]"
+#define TCL_CONTROL "@(if|then|else?(if)|for?(each)|while|catch|proc)" /* whose braces hold code, not text */
+#define FINDING_A_FILE "@(which|command -v|type -p|realpath|readlink -[efm]) +([! |;])[)`]"
 
 struct reader {
 	const char *at;
@@ -24,16 +23,16 @@ struct reader {
 	struct statement *statement;
 	char word[PATH_MAX];
 	size_t length;
+	int depth;   /* of expansions within expansions */
 	bool splits; /* a value that is filled in here is split at its blanks */
 };
 
-const char *statement_lookup(const struct scope *scope, const char *name)
+static const char *lookup(const struct scope *scope, const char *name)
 {
-	const char *value = envz_get(scope->values, scope->size, name);
-
-	if (!value && scope->outer)
-		value = envz_get(scope->outer->values, scope->outer->size, name);
-	return value ? value : text_variable(scope->environment, name);
+	for (; !envz_get(scope->values, scope->size, name); scope = scope->outer)
+		if (!scope->outer)
+			return text_variable(scope->environment, name);
+	return envz_get(scope->values, scope->size, name);
 }
 
 void statement_assign(struct scope *scope, const char *name, const char *value, bool is_certain)
@@ -47,12 +46,7 @@ void statement_assign(struct scope *scope, const char *name, const char *value, 
 
 const char *statement_word(const struct statement *statement, const char *word)
 {
-	return argz_next(statement->words, statement->size, word);
-}
-
-bool statement_word_is(const char *word, const char *words)
-{
-	return word && text_list_has(words, word, strlen(word));
+	return argz_next(statement->words.items, statement->words.size, word);
 }
 
 static void add(struct reader *reader, const char *text, size_t length)
@@ -66,7 +60,7 @@ static void end_word(struct reader *reader)
 {
 	reader->word[reader->length] = '\0';
 	if (reader->length > 0)
-		argz_add(&reader->statement->words, &reader->statement->size, reader->word);
+		argz_add(&reader->statement->words.items, &reader->statement->words.size, reader->word);
 	reader->length = 0;
 }
 
@@ -83,11 +77,6 @@ static void add_value(struct reader *reader, const char *value, size_t length)
 static void add_or_unknown(struct reader *reader, const char *value)
 {
 	add_value(reader, value ? value : UNKNOWN, strlen(value ? value : UNKNOWN));
-}
-
-static bool is_in_assignment(const struct reader *reader)
-{
-	return memchr(reader->word, '=', reader->length);
 }
 
 static bool take(struct reader *reader, const char *text)
@@ -117,46 +106,69 @@ static const char *take_variable(struct reader *reader)
 
 	text_format(name, sizeof(name), "%.*s", (int)MIN(length, sizeof(name)), reader->at);
 	reader->at += length;
-	return length > 0 ? statement_lookup(reader->scope, name) : NULL;
+	return length > 0 ? lookup(reader->scope, name) : NULL;
 }
 
-/* Goes past the bracket that closes one which has just been read, or to the line's end. */
+/* Goes past the bracket that closes the one just read. In a shell it stops at the line's end, as quotes do. */
 static void skip_bracket(struct reader *reader, char opening, char closing)
 {
-	for (int depth = 1; depth > 0 && *reader->at && *reader->at != '\n'; reader->at++)
+	for (int depth = 1; depth > 0 && *reader->at && (*reader->at != '\n' || reader->syntax != SYNTAX_SHELL);
+	     reader->at++)
 		depth += *reader->at == closing ? -1 : *reader->at == opening;
 }
 
-/* Of the shell's many forms, "${name}", "${name[@]}" and "${name:-plain text}" are worked out. */
-static void expand_braces(struct reader *reader)
+// NOLINTBEGIN(misc-no-recursion): as deep as DEEPEST_CALL
+static bool expand(struct reader *reader);
+
+/* Adds the text from `start` to the bracket that was just passed, without quotes and with variables filled in. */
+static void expand_inside(struct reader *reader, const char *start)
 {
-	const char *value = take_variable(reader);
+	const char *end = reader->at;
 
-	if (take(reader, "[@]"))
-		reader->splits = !is_in_assignment(reader);
-	bool has_default = take(reader, ":-") || take(reader, "-") || take(reader, ":=");
-	size_t length = strcspn(reader->at, "}$`\"'\n");
-
-	if (!value && has_default && reader->at[length] == '}')
-		add_value(reader, reader->at, length);
-	else
-		add_or_unknown(reader, has_default || *reader->at == '}' ? value : NULL);
-	skip_bracket(reader, '{', '}');
+	reader->depth++;
+	for (reader->at = start; reader->at < end - 1;)
+		if (!expand(reader) && !strchr("\"'", *reader->at++))
+			add_value(reader, reader->at - 1, 1);
+	reader->depth--;
+	reader->at = end;
 }
 
-/* Goes past a command, and adds what stands for its output, which is nothing if that is known not to matter. */
+/* Of the shell's many forms, "${name}" and "${name:-default}" are worked out. An argument gets only plain text. */
+static void expand_braces(struct reader *reader)
+{
+	bool is_argument = strspn(reader->at, "0123456789") > 0;
+	const char *value = take_variable(reader);
+	bool has_default = take(reader, ":-") || take(reader, "-") || take(reader, ":=");
+	const char *rest = reader->at;
+
+	skip_bracket(reader, '{', '}');
+	if (!value && has_default && reader->depth < DEEPEST_CALL &&
+	    (!is_argument || rest[strcspn(rest, "}$`\n")] == '}'))
+		expand_inside(reader, rest);
+	else
+		add_or_unknown(reader, has_default || *rest == '}' ? value : NULL);
+}
+
+/* Keeps an inner command for the caller, and adds UNKNOWN for its output, or nothing if that is harmless. */
 static void expand_output(struct reader *reader, char opening, char closing)
 {
 	const char *start = reader->at;
 	char command[256];
 
 	skip_bracket(reader, opening, closing);
-	text_format(command, sizeof(command), "%.*s", (int)(reader->at - start), start);
-	const char *last_word = strrchr(command, ' ');
+	char *inner =
+		strndup(start, (size_t)(reader->at - start) - (reader->at[-1] == closing && reader->at > start));
 
-	if (fnmatch(FINDING_A_PROGRAM, command, FNM_EXTMATCH) == 0)
-		add(reader, last_word + 1, strcspn(last_word + 1, ")`"));
-	else if (fnmatch(HARMLESS_COMMANDS, command, FNM_EXTMATCH) != 0)
+	if (inner && *inner != '(') /* which is arithmetic */
+		argz_add(&reader->statement->inner.items, &reader->statement->inner.size, inner);
+	free(inner);
+	bool is_whole = text_format(command, sizeof(command), "%.*s", (int)(reader->at - start), start);
+
+	if (is_whole && reader->depth < DEEPEST_CALL && user_file_is(command, FINDING_A_FILE))
+		expand_inside(reader, start + (strrchr(command, ' ') + 1 - command));
+	else if (user_file_is(command, "pwd?( -[LP])[)`]"))
+		add_or_unknown(reader, lookup(reader->scope, "PWD"));
+	else if (!user_file_is(command, HARMLESS_COMMANDS))
 		add_or_unknown(reader, NULL);
 }
 
@@ -169,66 +181,54 @@ static bool expand(struct reader *reader)
 		add_or_unknown(reader, take_variable(reader));
 		skip_bracket(reader, '(', ')');
 	} else if (reader->syntax == SYNTAX_TCL && take(reader, "[")) {
-		add_or_unknown(reader, NULL);
-		skip_bracket(reader, '[', ']');
+		expand_output(reader, '[', ']');
 	} else if (take(reader, "$(")) {
 		expand_output(reader, '(', ')');
-	} else if (take(reader, "`")) {
+	} else if (reader->syntax == SYNTAX_SHELL && take(reader, "`")) {
 		expand_output(reader, '`', '`');
 	} else if (take(reader, "$")) {
 		add_or_unknown(reader, take_variable(reader));
 	} else if (text_after(reader->at, "~/") && take(reader, "~")) {
-		add_or_unknown(reader, statement_lookup(reader->scope, "HOME"));
+		add_or_unknown(reader, lookup(reader->scope, "HOME"));
 	} else {
 		return false;
 	}
 	return true;
 }
+// NOLINTEND(misc-no-recursion)
 
-/* Reads an array's items and its closing bracket, as one value with blanks. */
-static void read_items(struct reader *reader)
+/* Reads a name, a line's continuation or an expansion. Returns false if none stands here. */
+static bool take_part(struct reader *reader, char quote)
 {
-	while (*reader->at && !take(reader, ")")) {
-		if (*reader->at == '#' && strchr(SPACE, reader->at[-1]))
-			reader->at += strcspn(reader->at, "\n");
-		else if (strchr("\"'\\", *reader->at))
-			reader->at++;
-		else if (!expand(reader))
-			add(reader, reader->at++, 1);
-	}
+	reader->splits = reader->syntax == SYNTAX_SHELL && !quote && !memchr(reader->word, '=', reader->length);
+	return take_letters(reader) || take(reader, "\\\n") || take(reader, "\\\r\n") ||
+	       (quote != '\'' && expand(reader));
 }
 
-/* Makes "name+=more" and "name=(a b)" into plain assignments. Returns false if neither follows the word. */
-static bool take_assignment(struct reader *reader)
+/* Goes past Tcl's braces if they hold text, such as a module's help. Returns false if they hold code. */
+static bool skip_tcl_text(struct reader *reader)
 {
-	bool appends = take(reader, "+=");
+	end_word(reader);
+	const char *command = statement_word(reader->statement, NULL);
 
-	if (!appends && !(text_after(reader->at, "=(") && take(reader, "=")))
+	if (!command || user_file_is(command, TCL_CONTROL))
 		return false;
-	reader->word[reader->length] = '\0';
-	const char *old = appends ? statement_lookup(reader->scope, reader->word) : NULL;
+	const char *start = reader->at;
 
-	reader->splits = false;
-	add(reader, "=", 1);
-	add_or_unknown(reader, old ? old : "");
-	if (take(reader, "(")) {
-		add(reader, " ", old ? 1 : 0);
-		read_items(reader);
-	}
+	skip_bracket(reader, '{', '}');
+	add(reader, start, (size_t)(reader->at - start) - (reader->at[-1] == '}'));
 	return true;
 }
 
-/* Reads what has more than one letter. Returns false if no such thing stands here. */
-static bool take_part(struct reader *reader, char quote)
+/* A shell's quote ends with its line here, or an apostrophe in a here-document would hide all that follows. */
+static bool ends_command(char letter, char quote, bool is_tcl)
 {
-	reader->splits = reader->syntax == SYNTAX_SHELL && !quote && !is_in_assignment(reader);
-	return (reader->splits && take_assignment(reader)) || take_letters(reader) || take(reader, "\\\n") ||
-	       take(reader, "\\\r\n") || (quote != '\'' && expand(reader));
+	return quote ? letter == '\n' && !is_tcl : strchr(is_tcl ? "\n;{}" : "\n;&|()<>", letter) != NULL;
 }
 
-/* A quote ends with its line, or an apostrophe in a here-document would hide all that follows. */
 static void read_command(struct reader *reader)
 {
+	bool is_tcl = reader->syntax == SYNTAX_TCL;
 	char quote = '\0';
 
 	while (*reader->at) {
@@ -238,11 +238,13 @@ static void read_command(struct reader *reader)
 
 		if (!quote && letter == '>' && reader->length == 1)
 			reader->length = 0; /* the "2" of "2>" */
-		if (letter == '\n' || (!quote && strchr(";&|()<>", letter)))
+		if (is_tcl && !quote && letter == '{' && skip_tcl_text(reader))
+			continue;
+		if (ends_command(letter, quote, is_tcl))
 			break;
 		if (letter == '\\' && quote != '\'' && *reader->at)
 			add(reader, reader->at++, 1);
-		else if (quote ? letter == quote : letter == '"' || letter == '\'')
+		else if (quote ? letter == quote : letter == '"' || (letter == '\'' && !is_tcl))
 			quote = quote ? '\0' : letter;
 		else if (!quote && letter == '#' && reader->length == 0)
 			reader->at += strcspn(reader->at, "\n");
@@ -307,42 +309,53 @@ static void read_lua_value(struct reader *reader, int depth)
 		} else if (take(reader, "os.getenv(\"") || take(reader, "os.getenv('")) {
 			add_or_unknown(reader, take_variable(reader));
 			skip_bracket(reader, '(', ')');
-		} else if (take(reader, "atleast(") || take(reader, "between(") || take(reader, "latest(")) {
-			take_lua_string(reader);
-			add(reader, "@", 1); /* as Environment Modules writes a choice of versions */
-			skip_bracket(reader, '(', ')');
 		} else {
 			const char *value = take_variable(reader), *end = reader->at;
 
-			while (reader->at[0] == '.' && reader->at[1] != '.')
-				reader->at += 1 + strspn(reader->at + 1, NAME_LETTERS);
-			if (take(reader, "("))
-				skip_bracket(reader, '(', ')');
+			while (strspn(reader->at, ".:(") > 0 && !text_after(reader->at, ".."))
+				if (*reader->at++ == '(')
+					skip_bracket(reader, '(', ')');
+				else
+					take_variable(reader);
 			add_or_unknown(reader, reader->at == end ? value : NULL);
 		}
 	} while (take_lua(reader, ".."));
 }
 
-/* Anything but a call or an assignment gives a statement with no words. */
+/*
+ * Anything but a call or an assignment gives a statement with no words. It goes past the name only, so that the
+ * calls among the arguments are statements too.
+ */
 static void read_lua(struct reader *reader)
 {
 	if (take_lua_string(reader))
 		return;
-	size_t length = strspn(reader->at, NAME_LETTERS);
+	reader->statement->starts_with = *reader->at;
+	if (!take_letters(reader)) {
+		reader->at += *reader->at != '\0';
+		return;
+	}
+	const char *after_name = reader->at, *next = after_name + strspn(after_name, SPACE);
 
-	add(reader, reader->at, length);
-	reader->at += length > 0 ? length : *reader->at != '\0';
-	if (length > 0 && (take_lua(reader, "(") || take(reader, "{"))) {
+	if (take_lua(reader, "(") || take(reader, "{") || strspn(next, "\"'") > 0 || text_after(next, "[[")) {
 		do {
 			end_word(reader);
 			read_lua_value(reader, 0);
 		} while (take_lua(reader, ","));
 		end_word(reader);
-	} else if (length > 0 && !take(reader, "==") && take(reader, "=")) {
+	} else if (!take(reader, "==") && take(reader, "=")) {
 		add(reader, "=", 1);
 		read_lua_value(reader, 0);
 		end_word(reader);
 	}
+	reader->at = after_name;
+}
+
+void statement_clear(struct statement *statement)
+{
+	free(statement->words.items);
+	free(statement->inner.items);
+	*statement = (struct statement){ 0 };
 }
 
 bool statement_next(const char *text, const char **at, enum syntax syntax, const struct scope *scope,
@@ -350,26 +363,26 @@ bool statement_next(const char *text, const char **at, enum syntax syntax, const
 {
 	struct reader reader;
 
-	free(statement->words);
-	*statement = (struct statement){ 0 };
+	statement_clear(statement);
 	if (!**at)
 		return false;
 	statement->starts_line = (*at == text || (*at)[-1] == '\n') && !strchr(SPACE, **at);
+	statement->starts_with = (*at)[strspn(*at, SPACE)];
 	if (*at != text)
 		statement->follows = (*at)[-1];
 
-	/* Member by member, as clearing the word for each line of a long script would be most of the work. */
+	/* No initializer: zeroing the word's buffer for each line would be most of a long script's time. */
 	reader.at = *at;
 	reader.syntax = syntax;
 	reader.scope = scope;
 	reader.statement = statement;
 	reader.length = 0;
+	reader.depth = 0;
 	reader.splits = false;
 	if (syntax == SYNTAX_LUA)
 		read_lua(&reader);
 	else
 		read_command(&reader);
-	statement->has_dollar = memchr(*at, '$', (size_t)(reader.at - *at));
 	*at = reader.at;
 	return true;
 }

@@ -2,12 +2,24 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "util/text.h"
+
+bool user_file_is(const char *word, const char *pattern)
+{
+	return word && fnmatch(pattern, word, FNM_EXTMATCH) == 0;
+}
+
+bool user_file_is_one_of(const char *word, const char *programs)
+{
+	const char *name = basename(word);
+
+	return text_list_has(programs, name, strcspn(name, "."));
+}
 
 bool user_file_next(const char **list, const char *separators, const char *suffix, struct path *path)
 {
@@ -34,14 +46,11 @@ mode_t user_file_mode(const char *path, struct error *error)
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_mode : 0;
 }
 
-bool user_file_starts_as_script(const char *path)
+bool user_file_starts_with(const char *path, const char *text)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-	char start[2];
-	bool is_script = fd >= 0 && read(fd, start, 2) == 2 && memcmp(start, "#!", 2) == 0;
+	char start[64] = "";
 
-	file_close(fd);
-	return is_script;
+	return file_read_start(AT_FDCWD, path, start, sizeof(start) - 1) > 0 && text_after(start, text);
 }
 
 int user_file_read(const char *path, size_t limit, char **text, struct error *error)

@@ -5,8 +5,16 @@
 
 #include "util/file.h"
 
-/* So much of a path goes into a message. */
+/* The most bytes of a path that a message shows. */
 #define SHOWN_PATH 300
+
+#define SCRIPT_LIMIT (4 << 20) /* Slurm's own, by default */
+
+/* Whether a word, which may be NULL, matches a pattern in the extended syntax of ksh. */
+bool user_file_is(const char *word, const char *pattern);
+
+/* Whether the word names one of a list of programs, whatever its folder and suffix: "/usr/bin/mpiexec.hydra". */
+bool user_file_is_one_of(const char *word, const char *programs);
 
 /* Takes the next path from a list, which may be NULL, and adds the suffix. Returns false at the list's end. */
 bool user_file_next(const char **list, const char *separators, const char *suffix, struct path *path);
@@ -17,8 +25,8 @@ bool user_file_next(const char **list, const char *separators, const char *suffi
  */
 mode_t user_file_mode(const char *path, struct error *error);
 
-/* Whether a regular file starts with "#!". */
-bool user_file_starts_as_script(const char *path);
+/* Whether a regular file starts with a short text, such as "#!". */
+bool user_file_starts_with(const char *path, const char *text);
 
 /* Gives the text to free, or NULL. A file that the user may not read is no failure, as the job cannot either. */
 int user_file_read(const char *path, size_t limit, char **text, struct error *error);
