@@ -2,9 +2,6 @@
 
 #include <infiniband/mad.h>
 #include <inttypes.h>
-#include <string.h>
-
-#include "util/macros.h"
 
 #define MELLANOX_OUI 0x0002c9
 #define MELLANOX_PCI 0x15b30000U
@@ -59,7 +56,7 @@ struct abilities decode_abilities(uint8_t *answer)
 	};
 }
 
-static unsigned widest(unsigned mask)
+unsigned decode_widest(unsigned mask)
 {
 	static const struct {
 		unsigned bit, lanes;
@@ -106,7 +103,7 @@ struct port_info decode_port(uint8_t *answer, struct abilities abilities)
 	};
 
 	if (info.state > STATE_DOWN)
-		info.rate = link_rate(widest(mad_get_field(answer, 0, IB_PORT_LINK_WIDTH_ACTIVE_F)),
+		info.rate = link_rate(decode_widest(mad_get_field(answer, 0, IB_PORT_LINK_WIDTH_ACTIVE_F)),
 				      speed_of(answer, abilities));
 	return info;
 }
@@ -121,11 +118,6 @@ void decode_counters(uint8_t *answer, int64_t counters[COUNTER_COUNT])
 
 	for (int counter = 0; counter < COUNTER_COUNT; counter++)
 		counters[counter] = mad_get_field(answer, 0, fields[counter]);
-}
-
-unsigned decode_enabled_lanes(unsigned widths, unsigned other_widths)
-{
-	return widest(widths & other_widths);
 }
 
 bool decode_name(const uint8_t *answer, uint64_t guid, char name[LABEL_SIZE])

@@ -1,4 +1,4 @@
-/* What the attributes in an answer mean. Each is 64 bytes from another machine, and may hold anything. */
+/* Decodes the answers to MADs. Each is 64 bytes from another machine, and is not trusted. */
 #pragma once
 
 #include "model/port_query.h"
@@ -42,12 +42,12 @@ struct abilities decode_abilities(uint8_t *answer);
 struct port_info decode_port(uint8_t *answer, struct abilities abilities);
 void decode_counters(uint8_t *answer, int64_t counters[COUNTER_COUNT]);
 
-/* The widest that is in both ends' masks, or 0. */
-unsigned decode_enabled_lanes(unsigned widths, unsigned other_widths);
+/* The lanes of the widest link in a mask of widths, or 0. */
+unsigned decode_widest(unsigned mask);
 
 /*
- * Makes a name of a node description, which may be NULL: clean text without a semicolon. One that would not tell
- * the node from others gives way to its GUID, and false is returned.
+ * Makes a name of a node description, which may be NULL: clean text without a semicolon. For an empty description,
+ * or the maker's default, it gives the GUID and returns false.
  */
 bool decode_name(const uint8_t *answer, uint64_t guid, char name[LABEL_SIZE]);
 

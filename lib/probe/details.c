@@ -3,19 +3,16 @@
 
 #include <arpa/inet.h>
 #include <ifaddrs.h>
-#include <string.h>
-
-#include "probe/values.h"
 
 #define SLOTS_FOLDER "sys/bus/pci/slots"
 #define GID_HALF 19 /* "fe80:0000:0000:0000" */
 
-static void read_labels(const struct reader *reader)
+static void read_labels(const struct device *device)
 {
-	struct adapter *adapter = reader->device.adapter;
+	struct adapter *adapter = device->adapter;
 	unsigned char vpd[VPD_READ_SIZE];
 	ssize_t length =
-		sysfs_read_bytes(&reader->device, file_path(reader->entry->physical, "vpd").text, vpd, sizeof(vpd));
+		sysfs_bytes(device->folder, adapter, file_path(device->physical, "vpd").text, vpd, sizeof(vpd));
 
 	if (length <= 0)
 		return;
@@ -23,36 +20,24 @@ static void read_labels(const struct reader *reader)
 	values_vpd_field(vpd, (size_t)length, "PN", adapter->part_number, sizeof(adapter->part_number));
 }
 
-/*
- * A card with a PCIe switch of its own is not at its slot's address, but below it. The nearest slot is the card's.
- */
-static void find_slot(const struct reader *reader)
+/* The slot is the nearest one above the adapter, as a card may have a PCIe switch of its own in between. */
+static void find_slot(const struct device *device)
 {
-	struct adapter *adapter = reader->device.adapter;
-	struct device root = { .folder = reader->probing->root };
-	struct path way = sysfs_link(reader->probing->devices.folder, reader->entry->folder_name);
+	struct adapter *adapter = device->adapter;
+	int root = device->probing->root;
+	struct path way = sysfs_link(device->probing->class, device->folder_name);
 	const char *nearest = way.text;
-	struct dirent **slots;
-	int count = sysfs_list(root.folder, SLOTS_FOLDER, &slots);
 
-	for (int i = 0; i < count; i++) {
-		struct attribute address = sysfs_read(&root, SLOTS_FOLDER "/%s/address", slots[i]->d_name);
+	for_each_entry(slot, root, SLOTS_FOLDER, NULL) {
+		struct attribute address = sysfs_read(root, NULL, SLOTS_FOLDER "/%s/address", slot.name);
 		const char *at = address.text[0] ? strstr(way.text, file_path("", address.text).text) : NULL;
 
 		if (at && at > nearest) {
 			nearest = at;
-			text_clean(adapter->slot, sizeof(adapter->slot), slots[i]->d_name);
+			text_clean(adapter->slot, sizeof(adapter->slot), slot.name);
 		}
 	}
-	sysfs_free_list(slots, count);
 }
-
-/* An address of either family, as it stands in a GID. */
-struct address {
-	int family;
-	size_t size;
-	unsigned char bytes[sizeof(struct in6_addr)];
-};
 
 static const unsigned char *bytes_of(const struct sockaddr *socket)
 {
@@ -62,93 +47,101 @@ static const unsigned char *bytes_of(const struct sockaddr *socket)
 }
 
 /* sysfs has no netmasks. For an address that is not this machine's, as in a copied tree, the usual one is taken. */
-static unsigned prefix_length(const struct address *address)
+static unsigned prefix_length(int family, const unsigned char *address, size_t size)
 {
-	unsigned length = address->family == AF_INET ? 24 : 64;
+	unsigned length = family == AF_INET ? 24 : 64;
 	struct ifaddrs *interfaces;
 
 	if (getifaddrs(&interfaces) < 0)
 		return length;
 	for (const struct ifaddrs *each = interfaces; each; each = each->ifa_next) {
-		if (!each->ifa_addr || !each->ifa_netmask || each->ifa_addr->sa_family != address->family ||
-		    memcmp(bytes_of(each->ifa_addr), address->bytes, address->size) != 0)
+		if (!each->ifa_addr || !each->ifa_netmask || each->ifa_addr->sa_family != family ||
+		    memcmp(bytes_of(each->ifa_addr), address, size) != 0)
 			continue;
 		length = 0;
-		for (size_t i = 0; i < address->size; i++)
+		for (size_t i = 0; i < size; i++)
 			length += (unsigned)__builtin_popcount(bytes_of(each->ifa_netmask)[i]);
 	}
 	freeifaddrs(interfaces);
 	return length;
 }
 
-static void write_subnet(struct address address, char subnet[SUBNET_SIZE])
+/* An IPv4 address is the last four bytes of its GID. */
+static void write_subnet(struct in6_addr gid, char subnet[SUBNET_SIZE])
 {
-	unsigned length = prefix_length(&address);
+	int family = IN6_IS_ADDR_V4MAPPED(&gid) ? AF_INET : AF_INET6;
+	size_t size = family == AF_INET ? sizeof(struct in_addr) : sizeof(gid);
+	unsigned char *address = gid.s6_addr + sizeof(gid) - size;
+	unsigned length = prefix_length(family, address, size);
 	char text[INET6_ADDRSTRLEN];
 
-	for (unsigned bit = length; bit < 8 * address.size; bit++)
-		address.bytes[bit / 8] &= (unsigned char)~(0x80U >> bit % 8);
-	if (inet_ntop(address.family, address.bytes, text, sizeof(text)))
+	for (unsigned bit = length; bit < 8 * size; bit++)
+		address[bit / 8] &= (unsigned char)~(0x80U >> bit % 8);
+	if (inet_ntop(family, address, text, sizeof(text)))
 		text_format(subnet, SUBNET_SIZE, "%s/%u", text, length);
 }
 
-/* Of the port's first IPv4 address, or else of its first. */
+/* Goes by the port's first IPv4 address, or else by its first IPv6 address. */
 static void find_ip_subnet(const struct device *device, struct port *port)
 {
-	struct address address = { 0 };
+	struct in6_addr gid, chosen = IN6ADDR_ANY_INIT;
 
-	for (unsigned index = 0; index < port->gids.known && address.family != AF_INET; index++) {
-		struct in6_addr gid;
-
-		if (!(port->gids.addressed >> index & 1) ||
-		    inet_pton(AF_INET6, sysfs_read(device, "ports/%u/gids/%u", port->number, index).text, &gid) !=
-			    1)
-			continue;
-		if (IN6_IS_ADDR_V4MAPPED(&gid))
-			address = (struct address){ AF_INET, sizeof(struct in_addr), { 0 } };
-		else if (!address.family)
-			address = (struct address){ AF_INET6, sizeof(gid), { 0 } };
-		else
-			continue;
-		memcpy(address.bytes, gid.s6_addr + sizeof(gid) - address.size, address.size);
-	}
-	if (address.family)
-		write_subnet(address, port->subnet);
+	for (unsigned index = 0; index < port->gids.known && !IN6_IS_ADDR_V4MAPPED(&chosen); index++)
+		if (port->gids.addressed >> index & 1 &&
+		    inet_pton(AF_INET6, device_read(device, "ports/%u/gids/%u", port->number, index).text, &gid) ==
+			    1 &&
+		    (IN6_IS_ADDR_V4MAPPED(&gid) || IN6_IS_ADDR_UNSPECIFIED(&chosen)))
+			chosen = gid;
+	if (!IN6_IS_ADDR_UNSPECIFIED(&chosen))
+		write_subnet(chosen, port->subnet);
 }
 
-/* The first GID is the subnet's prefix and the port's GUID. On Ethernet, that holds of a link-local one. */
-static void read_port(const struct reader *reader, struct port *port)
+/* The subnet manager fills the table, and may leave gaps. A key's top bit only says that it is a full member. */
+static void read_pkeys(const struct device *device, struct port *port)
 {
-	struct attribute gid = sysfs_read(&reader->device, "ports/%u/gids/0", port->number);
+	for (unsigned index = 0; index < MAX_PKEYS; index++) {
+		unsigned long key =
+			strtoul(device_read(device, "ports/%u/pkeys/%u", port->number, index).text, NULL, 16);
+
+		if (key & 0x7fff)
+			text_append(port->pkeys, sizeof(port->pkeys), "%s0x%04lx", port->pkeys[0] ? "," : "",
+				    key & 0xffff);
+	}
+}
+
+/* The first GID is the subnet's prefix and the port's GUID. On Ethernet, only a link-local one has the GUID. */
+static void read_port(const struct device *device, struct port *port)
+{
+	struct attribute gid = device_read(device, "ports/%u/gids/0", port->number);
 	bool infiniband = port->layer == LAYER_INFINIBAND;
 	bool is_whole = strlen(gid.text) == 2 * GID_HALF + 1 && values_gid_is_filled(gid.text + GID_HALF);
 
 	if (is_whole && (infiniband || !values_gid_is_address(gid.text)))
 		text_clean(port->guid, sizeof(port->guid), gid.text + GID_HALF + 1);
-	else if (reader->entry->port_count == 1)
-		text_copy(port->guid, sizeof(port->guid), reader->device.adapter->guid);
+	else if (device->port_count == 1)
+		text_copy(port->guid, sizeof(port->guid), device->adapter->guid);
 
 	/* Until a subnet manager has set it, the prefix is the default. */
 	if (is_whole && infiniband && port->state == STATE_ACTIVE) {
 		gid.text[GID_HALF] = '\0';
 		text_clean(port->subnet, sizeof(port->subnet), gid.text);
 	}
-	find_ip_subnet(&reader->device, port);
+	if (infiniband && port->state == STATE_ACTIVE)
+		read_pkeys(device, port);
+	find_ip_subnet(device, port);
 	if (!port->netdev[0])
-		netdev_find(reader, port);
+		netdev_find(device, port);
 	if (port->netdev[0])
-		port->mtu = text_id(sysfs_read(&reader->netdevs, "%s/mtu", port->netdev).text);
+		port->mtu = text_id(netdev_read(device, port->netdev, "mtu").text);
 }
 
-void details_read(const struct reader *reader)
+void details_read(const struct device *device)
 {
-	const struct device *device = &reader->device;
-
-	for (struct port *port = device->ports; port < device->ports + device->adapter->port_count; port++)
+	for_each_port_of(port, device->probing->snapshot, device->adapter)
 		if (port->role != ROLE_IGNORED)
-			read_port(reader, port);
+			read_port(device, port);
 	if (device->adapter->role != ROLE_JUDGED)
 		return;
-	find_slot(reader);
-	read_labels(reader);
+	find_slot(device);
+	read_labels(device);
 }

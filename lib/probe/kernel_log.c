@@ -2,32 +2,30 @@
  * A record is a line "PRIORITY,NUMBER,MICROSECONDS,FLAGS;TEXT", and lines such as " DEVICE=+pci:0000:3b:00.0". The
  * kernel escapes line ends in the text, and gives what a program writes another facility than its own.
  */
-#include "probe/kernel_log.h"
+#include "probe/readers.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdio.h>
-#include <string.h>
 #include <syslog.h>
-
-#include "probe/readers.h"
-#include "util/file.h"
-#include "util/macros.h"
 
 #define LONGEST_RECORD 8192
 
-/* The log cannot be entered in the middle. This is time for some 200,000 records, more than most kernels keep. */
+/* The log can only be read from its start. This is time for some 200,000 records, more than most kernels keep. */
 #define LONGEST_READ (SECOND / 2)
 
-/* The words of mlx5, mlx4, hfi1, bnxt_re and the PCI core. The first that fits counts. */
+/* The driver asks for the slot's power as it loads, which takes minutes on a large machine. */
+#define BOOT_TIME (10 * MINUTE)
+
+/* The words of mlx5, mlx4, hfi1, bnxt_re, EFA, irdma and the PCI core. The first that fits counts. */
 static const struct {
 	const char *pattern;
 	enum incident incident;
 } texts[] = {
 	{ "*Cable error, High Temperature*", INCIDENT_HOT_MODULE },
 	{ "*QSFP cable temperature too high*", INCIDENT_HOT_MODULE },
-	{ "*High temperature on sensors with bit set * 0", INCIDENT_HOT_MODULE }, /* the last word has the chip's */
+	/* The last number is for the chip's sensors, so if it is 0, only a module is hot. */
+	{ "*High temperature on sensors with bit set * 0", INCIDENT_HOT_MODULE },
 	{ "*High temperature on sensors with bit set * 0x0*", INCIDENT_HOT_MODULE },
 	{ "*High temperature on sensors*", INCIDENT_HOT_CARD },
 	{ "*synd 0x*: High temperature*", INCIDENT_HOT_CARD },
@@ -40,12 +38,22 @@ static const struct {
 	{ "*PCIe Bus Error: severity=Uncorrect*", INCIDENT_BUS_FAILURE },
 	{ "*PCI slot is unavailable*", INCIDENT_BUS_FAILURE },
 	{ "*device's health compromised*", INCIDENT_CRASH },
-	{ "*Fatal error [125] detected*", INCIDENT_CRASH }, /* 3 and 4 also follow a reload or a reset */
+	{ "*Fatal error [125] detected*", INCIDENT_CRASH }, /* not 3 or 4, which a driver reload gives too */
 	{ "*Health issue observed, *severity([0-3])*", INCIDENT_CRASH },
 	{ "*Internal error detected*", INCIDENT_CRASH },
 	{ "*timeout. Will cause a leak of a command resource*", INCIDENT_TIMEOUT },
 	{ "*timed out (go bit not cleared)*", INCIDENT_TIMEOUT },
 	{ "*FW STALL Detected*", INCIDENT_TIMEOUT },
+	{ "*Wait for completion (polling) timeout*", INCIDENT_TIMEOUT },
+	{ "*didn't send any completion for admin cmd*", INCIDENT_TIMEOUT },
+	{ "*didn't receive any MSI-X interrupt for admin cmd*", INCIDENT_TIMEOUT },
+	{ "*Admin queue is closed*", INCIDENT_RESET },
+	{ "*Device isn't ready, *", INCIDENT_RESET },
+	{ "*Reset indication didn't turn o*", INCIDENT_RESET },
+	{ "*: Requesting a reset*", INCIDENT_RESET },
+	{ "*: critical PE Error*", INCIDENT_RESET },
+	{ "*: HMC Error*", INCIDENT_RESET },
+	{ "*: PE Push Error*", INCIDENT_RESET },
 	{ "*Detected insufficient power on the PCIe slot*", INCIDENT_SLOT_POWER },
 };
 
@@ -58,29 +66,31 @@ struct reading {
 	char text[512];	   /* of that record, if it is new and the kernel's own */
 };
 
-/* The address by which the history knows the adapter that a function serves, or NULL if it serves none. */
+/* The PCI address under which the history knows a function's adapter, or NULL if it belongs to none. */
 static const char *owner_of(const struct reading *reading, const char *pci)
 {
 	for_each_adapter(adapter, reading->snapshot) {
-		if (adapter->role != ROLE_JUDGED)
+		if (adapter->role != ROLE_JUDGED && adapter->role != ROLE_NO_PORTS)
 			continue;
 		if (strcmp(adapter->pci, pci) == 0 || strcmp(adapter->parent, pci) == 0)
 			return pci;
 		if (pci_is_second_function(reading->root, reading->snapshot, adapter, pci))
 			return snapshot_function_of(adapter);
 	}
-	for (unsigned i = 0; i < reading->history->adapter_count; i++)
-		if (strcmp(reading->history->adapters[i].key, pci) == 0)
+	for_each_in(memory, reading->history->adapters, reading->history->adapter_count)
+		if (strcmp(memory->key, pci) == 0)
 			return pci;
-	return NULL;
+	return snapshot_find_bare(reading->snapshot, pci) ? pci : NULL;
 }
 
-/* Until the log has been read, an entry's age holds the time of its record. */
+/* Until the log has been read, an entry's age is the time of its record. */
 static void enter(const struct reading *reading, const char *pci, enum incident incident)
 {
 	struct kernel_log *log = &reading->snapshot->log;
 	struct logged *entry = log->entries;
 
+	if (incident == INCIDENT_SLOT_POWER && reading->logged_at < BOOT_TIME)
+		incident = INCIDENT_SLOT_POWER_AT_BOOT;
 	while (entry < log->entries + log->count && (entry->incident != incident || strcmp(entry->pci, pci) != 0))
 		entry++;
 	if (entry == log->entries + MAX_LOGGED)
@@ -156,8 +166,9 @@ static bool has_got_worse(const struct port *port, const struct port_memory *pas
 {
 	if (port->state != STATE_ACTIVE)
 		return past->was_active && !past->is_down;
-	return port->rate.mbps < past->mbps || (past->last.at && link_rise(past->last.counters[COUNTER_LINK_DOWNED],
-									   port->counters[COUNTER_LINK_DOWNED]));
+	return port->rate.mbps < past->mbps ||
+	       (past->samples.last.at &&
+		link_rise(past->samples.last.counters[COUNTER_LINK_DOWNED], port->counters[COUNTER_LINK_DOWNED]));
 }
 
 bool kernel_log_is_due(const struct history *history, const struct snapshot *snapshot)
@@ -200,6 +211,6 @@ void kernel_log_read(const char *root, const struct history *history, struct sna
 	/* The log's clock may be ahead of ours. A record is as old as either of them says. */
 	int64_t now = MAX(reading.logged_at, clock_uptime());
 
-	for (struct logged *entry = log->entries; entry < log->entries + log->count; entry++)
+	for_each_in(entry, log->entries, log->count)
 		entry->age = MAX(now - entry->age, 0);
 }

@@ -7,8 +7,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "util/array.h"
 #include "util/clock.h"
-#include "util/macros.h"
 
 /* As opensm does. Subnet management has no flow control, so more would be dropped. */
 #define ON_THE_WIRE 4
@@ -51,11 +51,6 @@ struct mad mads_directed(const ib_dr_path_t *path, unsigned attribute, unsigned 
 	return (struct mad){ .route = ROUTE_DIRECTED, .to.drpath = *path, .attribute = attribute, .port = port };
 }
 
-struct mad mads_sm(unsigned lid)
-{
-	return (struct mad){ .route = ROUTE_BY_LID, .to.lid = (int)lid, .attribute = IB_ATTR_SMINFO };
-}
-
 struct mad mads_counters(unsigned lid, unsigned port)
 {
 	return (struct mad){
@@ -89,7 +84,7 @@ static bool send_query(struct mads *mads, struct flight *flight, int timeout)
 	       umad_send(mads->port, mads->agents[query->route], packet, IB_MAD_SIZE, timeout, 0) >= 0;
 }
 
-/* Sends the next try, or frees the place if none is left. */
+/* Sends the query again, or gives it up if it has had all its tries. */
 static void try_again(struct mads *mads, struct flight *flight, struct retry retry)
 {
 	if (flight->tries++ == retry.tries || !send_query(mads, flight, retry.timeout))

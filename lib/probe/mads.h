@@ -45,7 +45,6 @@ void mads_close(const struct mads *mads);
 
 /* Asks for an attribute of the node at the end of a path, or of one of its ports. */
 struct mad mads_directed(const ib_dr_path_t *path, unsigned attribute, unsigned port);
-struct mad mads_sm(unsigned lid);
 struct mad mads_counters(unsigned lid, unsigned port);
 
 /* Gives each query its outcome, keeping a few on the wire at a time. */

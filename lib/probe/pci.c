@@ -1,12 +1,6 @@
 /* The PCI side of adapters. */
 #include "probe/readers.h"
 
-#include <string.h>
-
-#include "probe/values.h"
-#include "util/file.h"
-#include "util/macros.h"
-
 #define MAX_HOPS 8
 #define VENDOR_NVIDIA 0x10de
 #define VENDOR_AMD 0x1002
@@ -22,10 +16,16 @@ enum pci_class {
 	CLASS_ACCELERATOR = 0x1200,	  /* AMD's MI300 */
 };
 
+/* Reads a number such as "0x15b3". Returns -1 if there is none. */
+static int64_t read_id(int folder, const char *function, const char *name)
+{
+	return text_number(sysfs_read(folder, NULL, "%s/%s", function, name).text, 16);
+}
+
 uint32_t pci_model(int folder, const char *function)
 {
-	int64_t vendor = sysfs_hex(folder, file_path(function, "vendor").text);
-	int64_t device = sysfs_hex(folder, file_path(function, "device").text);
+	int64_t vendor = read_id(folder, function, "vendor");
+	int64_t device = read_id(folder, function, "device");
 
 	return vendor < 0 || device < 0 ? 0 : (uint32_t)(vendor & 0xffff) << 16 | (uint32_t)(device & 0xffff);
 }
@@ -48,8 +48,9 @@ static bool has_adapter(const struct snapshot *snapshot, const char *address)
 	return false;
 }
 
-static void add_if_bare(int functions, const char *address, int64_t class, struct snapshot *snapshot)
+static void add_if_bare(int functions, const char *address, int64_t class, struct probing *probing)
 {
+	struct snapshot *snapshot = probing->snapshot;
 	bool infiniband = class == CLASS_INFINIBAND || class == CLASS_SERIAL_INFINIBAND;
 	bool either = class == CLASS_FABRIC || class == CLASS_OTHER_NETWORK;
 	char driver[LABEL_SIZE];
@@ -66,29 +67,22 @@ static void add_if_bare(int functions, const char *address, int64_t class, struc
 		.has_driver = driver[0] != '\0',
 		.passed_through = passes_through(driver),
 	};
+	probing->has_slingshot |= hardware_is_slingshot(bare.model);
 	bare.infiniband = infiniband || (either && !bare.has_netdev && hardware_module(bare.model));
 	text_copy(bare.pci, sizeof(bare.pci), address);
-	if (bare.infiniband || !bare.has_netdev)
+
+	/* A pod cannot tell whether such a card was meant for it. Its history tells of one that it has had. */
+	if ((bare.infiniband || !bare.has_netdev) && !sysfs_exists(probing->root, POD_MARK))
 		snapshot->bare[snapshot->bare_count++] = bare;
 }
 
 static void add_if_gpu(int functions, const char *address, struct probing *probing)
 {
-	int64_t vendor = sysfs_hex(functions, file_path(address, "vendor").text);
+	int64_t vendor = read_id(functions, address, "vendor");
 
 	probing->snapshot->gpu_count += vendor == VENDOR_NVIDIA;
-	if ((vendor == VENDOR_NVIDIA || vendor == VENDOR_AMD) && probing->gpus.count < MAX_GPUS)
-		text_copy(probing->gpus.pci[probing->gpus.count++], PCI_SIZE, address);
-}
-
-static void look_at_function(int functions, const char *address, struct probing *probing)
-{
-	int64_t class = sysfs_hex(functions, file_path(address, "class").text) / 0x100;
-
-	if ((class >= CLASS_FIRST_DISPLAY && class <= CLASS_LAST_DISPLAY) || class == CLASS_ACCELERATOR)
-		add_if_gpu(functions, address, probing);
-	else if (probing->snapshot->bare_count < MAX_BARE_FUNCTIONS)
-		add_if_bare(functions, address, class, probing->snapshot);
+	if ((vendor == VENDOR_NVIDIA || vendor == VENDOR_AMD) && probing->gpu_count < MAX_GPUS)
+		text_copy(probing->gpus[probing->gpu_count++], PCI_SIZE, address);
 }
 
 void pci_scan(struct probing *probing)
@@ -96,30 +90,29 @@ void pci_scan(struct probing *probing)
 	if (probing->is_scanned)
 		return;
 	probing->is_scanned = true;
-	struct dirent **entries;
-	int count = sysfs_list(probing->root, FUNCTIONS_FOLDER, &entries);
 	int functions = sysfs_open_folder(probing->root, FUNCTIONS_FOLDER);
 
-	for (int i = 0; i < count; i++)
-		if (values_is_pci_address(entries[i]->d_name) &&
-		    !has_adapter(probing->snapshot, entries[i]->d_name))
-			look_at_function(functions, entries[i]->d_name, probing);
+	for_each_entry(entry, probing->root, FUNCTIONS_FOLDER, NULL) {
+		if (!values_is_pci_address(entry.name) || has_adapter(probing->snapshot, entry.name))
+			continue;
+		int64_t class = read_id(functions, entry.name, "class") / 0x100;
+
+		if ((class >= CLASS_FIRST_DISPLAY && class <= CLASS_LAST_DISPLAY) || class == CLASS_ACCELERATOR)
+			add_if_gpu(functions, entry.name, probing);
+		else if (probing->snapshot->bare_count < MAX_BARE_FUNCTIONS)
+			add_if_bare(functions, entry.name, class, probing);
+	}
 	file_close(functions);
-	sysfs_free_list(entries, count);
 }
 
 static bool is_in_a_bond(int root, const char *function)
 {
 	struct path folder = file_path(function, "net");
-	struct dirent **entries;
-	int count = sysfs_list(root, folder.text, &entries);
-	bool found = false;
 
-	for (int i = 0; i < count && !found; i++)
-		found = sysfs_exists(
-			root, file_path(file_path(folder.text, entries[i]->d_name).text, "bonding_slave").text);
-	sysfs_free_list(entries, count);
-	return found;
+	for_each_entry(netdev, root, folder.text, NULL)
+		if (sysfs_exists(root, file_path(file_path(folder.text, netdev.name).text, "bonding_slave").text))
+			return true;
+	return false;
 }
 
 bool pci_is_second_function(int root, const struct snapshot *snapshot, const struct adapter *adapter,
@@ -138,11 +131,11 @@ bool pci_is_second_function(int root, const struct snapshot *snapshot, const str
 
 static struct pcie_link read_link(const struct device *device, const char *function, const char *which)
 {
-	struct attribute speed = sysfs_read(device, "%s/%s_link_speed", function, which);
+	struct attribute speed = device_read(device, "%s/%s_link_speed", function, which);
 
 	if (speed.failed)
 		return (struct pcie_link){ 0 };
-	return values_pcie_link(speed.text, sysfs_read(device, "%s/%s_link_width", function, which).text);
+	return values_pcie_link(speed.text, device_read(device, "%s/%s_link_width", function, which).text);
 }
 
 static bool is_below(struct pcie_link link, struct pcie_link other)
@@ -154,12 +147,11 @@ static bool is_below(struct pcie_link link, struct pcie_link other)
  * A link joins a function to the port that is its parent folder. That port's own parent is the root, or the
  * upstream side of a switch, where the next link starts.
  */
-void pci_find_weak_hop(const struct reader *reader)
+void pci_find_weak_hop(const struct device *device)
 {
-	const struct device *device = &reader->device;
 	char function[128];
 
-	text_copy(function, sizeof(function), reader->entry->physical);
+	text_copy(function, sizeof(function), device->physical);
 	for (unsigned hop = 0; hop < MAX_HOPS; hop++) {
 		struct pcie_link actual = read_link(device, function, "current");
 

@@ -1,10 +1,6 @@
 /* What the hops between an adapter and the CPU say: their counts of errors (AER), and their redirects (ACS). */
 #include "probe/readers.h"
 
-#include <string.h>
-
-#include "probe/values.h"
-
 #define MAX_DEPTH 16
 
 /* The PCI functions on the way to a device: the root port first, and the device's own last. */
@@ -28,13 +24,7 @@ static struct pcie_path path_of(int root, const char *pci)
 	return path;
 }
 
-/* A virtual function or soft-RoCE has no link of its own. */
-static struct pcie_path path_of_adapter(const struct reader *reader)
-{
-	return path_of(reader->probing->root, snapshot_function_of(reader->device.adapter));
-}
-
-/* From the root. */
+/* The hop's folder, relative to the node's root folder. */
 static struct path folder_of(const struct pcie_path *path, unsigned hop)
 {
 	struct path folder;
@@ -43,11 +33,12 @@ static struct path folder_of(const struct pcie_path *path, unsigned hop)
 	return folder;
 }
 
+/* The sum is the count plus one, as in the snapshot, so that 0 means unread. */
 static void add_errors(int folder, const char *function, const char *file, int64_t *sum)
 {
 	char text[1024] = "";
 
-	sysfs_bytes(folder, file_path(function, file).text, text, sizeof(text) - 1);
+	sysfs_bytes(folder, NULL, file_path(function, file).text, text, sizeof(text) - 1);
 	int64_t total = values_aer_total(text);
 
 	if (total >= 0)
@@ -63,10 +54,10 @@ static void add_function(int folder, const char *function, int64_t *corrected, i
 	add_errors(folder, function, "aer_dev_fatal", uncorrected);
 }
 
-static void add_second_functions(const struct reader *reader, int64_t sums[INCIDENT_COUNT])
+static void add_second_functions(const struct device *device, int64_t sums[INCIDENT_COUNT])
 {
-	const struct probing *probing = reader->probing;
-	struct adapter *adapter = reader->device.adapter;
+	const struct probing *probing = device->probing;
+	struct adapter *adapter = device->adapter;
 	const char *own = snapshot_function_of(adapter);
 	char pci[PCI_SIZE];
 
@@ -80,40 +71,40 @@ static void add_second_functions(const struct reader *reader, int64_t sums[INCID
 	}
 }
 
-void pcie_path_read_errors(const struct reader *reader)
+static void read_errors(const struct device *device, const struct pcie_path *path)
 {
-	struct pcie_path path = path_of_adapter(reader);
 	int64_t sums[INCIDENT_COUNT] = { 0 };
 
-	for (unsigned hop = 0; hop < path.count; hop++) {
-		bool is_own = hop + 1 == path.count;
+	for (unsigned hop = 0; hop < path->count; hop++) {
+		bool is_own = hop + 1 == path->count;
 
-		add_function(reader->probing->root, folder_of(&path, hop).text,
+		add_function(device->probing->root, folder_of(path, hop).text,
 			     &sums[is_own ? INCIDENT_CORRECTED : INCIDENT_CORRECTED_ABOVE],
 			     &sums[is_own ? INCIDENT_UNCORRECTED : INCIDENT_UNCORRECTED_ABOVE]);
 	}
-	add_second_functions(reader, sums);
-	memcpy(reader->device.adapter->aer, sums + FIRST_AER_INCIDENT, sizeof(reader->device.adapter->aer));
+	add_second_functions(device, sums);
+	memcpy(device->adapter->aer, sums + FIRST_AER_INCIDENT, sizeof(device->adapter->aer));
 }
 
-/* A guest needs ACS, and cannot change it. Only x86 has the flag; elsewhere the root port gives it away. */
+/* A guest cannot change ACS. On x86 the CPU's flags show a guest, and elsewhere an emulated root port does. */
 static bool is_guest(int root, const struct pcie_path *path)
 {
 	char text[4096] = "";
 
-	sysfs_bytes(root, "proc/cpuinfo", text, sizeof(text) - 1);
+	sysfs_bytes(root, NULL, "proc/cpuinfo", text, sizeof(text) - 1);
 	return strstr(text, GUEST_FLAG) || hardware_is_emulated(pci_model(root, folder_of(path, 0).text));
 }
 
-/* Looks at the hops from `first` down, and notes the first that redirects. */
+/* Finds the first hop, from `first` down, that redirects. */
 static void find_redirect(int root, const struct pcie_path *path, unsigned first, struct adapter *adapter)
 {
 	unsigned char config[PCIE_CONFIG_SIZE];
 
-	/* A switch's upstream and downstream ports take turns, and only the latter have ACS. */
+	/* Upstream and downstream ports alternate, and only the latter have ACS. */
 	for (unsigned hop = first; hop + 1 < path->count && !adapter->acs_port[0]; hop += 2) {
 		struct path folder = folder_of(path, hop);
-		ssize_t length = sysfs_bytes(root, file_path(folder.text, "config").text, config, sizeof(config));
+		ssize_t length =
+			sysfs_bytes(root, NULL, file_path(folder.text, "config").text, config, sizeof(config));
 
 		adapter->acs_is_known &= length > PCI_HEADER_SIZE;
 		if (length > 0 && values_acs_control(config, (size_t)length) & ACS_REDIRECTS &&
@@ -132,21 +123,48 @@ static unsigned shared_hops(const struct pcie_path *one, const struct pcie_path 
 	return count;
 }
 
-void pcie_path_read_acs(const struct reader *reader)
+static void read_acs(const struct device *device, const struct pcie_path *own)
 {
-	const struct probing *probing = reader->probing;
-	struct adapter *adapter = reader->device.adapter;
-	struct pcie_path own = path_of_adapter(reader);
+	const struct probing *probing = device->probing;
+	struct adapter *adapter = device->adapter;
 
 	adapter->acs_is_known = true;
-	for (unsigned i = 0; i < probing->gpus.count; i++) {
-		struct pcie_path gpu = path_of(probing->root, probing->gpus.pci[i]);
-		unsigned shared = shared_hops(&own, &gpu);
+	for (unsigned i = 0; i < probing->gpu_count; i++) {
+		struct pcie_path gpu = path_of(probing->root, probing->gpus[i]);
+		unsigned shared = shared_hops(own, &gpu);
 
 		/* Under one switch, they share a root port and that switch's upstream port. */
 		if (shared < 2)
 			continue;
-		find_redirect(probing->root, &own, shared, adapter);
+		find_redirect(probing->root, own, shared, adapter);
 		find_redirect(probing->root, &gpu, shared, adapter);
 	}
+}
+
+static bool has_data_direct(int root)
+{
+	for_each_entry(entry, root, FUNCTIONS_FOLDER, NULL)
+		if (pci_model(root, file_path(FUNCTIONS_FOLDER, entry.name).text) == MODEL_DATA_DIRECT)
+			return true;
+	return false;
+}
+
+void pcie_path_read(const struct probing *probing)
+{
+	bool redirects = false;
+
+	for_each_device(device, probing) {
+		if (device->adapter->role != ROLE_JUDGED)
+			continue;
+		struct pcie_path path = path_of(probing->root, snapshot_function_of(device->adapter));
+
+		read_errors(device, &path);
+		read_acs(device, &path);
+		redirects |= device->adapter->acs_port[0] != '\0';
+	}
+
+	/* Data Direct needs ACS to redirect on all of the node's switches, and rdma-core's rdma_topo sets it so. */
+	if (redirects && has_data_direct(probing->root))
+		for_each_adapter(adapter, probing->snapshot)
+			adapter->acs_port[0] = '\0';
 }

@@ -5,7 +5,6 @@
 
 #include "probe/decode.h"
 #include "util/file.h"
-#include "util/macros.h"
 
 #define IS_SM_DISABLED 0x400
 
@@ -29,10 +28,10 @@ bool port_query_is_multi_plane(const char *root, const char *device, unsigned po
 	return mask >= 0 && mask & IS_SM_DISABLED;
 }
 
-/* Where the manager has died, its host's kernel refuses the query in its stead. */
+/* A refusal counts as a failure, since it comes from the kernel of a host whose subnet manager has died. */
 enum test_result port_query_sm(struct mads *mads, unsigned lid, struct retry retry)
 {
-	struct mad query = mads_sm(lid);
+	struct mad query = { .route = ROUTE_BY_LID, .to.lid = (int)lid, .attribute = IB_ATTR_SMINFO };
 
 	if (lid)
 		mads_ask(mads, &query, 1, retry);
@@ -104,8 +103,8 @@ static unsigned count_hosts(struct asking *asking, unsigned own_port)
 }
 
 /*
- * Under an M_Key every query meets silence and sends the manager a trap, so the first silence ends the asking.
- * Returns whether all was answered, for only then does the manager's silence mean anything.
+ * With an M_Key set, each query goes unanswered and sends the manager a trap, so we stop at the first silence.
+ * Returns whether all were answered. If not, silence from the manager would prove nothing.
  */
 static bool query_remote_port(struct asking *asking, struct port_info *own, struct port_query *query)
 {
@@ -127,7 +126,7 @@ static bool query_remote_port(struct asking *asking, struct port_info *own, stru
 	query->answered = true;
 	if (!ask_port(asking, &asking->one_hop, node.entry, &far))
 		return false;
-	query->enabled_lanes = decode_enabled_lanes(own->widths, far.widths);
+	query->enabled_lanes = decode_widest(own->widths & far.widths);
 	return true;
 }
 

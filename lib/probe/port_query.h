@@ -1,7 +1,7 @@
 /* What a port can learn one hop away, and from its subnet manager. */
 #pragma once
 
-#include "model/history.h"
+#include "model/port_query.h"
 #include "probe/mads.h"
 
 /* As sminfo has, since a manager that is working out routes is slow to answer. */
@@ -15,20 +15,7 @@ struct port_request {
 	struct retry retry, sm_retry;
 };
 
-/*
- * To count a switch's hosts takes a query for each of its ports. So a health check does it when the number is not
- * known, when the link has come up, and then once an hour. `memory` may be NULL.
- */
-static inline bool port_query_wants_hosts(const struct port_memory *memory, int64_t now)
-{
-	return memory &&
-	       (!memory->remote.hosts || !memory->link.last.at || memory->link.last.at / HOUR != now / HOUR);
-}
-
-/*
- * Whether sysfs, under a root that may be NULL, shows a multi-plane port, which takes
- * none. It belongs in a subprocess.
- */
+/* Whether it is a multi-plane port, which cannot send MADs. `root` may be NULL. Call it in a subprocess. */
 bool port_query_is_multi_plane(const char *root, const char *device, unsigned port);
 
 /* Fills in the query as answers come, so that those before a hang are kept. Call it in a subprocess. */

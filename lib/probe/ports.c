@@ -1,16 +1,17 @@
+/* A port's own files: its state, its rate, its GIDs and its counters. */
 #include "probe/readers.h"
 
 #include <errno.h>
 
-#include "probe/values.h"
-#include "util/macros.h"
-
 /* The GID indexes that jobs pin are low, as the kernel gives an address the first free entry. */
 #define GIDS_ALWAYS_READ 16
 
+/* The start of a GID in 169.254.0.0/16, which a host falls back on when it gets no lease. */
+#define SELF_ASSIGNED "0000:0000:0000:0000:0000:ffff:a9fe:"
+
 static struct attribute read_port_file(const struct device *device, const struct port *port, const char *name)
 {
-	return sysfs_read(device, "ports/%u/%s", port->number, name);
+	return device_read(device, "ports/%u/%s", port->number, name);
 }
 
 /* The table has holes where addresses were removed, so only its end proves that there is none. */
@@ -20,7 +21,7 @@ static void read_gids(const struct device *device, struct port *port)
 
 	for (unsigned index = 0; index < GIDS_ALWAYS_READ || is_filled || !any_lease; index++) {
 		errno = 0;
-		struct attribute gid = sysfs_read(device, "ports/%u/gids/%u", port->number, index);
+		struct attribute gid = device_read(device, "ports/%u/gids/%u", port->number, index);
 		uint64_t bit = index < MAX_GIDS ? UINT64_C(1) << index : 0;
 
 		/* Old kernels refuse to read an empty entry. */
@@ -35,18 +36,17 @@ static void read_gids(const struct device *device, struct port *port)
 		any_read |= !gid.failed;
 		is_filled = values_gid_is_filled(gid.text);
 		any_address |= values_gid_is_address(gid.text);
-		any_lease |= values_gid_is_address(gid.text) && !values_gid_is_self_assigned(gid.text);
+		any_lease |= values_gid_is_address(gid.text) && !text_after(gid.text, SELF_ASSIGNED);
 		port->gids.filled |= is_filled ? bit : 0;
 		port->gids.addressed |= values_gid_is_address(gid.text) ? bit : 0;
 		port->gids.known = any_read ? MIN(index + 1, MAX_GIDS) : 0;
 	}
 }
 
-static void read_counters(const struct device *device, struct port *port)
+static int64_t read_counter(const struct device *device, const struct port *port, const char *folder,
+			    const char *name)
 {
-	for (int counter = 0; counter < COUNTER_COUNT; counter++)
-		port->counters[counter] = values_counter(
-			sysfs_read(device, "ports/%u/counters/%s", port->number, link_counters[counter].file).text);
+	return values_counter(device_read(device, "ports/%u/%s/%s", port->number, folder, name).text);
 }
 
 /* Each driver has names of its own. The first that is there counts. */
@@ -58,58 +58,82 @@ static const struct {
 	{ RETRY_EXHAUSTED, "sq_num_tree" },		       /* mlx4 */
 	{ RETRY_EXHAUSTED, "max_retry_exceeded" },	       /* bnxt_re */
 	{ RETRY_EXHAUSTED, "retry_exceeded_err" },	       /* soft-RoCE */
+	{ RETRY_EXHAUSTED, "req_tx_retry_excd_err" },	       /* ionic */
+	{ RETRY_EXHAUSTED, "unresponsive_remote_events" },     /* EFA */
 	{ RETRY_TIMEOUTS, "local_ack_timeout_err" },	       /* mlx5 */
 	{ RETRY_TIMEOUTS, "to_retransmits" },		       /* bnxt_re */
+	{ RETRY_TIMEOUTS, "tx_rdma_ack_timeout" },	       /* ionic */
+	{ RETRY_TIMEOUTS, "retrans_timeout_events" },	       /* EFA */
 	{ RETRY_RETRANSMITS, "roce_adp_retrans" },	       /* mlx5 */
 	{ RETRY_RETRANSMITS, "seq_err_naks_rcvd" },	       /* bnxt_re */
+	{ RETRY_RETRANSMITS, "tx_rdma_retx_pkts" },	       /* ionic */
 };
 
-/* On InfiniBand, timeouts only stand in for the count of exhausted retries. */
+/* On InfiniBand, timeouts are read only if the driver does not count exhausted retries. */
 static void read_retries(const struct device *device, struct port *port)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(retry_files); i++) {
 		enum retry_counter counter = retry_files[i].counter;
-		bool is_wanted = port->layer == LAYER_ETHERNET ||
+		bool is_wanted = port->layer != LAYER_INFINIBAND ||
 				 (counter != RETRY_RETRANSMITS && !port->retries[RETRY_EXHAUSTED]);
 
 		if (is_wanted && !port->retries[counter])
-			port->retries[counter] = 1 + values_counter(sysfs_read(device, "ports/%u/hw_counters/%s",
-									       port->number, retry_files[i].file)
-									    .text);
+			port->retries[counter] = 1 + read_counter(device, port, "hw_counters", retry_files[i].file);
 	}
 }
 
-static struct rate read_rate(const struct device *device, const struct port *port)
+/* Each driver has names of its own. All pairs that are there count, since irdma has one for each IP version. */
+static const struct {
+	const char *sent, *received;
+	unsigned bytes; /* for each count */
+} traffic_files[] = {
+	{ "counters/port_xmit_data", "counters/port_rcv_data", 4 },
+	{ "hw_counters/tx_bytes", "hw_counters/rx_bytes", 1 },			     /* bnxt_re and EFA */
+	{ "hw_counters/tx_rdma_ucast_bytes", "hw_counters/rx_rdma_ucast_bytes", 1 }, /* ionic */
+	{ "hw_counters/ip4OutOctets", "hw_counters/ip4InOctets", 1 },		     /* irdma */
+	{ "hw_counters/ip6OutOctets", "hw_counters/ip6InOctets", 1 },
+	{ "hw_counters/sent_pkts", "hw_counters/rcvd_pkts", 256 }, /* soft-RoCE, which counts no bytes */
+};
+
+/* A counter of 32 bits stops when it is full, and would then pass for silence. */
+static void read_traffic(const struct device *device, struct port *port)
 {
-	return values_rate(read_port_file(device, port, "rate").text);
+	for (size_t i = 0; i < ARRAY_SIZE(traffic_files); i++) {
+		int64_t sent = text_number(read_port_file(device, port, traffic_files[i].sent).text, 10),
+			received = text_number(read_port_file(device, port, traffic_files[i].received).text, 10);
+
+		if (sent >= 0 && received >= 0 && sent != UINT32_MAX && received != UINT32_MAX) {
+			port->traffic += ((uint64_t)sent + (uint64_t)received) * traffic_files[i].bytes;
+			port->traffic_sources |= 1U << i;
+		}
+	}
 }
 
 /* The RDMA device's own rate is invented where the kernel does not know the link's mode, and for a bond. */
-static void read_active_ethernet(const struct reader *reader, struct port *port)
+static void read_active_ethernet(const struct device *device, struct port *port)
 {
 	/* An iWARP port's one GID is its MAC address. */
-	if (!reader->entry->is_iwarp)
-		read_gids(&reader->device, port);
-	netdev_find(reader, port);
-	netdev_read_link(reader, port);
-	if (port->rate.mbps && !reader->probing->request->reads_details)
+	if (!device->is_iwarp)
+		read_gids(device, port);
+	netdev_find(device, port);
+	netdev_read_link(device, port);
+	if (port->rate.mbps && !device->probing->request.reads_details)
 		return;
-	struct rate own = read_rate(&reader->device, port);
+	struct rate own = values_rate(read_port_file(device, port, "rate").text);
 	if (!port->rate.mbps || port->rate.mbps == own.mbps)
 		port->rate = own;
 }
 
-static void read_link(const struct reader *reader, struct port *port, enum state state)
+static void read_link(const struct device *device, struct port *port, enum state state)
 {
-	const struct device *device = &reader->device;
 	bool infiniband = port->layer == LAYER_INFINIBAND;
 
 	if (state != STATE_ACTIVE)
-		port->phys_state = values_phys_state(read_port_file(device, port, "phys_state").text);
+		port->phys_state = values_numbered(read_port_file(device, port, "phys_state").text);
 	if (state == STATE_ACTIVE && port->layer == LAYER_ETHERNET)
-		read_active_ethernet(reader, port);
+		read_active_ethernet(device, port);
 	else if (state != STATE_DOWN)
-		port->rate = read_rate(device, port);
+		port->rate = values_rate(read_port_file(device, port, "rate").text);
 	else if (infiniband)
 		port->lid = values_lid(read_port_file(device, port, "lid").text);
 
@@ -119,57 +143,53 @@ static void read_link(const struct reader *reader, struct port *port, enum state
 		port->rate = (struct rate){ 0 };
 }
 
-/* Some drivers fill in no attribute at all. A port that has worked is not let off so. */
-static bool is_blank(const struct reader *reader, const struct port *port, const char *state)
+/* Some drivers leave both states at "0: NOP" or "0: <unknown>". Such a port is judged only if it has worked. */
+static bool is_blank(const struct device *device, const struct port *port, const char *state)
 {
-	const struct probing *probing = reader->probing;
+	const struct probing *probing = device->probing;
 
-	if (!values_is_blank(state) || !values_is_blank(read_port_file(&reader->device, port, "phys_state").text))
+	if (!text_after(state, "0:") || !text_after(read_port_file(device, port, "phys_state").text, "0:"))
 		return false;
-	const struct port_memory *past = history_of_port(probing->request->history, probing->snapshot, port);
+	const struct port_memory *past = history_of_port(probing->request.history, probing->snapshot, port);
 
 	return !past || !past->was_active;
 }
 
-/* A job's start does not look again where it has never been up. */
+/* A job start skips IPoIB on a working port that has never had an interface up. */
 static bool wants_ipoib(const struct probing *probing, const struct port *port)
 {
-	const struct port_memory *past = history_of_port(probing->request->history, probing->snapshot, port);
+	const struct port_memory *past = history_of_port(probing->request.history, probing->snapshot, port);
 
-	return probing->request->is_thorough || !past || !past->was_active || past->ipoib[0];
+	return probing->request.is_thorough || !past || !past->was_active || past->ipoib[0];
 }
 
-/*
- * The state, the rate, the LID and each counter cost firmware commands; the link
- * layer and GIDs come from memory.
- */
-static void read_port(const struct reader *reader, struct port *port)
+/* The state, the rate, the LID and each counter cost firmware commands. The link layer and GIDs do not. */
+static void read_port(const struct device *device, struct port *port)
 {
-	const struct device *device = &reader->device;
-
 	port->layer = values_layer(read_port_file(device, port, "link_layer").text);
 	struct attribute said = read_port_file(device, port, "state");
 	enum state state = values_state(said.text);
 
-	if (port->role == ROLE_JUDGED && is_blank(reader, port, said.text))
+	if (port->role == ROLE_JUDGED && is_blank(device, port, said.text))
 		port->role = ROLE_NO_RAIL;
 	if (port->role == ROLE_JUDGED && state != STATE_UNREAD)
-		read_link(reader, port, state);
+		read_link(device, port, state);
 	port->state = state;
 	if (snapshot_is_live(port) && port->layer == LAYER_INFINIBAND) {
-		read_counters(device, port);
-		if (wants_ipoib(reader->probing, port))
-			netdev_read_ipoib(reader, port);
+		for (int i = 0; i < COUNTER_COUNT; i++)
+			port->counters[i] = read_counter(device, port, "counters", link_counters[i].file);
+		if (wants_ipoib(device->probing, port))
+			netdev_read_ipoib(device, port);
 	}
-	if (snapshot_is_live(port) && reader->probing->request->is_thorough)
+	if (snapshot_is_live(port) && device->probing->request.is_thorough)
 		read_retries(device, port);
+	if (device->probing->request.reads_traffic)
+		read_traffic(device, port);
 }
 
-void ports_read(const struct reader *reader)
+void ports_read(const struct device *device)
 {
-	const struct device *device = &reader->device;
-
-	for (struct port *port = device->ports; port < device->ports + device->adapter->port_count; port++)
-		if (port->role != ROLE_IGNORED && port->role != ROLE_NVLINK)
-			read_port(reader, port);
+	for_each_port_of(port, device->probing->snapshot, device->adapter)
+		if (port->role != ROLE_IGNORED && port->role != ROLE_NVLINK && port->role != ROLE_NOT_GIVEN)
+			read_port(device, port);
 }

@@ -1,10 +1,8 @@
 #include "probe/sysfs.h"
 
+#include <errno.h>
 #include <fcntl.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,16 +28,7 @@ static int list(int parent, const char *name, struct dirent ***entries)
 	return scandirat(parent, name, entries, is_named, versionsort);
 }
 
-static ssize_t read_once(int folder, const char *name, void *buffer, size_t size)
-{
-	int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-	ssize_t length = fd < 0 ? -1 : read(fd, buffer, size);
-
-	file_close(fd);
-	return length;
-}
-
-static const struct sysfs_calls kernel = { open_folder, find, list, readlinkat, read_once };
+static const struct sysfs_calls kernel = { open_folder, find, list, readlinkat, file_read_start };
 static const struct sysfs_calls *calls = &kernel;
 
 const struct sysfs_calls *sysfs_use(const struct sysfs_calls *replacement)
@@ -60,17 +49,27 @@ bool sysfs_exists(int folder, const char *name)
 	return calls->find(folder, name) == 0;
 }
 
-int sysfs_list(int parent, const char *name, struct dirent ***entries)
+struct sysfs_listing sysfs_list(int parent, const char *name, int *cause)
 {
-	*entries = NULL;
-	return calls->list(parent, name, entries);
+	struct sysfs_listing listing = { 0 };
+
+	listing.count = calls->list(parent, name, &listing.entries);
+	if (cause)
+		*cause = listing.count < 0 ? errno : 0;
+	return listing;
 }
 
-void sysfs_free_list(struct dirent **entries, int count)
+bool sysfs_next(struct sysfs_listing *listing)
 {
-	for (int i = 0; i < count; i++)
-		free(entries[i]);
-	free(entries);
+	listing->name = listing->next < listing->count ? listing->entries[listing->next++]->d_name : NULL;
+	return listing->name;
+}
+
+void sysfs_free_list(struct sysfs_listing *listing)
+{
+	for (int i = 0; i < listing->count; i++)
+		free(listing->entries[i]);
+	free(listing->entries);
 }
 
 struct path sysfs_link(int folder, const char *name)
@@ -87,59 +86,31 @@ void sysfs_link_name(int folder, const char *name, char *buffer, size_t size)
 	text_clean(buffer, size, basename(sysfs_link(folder, name).text));
 }
 
-ssize_t sysfs_bytes(int folder, const char *name, void *buffer, size_t size)
+ssize_t sysfs_bytes(int folder, struct adapter *adapter, const char *name, void *buffer, size_t size)
 {
-	return calls->read(folder, name, buffer, size);
+	/* The snapshot is shared, so a parent that has to abandon us finds the name of the file there. */
+	if (adapter) {
+		adapter->reading_since = clock_uptime();
+		text_clean(adapter->reading, sizeof(adapter->reading), name);
+	}
+	ssize_t length = calls->read(folder, name, buffer, size);
+
+	if (adapter)
+		adapter->reading[0] = '\0';
+	return length;
 }
 
-int sysfs_value(int folder, const char *name, char *buffer, size_t size)
-{
-	ssize_t length = sysfs_bytes(folder, name, buffer, size);
-	bool is_whole = length >= 0 && (size_t)length < size;
-
-	if (length > 0 && buffer[length - 1] == '\n')
-		length--;
-	buffer[is_whole ? length : 0] = '\0';
-	return is_whole ? 0 : -1;
-}
-
-int64_t sysfs_hex(int folder, const char *name)
-{
-	char text[32];
-
-	sysfs_value(folder, name, text, sizeof(text));
-	return text_number(text, 16);
-}
-
-void sysfs_announce(const struct device *device, const char *name)
-{
-	if (!device->adapter)
-		return;
-	if (name[0])
-		device->adapter->reading_since = clock_uptime();
-	text_clean(device->adapter->reading, sizeof(device->adapter->reading), name);
-}
-
-struct attribute sysfs_read(const struct device *device, const char *format, ...)
+struct attribute sysfs_read(int folder, struct adapter *adapter, const char *format, ...)
 {
 	struct attribute attribute;
-	char name[256];
+	char name[1024];
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(name, sizeof(name), format, args);
 	va_end(args);
-	sysfs_announce(device, name);
-	attribute.failed = sysfs_value(device->folder, name, attribute.text, sizeof(attribute.text)) < 0;
-	sysfs_announce(device, "");
+	ssize_t length = sysfs_bytes(folder, adapter, name, attribute.text, sizeof(attribute.text));
+
+	attribute.failed = file_end_value(attribute.text, sizeof(attribute.text), length) < 0;
 	return attribute;
-}
-
-ssize_t sysfs_read_bytes(const struct device *device, const char *name, void *buffer, size_t size)
-{
-	sysfs_announce(device, name);
-	ssize_t length = sysfs_bytes(device->folder, name, buffer, size);
-
-	sysfs_announce(device, "");
-	return length;
 }

@@ -1,6 +1,6 @@
 /*
  * Reading sysfs, relative to an open folder. The probe touches a node's files in no other way, so that a capture
- * can note each thing that it looks at, and can play back the reads that failed.
+ * can record each thing that it looks at, and can play back the reads that failed.
  */
 #pragma once
 
@@ -10,19 +10,26 @@
 #include "model/snapshot.h"
 #include "util/file.h"
 
-/* An adapter while it is probed. */
-struct device {
-	int folder;
-	struct adapter *adapter; /* NULL if its reads are to be held against none */
-	struct port *ports;	 /* its own */
-};
-
 int sysfs_open_folder(int parent, const char *name);
 bool sysfs_exists(int folder, const char *name);
 
-/* Lists a folder in natural order, without dot entries. Returns the count, or -1 with errno set. */
-int sysfs_list(int parent, const char *name, struct dirent ***entries);
-void sysfs_free_list(struct dirent **entries, int count);
+struct sysfs_listing {
+	const char *name; /* of the current entry */
+	struct dirent **entries;
+	int count, next;
+};
+
+/*
+ * Goes through a folder in natural order, without dot entries. The loop may be left early. Unless `cause` is NULL,
+ * it gets the errno for which the folder could not be listed, or 0.
+ */
+#define for_each_entry(each, parent, path, cause)                                                                  \
+	for (struct sysfs_listing each                                                                             \
+	     __attribute__((cleanup(sysfs_free_list))) = sysfs_list(parent, path, cause);                          \
+	     sysfs_next(&(each));)
+struct sysfs_listing sysfs_list(int parent, const char *name, int *cause);
+bool sysfs_next(struct sysfs_listing *listing);
+void sysfs_free_list(struct sysfs_listing *listing);
 
 /* A link's target as it is written, or nothing. */
 struct path sysfs_link(int folder, const char *name);
@@ -30,19 +37,11 @@ struct path sysfs_link(int folder, const char *name);
 /* Gives the last part of a link's target as clean text, or nothing. */
 void sysfs_link_name(int folder, const char *name, char *buffer, size_t size);
 
-/* Reads the start of a file with a single read(). Returns its length, or -1 with errno set. */
-ssize_t sysfs_bytes(int folder, const char *name, void *buffer, size_t size);
-
 /*
- * Reads a one-line file, and drops the newline. Returns -1 and leaves the buffer empty if it fails or does not fit.
+ * Reads the start of a file with a single read(). Returns its length, or -1 with errno set. Should the read hang,
+ * the snapshot blames `adapter` for it, unless that is NULL.
  */
-int sysfs_value(int folder, const char *name, char *buffer, size_t size);
-
-/* Reads a number such as "0x15b3". Returns -1 if there is none. */
-int64_t sysfs_hex(int folder, const char *name);
-
-/* Tells the parent process, should it have to abandon us, which file of the adapter is being read; "" for none. */
-void sysfs_announce(const struct device *device, const char *name);
+ssize_t sysfs_bytes(int folder, struct adapter *adapter, const char *name, void *buffer, size_t size);
 
 /* An attribute's value: empty, with `failed` set, if it could not be read. */
 struct attribute {
@@ -50,16 +49,11 @@ struct attribute {
 	bool failed;
 };
 
-/* Reads one of an adapter's attributes, announcing it. A failure leaves its errno. */
-struct attribute sysfs_read(const struct device *device, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
+/* The same for a one-line file, whose name is given as to printf(). A failure leaves its errno. */
+struct attribute sysfs_read(int folder, struct adapter *adapter, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
 
-/* Reads the start of one of an adapter's files, announcing it. */
-ssize_t sysfs_read_bytes(const struct device *device, const char *name, void *buffer, size_t size);
-
-/*
- * The calls that all of the above come down to. They return -1 with errno set, and run in several threads at once.
- */
+/* All of the above end in these calls. They return -1 with errno set, and run in several threads at once. */
 struct sysfs_calls {
 	int (*open_folder)(int parent, const char *name);
 	int (*find)(int folder, const char *name); /* does not follow a last link */

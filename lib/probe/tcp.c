@@ -1,16 +1,10 @@
-#include "probe/tcp.h"
+/* The interfaces through which UCX can use TCP. */
+#include "probe/readers.h"
 
 #include <fcntl.h>
 #include <ifaddrs.h>
 #include <net/if.h>
 #include <netinet/in.h>
-#include <string.h>
-
-#include "probe/sysfs.h"
-#include "util/file.h"
-#include "util/text.h"
-
-#define NET_FOLDER "sys/class/net"
 
 static bool is_reachable(const struct ifaddrs *interface)
 {
@@ -52,22 +46,17 @@ static bool find_here(struct tcp_devices *devices)
 static bool find_under(const char *root, struct tcp_devices *devices)
 {
 	struct path folder = file_path(root, NET_FOLDER);
-	struct dirent **entries;
-	int count = sysfs_list(AT_FDCWD, folder.text, &entries);
 	bool whole = true;
 
-	for (int i = 0; i < count; i++) {
-		struct path device = file_path(folder.text, entries[i]->d_name), name;
-		char state[16];
+	for_each_entry(entry, AT_FDCWD, folder.text, NULL) {
+		struct path device = file_path(folder.text, entry.name), name;
+		struct attribute state = sysfs_read(AT_FDCWD, NULL, "%s/operstate", device.text);
 
-		sysfs_value(AT_FDCWD, file_path(device.text, "operstate").text, state, sizeof(state));
-		text_clean(name.text, sizeof(name.text), entries[i]->d_name);
-		if (text_list_has("up,unknown", state, strlen(state)) &&
+		text_clean(name.text, sizeof(name.text), entry.name);
+		if (text_list_has("up,unknown", state.text, strlen(state.text)) &&
 		    !sysfs_exists(AT_FDCWD, file_path(device.text, "master").text))
 			whole &= add_device(devices, folder.text, name.text);
 	}
-	if (count >= 0)
-		sysfs_free_list(entries, count);
 
 	/* Every node has this one, though a capture may not show it. */
 	if (!devices->names[0])

@@ -1,19 +1,14 @@
 #include "probe/values.h"
 
 #include <fnmatch.h>
-#include <string.h>
-
-#include "util/macros.h"
 
 #define STATE_ACTIVE_DEFER 5
-#define NODE_TYPE_RNIC 4
 #define FIRST_MULTICAST_LID 0xc000
 
 #define VPD_LARGE_RESOURCE 0x80
-#define VPD_READ_ONLY_DATA 0x90
 #define VPD_HEADER 3
 
-unsigned values_phys_state(const char *text)
+unsigned values_numbered(const char *text)
 {
 	const char *rest;
 	int64_t thousandths = text_thousandths(text, &rest);
@@ -23,16 +18,11 @@ unsigned values_phys_state(const char *text)
 
 enum state values_state(const char *text)
 {
-	unsigned state = values_phys_state(text);
+	unsigned state = values_numbered(text);
 
 	if (state == STATE_ACTIVE_DEFER)
 		return STATE_ACTIVE;
 	return state <= STATE_ACTIVE ? (enum state)state : STATE_UNREAD;
-}
-
-bool values_is_blank(const char *text)
-{
-	return text_after(text, "0:");
 }
 
 enum layer values_layer(const char *text)
@@ -81,11 +71,6 @@ int64_t values_counter(const char *text)
 	return count >= 0 && count <= UINT32_MAX ? count : COUNTER_UNREAD;
 }
 
-bool values_is_iwarp(const char *node_type)
-{
-	return values_phys_state(node_type) == NODE_TYPE_RNIC;
-}
-
 bool values_gid_is_filled(const char *text)
 {
 	return text[strspn(text, "0:")] != '\0';
@@ -94,11 +79,6 @@ bool values_gid_is_filled(const char *text)
 bool values_gid_is_address(const char *text)
 {
 	return values_gid_is_filled(text) && !text_after(text, "fe80:");
-}
-
-bool values_gid_is_self_assigned(const char *text)
-{
-	return text_after(text, "0000:0000:0000:0000:0000:ffff:a9fe:");
 }
 
 /* An unknown speed is -1, which old kernels and drivers print without its sign, in 32 or 16 bits. */
@@ -157,7 +137,7 @@ bool values_is_pci_address(const char *text)
 	       fnmatch("????*:??:??.[0-7]", text, 0) == 0;
 }
 
-/* The part that can be written is no evidence: anybody's asset tag may stand there. */
+/* Only the read-only part is trusted, since anybody can write an asset tag into the rest. */
 static const unsigned char *read_only_part(const unsigned char *vpd, size_t length, size_t *size)
 {
 	while (length >= VPD_HEADER && vpd[0] & VPD_LARGE_RESOURCE) {

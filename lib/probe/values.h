@@ -8,11 +8,8 @@
 /* "4: ACTIVE" */
 enum state values_state(const char *text);
 
-/* "5: LinkUp": the number before the colon, or 0. */
-unsigned values_phys_state(const char *text);
-
-/* "0: NOP" or "0: <unknown>": a state that the driver never filled in. */
-bool values_is_blank(const char *text);
+/* The number before the colon in "5: LinkUp" or "4: RNIC"; or 0. */
+unsigned values_numbered(const char *text);
 
 enum layer values_layer(const char *text);
 
@@ -24,15 +21,9 @@ unsigned values_lid(const char *text);
 
 int64_t values_counter(const char *text);
 
-/* "4: RNIC" */
-bool values_is_iwarp(const char *node_type);
-
 /* Whether a GID is not all zero; and whether it stands for an IP address, being not link-local either. */
 bool values_gid_is_filled(const char *text);
 bool values_gid_is_address(const char *text);
-
-/* Whether it is in 169.254.0.0/16, which a host falls back on when it gets no lease. */
-bool values_gid_is_self_assigned(const char *text);
 
 /* A network device's "100000", in Mb/s; 0 if it does not know. */
 int64_t values_netdev_speed(const char *text);
@@ -60,6 +51,7 @@ unsigned values_acs_control(const unsigned char *config, size_t length);
 bool values_is_pci_address(const char *text);
 
 #define GUEST_FLAG " hypervisor" /* in /proc/cpuinfo */
+#define VPD_READ_ONLY_DATA 0x90
 #define NVLINK_MARK "SMDL=SW_MNG"
 
 /* Whether a PCI function's vital product data marks it as an NVLink manager. */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "fixture.h"
-#include "util/macros.h"
+#include "util/array.h"
 
 #define MOST_SENT 64
 #define PACKET_SIZE (sizeof(struct ib_user_mad) + IB_MAD_SIZE)
