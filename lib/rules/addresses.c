@@ -1,4 +1,4 @@
-/* The rules on what a port needs above its link: address. A site that never gives addresses hears nothing. */
+/* The rule on IP addresses and IPoIB interfaces. A site that never gives addresses gets no finding. */
 #include <string.h>
 
 #include "rules/judging.h"
@@ -23,13 +23,10 @@ static bool misses_address(const struct snapshot *snapshot, const struct port *p
 	return port->lacks_ip && !port->is_enslaved && !snapshot_is_standby(snapshot, port);
 }
 
-void addresses_judge_lease(struct judging *judging, const struct port *port)
+/* A container sees neither the GIDs nor the network device of a port whose interface is outside it. */
+static bool is_in_another_namespace(const struct port *port)
 {
-	const struct port_memory *memory = history_of_port(judging->history, judging->snapshot, port);
-
-	if (memory && memory->had_lease)
-		judging_port(judging, CODE_ADDRESS, port,
-			     "has only a self-assigned IP address (169.254.x.x), expected one as before");
+	return port->gids.known && !port->gids.filled && !port->netdev[0];
 }
 
 void addresses_judge_roce(struct judging *judging, const struct port *port)
@@ -45,13 +42,12 @@ void addresses_judge_roce(struct judging *judging, const struct port *port)
 	if (memory && memory->was_active)
 		judging_port(judging, CODE_ADDRESS, port, "has lost its IP address%s, expected one as before",
 			     where.text);
-	else if (like && (port->bond.is_bond || !port->master[0]))
+	else if (like && !is_in_another_namespace(port) && (port->bond.is_bond || !port->master[0]))
 		judging_port(judging, CODE_ADDRESS, port, "has no IP address%s, expected one like %s", where.text,
 			     like->name);
 }
 
-/* Those of a port's interfaces that have been up, and are down. One that was deleted beside others is not missed.
- */
+/* Lists the port's IPoIB interfaces that have been up and are down now. Deleted ones are not listed. */
 static void list_fallen(const struct port_memory *memory, const struct port *port, char fallen[IPOIB_SIZE])
 {
 	const char *name = port->ipoib.down;
@@ -87,12 +83,15 @@ void addresses_remember(struct port_memory *memory, const struct snapshot *snaps
 			    fallen[0] && port->ipoib.up[0] ? "," : "", port->ipoib.up);
 }
 
-void addresses_judge_ipoib(struct judging *judging, const struct port *port)
+void addresses_judge_kept(struct judging *judging, const struct port *port)
 {
 	const struct port_memory *memory = history_of_port(judging->history, judging->snapshot, port);
 	char fallen[IPOIB_SIZE];
 
-	if (!memory || !memory->lost_address)
+	if (port->is_self_assigned && memory && memory->had_lease)
+		judging_port(judging, CODE_ADDRESS, port,
+			     "has only a self-assigned IP address (169.254.x.x), expected one as before");
+	if (!port->ipoib.is_read || !memory || !memory->lost_address)
 		return;
 	list_fallen(memory, port, fallen);
 	if (fallen[0])

@@ -1,67 +1,77 @@
 /* The rules on a port's counters: flap and errors. Only rises count, so nothing ever needs clearing. */
+#include <inttypes.h>
+
 #include "rules/judging.h"
-#include "rules/thresholds.h"
-#include "util/macros.h"
+
+#define FLAPS_PER_WEEK 5U
 
 static void judge_flap(struct judging *judging, const struct port *port)
 {
 	static const int64_t spans[] = { HOUR, DAY };
 	const struct history *history = judging->history;
 	const char *key = history_key(snapshot_adapter_of(judging->snapshot, port));
-	char message[MESSAGE_SIZE];
 
 	for (size_t i = 0; i < ARRAY_SIZE(spans); i++) {
 		int64_t losses =
 			event_log_flaps(&history->log, key, port->number, history->lifetime.now - spans[i]);
 
 		if (judging_rule(judging, CODE_FLAP, port,
-				 thresholds_judge_flap(&judging->config->limits, losses, spans[i], message),
-				 message))
+				 thresholds_judge_flap(&judging->config->limits, losses, spans[i])))
 			return;
 	}
+
+	/* A cable that is lost now and then ends jobs too. It can still serve, so Fail= does not drain for it. */
+	int64_t losses = event_log_flaps(&history->log, key, port->number, history->lifetime.now - EVENT_LIFE);
+	unsigned limit = MAX(judging->config->limits.flaps_per_day, FLAPS_PER_WEEK);
+
+	if (losses < limit)
+		return;
+	judging_rule(judging, CODE_FLAP, port,
+		     link_ruling(SEVERITY_WARN, "lost its link %" PRId64 " times in a week, expected under %u",
+				 losses, limit))
+		->fixed = true;
 }
 
 static void judge_errors(struct judging *judging, const struct port *port, const struct port_memory *memory)
 {
-	const struct link_memory *link = &memory->link;
+	const struct samples *far = &memory->link.samples;
 	int64_t now = judging->history->lifetime.now;
 	struct rise rise = { .limits = &judging->config->limits,
 			     .on_ethernet = port->layer == LAYER_ETHERNET,
 			     .mbps = port->rate.mbps,
 			     .speed = port->rate.speed,
 			     .family = snapshot_adapter_of(judging->snapshot, port)->family };
-	struct excess worst = { SEVERITY_OFF, "" };
+	struct ruling worst = SOUND;
 
-	for (unsigned i = 0; i < memory->sample_count; i++) {
-		rise.span = now - memory->samples[i].at;
-		thresholds_weigh(rise, memory->samples[i].counters, port->counters, &worst);
+	for_each_in(sample, memory->samples.items, memory->samples.count) {
+		rise.span = now - sample->at;
+		thresholds_weigh(rise, sample->counters, port->counters, &worst);
 	}
 
 	/* Each end counts what it receives, so a fault in this adapter's transmitter shows at the switch alone. */
 	rise.at_switch = !rise.on_ethernet;
-	for (unsigned i = 0; (rise.on_ethernet || judging->config->mads) && now - link->last.at <= QUERY_LIFE &&
-			     i < link->sample_count;
-	     i++) {
-		rise.span = link->last.at - link->samples[i].at;
-		thresholds_weigh(rise, link->samples[i].counters, link->last.counters, &worst);
+	if ((rise.on_ethernet || judging->config->mads) && now - far->last.at <= QUERY_LIFE) {
+		for_each_in(sample, far->items, far->count) {
+			rise.span = far->last.at - sample->at;
+			thresholds_weigh(rise, sample->counters, far->last.counters, &worst);
+		}
 	}
-	judging_rule(judging, CODE_ERRORS, port, worst.severity, worst.message);
+	judging_rule(judging, CODE_ERRORS, port, worst);
 }
 
-static void note_saturation(struct judging *judging, const struct port *port)
+static void judge_ceilings(struct judging *judging, const struct port *port)
 {
 	const struct port_query *query = judging_query(judging, port);
-	char message[MESSAGE_SIZE];
-	enum severity severity = thresholds_judge_ceilings(port->counters, false, message);
+	struct ruling stuck = thresholds_judge_ceilings(port->counters, false);
 
-	if (severity == SEVERITY_OFF && query->has_counters)
-		severity = thresholds_judge_ceilings(query->counters, true, message);
-	if (severity != SEVERITY_OFF)
-		judging_rule(judging, CODE_ERRORS, port, severity, message)->fixed = true;
+	if (stuck.severity == SEVERITY_OFF && query->has_counters)
+		stuck = thresholds_judge_ceilings(query->counters, true);
+	if (stuck.severity != SEVERITY_OFF)
+		judging_rule(judging, CODE_ERRORS, port, stuck)->fixed = true;
 }
 
-/* As in a container, which has no `counters` folder. Where the probe was cut short, that finding says it all. */
-static void note_unread(struct judging *judging, const struct port *port)
+/* A container has no `counters` folder. If the probe was cut short, another finding says so already. */
+static void judge_unread(struct judging *judging, const struct port *port)
 {
 	unsigned unread = 0;
 	const char *file = NULL;
@@ -92,7 +102,7 @@ void counters_judge(struct judging *judging)
 			judge_errors(judging, port, memory);
 		if (port->layer != LAYER_INFINIBAND)
 			continue;
-		note_saturation(judging, port);
-		note_unread(judging, port);
+		judge_ceilings(judging, port);
+		judge_unread(judging, port);
 	}
 }

@@ -61,6 +61,16 @@ static void judge_verbs(struct judging *judging, const struct adapter *adapter)
 	else if (adapter->verbs == VERBS_NO_NODE)
 		judging_adapter(judging, CODE_VERBS, adapter,
 				"is ACTIVE but has no uverbs node in /dev/infiniband, expected udev to make one");
+	else if (adapter->loader_error[0])
+		judging_adapter(judging, CODE_VERBS, adapter,
+				"is ACTIVE but its installed provider cannot be loaded (%s), expected it to match "
+				"libibverbs",
+				adapter->loader_error);
+	else if (adapter->verbs == VERBS_BAD_PROVIDER)
+		judging_adapter(
+			judging, CODE_VERBS, adapter,
+			"is ACTIVE but libibverbs does not list it, expected its installed provider to take it; "
+			"check its version and " PROVIDER_CONFIG_FOLDER);
 	else if (adapter->verbs != VERBS_USABLE)
 		judge_provider(judging, adapter);
 }
@@ -115,8 +125,8 @@ static void judge_gone(struct judging *judging, const struct adapter_memory *mem
 
 static bool is_remembered(const struct history *history, const struct bare_function *bare)
 {
-	for (unsigned i = 0; i < history->adapter_count; i++)
-		if (strcmp(history->adapters[i].key, bare->pci) == 0)
+	for_each_in(memory, history->adapters, history->adapter_count)
+		if (strcmp(memory->key, bare->pci) == 0 && (!memory->gone || history_is_lasting(memory)))
 			return true;
 	return false;
 }
@@ -130,7 +140,7 @@ static const struct adapter *working_twin(const struct snapshot *snapshot, const
 	return NULL;
 }
 
-/* A front-end card that works proves nothing of the fabric's cards, which may need a newer driver or another. */
+/* Whether the card needs a module loaded. Only another InfiniBand port shows that its RDMA module is there. */
 static bool lacks_its_module(const struct snapshot *snapshot, const struct bare_function *bare)
 {
 	if (!bare->has_driver)
@@ -179,9 +189,9 @@ void devices_judge(struct judging *judging)
 	}
 	if (!snapshot->listed)
 		return;
-	for (unsigned i = 0; i < judging->history->adapter_count; i++)
-		if (judging->history->adapters[i].gone)
-			judge_gone(judging, &judging->history->adapters[i]);
-	for (unsigned i = 0; i < snapshot->bare_count; i++)
-		judge_bare(judging, &snapshot->bare[i]);
+	for_each_in(memory, judging->history->adapters, judging->history->adapter_count)
+		if (memory->gone)
+			judge_gone(judging, memory);
+	for_each_in(bare, snapshot->bare, snapshot->bare_count)
+		judge_bare(judging, bare);
 }

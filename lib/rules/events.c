@@ -1,9 +1,7 @@
-#include "rules/events.h"
-
+/* Link events, found by comparing a node's history before and after a check. */
 #include <string.h>
 
-#include "rules/thresholds.h"
-#include "util/macros.h"
+#include "rules/judging.h"
 
 /* Lossy RoCE sends some packets twice in any busy minute. */
 #define RETRANSMITS_OF_A_BURST 1000
@@ -45,25 +43,25 @@ static void add(const struct comparison *of, enum event_kind kind, int64_t count
 	event_log_add(&of->history->log, &logged);
 }
 
-/* A port with counters has samples of them for as long as it stays ACTIVE. */
+/* Whether the port was ACTIVE at that check. Its samples are dropped as soon as it is not, even for INIT. */
 static bool is_up(const struct port_memory *port)
 {
-	return port->was_active && !port->is_down && (port->sample_count > 0 || !port->last.at);
+	return port->was_active && !port->is_down && (port->samples.count > 0 || !port->samples.last.at);
 }
 
-/* A link that is seen to be down is one loss at once. When it is back, its counter has that loss too. */
+/* A link that is found down is logged at once. When it is back, its counter shows that loss, which is skipped. */
 static void find_losses(const struct comparison *of, const struct port_memory *before,
 			const struct port_memory *after)
 {
-	bool is_same_counter = before->last.at && strcmp(before->netdev, after->netdev) == 0;
-	int64_t counted = is_same_counter ? link_rise(before->last.counters[COUNTER_LINK_DOWNED],
-						      after->last.counters[COUNTER_LINK_DOWNED])
+	bool is_same_counter = before->samples.last.at && strcmp(before->netdev, after->netdev) == 0;
+	int64_t counted = is_same_counter ? link_rise(before->samples.last.counters[COUNTER_LINK_DOWNED],
+						      after->samples.last.counters[COUNTER_LINK_DOWNED])
 					  : 0;
 
 	struct logged_event *seen_down = NULL;
 
 	if (counted == 0) {
-		add(of, EVENT_LOSS, is_up(before) && !is_up(after), before->last.at, "");
+		add(of, EVENT_LOSS, is_up(before) && !is_up(after), before->samples.last.at, "");
 		return;
 	}
 	for_each_logged(logged, &of->history->log)
@@ -71,29 +69,49 @@ static void find_losses(const struct comparison *of, const struct port_memory *b
 			seen_down = !is_up(before) && !logged->flaps ? logged : NULL;
 	if (seen_down)
 		seen_down->flaps = 1;
-	struct logged_event rest = event_of(of, EVENT_LOSS, counted - (seen_down != NULL), before->last.at);
+	struct logged_event rest = event_of(of, EVENT_LOSS, counted - (seen_down != NULL), before->samples.last.at);
 
 	rest.flaps = rest.event.count;
 	if (rest.flaps > 0)
 		event_log_add(&of->history->log, &rest);
 }
 
-/* A burst is as many errors between two checks as a whole hour allows. */
-static void find_burst(const struct comparison *of, struct rise rise, const struct sample *before,
-		       const struct sample *after)
+/* Whether the counter rose between two readings by more than an hour allows, or their span if that is longer. */
+static bool is_excess(struct rise rise, const struct sample *first, const struct sample *last)
 {
-	char message[MESSAGE_SIZE], noun[LABEL_SIZE];
+	rise.span = MAX(last->at - first->at, HOUR);
+	rise.count = link_rise(first->counters[rise.counter], last->counters[rise.counter]);
+	rise.ends_at_ceiling =
+		!rise.on_ethernet && last->counters[rise.counter] == link_counters[rise.counter].ceiling;
+	return rise.count > 0 && thresholds_judge(&rise).severity > SEVERITY_INFO;
+}
+
+static bool has_excess(struct rise rise, const struct samples *samples)
+{
+	for_each_in(sample, samples->items, samples->count)
+		if (is_excess(rise, sample, &samples->last))
+			return true;
+	return false;
+}
+
+/* A burst is the errors between two checks that take a link past an hour's limit, or that would do so alone. */
+static void find_burst(const struct comparison *of, struct rise rise, const struct samples *earlier,
+		       const struct samples *later)
+{
+	const struct sample *before = &earlier->last, *after = &later->last;
+	char noun[LABEL_SIZE];
 
 	if (!before->at || !after->at || !thresholds_is_unbroken(before->counters, after->counters))
 		return;
-	rise.span = MAX(after->at - before->at, HOUR);
 	for (rise.counter = 0; rise.counter < COUNTER_COUNT; rise.counter++) {
-		rise.count = link_rise(before->counters[rise.counter], after->counters[rise.counter]);
-		if (rise.count == 0 || thresholds_judge(&rise, message) <= SEVERITY_INFO)
+		int64_t count = link_rise(before->counters[rise.counter], after->counters[rise.counter]);
+
+		if (count == 0 ||
+		    !(is_excess(rise, before, after) || (has_excess(rise, later) && !has_excess(rise, earlier))))
 			continue;
 		text_format(noun, sizeof(noun), "%s%s", thresholds_noun(&rise),
 			    rise.at_switch ? " at the switch" : "");
-		add(of, EVENT_ERRORS, rise.count, before->at, noun);
+		add(of, EVENT_ERRORS, count, before->at, noun);
 		return;
 	}
 }
@@ -118,7 +136,7 @@ static void find_retries(const struct comparison *of, const struct port_memory *
 	for (int counter = 0; counter < RETRY_COUNT; counter++)
 		rises[counter] = before->retries[counter] ? after->retries[counter] - before->retries[counter] : 0;
 
-	/* Each of these comes with those after it, so only the gravest is told. */
+	/* Exhausted retries come with timeouts, and those with retransmits, so only the gravest is logged. */
 	if (rises[RETRY_EXHAUSTED] > 0)
 		add(of, EVENT_RETRIES, rises[RETRY_EXHAUSTED], before->retries_at, "");
 	else if (rises[RETRY_TIMEOUTS] > 0)
@@ -148,9 +166,9 @@ static void compare_ports(struct comparison *of, const struct port_memory *befor
 
 	find_losses(of, before, after);
 	if (is_up(before) && is_up(after)) {
-		find_burst(of, rise, &before->last, &after->last);
+		find_burst(of, rise, &before->samples, &after->samples);
 		rise.at_switch = !rise.on_ethernet;
-		find_burst(of, rise, &before->link.last, &after->link.last);
+		find_burst(of, rise, &before->link.samples, &after->link.samples);
 	}
 	find_retries(of, before, after);
 	find_fall(of, before, after);
@@ -158,11 +176,12 @@ static void compare_ports(struct comparison *of, const struct port_memory *befor
 	    after->layer == LAYER_ETHERNET ? "its IP address" : "an IPoIB interface");
 }
 
-/* Of a card that is in use, or was until now. */
+/* Logs what the kernel has told of a card that has worked. */
 static void find_incidents(const struct comparison *of, const struct adapter_memory *before,
 			   const struct adapter_memory *after)
 {
-	for (enum incident incident = 0; history_was_in_use(after) && incident < INCIDENT_COUNT; incident++) {
+	for (enum incident incident = 0; history_was_in_use(after) && incident < FIRST_ROUTINE_INCIDENT;
+	     incident++) {
 		bool is_counted = incident >= FIRST_AER_INCIDENT;
 		int64_t logged_since = of->log_read_at ? of->log_read_at : after->incidents[incident].at;
 
@@ -228,7 +247,7 @@ static void compare_adapters(struct comparison *of, const struct adapter_memory 
 		of->port = i + 1;
 		of->remote = port->remote;
 		if (same_boot && after->gone)
-			add(of, EVENT_LOSS, is_up(old), old->last.at, "");
+			add(of, EVENT_LOSS, is_up(old), old->samples.last.at, "");
 		else if (same_boot)
 			compare_ports(of, old, port, hardware_family(after->model, ""));
 		find_move(of, &old->remote, &port->remote);

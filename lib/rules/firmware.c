@@ -1,6 +1,5 @@
 /* The rule on firmware: against Firmware=, and against the node's like cards. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "rules/judging.h"
 

@@ -1,9 +1,10 @@
 /* The rules on what the kernel tells of adapters: driver, pcie for errors, acs, and the likely cause of others. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "rules/judging.h"
-#include "util/macros.h"
+
+/* About what a 16 GT/s x16 link has at the bit error rate that PCIe allows, 1e-12. */
+#define CORRECTED_PER_HOUR 1000
 
 static bool is_since(const struct incident_memory *incident, int64_t since)
 {
@@ -19,9 +20,25 @@ static void add(struct incident_memory *incident, int64_t count, int64_t at)
 	incident->at = MAX(at, 1);
 }
 
+/* Corrected errors are gathered as "a few" for an hour from the first, and count only if they reach the limit. */
+static void add_pcie_errors(struct adapter_memory *memory, enum incident incident, int64_t count, int64_t at)
+{
+	if (incident >= INCIDENT_CORRECTED && count > 0) {
+		struct incident_memory *few =
+			&memory->incidents[INCIDENT_FEW_CORRECTED + incident - INCIDENT_CORRECTED];
+
+		add(few, count, is_since(few, at) ? few->at : at);
+		if (few->recent < CORRECTED_PER_HOUR)
+			return;
+		count = few->recent;
+		few->at = 0;
+	}
+	add(&memory->incidents[incident], count, at);
+}
+
 void incidents_remember_pcie(struct adapter_memory *memory, const struct adapter *adapter, int64_t now)
 {
-	/* After more than an hour without a look, a rise is taken to be as old as it may be. */
+	/* If the counters were last read over an hour ago, a rise is dated then, and so gives no finding. */
 	int64_t at = now - memory->aer_at > INCIDENT_LIFE ? memory->aer_at : now;
 	bool is_comparable = memory->aer_functions == adapter->aer_functions;
 
@@ -31,14 +48,29 @@ void incidents_remember_pcie(struct adapter_memory *memory, const struct adapter
 		if (!adapter->aer[i])
 			continue;
 		if (memory->aer[i] && is_comparable)
-			add(&memory->incidents[FIRST_AER_INCIDENT + i], adapter->aer[i] - memory->aer[i], at);
+			add_pcie_errors(memory, FIRST_AER_INCIDENT + i, adapter->aer[i] - memory->aer[i], at);
 		memory->aer[i] = adapter->aer[i];
 		memory->aer_at = now;
 		memory->aer_functions = adapter->aer_functions;
 	}
 }
 
-/* The log's clock drifts, but a record that is new was written after the last look. */
+/* A function whose driver gave up has no RDMA device, and gets a memory only to keep the cause. */
+static void remember_bare(struct history *history, const char *pci)
+{
+	for_each_in(memory, history->adapters, history->adapter_count)
+		if (strcmp(memory->key, pci) == 0)
+			return;
+	struct adapter_memory *added = history_add(history);
+
+	if (!added)
+		return;
+	added->gone = true;
+	text_copy(added->key, sizeof(added->key), pci);
+	text_copy(added->name, sizeof(added->name), pci);
+}
+
+/* The log's clock drifts, so a new record is dated no earlier than our last read of the log. */
 static void remember_logged(struct history *history, const struct logged *logged)
 {
 	int64_t at = MAX(history->lifetime.now - logged->age, history->kernel_log.read_at);
@@ -51,10 +83,15 @@ static void remember_logged(struct history *history, const struct logged *logged
 			add(&memory->incidents[logged->incident], logged->count, at);
 }
 
-void incidents_remember_log(struct history *history, const struct kernel_log *log)
+void incidents_remember_log(struct history *history, const struct snapshot *snapshot)
 {
-	for_each_in(logged, log->entries, log->count)
+	const struct kernel_log *log = &snapshot->log;
+
+	for_each_in(logged, log->entries, log->count) {
+		if (snapshot_find_bare(snapshot, logged->pci))
+			remember_bare(history, logged->pci);
 		remember_logged(history, logged);
+	}
 	if (log->next && log->next >= history->kernel_log.next) {
 		history->kernel_log.next = log->next;
 		if (!log->is_cut_short)
@@ -62,38 +99,60 @@ void incidents_remember_log(struct history *history, const struct kernel_log *lo
 	}
 }
 
-/* The first recent incident that is a finding of that code, or INCIDENT_COUNT. */
-static enum incident first_of(const struct judging *judging, const struct adapter_memory *memory, enum code code)
+static void judge_incident(struct judging *judging, const struct adapter *adapter, enum incident incident,
+			   int64_t count)
 {
-	enum incident incident = 0;
+	const struct incident_info *info = &incident_table[incident];
+	struct finding *finding;
 
-	while (incident < INCIDENT_COUNT &&
-	       (incident_table[incident].code != code ||
-		!is_since(&memory->incidents[incident], judging->history->lifetime.now)))
-		incident++;
-	return incident;
-}
-
-static void judge_adapter(struct judging *judging, const struct adapter *adapter,
-			  const struct adapter_memory *memory)
-{
-	enum incident logged = first_of(judging, memory, CODE_DRIVER),
-		      counted = first_of(judging, memory, CODE_PCIE);
-
-	if (logged < INCIDENT_COUNT)
-		judging_adapter(judging, CODE_DRIVER, adapter,
-				"had %s in the past hour, by the kernel's log; expected no such record",
-				incident_table[logged].what);
+	if (incident >= FIRST_ROUTINE_INCIDENT) {
+		finding = judging_adapter(judging, info->code, adapter, "had %s, as some sound machines do",
+					  info->what);
+		finding->severity = SEVERITY_INFO;
+	} else if (incident >= INCIDENT_CORRECTED) {
+		finding = judging_adapter(judging, info->code, adapter,
+					  "has had %s (AER counted %" PRId64 "), expected under %d an hour",
+					  info->what, count, CORRECTED_PER_HOUR);
+	} else if (incident >= FIRST_AER_INCIDENT) {
+		finding = judging_adapter(judging, info->code, adapter,
+					  "has had %s (AER counted %" PRId64 "), expected none", info->what, count);
+	} else {
+		finding = judging_adapter(judging, info->code, adapter,
+					  "had %s in the past hour, by the kernel's log; expected no such record",
+					  info->what);
+	}
 
 	/* An error that was corrected has cost no data, so Fail= does not drain for it. */
-	if (counted < INCIDENT_COUNT)
-		judging_adapter(judging, CODE_PCIE, adapter, "has had %s (AER counted %" PRId64 "), expected none",
-				incident_table[counted].what, memory->incidents[counted].recent)
-			->fixed = counted >= INCIDENT_CORRECTED;
-	if (memory->acs_port[0])
-		judging_adapter(judging, CODE_ACS, adapter,
-				"reaches its GPU through the CPU, as ACS redirects at %s; expected a direct path",
-				memory->acs_port);
+	finding->fixed = incident >= INCIDENT_CORRECTED;
+}
+
+/*
+ * A card that has never worked may just have no cable, so only a failure of its firmware counts, which would also
+ * keep it from working. On a switchdev card, the virtual function gets the finding if there is one.
+ */
+static bool concerns_jobs(const struct snapshot *snapshot, const struct adapter *adapter,
+			  const struct adapter_memory *memory, enum incident incident)
+{
+	if (history_was_in_use(memory))
+		return true;
+	if (incident != INCIDENT_CRASH && incident != INCIDENT_TIMEOUT && incident != INCIDENT_RESET)
+		return false;
+	return adapter->role == ROLE_NO_PORTS ? !snapshot_has_rail_above(snapshot, adapter)
+					      : snapshot_has_judged_port(snapshot, adapter);
+}
+
+/* Judges the first incident of the past hour that has this code. */
+static void judge_first(struct judging *judging, const struct adapter *adapter, const struct adapter_memory *memory,
+			enum code code)
+{
+	for (enum incident incident = 0; incident < INCIDENT_COUNT; incident++) {
+		if (incident_table[incident].code == code &&
+		    is_since(&memory->incidents[incident], judging->history->lifetime.now) &&
+		    concerns_jobs(judging->snapshot, adapter, memory, incident)) {
+			judge_incident(judging, adapter, incident, memory->incidents[incident].recent);
+			return;
+		}
+	}
 }
 
 void incidents_judge(struct judging *judging)
@@ -101,8 +160,15 @@ void incidents_judge(struct judging *judging)
 	for_each_adapter(adapter, judging->snapshot) {
 		const struct adapter_memory *memory = history_of_adapter(judging->history, adapter);
 
-		if (memory && history_was_in_use(memory))
-			judge_adapter(judging, adapter, memory);
+		if (!memory)
+			continue;
+		judge_first(judging, adapter, memory, CODE_DRIVER);
+		judge_first(judging, adapter, memory, CODE_PCIE);
+		if (memory->acs_port[0] && history_was_in_use(memory))
+			judging_adapter(
+				judging, CODE_ACS, adapter,
+				"reaches its GPU through the CPU, as ACS redirects at %s; expected a direct path",
+				memory->acs_port);
 	}
 	if (judging->snapshot->log.is_cut_short)
 		judging_other(judging, CODE_UNREADABLE, "",
@@ -123,7 +189,7 @@ static const struct adapter_memory *memory_of(const struct history *history, con
 	return NULL;
 }
 
-/* A fault that lasts keeps the cause that it began with. */
+/* When the fault began. Its cause is looked for in the hour before that, however long the fault lasts. */
 static int64_t start_of(const struct history *history, const struct adapter_memory *memory,
 			const struct finding *finding)
 {
@@ -131,7 +197,7 @@ static int64_t start_of(const struct history *history, const struct adapter_memo
 
 	for (unsigned i = 0; i < memory->port_count; i++)
 		if (finding->code == CODE_ABSENT || (finding->port && finding->port->number == i + 1))
-			start = MAX(start, memory->ports[i].last.at);
+			start = MAX(start, memory->ports[i].samples.last.at);
 	return start ? start : history->lifetime.now;
 }
 
@@ -151,8 +217,8 @@ static void explain(const struct history *history, struct finding *finding)
 
 void incidents_explain(struct judging *judging)
 {
-	/* An aside, such as a counter at its ceiling, is no fault to have a cause. */
-	for_each_in(finding, judging->verdict->findings, judging->verdict->finding_count)
+	/* A finding that is only information, such as a counter at its ceiling, is given no cause. */
+	for_each_finding(finding, judging->verdict)
 		if (!finding->fixed || finding->severity > SEVERITY_INFO)
 			explain(judging->history, finding);
 }

@@ -1,9 +1,16 @@
 #include "rules/judging.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+static enum layer layer_of(const struct snapshot *snapshot, const struct adapter *adapter)
+{
+	if (!adapter || snapshot_has_infiniband(snapshot, adapter))
+		return LAYER_INFINIBAND;
+	if (adapter->role == ROLE_NO_PORTS)
+		return LAYER_ETHERNET;
+	return adapter->port_count ? snapshot->ports[adapter->first_port].layer : LAYER_UNREAD;
+}
 
-struct finding *judging_other(struct judging *judging, enum code code, const char *subject, const char *format, ...)
+struct finding *judging_add(struct judging *judging, enum code code, const struct port *port,
+			    const struct adapter *adapter, const char *subject, const char *format, ...)
 {
 	struct verdict *verdict = judging->verdict;
 	va_list args;
@@ -16,7 +23,10 @@ struct finding *judging_other(struct judging *judging, enum code code, const cha
 		.code = code,
 		.severity = code_table[code].severity,
 		.fixed = code_table[code].severity == SEVERITY_UNKNOWN,
-		.layer = LAYER_INFINIBAND,
+		.adapter = port ? snapshot_adapter_of(judging->snapshot, port) : adapter,
+		.port = port,
+		.remote = port ? &judging_query(judging, port)->remote : NULL,
+		.layer = port ? port->layer : layer_of(judging->snapshot, adapter),
 	};
 	text_copy(finding->subject, sizeof(finding->subject), subject);
 	va_start(args, format);
@@ -25,35 +35,19 @@ struct finding *judging_other(struct judging *judging, enum code code, const cha
 	return finding;
 }
 
-struct finding *judging_about_port(const struct judging *judging, const struct port *port, struct finding *finding)
+struct finding *judging_rule(struct judging *judging, enum code code, const struct port *port, struct ruling ruling)
 {
-	finding->port = port;
-	finding->remote = &judging_query(judging, port)->remote;
-	finding->adapter = snapshot_adapter_of(judging->snapshot, port);
-	finding->layer = port->layer;
-	return finding;
-}
-
-struct finding *judging_rule(struct judging *judging, enum code code, const struct port *port,
-			     enum severity severity, const char *message)
-{
-	if (severity == SEVERITY_OFF)
+	if (ruling.severity == SEVERITY_OFF)
 		return NULL;
-	struct finding *finding = judging_port(judging, code, port, "%s", message);
-	finding->severity = severity;
+	struct finding *finding = judging_port(judging, code, port, "%s", ruling.message);
+
+	finding->severity = ruling.severity;
 	return finding;
 }
 
-struct finding *judging_about_adapter(const struct judging *judging, const struct adapter *adapter,
-				      struct finding *finding)
+bool judging_is_off(const struct judging *judging, enum code code)
 {
-	finding->adapter = adapter;
-	if (adapter->role == ROLE_NO_PORTS)
-		finding->layer = LAYER_ETHERNET;
-	else if (!snapshot_has_infiniband(judging->snapshot, adapter))
-		finding->layer =
-			adapter->port_count ? judging->snapshot->ports[adapter->first_port].layer : LAYER_UNREAD;
-	return finding;
+	return judging->config->codes[code].moved && judging->config->codes[code].to == SEVERITY_OFF;
 }
 
 const struct port_query *judging_query(const struct judging *judging, const struct port *port)
@@ -61,13 +55,19 @@ const struct port_query *judging_query(const struct judging *judging, const stru
 	return &judging->verdict->queries[port - judging->snapshot->ports];
 }
 
+struct finding *judging_find(const struct judging *judging, const struct port *port, enum code code)
+{
+	for_each_finding(finding, judging->verdict)
+		if (finding->port == port && finding->code == code)
+			return finding;
+	return NULL;
+}
+
 struct finding *judging_worst_of(const struct judging *judging, const struct port *port)
 {
 	struct finding *worst = NULL;
 
-	for (unsigned i = 0; i < judging->verdict->finding_count; i++) {
-		struct finding *finding = &judging->verdict->findings[i];
-
+	for_each_finding(finding, judging->verdict) {
 		if (verdict_touches(finding, judging->snapshot, port) &&
 		    (!worst || verdict_compare(finding, worst) < 0))
 			worst = finding;

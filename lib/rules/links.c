@@ -1,11 +1,9 @@
-/* The rules on one port's link: narrow, down, init, slow, phantom, and unreadable. */
+/* The rules on one port's link: narrow, down, init, slow, degraded, no-sm, phantom and unreadable. */
 #include <string.h>
 
-#include "rules/ib_link.h"
 #include "rules/judging.h"
-#include "util/macros.h"
 
-/* What the node's judged InfiniBand ports add up to. A port that could not be read may be any of these. */
+/* The node's judged InfiniBand ports, taken together. One that could not be read counts as ACTIVE. */
 struct infiniband {
 	bool any_active, any_up, any_was_up;
 	bool beside_roce; /* an Ethernet port is up or has worked, and may be what jobs use */
@@ -61,26 +59,20 @@ static void judge_down(struct judging *judging, const struct port *port, struct 
 /* A sound RoCE node can have a BlueField to spare, whose InfiniBand port is DOWN with LinkUp for good. */
 static void judge_init(struct judging *judging, const struct port *port, struct infiniband all)
 {
-	bool says_down = port->state == STATE_DOWN, is_spare = says_down && all.beside_roce && !all.any_was_up;
-	char message[MESSAGE_SIZE];
-	enum severity severity =
-		ib_link_judge_init(says_down ? STATE_INIT : port->state, all.any_active || is_spare, message);
+	bool is_spare = port->state == STATE_DOWN && all.beside_roce && !all.any_was_up;
 
-	judging_rule(judging, CODE_INIT, port, severity,
-		     says_down ? "is DOWN with its link up, expected a subnet manager to make it ACTIVE" : message);
+	judging_rule(judging, CODE_INIT, port, link_judge_init(port->state, all.any_active || is_spare));
 }
 
 static bool judge_narrow(struct judging *judging, const struct port *port)
 {
 	enum family family = snapshot_adapter_of(judging->snapshot, port)->family;
 	unsigned lanes = judging_query(judging, port)->enabled_lanes;
-	char message[MESSAGE_SIZE];
 
-	return judging_rule(judging, CODE_NARROW, port, ib_link_judge_width(port->rate, lanes, family, message),
-			    message);
+	return judging_rule(judging, CODE_NARROW, port, link_judge_width(port->rate, lanes, family));
 }
 
-/* A bond is faster than a single link of the same card, and a storage port is no rail. */
+/* Whether two ports should be equally fast. A bond and a single link need not, nor a storage port and a rail. */
 static bool serves_alike(const struct port *port, const struct port *other)
 {
 	return snapshot_is_live(other) && !other->lacks_ip && other->layer == port->layer &&
@@ -105,16 +97,15 @@ static void judge_slow(struct judging *judging, const struct port *port)
 	const struct port *sibling = fastest_sibling(judging->snapshot, port);
 	uint32_t model = snapshot_adapter_of(judging->snapshot, port)->model;
 	struct phrase rate = snapshot_rate_text(port);
-	char message[MESSAGE_SIZE];
 
-	if (sibling != port)
+	if (sibling != port && !ports_lines_mean_it_slower(judging->config, port))
 		judging_port(judging, CODE_SLOW, port, "is %s, expected %s like %s", rate.text,
 			     link_gbps(sibling->rate.mbps).text, sibling->name);
 	else if (memory && memory->best_mbps > port->rate.mbps)
 		judging_port(judging, CODE_SLOW, port, "is %s, expected %s as in the past week", rate.text,
 			     link_gbps(memory->best_mbps).text);
 	else if (port->layer == LAYER_INFINIBAND)
-		judging_rule(judging, CODE_SLOW, port, ib_link_judge_speed(port->rate, model, message), message);
+		judging_rule(judging, CODE_SLOW, port, link_judge_speed(port->rate, model));
 }
 
 static bool judge_phantom(struct judging *judging, const struct port *port)
@@ -124,10 +115,7 @@ static bool judge_phantom(struct judging *judging, const struct port *port)
 	for_each_port(other, snapshot) {
 		if (snapshot_is_live(other) && other->layer == LAYER_INFINIBAND &&
 		    snapshot_same_card(snapshot_adapter_of(snapshot, port), snapshot_adapter_of(snapshot, other))) {
-			/*
-			 * It is the InfiniBand card's fault, so Warn=phantom is not capped as for an
-			 * Ethernet port.
-			 */
+			/* Ethernet findings are lowered beside InfiniBand, which would undo Warn=phantom. */
 			judging_port(judging, CODE_PHANTOM, port,
 				     "is ACTIVE Ethernet with no IP address, expected InfiniBand like %s",
 				     other->name)
@@ -136,6 +124,62 @@ static bool judge_phantom(struct judging *judging, const struct port *port)
 		}
 	}
 	return false;
+}
+
+/* All of a bond's members should be up. A plane should only if it has been, as it may have no cable. */
+static unsigned expected_up(const struct judging *judging, const struct adapter *card,
+			    const struct members *members)
+{
+	const struct adapter_memory *memory = card ? history_of_adapter(judging->history, card) : NULL;
+
+	if (members->is_bond)
+		return (1U << members->count) - 1;
+	return members->up | (memory ? memory->planes : 0);
+}
+
+static void name_links(const struct members *members, unsigned links, char *list, size_t size)
+{
+	list[0] = '\0';
+	for (unsigned i = 0; i < MAX_MEMBERS; i++) {
+		if (!(links >> i & 1))
+			continue;
+		text_append(list, size, "%s", list[0] ? "," : "");
+		if (members->netdevs[i][0])
+			text_append(list, size, "%s", members->netdevs[i]);
+		else
+			text_append(list, size, "p%u", i);
+	}
+}
+
+bool links_has_no_uplink(const struct snapshot *snapshot, const struct port *port)
+{
+	const struct adapter *card = snapshot_uplinks_below(snapshot, snapshot_adapter_of(snapshot, port));
+
+	return card && card->uplinks.count > 0 && !card->uplinks.up;
+}
+
+/* Judges the links of a bond, or the planes of a switchdev card. Returns whether the port has lost any. */
+static bool judge_members(struct judging *judging, const struct port *port)
+{
+	const struct adapter *card =
+		snapshot_uplinks_below(judging->snapshot, snapshot_adapter_of(judging->snapshot, port));
+	const struct members *members = card && !port->bond.count ? &card->uplinks : &port->bond;
+	unsigned expected = members->count ? expected_up(judging, card, members) : 0;
+	char lost[MAX_MEMBERS * NETDEV_SIZE];
+
+	/* A virtual function's own link ends at the card's switch, so it can stay up without a cable. */
+	if (links_has_no_uplink(judging->snapshot, port)) {
+		judging_port(judging, CODE_DOWN, port, "is ACTIVE but every uplink of %s is down, expected one up",
+			     card->name);
+		return true;
+	}
+	if (!(expected & ~members->up))
+		return false;
+	name_links(members, expected & ~members->up, lost, sizeof(lost));
+	judging_port(judging, CODE_DEGRADED, port, "runs on %d of %d %s, expected %s too",
+		     __builtin_popcount(members->up), __builtin_popcount(expected),
+		     members->is_bond ? "bonded links" : "planes", lost);
+	return true;
 }
 
 static const char *unread_part(const struct port *port)
@@ -164,11 +208,20 @@ static void judge_link(struct judging *judging, const struct port *port, struct 
 	} else if (port->lacks_ip) {
 		if (!judge_phantom(judging, port))
 			addresses_judge_roce(judging, port);
-	} else if (infiniband ? !judge_narrow(judging, port) : !members_judge(judging, port)) {
+	} else if (infiniband ? !judge_narrow(judging, port) : !judge_members(judging, port)) {
 		judge_slow(judging, port);
 	}
-	if (port->is_self_assigned)
-		addresses_judge_lease(judging, port);
+}
+
+/* What only MADs and the loopback can tell. */
+static void judge_query(struct judging *judging, const struct port *port)
+{
+	const struct port_query *query = judging_query(judging, port);
+
+	judging_rule(judging, CODE_NO_SM, port, link_judge_sm(query->sm, query->sm_lid));
+	if (query->loopback == TEST_FAILED)
+		judging_port(judging, CODE_VERBS, port, "is ACTIVE but %s, expected a loopback message to arrive",
+			     query->loopback_trouble);
 }
 
 void links_judge(struct judging *judging)
@@ -176,9 +229,11 @@ void links_judge(struct judging *judging)
 	struct infiniband all = add_up(judging);
 
 	for_each_port(port, judging->snapshot) {
-		if (port->role == ROLE_JUDGED)
-			judge_link(judging, port, all);
-		if (port->ipoib.is_read)
-			addresses_judge_ipoib(judging, port);
+		if (port->role != ROLE_JUDGED)
+			continue;
+		judge_link(judging, port, all);
+		addresses_judge_kept(judging, port);
+		if (port->state > STATE_DOWN)
+			judge_query(judging, port);
 	}
 }

@@ -2,16 +2,13 @@ lib_libcore_la_SOURCES += \
 	lib/rules/addresses.c \
 	lib/rules/counters.c \
 	lib/rules/devices.c \
-	lib/rules/events.c lib/rules/events.h \
+	lib/rules/events.c \
 	lib/rules/firmware.c \
-	lib/rules/ib_link.c lib/rules/ib_link.h \
 	lib/rules/incidents.c \
 	lib/rules/judging.c lib/rules/judging.h \
 	lib/rules/links.c \
-	lib/rules/matching.c lib/rules/matching.h \
-	lib/rules/members.c \
+	lib/rules/lost_fabric.c \
 	lib/rules/ports_lines.c \
-	lib/rules/queries.c \
 	lib/rules/remember.c \
 	lib/rules/rules.c lib/rules/rules.h \
 	lib/rules/thresholds.c lib/rules/thresholds.h

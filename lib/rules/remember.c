@@ -1,14 +1,9 @@
 /* How the history follows a node through renames, repairs, reboots and counter resets. */
-#include <string.h>
+#include "rules/rules.h"
 
-#include "rules/events.h"
 #include "rules/judging.h"
-#include "rules/thresholds.h"
 
 #define RATE_MEMORY (7 * DAY)
-
-/* Checks this close together count as one moment, so that a burst of jobs finds nothing new to write. */
-#define HISTORY_TICK (10 * SECOND)
 
 static void remember_rate(struct port_memory *memory, int64_t mbps, int64_t now)
 {
@@ -20,45 +15,32 @@ static void remember_rate(struct port_memory *memory, int64_t mbps, int64_t now)
 	}
 }
 
-static void add_sample(struct sample *samples, unsigned *count, const struct sample *sample)
+/* Keeps an hour's samples, five minutes apart, and starts afresh after a link loss or a reset. */
+static void add_sample(struct samples *samples, const int64_t counters[COUNTER_COUNT], int64_t now)
 {
-	while (*count == REMEMBERED_SAMPLES || (*count > 1 && sample->at - samples[1].at >= HOUR))
-		memmove(samples, samples + 1, --*count * sizeof(*sample));
-	if (*count == 0 || sample->at - samples[*count - 1].at >= SHORTEST_ERROR_SPAN)
-		samples[(*count)++] = *sample;
+	struct sample *items = samples->items;
+
+	if (!samples->last.at || !thresholds_is_unbroken(samples->last.counters, counters))
+		samples->count = 0;
+	samples->last.at = now;
+	memcpy(samples->last.counters, counters, sizeof(samples->last.counters));
+	while (samples->count == REMEMBERED_SAMPLES || (samples->count > 1 && now - items[1].at >= HOUR))
+		ARRAY_REMOVE(items, samples->count, items);
+	if (samples->count == 0 || now - items[samples->count - 1].at >= SHORTEST_ERROR_SPAN)
+		items[samples->count++] = samples->last;
 }
 
 static void remember_counters(struct port_memory *memory, const struct port *port, int64_t now)
 {
-	struct sample sample = { .at = now };
-	int64_t losses = 0;
+	const struct sample *last = &memory->samples.last;
 
-	/* A look that read nothing must not break the chain of those that did. */
+	/* A check that could read no counter keeps the last sample, for the next check to compare with. */
 	if (port->counters[COUNTER_LINK_DOWNED] == COUNTER_UNREAD &&
 	    port->counters[COUNTER_SYMBOL] == COUNTER_UNREAD)
 		return;
-	memcpy(sample.counters, port->counters, sizeof(sample.counters));
-	if (memory->last.at)
-		losses =
-			link_rise(memory->last.counters[COUNTER_LINK_DOWNED], sample.counters[COUNTER_LINK_DOWNED]);
-
-	if (!memory->last.at || !thresholds_is_unbroken(memory->last.counters, sample.counters))
-		memory->sample_count = 0;
-	if (losses)
+	if (last->at && link_rise(last->counters[COUNTER_LINK_DOWNED], port->counters[COUNTER_LINK_DOWNED]))
 		memory->link = (struct link_memory){ 0 };
-	memory->last = sample;
-	add_sample(memory->samples, &memory->sample_count, &sample);
-}
-
-static void remember_link_counters(struct link_memory *link, const int64_t counters[COUNTER_COUNT], int64_t now)
-{
-	struct sample sample = { .at = now };
-
-	memcpy(sample.counters, counters, sizeof(sample.counters));
-	if (!thresholds_is_unbroken(link->last.counters, sample.counters))
-		link->sample_count = 0;
-	link->last = sample;
-	add_sample(link->samples, &link->sample_count, &sample);
+	add_sample(&memory->samples, port->counters, now);
 }
 
 static void remember_query(struct port_memory *memory, const struct port_query *query, int64_t now)
@@ -79,23 +61,23 @@ static void remember_query(struct port_memory *memory, const struct port_query *
 		memory->link.sm_lid = query->sm_lid;
 	}
 	if (query->has_counters)
-		remember_link_counters(&memory->link, query->counters, now);
+		add_sample(&memory->link.samples, query->counters, now);
 }
 
-/* Only a subnet manager can make a port ACTIVE, so one that knew of none has had one since. */
+/* Only a subnet manager can make a port ACTIVE, so that ends a `no-sm` for a port that knew of none. */
 static void end_lack_of_sm(struct port_memory *memory, const struct port *port)
 {
 	if (port->state == STATE_ACTIVE && !memory->link.sm_lid)
 		memory->link.sm_silent_at = 0;
 }
 
-/* One network device's rate and losses say nothing of another's, nor of what the RDMA device claimed. */
+/* A port that has a new network device starts afresh, as that has its own rate and its own count of losses. */
 static void follow_netdev(struct port_memory *memory, const struct port *port)
 {
 	if (port->layer != LAYER_ETHERNET || strcmp(memory->netdev, port->netdev) == 0)
 		return;
 	text_copy(memory->netdev, sizeof(memory->netdev), port->netdev);
-	memory->mbps = memory->best_mbps = memory->last.at = 0;
+	memory->mbps = memory->best_mbps = memory->samples.last.at = 0;
 	memory->link = (struct link_memory){ 0 };
 }
 
@@ -119,28 +101,28 @@ static void remember_port(struct port_memory *memory, const struct snapshot *sna
 	if (port->layer == LAYER_UNREAD || port->state == STATE_UNREAD)
 		return;
 
-	/* A phantom port that was pinned to InfiniBand is now down for good, and never was in use. */
+	/* A port with a new link layer starts afresh, or a phantom port pinned to InfiniBand would fail as down. */
 	if (memory->layer != port->layer)
 		*memory = (struct port_memory){ .layer = port->layer };
 	remember_retries(memory, port, now);
 	memory->is_down = port->state == STATE_DOWN;
 	if (memory->is_down)
 		memory->link = (struct link_memory){ 0 };
-	if (port->state == STATE_ACTIVE) {
-		follow_netdev(memory, port);
-		addresses_remember(memory, snapshot, port);
-	}
 	if (port->state != STATE_ACTIVE) {
-		memory->sample_count = 0;
-	} else if (!port->lacks_ip) {
+		memory->samples.count = 0;
+		return;
+	}
+	follow_netdev(memory, port);
+	addresses_remember(memory, snapshot, port);
+	if (!port->lacks_ip) {
 		memory->was_active = true;
+		memory->active_at = now;
 		memory->retired = false;
 		remember_rate(memory, port->rate.mbps, now);
 		remember_counters(memory, port, now);
 		if (port->crc_errors)
-			remember_link_counters(&memory->link,
-					       (int64_t[COUNTER_COUNT]){ [COUNTER_RECEIVE] = port->crc_errors - 1 },
-					       now);
+			add_sample(&memory->link.samples,
+				   (int64_t[COUNTER_COUNT]){ [COUNTER_RECEIVE] = port->crc_errors - 1 }, now);
 	}
 	end_lack_of_sm(memory, port);
 }
@@ -159,9 +141,7 @@ static struct adapter_memory *find_predecessor(const struct history *history, co
 {
 	struct adapter_memory *replaced = NULL;
 
-	for (unsigned i = 0; i < history->adapter_count; i++) {
-		struct adapter_memory *memory = &history->adapters[i];
-
+	for_each_in(memory, history->adapters, history->adapter_count) {
 		if (!memory->gone)
 			continue;
 		*is_itself = has_guid(adapter) && strcmp(memory->guid, adapter->guid) == 0 &&
@@ -194,16 +174,18 @@ static void adopt(struct history *history, const struct adapter *adapter)
 	text_copy(memory->board, sizeof(memory->board), adapter->board);
 }
 
-/* A card that a virtual machine has is not lost. */
+/* Whether a card that is gone is still remembered. One that a guest or another container has is not lost. */
 static bool is_missed(const struct adapter_memory *memory, const struct snapshot *snapshot)
 {
+	const struct bare_function *bare = snapshot_find_bare(snapshot, memory->key);
+
 	for_each_adapter(adapter, snapshot)
-		if (adapter->is_virtual && strcmp(adapter->pci, memory->key) == 0)
+		if ((adapter->is_virtual || adapter->role == ROLE_NOT_GIVEN) &&
+		    strcmp(adapter->pci, memory->key) == 0)
 			return false;
-	for (unsigned i = 0; i < snapshot->bare_count; i++)
-		if (snapshot->bare[i].passed_through && strcmp(snapshot->bare[i].pci, memory->key) == 0)
-			return false;
-	return history_is_lasting(memory);
+	if (bare && bare->passed_through)
+		return false;
+	return history_is_lasting(memory) || (bare && !history_was_in_use(memory));
 }
 
 static void match_adapters(struct history *history, const struct snapshot *snapshot)
@@ -217,7 +199,8 @@ static void match_adapters(struct history *history, const struct snapshot *snaps
 			memory->gone = false;
 	}
 	for_each_adapter(adapter, snapshot)
-		if (adapter->role != ROLE_VIRTUAL && !history_of_adapter(history, adapter))
+		if (adapter->role != ROLE_VIRTUAL && adapter->role != ROLE_NOT_GIVEN &&
+		    !history_of_adapter(history, adapter))
 			adopt(history, adapter);
 	for (unsigned i = history->adapter_count; i > 0; i--)
 		if (history->adapters[i - 1].gone && !is_missed(&history->adapters[i - 1], snapshot))
@@ -245,7 +228,7 @@ static void remember_adapter(struct history *history, const struct snapshot *sna
 		memory->weak_pcie = adapter->weak_hop.actual;
 	}
 
-	/* The first release took uplinks and representors for ports. */
+	/* A history of format 1 has a switchdev card's uplinks and representors as ports. */
 	if (adapter->role == ROLE_NO_PORTS)
 		memory->port_count = 0;
 	for_each_port_of(port, snapshot, adapter) {
@@ -253,8 +236,6 @@ static void remember_adapter(struct history *history, const struct snapshot *sna
 
 		if (past)
 			remember_port(past, snapshot, port, history->lifetime.now);
-		if (snapshot_is_live(port) && !port->lacks_ip)
-			history->active_at = history->lifetime.now;
 	}
 }
 
@@ -288,15 +269,15 @@ static void start_boot(struct history *history)
 	for_each_in(node, history->nodes, history->node_count) {
 		node->owner = node->owner == OWNER_NONE ? OWNER_UNKNOWN : node->owner;
 		node->failing_since = node->clean_since = node->wait_until = node->stamp = 0;
+		node->has_rebooted = true;
 	}
-	for (unsigned i = 0; i < history->adapter_count; i++) {
-		history->adapters[i].acs_port[0] = '\0';
-		memset(history->adapters[i].aer, 0, sizeof(history->adapters[i].aer));
-		for (unsigned port = 0; port < history->adapters[i].port_count; port++) {
-			history->adapters[i].ports[port].last.at = 0;
-			memset(history->adapters[i].ports[port].retries, 0,
-			       sizeof(history->adapters[i].ports[port].retries));
-			history->adapters[i].ports[port].link = (struct link_memory){ 0 };
+	for_each_in(card, history->adapters, history->adapter_count) {
+		card->acs_port[0] = '\0';
+		memset(card->aer, 0, sizeof(card->aer));
+		for_each_in(port, card->ports, card->port_count) {
+			port->samples.last.at = 0;
+			memset(port->retries, 0, sizeof(port->retries));
+			port->link = (struct link_memory){ 0 };
 		}
 	}
 }
@@ -323,7 +304,7 @@ void rules_remember(struct history *history, const struct snapshot *snapshot, co
 	struct history before = events_copy(history);
 
 	take_snapshot(history, snapshot);
-	incidents_remember_log(history, &snapshot->log);
+	incidents_remember_log(history, snapshot);
 	events_log(&before, history, &config->limits);
 	history_clear(&before);
 }

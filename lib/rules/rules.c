@@ -1,12 +1,9 @@
 /* The order of judgement: the rules' defaults, then Fail=, Warn= and Off=, then Ports=. */
 #include "rules/rules.h"
 
-#include <stdlib.h>
-
 #include "rules/judging.h"
-#include "util/macros.h"
 
-/* An adapter that does not answer is never merely a warning: nothing is known of its ports. */
+/* Caps a severity. `hung` is lowered to unknown rather than to a warning, as nothing is known of the ports. */
 static enum severity at_most(enum code code, enum severity severity, enum severity most)
 {
 	return MIN(severity, code == CODE_HUNG && most == SEVERITY_WARN ? SEVERITY_UNKNOWN : most);
@@ -32,12 +29,10 @@ static void move_severities(struct verdict *verdict, const struct config *config
 {
 	unsigned kept = 0;
 
-	for (unsigned i = 0; i < verdict->finding_count; i++) {
-		struct finding finding = verdict->findings[i];
-
-		finding.severity = rules_severity(config, finding.code, finding.severity, finding.fixed);
-		if (finding.severity != SEVERITY_OFF)
-			verdict->findings[kept++] = finding;
+	for_each_finding(finding, verdict) {
+		finding->severity = rules_severity(config, finding->code, finding->severity, finding->fixed);
+		if (finding->severity != SEVERITY_OFF)
+			verdict->findings[kept++] = *finding;
 	}
 	verdict->finding_count = kept;
 }
@@ -63,14 +58,12 @@ static bool uses_infiniband(const struct judging *judging)
 	return false;
 }
 
-/* An Ethernet port may be anything from a rail to an onboard NIC that nobody knows to be an RDMA device. */
+/* An Ethernet port may be an onboard NIC that no job uses, so it fails only if a Ports= line needs it. */
 static void lower_other_layers(struct judging *judging, const bool needed[MAX_PORTS])
 {
 	bool beside_infiniband = uses_infiniband(judging);
 
-	for (unsigned i = 0; i < judging->verdict->finding_count; i++) {
-		struct finding *finding = &judging->verdict->findings[i];
-
+	for_each_finding(finding, judging->verdict) {
 		if (finding->layer == LAYER_INFINIBAND || touches_any(finding, judging->snapshot, needed))
 			continue;
 		if (beside_infiniband && finding->layer != LAYER_UNREAD)
@@ -82,9 +75,9 @@ static void lower_other_layers(struct judging *judging, const bool needed[MAX_PO
 
 static void lower_surplus(struct judging *judging, const bool needed[MAX_PORTS])
 {
-	for (unsigned i = 0; i < judging->verdict->finding_count; i++)
-		if (!touches_any(&judging->verdict->findings[i], judging->snapshot, needed))
-			lower(&judging->verdict->findings[i], SEVERITY_INFO);
+	for_each_finding(finding, judging->verdict)
+		if (!touches_any(finding, judging->snapshot, needed))
+			lower(finding, SEVERITY_INFO);
 }
 
 static bool is_never_for_jobs(const struct snapshot *snapshot, const struct port *port)
@@ -95,7 +88,9 @@ static bool is_never_for_jobs(const struct snapshot *snapshot, const struct port
 
 static enum use use_of(const struct judging *judging, const struct port *port)
 {
-	bool is_active = port->state == STATE_ACTIVE, is_bystander = snapshot_is_bystander(port);
+	bool is_active = port->state == STATE_ACTIVE;
+	bool is_bystander =
+		port->role == ROLE_VIRTUAL || port->role == ROLE_IWARP; /* not judged, but jobs keep it */
 
 	if (port->role == ROLE_NVLINK || (is_active && is_never_for_jobs(judging->snapshot, port)))
 		return USE_HARMFUL;
@@ -107,11 +102,10 @@ static enum use use_of(const struct judging *judging, const struct port *port)
 		return USE_HARMFUL;
 	if (is_bystander)
 		return USE_SPARE;
-	for_each_finding(finding, judging->verdict)
-		if (finding->port == port && finding->code == CODE_PHANTOM)
-			return USE_HARMFUL;
+	if (judging_find(judging, port, CODE_PHANTOM))
+		return USE_HARMFUL;
 	const struct finding *worst = judging_worst_of(judging, port);
-	if (worst && (worst->severity == SEVERITY_FAIL || members_are_all_down(judging->snapshot, port)))
+	if (worst && (worst->severity == SEVERITY_FAIL || links_has_no_uplink(judging->snapshot, port)))
 		return USE_FAILING;
 	return port->lacks_ip ? USE_SPARE : USE_GOOD;
 }
@@ -125,10 +119,36 @@ static void judge_probe(struct judging *judging)
 
 	if (snapshot->trouble[0] && !explained)
 		judging_other(judging, CODE_UNREADABLE, "", "could not be checked: %s", snapshot->trouble);
-	if (snapshot->providers_in_doubt &&
-	    rules_severity(judging->config, CODE_VERBS, SEVERITY_WARN, false) != SEVERITY_OFF)
+	if (snapshot->providers_in_doubt && !judging_is_off(judging, CODE_VERBS))
 		judging_other(judging, CODE_UNREADABLE, "",
 			      "could not be checked for providers: libibverbs crashed or ran out of time");
+}
+
+static void recall_link(struct port_query *query, const struct link_memory *link, int64_t now)
+{
+	if (!query->enabled_lanes)
+		query->enabled_lanes = link->enabled_lanes;
+	if (query->sm == TEST_NOT_RUN && link->sm_silent_at && now - link->sm_silent_at <= QUERY_LIFE) {
+		query->sm = TEST_FAILED;
+		query->sm_lid = link->sm_lid;
+	}
+}
+
+/* Fills in the verdict's queries from this check's, which may be NULL, and from the history. */
+static void recall_queries(struct judging *judging, const struct port_query *fresh)
+{
+	const struct snapshot *snapshot = judging->snapshot;
+
+	for (unsigned i = 0; i < snapshot->port_count; i++) {
+		const struct port_memory *memory = history_of_port(judging->history, snapshot, &snapshot->ports[i]);
+		struct port_query *query = &judging->verdict->queries[i];
+
+		*query = fresh ? fresh[i] : (struct port_query){ 0 };
+		if (memory && !query->answered)
+			query->remote = memory->remote;
+		if (memory && judging->config->mads)
+			recall_link(query, &memory->link, judging->history->lifetime.now);
+	}
 }
 
 void rules_judge(const struct snapshot *snapshot, const struct port_query *queries, const struct history *history,
@@ -138,13 +158,12 @@ void rules_judge(const struct snapshot *snapshot, const struct port_query *queri
 	bool needed[MAX_PORTS] = { false }, all_met = false;
 
 	verdict->finding_count = 0;
-	queries_recall(&judging, queries);
+	recall_queries(&judging, queries);
 	devices_judge(&judging);
 	incidents_judge(&judging);
 	if (snapshot->listed) {
 		links_judge(&judging);
 		counters_judge(&judging);
-		queries_judge(&judging);
 		firmware_judge(&judging);
 	}
 	move_severities(verdict, config);
@@ -152,7 +171,7 @@ void rules_judge(const struct snapshot *snapshot, const struct port_query *queri
 		ports_lines_judge(&judging, needed, &all_met);
 	lower_other_layers(&judging, needed);
 
-	/* A failing port is steered around even where it is surplus, so uses are settled before that is. */
+	/* This comes before lower_surplus(), as jobs are kept off a failing port that Ports= does not need. */
 	for (unsigned i = 0; i < snapshot->port_count; i++)
 		verdict->uses[i] = snapshot->listed ? use_of(&judging, &snapshot->ports[i]) : USE_NONE;
 	if (all_met)

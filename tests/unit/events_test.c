@@ -136,6 +136,32 @@ static void a_change_of_firmware_card_or_switch_port_is_an_event(void **state)
 	assert_string_equal(events(node), "");
 }
 
+static void errors_that_add_up_to_a_failure_are_one_burst(void **state)
+{
+	struct port *port = known_port(*state);
+
+	for (int check = 1; check <= 8; check++) {
+		port->counters[COUNTER_SYMBOL] += 400;
+		assert_string_equal(events(*state), check == 4 ? "mlx5_0:1 had a burst of 400 symbol errors" : "");
+	}
+}
+
+static void one_error_that_reaches_the_limit_is_not_called_a_burst(void **state)
+{
+	struct port *port = known_port(*state);
+
+	port->counters[COUNTER_INTEGRITY] += 9;
+	assert_string_equal(events(*state), "");
+	port->counters[COUNTER_INTEGRITY]++;
+	assert_string_equal(events(*state), "mlx5_0:1 had integrity errors (1 counted)");
+	node_configure(*state, "ErrorsPerHour=1");
+	port->counters[COUNTER_INTEGRITY] = 0;
+	node_check(*state, 2 * HOUR);
+	port->counters[COUNTER_INTEGRITY] = 1;
+	node_check(*state, 10 * MINUTE);
+	assert_has(((struct node *)*state)->verdict.findings->message, "had 1 integrity error in ");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -145,6 +171,8 @@ int main(void)
 		NODE_TEST(a_boot_an_unused_port_and_a_cleared_counter_are_no_events),
 		NODE_TEST(a_card_that_leaves_the_bus_loses_its_link),
 		NODE_TEST(a_burst_is_an_hours_errors_between_two_checks),
+		NODE_TEST(errors_that_add_up_to_a_failure_are_one_burst),
+		NODE_TEST(one_error_that_reaches_the_limit_is_not_called_a_burst),
 		NODE_TEST(retries_count_from_their_last_reading),
 		NODE_TEST(a_change_of_firmware_card_or_switch_port_is_an_event),
 	};

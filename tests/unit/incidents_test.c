@@ -142,9 +142,9 @@ static void only_a_rise_in_pcie_errors_counts_and_only_uncorrected_ones_can_fail
 	node_configure(*state, "Fail=pcie");
 	aer[0] = *corrected = 1 + 40;
 	assert_string_equal(node_check(*state, MINUTE), "ok");
-	*corrected += 3;
+	*corrected += 3000;
 	assert_string_equal(events(*state, MINUTE),
-			    "mlx5_0 had corrected PCIe errors at a hop above it (3 counted)");
+			    "mlx5_0 had corrected PCIe errors at a hop above it (3000 counted)");
 	assert_string_equal(node_check(*state, 0), "warn pcie mlx5_0");
 	aer[0]++;
 	assert_string_equal(node_check(*state, MINUTE), "fail pcie mlx5_0");
@@ -152,6 +152,30 @@ static void only_a_rise_in_pcie_errors_counts_and_only_uncorrected_ones_can_fail
 	assert_string_equal(node_check(*state, 0), "ok");
 	node_configure(*state, "");
 	assert_string_equal(node_check(*state, 61 * MINUTE), "ok");
+}
+
+static void corrected_pcie_errors_warn_only_at_a_thousand_an_hour(void **state)
+{
+	int64_t *corrected =
+		&node_adapter(*state, known_port(*state))->aer[INCIDENT_CORRECTED - FIRST_AER_INCIDENT];
+
+	node_configure(*state, "Warn=pcie");
+	*corrected = 1;
+	for (int check = 0; check < 60; check++) {
+		*corrected += 150;
+		assert_string_equal(events(*state, 10 * MINUTE), "");
+		assert_string_equal(node_check(*state, 0), "ok");
+	}
+	node_check(*state, HOUR);
+	for (int check = 1; check < 60; check++) {
+		*corrected += 200;
+		assert_string_equal(node_check(*state, 10 * MINUTE), check < 5 ? "ok" : "warn pcie mlx5_0");
+	}
+	for (int check = 0; check < 12; check++) {
+		*corrected += 1;
+		node_check(*state, 10 * MINUTE);
+	}
+	assert_string_equal(node_check(*state, 0), "ok");
 }
 
 static void a_rise_in_pcie_errors_that_may_be_old_is_no_finding(void **state)
@@ -293,6 +317,7 @@ int main(void)
 		NODE_TEST(a_card_that_was_never_in_use_is_left_alone),
 		NODE_TEST(forgetting_ends_the_warning),
 		NODE_TEST(only_a_rise_in_pcie_errors_counts_and_only_uncorrected_ones_can_fail),
+		NODE_TEST(corrected_pcie_errors_warn_only_at_a_thousand_an_hour),
 		NODE_TEST(a_rise_in_pcie_errors_that_may_be_old_is_no_finding),
 		NODE_TEST(an_old_record_stays_old_when_the_first_read_was_cut_short),
 		NODE_TEST(the_members_of_a_bond_share_its_address),
