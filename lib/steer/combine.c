@@ -5,15 +5,18 @@
 
 #include "util/text.h"
 
+#define SET_IN_FILE "one of the library's files sets it"
+
 static bool has_conflict(const struct choices *choices, enum variable variable)
 {
-	for (const struct conflict *rival = variable_conflicts; choices->environment && rival->name; rival++)
-		if (rival->of == variable && text_variable(choices->environment, rival->name))
+	for_each_conflict(conflict)
+		if (conflict->with == variable && choices->environment &&
+		    text_variable(choices->environment, conflict->name))
 			return true;
-	return choices->files->has_conflict[variable] || choices->script.sets_conflict[variable];
+	return choices->files->has_conflict[variable];
 }
 
-/* Their items are looked for in our list alone, so that the time grows no faster than theirs does. */
+/* Adds their items that our list lacks. Repeats among theirs are kept, as finding those in a long list is slow. */
 static void merge(struct variables *variables, enum variable variable, const char *theirs)
 {
 	const char *ours = variables->values[variable];
@@ -41,7 +44,7 @@ static bool is_plain(const char *value)
 	return true;
 }
 
-/* Lists of what to leave out add up. A chosen transport stands beside such a list, unless it is on it. */
+/* Their value wins, but two exclude lists are merged, and our transport stays unless their list excludes it. */
 static void combine_with(struct variables *variables, enum variable variable, const char *theirs)
 {
 	const char *ours = variables->values[variable];
@@ -54,17 +57,32 @@ static void combine_with(struct variables *variables, enum variable variable, co
 		variable_set(variables, variable, NULL);
 }
 
-void combine_variable(struct variables *variables, enum variable variable, const struct choices *choices)
+static const char *reason_to_yield(const struct choices *choices, enum variable variable)
+{
+	if (choices->environment && text_variable(choices->environment, variable_table[variable].name))
+		return "the job has set its own";
+	if (choices->script.assigns[variable])
+		return "the job's script or container sets its own";
+	if (choices->script.sets_conflict[variable] && choices->doubt && choices->doubt[0])
+		return choices->doubt;
+	if (choices->script.sets_conflict[variable] || has_conflict(choices, variable))
+		return "the job has a setting that conflicts with it";
+	return choices->files->final[variable] ? SET_IN_FILE : NULL;
+}
+
+const char *combine_variable(struct variables *variables, enum variable variable, const struct choices *choices)
 {
 	const char *theirs = choices->files->variables.values[variable];
 
 	if (!variables->values[variable])
-		return;
-	if ((choices->environment && text_variable(choices->environment, variable_table[variable].name)) ||
-	    has_conflict(choices, variable) || choices->files->final[variable])
+		return NULL;
+	const char *reason = reason_to_yield(choices, variable);
+
+	if (reason)
 		variable_set(variables, variable, NULL);
 	else if (theirs)
 		combine_with(variables, variable, theirs);
+	return reason || variables->values[variable] ? reason : SET_IN_FILE;
 }
 
 const char *combine_their_value(const struct choices *user, const struct settings *site, enum variable variable)

@@ -1,10 +1,11 @@
-#include "steer/gid_index.h"
-
+/*
+ * A job that pins a GID index. An entry moves when a port's address is removed and added again, and the job then
+ * fails in a way that names neither the node nor the port.
+ */
 #include <inttypes.h>
-#include <string.h>
 
+#include "steer/job.h"
 #include "steer/list_syntax.h"
-#include "util/macros.h"
 
 #define MOST_NAMED 4
 
@@ -41,7 +42,7 @@ static struct empty_ports find_empty(const struct record *record, const struct s
 		return found;
 	const char *list = value_of(record, job, pin->ports);
 
-	for (const struct roce_port *port = record->roce; port < record->roce + record->roce_count; port++)
+	for_each_in(port, record->roce, record->roce_count)
 		if (port->empty_gids >> found.index & 1 && list_syntax_admits(pin->ports, list, port->name) &&
 		    found.count++ < MOST_NAMED)
 			text_append(found.names, sizeof(found.names), "%s%s", found.names[0] ? ", " : "",
@@ -53,25 +54,25 @@ unsigned gid_index_libraries(const struct record *record, const struct steer_job
 {
 	unsigned libraries = 0;
 
-	for (const struct pin *pin = pins; pin < pins + ARRAY_SIZE(pins); pin++)
+	for_each_in(pin, pins, ARRAY_SIZE(pins))
 		if (find_empty(record, job, pin).count > 0)
 			libraries |= 1U << variable_table[pin->index].library;
 	return libraries;
 }
 
-void gid_index_advise(const struct record *record, const struct steer_job *job, struct gate *gate)
+void gid_index_advise(const struct record *record, const struct steer_job *job, struct admission *admission)
 {
-	for (const struct pin *pin = pins; pin < pins + ARRAY_SIZE(pins); pin++) {
+	for_each_in(pin, pins, ARRAY_SIZE(pins)) {
 		struct empty_ports found = find_empty(record, job, pin);
 		struct phrase more = { "" };
 
 		if (found.count > MOST_NAMED)
 			text_format(more.text, sizeof(more.text), " and %u more", found.count - MOST_NAMED);
 		if (found.count > 0)
-			text_format(gate_add_line(gate, pin->topic), GATE_LINE_SIZE,
-				    "%s=%" PRId64
-				    " names a GID entry that has no address on %s%s; unset it, so that each "
-				    "port's own is found, or give an index that has one on every port",
-				    variable_table[pin->index].name, found.index, found.names, more.text);
+			admission_add_line(admission, pin->topic,
+					   "%s=%" PRId64
+					   " names a GID entry that has no address on %s%s; unset it, so that each "
+					   "port's own is found, or give an index that has one on every port",
+					   variable_table[pin->index].name, found.index, found.names, more.text);
 	}
 }

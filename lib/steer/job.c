@@ -1,10 +1,12 @@
 #include "steer/job.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-#include "util/macros.h"
-#include "util/text.h"
+/* This item of MARK_VARIABLE says that the step could run mpirun, and that its node has one of `rail_lists`. */
+#define LAUNCHER_MARK "launcher"
+
+/* These libraries expect every rank to have the same rails. */
+static const enum variable rail_lists[] = { VAR_NCCL_HCA, VAR_NVSHMEM_HCA, VAR_PSM3_NIC };
 
 static struct phrase mark_of(enum variable variable, const char *value)
 {
@@ -26,29 +28,13 @@ bool steer_job_inherits(char *const environment[], enum variable variable)
 	return text_list_has(marks, mark.text, strlen(mark.text));
 }
 
-/*
- * A job that began under an earlier release may have our tune file behind its user's. Returns those to free, or
- * NULL.
- */
-static char *users_part(char *const environment[], enum variable variable)
+enum first_node steer_job_first_node(char *const environment[])
 {
-	const char *value = text_variable(environment, variable_table[variable].name);
-	const char *ours = value && variable == VAR_OMPI_TUNE_FILE ? strrchr(value, ',') : NULL;
+	const char *marks = text_variable(environment, MARK_VARIABLE);
 
-	return ours ? strndup(value, (size_t)(ours - value)) : NULL;
-}
-
-unsigned steer_job_inherited(char *const environment[], struct variables *users_parts)
-{
-	unsigned inherited = 0;
-
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
-		if (steer_job_inherits(environment, variable)) {
-			inherited |= 1U << variable;
-			users_parts->values[variable] = users_part(environment, variable);
-		}
-	}
-	return inherited;
+	if (!marks || !text_list_has(marks, LAUNCHER_MARK, strlen(LAUNCHER_MARK)))
+		return FIRST_NODE_NEEDS_NOTHING;
+	return steer_job_inherits(environment, VAR_NCCL_FILE) ? FIRST_NODE_HAS_NCCL_FILE : FIRST_NODE_HAS_NO_LIST;
 }
 
 bool steer_job_bans_tcp(const struct steer_job *job)
@@ -56,10 +42,11 @@ bool steer_job_bans_tcp(const struct steer_job *job)
 	return job->mode == MODE_STRICT && job->multi_node;
 }
 
-/* Slurm's --container, the options of pyxis and Shifter, and Apptainer's inside all leave such a variable. */
+/* Slurm's --container and the options of pyxis and Shifter each set a variable, and so does a running Apptainer. */
 bool steer_job_names_container(char *const environment[])
 {
-	static const char *const marks[] = { "_container", "pyxis_", "shifter_" };
+	static const char *const marks[] = { "slurm_container", "apptainer_container", "singularity_container",
+					     "pyxis_", "shifter_" };
 
 	for (char *const *entry = environment; *entry; entry++) {
 		char name[128];
@@ -88,26 +75,54 @@ static bool may_load_nccl_plugin(const struct steer_job *job)
 	       job->user.script.changes_libraries || may_enter_container(job);
 }
 
-static void choose(const struct steer_job *job, const struct variables *node, struct variables *chosen,
+/* Over ssh, mpirun passes on only Open MPI's own variables, so just its own node's ranks would get any other. */
+static bool may_launch_over_ssh(const struct steer_job *job)
+{
+	const char *launcher = combine_their_value(&job->user, job->site, VAR_OMPI_LAUNCHER);
+
+	return job->user.script.names_ssh || (launcher && strcmp(launcher, "slurm") != 0);
+}
+
+static void leave_out(struct steer_choice *choice, enum variable variable, const char *reason)
+{
+	if (choice->variables.values[variable])
+		choice->left_out[variable] = reason;
+	variable_set(&choice->variables, variable, NULL);
+}
+
+/* Sets a variable, unless the job has chosen otherwise. */
+static void offer(const struct steer_job *job, struct steer_choice *choice, enum variable variable,
+		  const char *value)
+{
+	variable_set(&choice->variables, variable, value);
+	combine_variable(&choice->variables, variable, &job->user);
+}
+
+static void choose(const struct steer_job *job, const struct variables *node, struct steer_choice *choice,
 		   enum variable variable)
 {
+	struct variables *chosen = &choice->variables;
 	bool bans_tcp = variable_table[variable].purpose == PURPOSE_NO_TCP;
 
 	if (variable_table[variable].purpose == PURPOSE_READ || (bans_tcp && !steer_job_bans_tcp(job)))
 		return;
 	variable_set(chosen, variable, node->values[variable]);
-	if (bans_tcp)
-		combine_variable(chosen, variable, &(struct choices){ .files = job->site });
-	combine_variable(chosen, variable, &job->user);
+	if (job->is_unread)
+		leave_out(choice, variable, job->user.doubt);
+	if (bans_tcp && chosen->values[variable])
+		choice->left_out[variable] =
+			combine_variable(chosen, variable, &(struct choices){ .files = job->site });
+	if (chosen->values[variable])
+		choice->left_out[variable] = combine_variable(chosen, variable, &job->user);
 }
 
-/* Whether the node's file can stand in for the job's list: not if the job has dropped it or added to it. */
+/* Whether the job's list is the node's, with nothing merged in. Only then can the node's file stand for it. */
 static bool is_nodes_own(const struct variables *node, const struct variables *chosen, enum variable list)
 {
 	return chosen->values[list] && strcmp(chosen->values[list], node->values[list]) == 0;
 }
 
-/* The tune file has all of Open MPI's lists, so it must suit the job in each. */
+/* The tune file holds all of the node's lists for Open MPI, so a job gets it only if it would get each of them. */
 static bool tune_file_suits(const struct variables *node, const struct variables *chosen)
 {
 	bool suits = false;
@@ -123,58 +138,110 @@ static bool tune_file_suits(const struct variables *node, const struct variables
 }
 
 /*
- * Where one tune file is missing, Open MPI warns on every rank and drops the whole list. So ours never joins the
- * user's, and stays out of containers.
+ * mpirun copies its variables to every rank, and a list of this node's could exclude another's only good port. So
+ * the lists give way to the names of files, in which each node keeps its own.
  */
-static void add_tune_file(const struct steer_job *job, struct variables *chosen)
+static void use_files(const struct steer_job *job, const struct variables *node, struct steer_choice *choice)
 {
-	if (!text_variable(job->user.environment, variable_table[VAR_OMPI_TUNE_FILE].name) &&
-	    !may_enter_container(job))
-		variable_set(chosen, VAR_OMPI_TUNE_FILE, job->tune_file);
-}
+	const struct variables *chosen = &choice->variables;
 
-static void add_ucx_folder(const struct steer_job *job, struct variables *chosen)
-{
-	if (text_variable(job->user.environment, variable_table[VAR_UCX_CONFIG_FOLDER].name))
-		return;
-	variable_set(chosen, VAR_UCX_CONFIG_FOLDER, job->ucx_folder);
+	/* Where one tune file is missing, Open MPI warns on every rank and drops the whole list of them. */
+	if (tune_file_suits(node, chosen) && !may_enter_container(job))
+		offer(job, choice, VAR_OMPI_TUNE_FILE, job->tune_file);
+	if (is_nodes_own(node, chosen, VAR_UCX_DEVICES))
+		offer(job, choice, VAR_UCX_CONFIG_FOLDER, job->ucx_folder);
 
 	/* UCX 1.13 reads the folder, and then has every rank warn on stdout that its variable is unused. */
-	variable_set(chosen, VAR_UCX_WARN_UNUSED, "n");
-	combine_variable(chosen, VAR_UCX_WARN_UNUSED, &job->user);
+	if (chosen->values[VAR_UCX_CONFIG_FOLDER])
+		offer(job, choice, VAR_UCX_WARN_UNUSED, "n");
+	if (is_nodes_own(node, chosen, VAR_NCCL_HCA) && !may_launch_over_ssh(job))
+		offer(job, choice, VAR_NCCL_FILE, job->nccl_file);
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		enum library library = variable_table[variable].library;
+		bool is_in_file = (library == LIBRARY_OPEN_MPI && chosen->values[VAR_OMPI_TUNE_FILE]) ||
+				  (library == LIBRARY_UCX && chosen->values[VAR_UCX_CONFIG_FOLDER]) ||
+				  (library == LIBRARY_NCCL && chosen->values[VAR_NCCL_FILE]);
+
+		if (variable_table[variable].purpose == PURPOSE_PORTS)
+			leave_out(choice, variable, is_in_file ? NULL : "mpirun would copy it to other nodes");
+	}
 }
 
-void steer_job_choose(const struct steer_job *job, const struct variables *node, struct variables *chosen,
-		      char mark[MARK_SIZE])
+/* NCCL before 2.23 ignores NCCL_CONF_FILE, so the other nodes get the file too: all ranks have a list, or none. */
+static void follow_first_node(const struct steer_job *job, struct steer_choice *choice)
 {
-	mark[0] = '\0';
+	for (size_t i = 0; i < ARRAY_SIZE(rail_lists); i++)
+		leave_out(choice, rail_lists[i], "the ranks on mpirun's own node have none");
+	if (job->first_node == FIRST_NODE_HAS_NCCL_FILE) {
+		variable_set(&choice->variables, VAR_NCCL_FILE, job->nccl_file);
+		choice->left_out[VAR_NCCL_HCA] = NULL;
+	}
+}
+
+static void write_mark(const struct steer_job *job, const struct variables *node, struct steer_choice *choice)
+{
+	char *mark = choice->mark;
+
+	for (size_t i = 0; i < ARRAY_SIZE(rail_lists); i++)
+		if (job->multi_node && job->launches && node->values[rail_lists[i]])
+			text_copy(mark, MARK_SIZE, LAUNCHER_MARK);
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		if (choice->variables.values[variable])
+			text_append(mark, MARK_SIZE, "%s%s", mark[0] ? "," : "",
+				    mark_of(variable, choice->variables.values[variable]).text);
+}
+
+void steer_job_choose(const struct steer_job *job, const struct variables *node, struct steer_choice *choice)
+{
+	char *const *chosen = choice->variables.values;
+
 	if (job->mode == MODE_OFF)
 		return;
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		choose(job, node, chosen, variable);
+		choose(job, node, choice, variable);
 
-	/* pml=cm aborts where the job's own choice of MTL leaves it none. */
-	if (!chosen->values[VAR_OMPI_MTL])
-		variable_set(chosen, VAR_OMPI_PML, NULL);
+	/* Open MPI aborts if pml=cm finds no MTL, so our PML is set only together with our MTL. */
+	if (!chosen[VAR_OMPI_MTL])
+		leave_out(choice, VAR_OMPI_PML, choice->left_out[VAR_OMPI_MTL]);
+	if (chosen[VAR_NCCL_NET] && may_load_nccl_plugin(job))
+		leave_out(choice, VAR_NCCL_NET, "it would turn off a network plugin that NCCL may load");
+	if (may_enter_container(job))
+		leave_out(choice, VAR_OPENIB_EXCLUDE,
+			  "a container may have an include list, beside which Open MPI aborts");
+	if (job->multi_node && job->launches)
+		use_files(job, node, choice);
+	else if (job->first_node != FIRST_NODE_NEEDS_NOTHING)
+		follow_first_node(job, choice);
+	if (!chosen[VAR_UCX_DEVICES])
+		variable_set(&choice->variables, VAR_UCX_WARN_INVALID, NULL);
 
-	/* NCCL_NET=IB rules out every network plugin, and with them SHARP. */
-	if (chosen->values[VAR_NCCL_NET] && may_load_nccl_plugin(job))
-		variable_set(chosen, VAR_NCCL_NET, NULL);
+	/* An image without verbs providers has none of the list's ports, and UCX would warn of them on stdout. */
+	if (may_enter_container(job) && (chosen[VAR_UCX_DEVICES] || chosen[VAR_UCX_CONFIG_FOLDER]))
+		offer(job, choice, VAR_UCX_WARN_INVALID, "n");
+	choice->left_out[VAR_UCX_WARN_INVALID] = NULL; /* it steers nothing */
+	if (!node->values[VAR_UCX_DEVICES] && (node->values[VAR_OPENIB_EXCLUDE] || node->values[VAR_NCCL_HCA]))
+		choice->left_out[VAR_UCX_DEVICES] = "the site has chosen otherwise, or UCX could not take the list";
+	write_mark(job, node, choice);
+}
 
-	/* A list copied from here to every rank could exclude another node's only good port. */
-	if (job->multi_node && job->launches) {
-		if (tune_file_suits(node, chosen))
-			add_tune_file(job, chosen);
-		if (is_nodes_own(node, chosen, VAR_UCX_DEVICES))
-			add_ucx_folder(job, chosen);
-		for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-			if (variable_table[variable].purpose == PURPOSE_PORTS)
-				variable_set(chosen, variable, NULL);
+void steer_job_explain(const struct steer_job *job, const struct steer_choice *choice, char *text, size_t size)
+{
+	const char *const *why = choice->left_out;
+	unsigned told = 0;
+
+	text[0] = '\0';
+	for (enum variable first = 0; first < VAR_COUNT; first++) {
+		if (!why[first] || told & 1U << first)
+			continue;
+		text_append(text, size, "%s no %s", text[0] ? ";" : "this step gets", variable_table[first].name);
+		for (enum variable variable = first + 1; variable < VAR_COUNT; variable++) {
+			if (why[variable] && strcmp(why[variable], why[first]) == 0) {
+				text_append(text, size, " or %s", variable_table[variable].name);
+				told |= 1U << variable;
+			}
+		}
+		text_append(text, size, ", as %s", why[first]);
 	}
-	if (!chosen->values[VAR_UCX_DEVICES])
-		variable_set(chosen, VAR_UCX_WARN_INVALID, NULL);
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (chosen->values[variable])
-			text_append(mark, MARK_SIZE, "%s%s", mark[0] ? "," : "",
-				    mark_of(variable, chosen->values[variable]).text);
+	if (job->user.script.cleans_environment && variable_libraries(&choice->variables, true))
+		text_append(text, size, "%s%s", text[0] ? "; " : "", CLEANED_CONTAINER);
 }

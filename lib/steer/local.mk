@@ -1,13 +1,13 @@
 lib_libbase_la_SOURCES += \
-	lib/steer/admission.c lib/steer/admission.h \
+	lib/steer/admission.c \
 	lib/steer/combine.c lib/steer/combine.h \
-	lib/steer/gid_index.c lib/steer/gid_index.h \
+	lib/steer/gid_index.c \
 	lib/steer/job.c lib/steer/job.h \
 	lib/steer/list_syntax.c lib/steer/list_syntax.h
 
 lib_libcore_la_SOURCES += \
 	lib/steer/node.c lib/steer/node.h \
-	lib/steer/port_lists.c lib/steer/port_lists.h
+	lib/steer/port_lists.c
 
 check_PROGRAMS += \
 	tests/unit/list_syntax_test \

@@ -1,11 +1,6 @@
 #include "steer/node.h"
 
-#include <string.h>
-
-#include "steer/port_lists.h"
-#include "util/macros.h"
-
-/* An onboard iWARP port, or a function that may be down, is nothing to leave a job with. */
+/* Whether a job could run on this port alone. An onboard iWARP port does not count. */
 static bool can_carry_jobs(const struct port *port, enum use use)
 {
 	return use != USE_NONE && port->state == STATE_ACTIVE && port->role != ROLE_IWARP;
@@ -29,7 +24,7 @@ static void choose_ports(const struct snapshot *snapshot, const struct verdict *
 				      snapshot_adapter_of(snapshot, &snapshot->ports[i])->lacks_datagrams;
 }
 
-/* With both kinds Omni-Path wins, as it does in Open MPI. */
+/* On a node with both True Scale and Omni-Path, Omni-Path wins, as it does in Open MPI. */
 static const struct adapter *find_psm_card(const struct snapshot *snapshot, const struct verdict *verdict)
 {
 	const struct adapter *found = NULL;
@@ -99,7 +94,7 @@ static void set_tcp_ban(const struct steer_node *node, struct variables *variabl
 	variable_set(variables, VAR_NCCL_NET, "IB");
 }
 
-/* Open MPI looks for an ACTIVE port on a device that has the kernel's name. */
+/* Open MPI picks PSM or PSM2 only for an ACTIVE port whose device has not been renamed from qibN or hfi1_N. */
 static bool open_mpi_finds(const struct snapshot *snapshot, enum family family)
 {
 	for_each_port(port, snapshot)
@@ -109,7 +104,7 @@ static bool open_mpi_finds(const struct snapshot *snapshot, enum family family)
 	return false;
 }
 
-static void note_roce_ports(const struct snapshot *snapshot, struct record *record)
+static void record_roce_ports(const struct snapshot *snapshot, struct record *record)
 {
 	for_each_port(port, snapshot) {
 		uint64_t known = (UINT64_C(1) << MIN(port->gids.known, RECORD_GIDS)) - 1;
@@ -127,8 +122,9 @@ void steer_node_record(const struct steer_node *node, struct record *record)
 {
 	const struct adapter *card = node->steering->psm_card;
 
-	port_lists_set(node, &record->variables);
-	note_roce_ports(node->snapshot, record);
+	if (steer_node_avoids_any(node->steering, node->snapshot))
+		port_lists_set(node, &record->variables);
+	record_roce_ports(node->snapshot, record);
 	set_transport(node, &record->variables);
 	set_tcp_ban(node, &record->variables);
 	record->true_scale = card && card->family == FAMILY_TRUE_SCALE;

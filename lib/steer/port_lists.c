@@ -1,8 +1,7 @@
-#include "steer/port_lists.h"
-
+/* The lists that keep each library off a node's bad ports. */
 #include <string.h>
 
-#include "util/macros.h"
+#include "steer/node.h"
 
 #define LIST_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-:"
 
@@ -12,13 +11,15 @@
 /* What Open MPI 5's uct BTL opens unless it is told otherwise, whatever UCX_NET_DEVICES says. */
 #define UCT_DEVICES "mlx5_0,mlx4_0,rocep0s4,irdma0"
 
+#define PORT_LIST_SIZE 16384
+
 struct list {
 	char text[PORT_LIST_SIZE];
 	char separator;
 	unsigned count;
 	size_t longest;
-	bool is_spoilt; /* it is cut short, or a name would be misread */
-	bool has_doubt; /* the library may not know every name */
+	bool is_spoilt;	     /* it is cut short, or a name would be misread */
+	bool may_be_unknown; /* the library may not find every name in it */
 };
 
 static void add_name(struct list *list, const char *name, size_t length)
@@ -39,8 +40,8 @@ static const struct deny_list {
 	enum variable variable;
 	const char *before, *after;
 	char separator;
-	bool keeps_equal_rails; /* its ranks should have equal rails, so it keeps one that merely fails */
-	bool names_devices;	/* of which it uses port 1 alone */
+	bool keeps_equal_rails; /* its ranks need equal rails, so only harmful ports are denied, not failing ones */
+	bool names_devices;	/* it takes devices' names, and uses only their port 1 */
 	bool warns_of_idle;	/* once it has a list, every rank warns of each port left in that is not ACTIVE */
 } deny_lists[] = {
 	{ STEER_OPENIB, VAR_OPENIB_EXCLUDE, "", "", .separator = ',' },
@@ -106,11 +107,11 @@ static bool jobs_keep(const struct steer_node *node, unsigned index)
 
 	if (node->verdict->uses[index] != USE_NONE)
 		return !node->steering->avoid[index];
-	return port->state == STATE_UNREAD && port->role != ROLE_NO_RAIL &&
+	return port->state == STATE_UNREAD && port->role != ROLE_NO_RAIL && port->role != ROLE_NOT_GIVEN &&
 	       !config_names_cover(&node->config->exclude, port->name) && !text_after(port->name, "smi");
 }
 
-/* A virtual function can go into a container at any time, and UCX drives no iWARP, and EFA only of late. */
+/* UCX may not list a virtual function, which a container can take at any time, nor an iWARP or EFA port. */
 static bool ucx_surely_finds(const struct adapter *adapter, const struct port *port)
 {
 	return snapshot_is_live(port) && adapter->verbs == VERBS_USABLE && port->layer != LAYER_OTHER;
@@ -127,7 +128,7 @@ static void add_gpu_devices(struct list *list, unsigned gpus, const struct adapt
 
 		text_format(name, sizeof(name), "cuda%u-%s", gpu, port->name);
 		add_port(list, adapter, name);
-		list->has_doubt = true;
+		list->may_be_unknown = true;
 	}
 }
 
@@ -142,7 +143,7 @@ static void add_tcp_devices(struct list *list, const char *names)
 /* An allow-list, because UCX before 1.21 takes "^" for a name and is left with no device. */
 static void set_ucx_list(const struct steer_node *node, struct variables *variables)
 {
-	struct list list = { .separator = ',', .has_doubt = node->tcp_has_bridge };
+	struct list list = { .separator = ',', .may_be_unknown = node->tcp_has_bridge };
 
 	for (unsigned i = 0; i < node->snapshot->port_count; i++) {
 		const struct port *port = &node->snapshot->ports[i];
@@ -152,27 +153,27 @@ static void set_ucx_list(const struct steer_node *node, struct variables *variab
 			continue;
 		add_port(&list, adapter, port->name);
 		add_gpu_devices(&list, node->snapshot->gpu_count, adapter, port);
-		list.has_doubt |= !ucx_surely_finds(adapter, port);
+		list.may_be_unknown |= !ucx_surely_finds(adapter, port);
 	}
 	add_tcp_devices(&list, node->tcp_devices);
 	if (list.count == 0 || list.is_spoilt || list.count > UCX_MOST_NAMES || list.longest > UCX_LONGEST_NAME)
 		return;
 	variable_set(variables, VAR_UCX_DEVICES, list.text);
 
-	/* Or every rank would warn on stdout of a name that is not there. */
-	if (list.has_doubt)
+	/* UCX has every rank warn on stdout of each name in the list that it does not find. */
+	if (list.may_be_unknown)
 		variable_set(variables, VAR_UCX_WARN_INVALID, "n");
 }
 
 void port_lists_set(const struct steer_node *node, struct variables *variables)
 {
-	unsigned targets = steer_node_avoids_any(node->steering, node->snapshot) ? node->config->steer : 0;
+	unsigned targets = node->config->steer;
 
 	if (targets & STEER_UCX && node->tcp_devices && !node->snapshot->omits_unjudged)
 		set_ucx_list(node, variables);
 	if (targets & STEER_UCX)
 		set_uct_domains(node, variables);
-	for (const struct deny_list *kind = deny_lists; kind < deny_lists + ARRAY_SIZE(deny_lists); kind++)
+	for_each_in(kind, deny_lists, ARRAY_SIZE(deny_lists))
 		if (targets & kind->target && !node->steering->leaves_no_rail)
 			set_deny_list(node, kind, variables);
 }

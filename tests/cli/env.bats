@@ -55,6 +55,15 @@ TUNE=OMPI_MCA_mca_base_envar_file_prefix
 	prints mlx4_0:2 after $EXCLUDE SLURM_JOB_NUM_NODES=2 SLURM_STEP_ID=0
 }
 
+@test "env in a multi-node script gives NCCL the node's file, unless that would hide the user's own" {
+	node phantom-port
+	[[ $(after NCCL_CONF_FILE SLURM_JOB_NUM_NODES=2) == /*/nccl.conf ]]
+	prints ^=mlx4_0:2 after NCCL_IB_HCA SLURM_JOB_NUM_NODES=2 OMPI_COMM_WORLD_RANK=0
+	prints unset after NCCL_CONF_FILE SLURM_JOB_NUM_NODES=2 IB_CHECK_SET=launcher # the plugin left it out
+	write home/.nccl.conf NCCL_DEBUG=INFO
+	prints unset after NCCL_CONF_FILE SLURM_JOB_NUM_NODES=2
+}
+
 @test "a params file is read however it is spaced, and the last line wins" {
 	node phantom-port
 	local line

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "fixture.h"
-#include "steer/gid_index.h"
 #include "steer/job.h"
 
 #define LIST(...) ((char *const[]){ __VA_ARGS__, NULL })
@@ -19,8 +18,8 @@ static struct files {
 } files;
 
 static struct record record;
-static struct variables chosen;
-static char mark[MARK_SIZE];
+static struct steer_choice choice;
+static char *const *const chosen = choice.variables.values;
 
 static struct settings site, user;
 
@@ -32,8 +31,8 @@ static void read_files(char *const lines[], struct settings *settings)
 		variable_set(&settings->variables, variable, text_variable(lines, variable_table[variable].name));
 		settings->final[variable] = files.final && settings->variables.values[variable];
 	}
-	for (const struct conflict *rival = variable_conflicts; lines && rival->name; rival++)
-		settings->has_conflict[rival->of] |= text_variable(lines, rival->name) != NULL;
+	for (const struct conflict *conflict = variable_conflicts; lines && conflict->name; conflict++)
+		settings->has_conflict[conflict->with] |= text_variable(lines, conflict->name) != NULL;
 }
 
 static int teardown(void **state)
@@ -42,7 +41,7 @@ static int teardown(void **state)
 	read_files(NULL, &site);
 	read_files(NULL, &user);
 	record_clear(&record);
-	variable_clear_all(&chosen);
+	variable_clear_all(&choice.variables);
 	return node_teardown(state);
 }
 
@@ -68,13 +67,15 @@ static const char *steer(struct node *node, struct steer_job job)
 	job.site = &site;
 	job.tune_file = "/tune";
 	job.ucx_folder = "/ucx";
-	variable_clear_all(&chosen);
-	steer_job_choose(&job, &record.variables, &chosen, mark);
+	job.nccl_file = "/nccl";
+	variable_clear_all(&choice.variables);
+	choice = (struct steer_choice){ 0 };
+	steer_job_choose(&job, &record.variables, &choice);
 	line[0] = '\0';
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (chosen.values[variable])
+		if (chosen[variable])
 			text_append(line, sizeof(line), "%s%s=%s", line[0] ? " " : "",
-				    variable_table[variable].name, chosen.values[variable]);
+				    variable_table[variable].name, chosen[variable]);
 	return line;
 }
 
@@ -92,7 +93,7 @@ static struct steer_job with(struct steer_job job, char *const environment[])
 static const char *value(struct node *node, struct steer_job job, enum variable variable)
 {
 	steer(node, job);
-	return chosen.values[variable] ? chosen.values[variable] : "unset";
+	return chosen[variable] ? chosen[variable] : "unset";
 }
 
 static void add_phantom_card(struct node *node)
@@ -118,7 +119,7 @@ static void a_port_that_libraries_skip_needs_no_list(void **state)
 	node_add_port(*state)->state = STATE_DOWN;
 	assert_string_equal(steer(*state, task), "");
 	assert_string_equal(steer(*state, script), "");
-	assert_string_equal(mark, "");
+	assert_string_equal(choice.mark, "");
 }
 
 static void a_phantom_port_is_kept_from_every_library_unless_off(void **state)
@@ -171,7 +172,7 @@ static void the_uct_btl_is_off_only_where_it_would_send_through_an_avoided_port(
 	first->state = STATE_DOWN;
 	assert_string_equal(value(*state, task, VAR_UCT_DOMAINS), "none");
 	assert_string_equal(value(*state, script, VAR_UCT_DOMAINS), "unset");
-	assert_string_equal(chosen.values[VAR_OMPI_TUNE_FILE], "/tune");
+	assert_string_equal(chosen[VAR_OMPI_TUNE_FILE], "/tune");
 
 	/* The tune file would override theirs. */
 	files.user = LIST("OMPI_MCA_btl_uct_memory_domains=mlx5_1");
@@ -298,8 +299,10 @@ static void no_exclude_list_stands_beside_an_include_list(void **state)
 static void a_launcher_gets_paths_and_no_list(void **state)
 {
 	add_phantom_card(*state);
-	assert_string_equal(steer(*state, script), TUNE "/tune UCX_CONFIG_DIR=/ucx UCX_WARN_UNUSED_ENV_VARS=n");
-	assert_string_equal(steer(*state, with(script, LIST(TUNE "a,b", "UCX_CONFIG_DIR=c"))), "");
+	assert_string_equal(steer(*state, script),
+			    TUNE "/tune UCX_CONFIG_DIR=/ucx UCX_WARN_UNUSED_ENV_VARS=n NCCL_CONF_FILE=/nccl");
+	assert_string_equal(steer(*state, with(script, LIST(TUNE "a,b", "UCX_CONFIG_DIR=c", "NCCL_CONF_FILE=d"))),
+			    "");
 	assert_string_equal(value(*state, with(script, LIST(TUNE "/tune,a")), VAR_OMPI_TUNE_FILE), "unset");
 
 	/* The node's file would hide the user's list. */
@@ -310,30 +313,73 @@ static void a_launcher_gets_paths_and_no_list(void **state)
 static void a_later_step_knows_our_values_from_the_users(void **state)
 {
 	char marks[2 * MARK_SIZE];
-	struct variables users = { 0 };
 
 	add_phantom_card(*state);
 	steer(*state, script);
-	text_format(marks, sizeof(marks), MARK_VARIABLE "=%s", mark);
+	text_format(marks, sizeof(marks), MARK_VARIABLE "=%s", choice.mark);
 	char *const *later = LIST(marks, (TUNE "/tune"), "UCX_CONFIG_DIR=/changed", "UCX_TLS=^tcp");
 	assert_true(steer_job_inherits(later, VAR_OMPI_TUNE_FILE));
 	assert_false(steer_job_inherits(later, VAR_UCX_CONFIG_FOLDER));
 	assert_false(steer_job_inherits(later, VAR_UCX_TLS));
-
-	assert_int_equal(steer_job_inherited(later, &users), 1U << VAR_OMPI_TUNE_FILE);
-	assert_null(users.values[VAR_OMPI_TUNE_FILE]);
 }
 
-static void a_job_from_before_an_upgrade_gets_its_own_tune_files_back(void **state)
+/* What a remote step of mpirun's gets, after the script's step on a like node. */
+static const char *steer_daemon(struct node *node, struct steer_job first)
 {
-	char marks[MARK_SIZE];
-	struct variables users = { 0 };
+	struct steer_job daemon = { .mode = MODE_AUTO, .multi_node = true };
+	char marks[2 * MARK_SIZE];
 
-	text_format(marks, sizeof(marks), MARK_VARIABLE "=%s:%08x", variable_table[VAR_OMPI_TUNE_FILE].name,
-		    text_hash(HASH_START, "a,b,/tune", strlen("a,b,/tune")));
-	assert_int_equal(steer_job_inherited(LIST(marks, (TUNE "a,b,/tune")), &users), 1U << VAR_OMPI_TUNE_FILE);
-	assert_string_equal(users.values[VAR_OMPI_TUNE_FILE], "a,b");
-	variable_clear_all(&users);
+	steer(node, first);
+	text_format(marks, sizeof(marks), MARK_VARIABLE "=%s", choice.mark);
+	daemon.first_node =
+		steer_job_first_node(LIST(marks, chosen[VAR_NCCL_FILE] ? "NCCL_CONF_FILE=/nccl" : NULL));
+	return steer(node, daemon);
+}
+
+static void mpiruns_remote_ranks_get_the_rails_that_its_own_have(void **state)
+{
+	static const char *const others = EXCLUDE "mlx5_0:2 UCX_NET_DEVICES=mlx5_0:1,eth0";
+	struct steer_job assigning = script, remote = script, unread = script;
+
+	add_phantom_card(*state);
+	assert_string_equal(text_after(steer_daemon(*state, script), others), " NCCL_CONF_FILE=/nccl");
+	assigning.user.script.assigns[VAR_NCCL_HCA] = true;
+	assert_string_equal(steer_daemon(*state, assigning), others);
+	remote.user.script.names_ssh = true;
+	assert_string_equal(steer_daemon(*state, remote), others);
+	assert_string_equal(value(*state, with(script, LIST("OMPI_MCA_plm=rsh")), VAR_NCCL_FILE), "unset");
+	assert_string_equal(value(*state, with(script, LIST("OMPI_MCA_plm=slurm")), VAR_NCCL_FILE), "/nccl");
+	unread.is_unread = true;
+	assert_string_equal(steer_daemon(*state, unread), others);
+	assert_non_null(strstr(steer_daemon(*state, task), "NCCL_IB_HCA="));
+}
+
+static void a_step_is_told_what_it_does_not_get_and_why(void **state)
+{
+	struct steer_job job = task;
+	char text[512];
+
+	add_phantom_card(*state);
+	steer(*state, job);
+	steer_job_explain(&job, &choice, text, sizeof(text));
+	assert_string_equal(text, "");
+
+	job.user.doubt = "it is in doubt";
+	job.user.script.sets_conflict[VAR_OPENIB_EXCLUDE] = job.user.script.sets_conflict[VAR_NVSHMEM_HCA] = true;
+	files.user = LIST("NCCL_IB_HCA=a");
+	steer(*state, job);
+	steer_job_explain(&job, &choice, text, sizeof(text));
+	assert_string_equal(text,
+			    "this step gets no OMPI_MCA_btl_openib_if_exclude or NVSHMEM_HCA_LIST, as it is in "
+			    "doubt; no NCCL_IB_HCA, as one of the library's files sets it");
+
+	job.is_unread = true;
+	steer(*state, job);
+	assert_string_equal(choice.left_out[VAR_NCCL_HCA], job.user.doubt);
+
+	((struct node *)*state)->snapshot.gpu_count = 64;
+	steer(*state, task);
+	assert_non_null(strstr(choice.left_out[VAR_UCX_DEVICES], "could not take the list"));
 }
 
 static void ucx_keeps_ports_of_which_little_is_known_and_does_not_warn_of_them(void **state)
@@ -353,7 +399,7 @@ static void ucx_keeps_ports_of_which_little_is_known_and_does_not_warn_of_them(v
 		port->role = kinds[i].role;
 		port->state = kinds[i].state;
 		assert_string_equal(value(*state, task, VAR_UCX_DEVICES), "mlx5_0:1,mlx5_1:1,eth0");
-		assert_string_equal(chosen.values[VAR_UCX_WARN_INVALID], "n");
+		assert_string_equal(chosen[VAR_UCX_WARN_INVALID], "n");
 	}
 	assert_string_equal(value(*state, with(task, LIST("UCX_NET_DEVICES=all")), VAR_UCX_WARN_INVALID), "unset");
 	assert_string_equal(value(*state, script, VAR_UCX_WARN_INVALID), "unset");
@@ -395,7 +441,7 @@ static void ucx_keeps_its_gpu_devices(void **state)
 	add_phantom_card(node);
 	node->snapshot.gpu_count = 2;
 	assert_string_equal(value(node, task, VAR_UCX_DEVICES), "mlx5_0:1,cuda0-mlx5_0:1,cuda1-mlx5_0:1,eth0");
-	assert_string_equal(chosen.values[VAR_UCX_WARN_INVALID], "n");
+	assert_string_equal(chosen[VAR_UCX_WARN_INVALID], "n");
 	text_copy(node->snapshot.adapters[0].driver, LABEL_SIZE, "mlx4_core");
 	assert_string_equal(value(node, task, VAR_UCX_DEVICES), "mlx5_0:1,eth0");
 
@@ -421,23 +467,28 @@ static void nccl_net_is_left_out_where_a_plugin_may_be_in_play(void **state)
 	assert_string_equal(value(*state, strict, VAR_NCCL_NET), "unset");
 }
 
-static void a_container_gets_no_tune_file(void **state)
+static void a_container_gets_no_openib_list_and_no_warning_from_ucx(void **state)
 {
 	add_phantom_card(*state);
-	assert_string_equal(steer(*state, with(script, LIST("SLURM_CONTAINER=/bundle"))),
-			    "UCX_CONFIG_DIR=/ucx UCX_WARN_UNUSED_ENV_VARS=n");
+	assert_string_equal(
+		steer(*state, with(script, LIST("SLURM_CONTAINER=/bundle"))),
+		"UCX_WARN_INVALID_CONFIG=n UCX_CONFIG_DIR=/ucx UCX_WARN_UNUSED_ENV_VARS=n NCCL_CONF_FILE=/nccl");
+	assert_string_equal(value(*state, with(task, LIST("SLURM_CONTAINER=/bundle")), VAR_OPENIB_EXCLUDE),
+			    "unset");
+	assert_string_equal(chosen[VAR_UCX_WARN_INVALID], "n");
+	assert_string_equal(value(*state, with(task, LIST("MY_CONTAINER=a.sif")), VAR_OPENIB_EXCLUDE), "mlx5_0:2");
 }
 
 /* What a job with this environment is told of its GID index. */
 static const char *gid_advice(struct node *node, char *const environment[], enum topic topic)
 {
-	static struct gate gate;
+	static struct admission admission;
 	struct steer_job job = with(task, environment);
 
 	steer(node, job);
-	gate.topics = 0;
-	gid_index_advise(&record, &job, &gate);
-	return gate.topics & 1U << topic ? gate.lines[topic] : "";
+	admission.topics = 0;
+	gid_index_advise(&record, &job, &admission);
+	return admission.topics & 1U << topic ? admission.lines[topic] : "";
 }
 
 static void an_empty_gid_entry_is_told_for_the_ports_that_the_job_uses(void **state)
@@ -496,13 +547,14 @@ int main(void)
 		STEER_TEST(no_exclude_list_stands_beside_an_include_list),
 		STEER_TEST(a_launcher_gets_paths_and_no_list),
 		STEER_TEST(a_later_step_knows_our_values_from_the_users),
-		STEER_TEST(a_job_from_before_an_upgrade_gets_its_own_tune_files_back),
+		STEER_TEST(mpiruns_remote_ranks_get_the_rails_that_its_own_have),
+		STEER_TEST(a_step_is_told_what_it_does_not_get_and_why),
 		STEER_TEST(ucx_keeps_ports_of_which_little_is_known_and_does_not_warn_of_them),
 		STEER_TEST(an_iwarp_port_is_not_enough_to_leave_a_job_with),
 		STEER_TEST(ucx_gets_a_whole_list_or_none),
 		STEER_TEST(ucx_keeps_its_gpu_devices),
 		STEER_TEST(nccl_net_is_left_out_where_a_plugin_may_be_in_play),
-		STEER_TEST(a_container_gets_no_tune_file),
+		STEER_TEST(a_container_gets_no_openib_list_and_no_warning_from_ucx),
 		STEER_TEST(an_empty_gid_entry_is_told_for_the_ports_that_the_job_uses),
 		STEER_TEST(the_mark_has_room_for_every_variable),
 	};
