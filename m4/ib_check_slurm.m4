@@ -35,6 +35,5 @@ AC_DEFUN([IB_CHECK_SLURM], [
 	AC_CHECK_MEMBERS([job_desc_msg_t.step_id, slurm_job_info_t.step_id, slurm_conf_t.prolog_timeout,
 		update_node_msg_t.reason_uid], [], [], [[#include <slurm/slurm.h>]])
 	AC_CHECK_MEMBERS([slurm_conf_t.prolog_cnt, slurm_conf_t.health_check_timeout], [], [], [[#include <slurm/slurm.h>]])
-	AC_CHECK_MEMBERS([slurm_job_info_t.extra, slurm_job_info_t.segment_size], [], [], [[#include <slurm/slurm.h>]])
 	AC_CHECK_DECLS([slurm_free_conf], [], [], [[#include <slurm/slurm.h>]])
 ])

@@ -8,16 +8,16 @@
 #include "util/clock.h"
 #include "util/error.h"
 
-/* How long a job's script waits for a controller that does not answer. It is enough for a restart. */
+/* How long a job's move or restart waits for a controller that does not answer. It is enough for a restart. */
 #define CONTROLLER_PATIENCE (30 * SECOND)
 
 struct cluster {
-	bool holds_steps;	/* PrologFlags=Alloc: srun and salloc wait for every node's prolog */
-	bool defers_batch;	/* and DeferBatch: so does a batch script */
-	int64_t prolog_timeout; /* how long a prolog may take before Slurm gives up on it or on its job */
-	int64_t script_timeout; /* how long a script may take to start before Slurm takes it for lost */
-	bool forces_requeue;	/* PrologFlags=ForceRequeueOnFail */
-	time_t started;		/* when slurmctld did, on its own clock */
+	bool runs_prolog_at_allocation; /* PrologFlags=Alloc */
+	bool delays_steps;		/* without NoHold: srun and salloc wait for every node's prolog */
+	bool defers_batch;		/* and DeferBatch: so does a batch script */
+	int64_t prolog_timeout;		/* how long a prolog may take before Slurm gives up on it or on its job */
+	int64_t script_timeout;		/* how long a script may take to start before Slurm takes it for lost */
+	time_t started;			/* when slurmctld did, on its own clock */
 };
 
 /*
@@ -26,6 +26,9 @@ struct cluster {
  * there is none.
  */
 void cluster_connect(void);
+
+/* Whether this Slurm has the fault that job/requeue.c describes. */
+bool cluster_forgets_jobs_late(void);
 
 /* Connects, if need be. */
 int cluster_load(struct cluster *cluster, struct error *error);

@@ -1,4 +1,4 @@
-/* Where Slurm's releases differ, as configure found. Only this folder includes it. */
+/* Where Slurm's releases differ, as configure found. Only code that calls libslurm includes it. */
 #pragma once
 
 #include <errno.h>
@@ -70,18 +70,6 @@ static inline slurm_step_id_t compat_step(uint32_t job, uint32_t step)
 #define COMPAT_HEALTH_TIMEOUT(conf) ((conf)->health_check_timeout)
 #else
 #define COMPAT_HEALTH_TIMEOUT(conf) 0
-#endif
-
-#ifdef HAVE_SLURM_JOB_INFO_T_EXTRA
-#define COMPAT_INFO_EXTRA(info) ((info)->extra)
-#else
-#define COMPAT_INFO_EXTRA(info) NULL
-#endif
-
-#ifdef HAVE_SLURM_JOB_INFO_T_SEGMENT_SIZE
-#define COMPAT_INFO_HAS_SEGMENTS(info) ((info)->segment_size && (info)->segment_size != NO_VAL16)
-#else
-#define COMPAT_INFO_HAS_SEGMENTS(info) false
 #endif
 
 /* Flags that an older release never sets. */

@@ -11,17 +11,7 @@ job_desc_msg_t job_info_blank_update(uint32_t id);
 
 int job_info_update(job_desc_msg_t *update, struct error *error);
 
-/* Only root may, unless the config says no. The first answer holds for the life of the process. */
-bool job_info_may_use_admin_comment(void);
-
-/* The comment whose notes count: the AdminComment, which the job's owner cannot edit, if that is ours to use. */
-const char *job_info_notes(const slurm_job_info_t *info);
-
-/* Whether one of a job's hostlists, which may be NULL, has the node. */
-bool job_info_lists(const char *hostlist, const char *node);
-
-/* Goes through a heterogeneous job's components, or takes any other job alone. `all` is the answer for its leader.
- */
+/* Goes through a heterogeneous job's components, or takes any other job alone. `all` is its leader's answer. */
 #define for_each_component(part, all, leader)                                                                      \
 	for (const slurm_job_info_t *part = (all)->job_array; part < (all)->job_array + (all)->record_count;       \
 	     part++)                                                                                               \

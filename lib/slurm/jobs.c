@@ -1,13 +1,38 @@
 #include "slurm/jobs.h"
 
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 
 #include "slurm/job_info.h"
-#include "slurm/job_notes.h"
-#include "util/log.h"
+#include "slurm/node_set.h"
+
+slurm_job_info_t *job_info_load(uint32_t id, job_info_msg_t **all, struct error *error)
+{
+	*all = NULL;
+	if (compat_result(slurm_load_job(all, COMPAT_JOB(id), SHOW_ALL | SHOW_LOCAL), "load the job", error) < 0)
+		return NULL;
+	for (uint32_t i = 0; i < (*all)->record_count; i++)
+		if (COMPAT_INFO_ID(&(*all)->job_array[i]) == id)
+			return &(*all)->job_array[i];
+	error_set(error, "the controller does not have the job");
+	return NULL;
+}
+
+job_desc_msg_t job_info_blank_update(uint32_t id)
+{
+	job_desc_msg_t update;
+
+	slurm_init_job_desc_msg(&update);
+	COMPAT_UPDATE_ID(&update) = id;
+	return update;
+}
+
+int job_info_update(job_desc_msg_t *update, struct error *error)
+{
+	return compat_result(slurm_update_job(update), "update the job", error);
+}
+
+#define SCRIPT_PATIENCE (5 * SECOND)
 
 static bool is_in_state(const slurm_job_info_t *info, enum job_states state)
 {
@@ -17,32 +42,30 @@ static bool is_in_state(const slurm_job_info_t *info, enum job_states state)
 static void describe(struct job *job, const slurm_job_info_t *info, const slurm_job_info_t *leader,
 		     const char *node)
 {
-	const char *notes = job_info_notes(leader);
-
 	job->restarts = leader->restart_cnt;
-	job->is_over = !is_in_state(info, JOB_RUNNING) && !is_in_state(info, JOB_SUSPENDED);
 	job->nodes = info->num_nodes;
+	job->time_limit = leader->time_limit * MINUTE;
+	job->is_batch = leader->batch_flag != 0;
+	job->is_multi_node = info->num_nodes > 1 || info->het_job_id;
+	job->is_requeueable = !(leader->bitflags & CRON_JOB) && leader->requeue && info->requeue;
+
+	job->is_pending = is_in_state(info, JOB_PENDING);
+	job->is_completing = info->job_state & JOB_COMPLETING;
+	job->is_suspended = is_in_state(info, JOB_SUSPENDED);
+	job->is_over = !is_in_state(info, JOB_RUNNING) && !job->is_suspended;
+	job->is_held = leader->state_reason == WAIT_HELD || leader->state_reason == WAIT_HELD_USER;
+	job->is_suspended_by_admin = job->is_suspended && !info->priority && !job->is_held;
+	job->resumed = info->suspend_time;
 	job->start = info->start_time;
 	job->end = job->is_over ? info->end_time : 0;
 
 	/* Of a job that is completing, only the nodes that are still busy with it are listed. */
-	job->is_here = !is_in_state(info, JOB_PENDING) &&
-		       (info->job_state & JOB_COMPLETING || job_info_lists(info->nodes, node));
-	job->has_enough_events = info->admin_comment && strlen(info->admin_comment) > ROOM_FOR_EVENTS;
-	job->is_cron = leader->bitflags & CRON_JOB;
-	job->is_in_prolog = info->state_reason == WAIT_PROLOG;
-	text_copy(job->notes, sizeof(job->notes), notes);
-	job->facts = (struct job_facts){
-		/* A job that an admin has suspended has no priority, so a requeue would leave it held. */
-		.running = !job->is_over && (is_in_state(info, JOB_RUNNING) || info->priority),
-		.suspended = is_in_state(info, JOB_SUSPENDED),
-		.batch = leader->batch_flag != 0,
-		.requeueable = !job->is_cron && leader->requeue && info->requeue,
-		.multi_node = info->num_nodes > 1 || info->het_job_id,
-		.on_first_node = leader->batch_flag && info == leader && info->batch_host &&
-				 strcmp(info->batch_host, node) == 0,
-		.moves = comment_count(notes, JOB_NOTE_MOVED, job->restarts),
-	};
+	job->is_here = !job->is_pending && (job->is_completing || node_set_has(info->nodes, node));
+	job->starts_here =
+		job->is_batch && info == leader && info->batch_host && strcmp(info->batch_host, node) == 0;
+	text_copy(job->comment, sizeof(job->comment), leader->comment ? leader->comment : "");
+	text_copy(job->admin_comment, sizeof(job->admin_comment),
+		  leader->admin_comment ? leader->admin_comment : "");
 }
 
 int jobs_load(struct job *job, uint32_t id, const char *node, struct error *error)
@@ -58,49 +81,93 @@ int jobs_load(struct job *job, uint32_t id, const char *node, struct error *erro
 	if (leader) {
 		describe(job, info, leader, node);
 		for_each_component(part, leading ? leading : own, job->leader)
-			job->has_prolog_running |= part->state_reason == WAIT_PROLOG;
+			job->awaits_prolog |= part->state_reason == WAIT_PROLOG;
 	}
 	slurm_free_job_info_msg(own);
 	slurm_free_job_info_msg(leading);
 	return leader ? 0 : -1;
 }
 
-/* Sets Requeue= in those of the job's components that were loaded without it. */
-static int set_requeue(const job_info_msg_t *parts, uint32_t leader, bool allowed, struct error *error)
+static struct component describe_component(const slurm_job_info_t *info)
 {
-	int result = 0;
+	uint32_t state = info->job_state & JOB_STATE_BASE;
 
-	for_each_component(part, parts, leader) {
-		job_desc_msg_t update = job_info_blank_update(COMPAT_INFO_ID(part));
-
-		update.requeue = allowed;
-		if (!part->requeue && job_info_update(&update, error) < 0)
-			result = -1;
-	}
-	return result;
+	return (struct component){
+		.id = COMPAT_INFO_ID(info),
+		.nodes = info->nodes,
+		.required = info->req_nodes,
+		.excluded = info->exc_nodes,
+		.begin = info->eligible_time,
+		.is_pending = state == JOB_PENDING,
+		.is_completing = info->job_state & JOB_COMPLETING,
+		.has_ended = state > JOB_SUSPENDED && !(info->job_state & JOB_COMPLETING),
+		.is_unplaceable =
+			state == JOB_PENDING && !info->priority && info->state_reason == FAIL_BAD_CONSTRAINTS,
+		.prefers = info->prefer && info->prefer[0],
+	};
 }
 
-/* Slurm's own way past --no-requeue, the flag JOB_LAUNCH_FAILED, would leave the job held. */
-int jobs_requeue(const struct job *job, struct error *error)
+int components_load(struct components *components, uint32_t id, struct error *error)
 {
-	job_info_msg_t *parts;
-	struct error unrestored;
+	job_info_msg_t *all;
+	bool is_loaded = job_info_load(id, &all, error);
 
-	if (!job_info_load(job->leader, &parts, error)) {
-		slurm_free_job_info_msg(parts);
+	*components = (struct components){ .answer = all };
+	if (!is_loaded) {
+		components->is_forgotten = all || errno == ESLURM_INVALID_JOB_ID;
 		return -1;
 	}
-	int result = set_requeue(parts, job->leader, true, error);
+	for_each_component(part, all, id) {
+		struct component *added = ARRAY_ADD(components->items, components->count);
+
+		if (!added)
+			return error_set(error, "out of memory");
+		*added = describe_component(part);
+	}
+	return 0;
+}
+
+void components_free(struct components *components)
+{
+	slurm_free_job_info_msg(components->answer);
+	free(components->items);
+}
+
+int components_exclude(uint32_t id, const char *nodes, struct error *error)
+{
+	job_desc_msg_t update = job_info_blank_update(id);
+
+	update.exc_nodes = (char *)nodes;
+	return job_info_update(&update, error);
+}
+
+int components_prefer_nothing(uint32_t id, struct error *error)
+{
+	job_desc_msg_t update = job_info_blank_update(id);
+
+	update.prefer = "";
+	return job_info_update(&update, error);
+}
+
+int components_begin_at(uint32_t id, int64_t time, struct error *error)
+{
+	job_desc_msg_t update = job_info_blank_update(id);
+
+	update.begin_time = time;
+	return job_info_update(&update, error);
+}
+
+int jobs_requeue(const struct job *job, bool *is_ours, struct error *error)
+{
+	job_desc_msg_t release = job_info_blank_update(job->leader);
 
 	/* Without JOB_RUNNING, a job that was cancelled a moment ago would come back to life. */
-	if (result == 0 &&
-	    compat_result(slurm_requeue(COMPAT_JOB(job->leader), JOB_RUNNING), "requeue the job", error) < 0 &&
-	    errno != ESLURM_JOB_PENDING)
-		result = -1;
-	if (set_requeue(parts, job->leader, false, &unrestored) < 0 && result == 0)
-		log_failure(unrestored.text);
-	slurm_free_job_info_msg(parts);
-	return result;
+	*is_ours =
+		compat_result(slurm_requeue(COMPAT_JOB(job->leader), JOB_RUNNING), "requeue the job", error) == 0;
+	if (!*is_ours && errno != ESLURM_JOB_PENDING)
+		return -1;
+	release.priority = INFINITE;
+	return job->is_suspended_by_admin ? job_info_update(&release, error) : 0;
 }
 
 int jobs_notify(uint32_t job, const char *text, struct error *error)
@@ -108,11 +175,41 @@ int jobs_notify(uint32_t job, const char *text, struct error *error)
 	return compat_result(slurm_notify_job(COMPAT_JOB(job), (char *)text), "notify the job", error);
 }
 
+/* Slurm drops a message for a script that has yet to be launched. */
+static void await_script(uint32_t job)
+{
+	slurm_step_id_t id = compat_step(job, SLURM_BATCH_SCRIPT);
+	job_info_msg_t *all;
+	struct error ignored;
+	const slurm_job_info_t *info = job_info_load(job, &all, &ignored);
+
+	for (int64_t deadline = clock_uptime() + SCRIPT_PATIENCE;
+	     info && info->batch_host && clock_uptime() < deadline;) {
+		job_step_pids_response_msg_t *pids = NULL;
+		int result = slurm_job_step_get_pids(&id, info->batch_host, &pids);
+
+		slurm_job_step_pids_response_msg_free(pids);
+		clock_sleep(SECOND / 4);
+		if (result == SLURM_SUCCESS)
+			break;
+	}
+	slurm_free_job_info_msg(all);
+}
+
+/* The controller sends the text and the job's end side by side, and nobody listens after the end. */
+void jobs_notify_last(const struct job *job, const char *text)
+{
+	struct error ignored; /* the log and the job's comment have it too */
+
+	if (job->is_batch)
+		await_script(job->leader);
+	if (jobs_notify(job->leader, text, &ignored) == 0)
+		clock_sleep(SECOND);
+}
+
 int jobs_end(const struct job *job, const char *text, struct error *error)
 {
-	/* The controller sends the text and the job's end side by side, and srun stops listening at the end. */
-	if (!job->facts.batch && jobs_notify(job->leader, text, error) == 0)
-		clock_sleep(SECOND);
+	jobs_notify_last(job, text);
 
 	/* A kill would leave it CANCELLED with exit code 0, as if its user had changed their mind. */
 	return compat_result(compat_complete_job(job->leader, W_EXITCODE(EXIT_FAILURE, 0)), "end the job", error);

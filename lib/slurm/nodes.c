@@ -5,35 +5,35 @@
 #include "slurm/nodes.h"
 
 #include <stdio.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "slurm/compat.h"
 #include "util/file.h"
-#include "util/macros.h"
 #include "util/paths.h"
 
 #define SHARED_PATH RUN_FOLDER "/nodes-" IB_CHECK_VERSION
-#define LOCK_WAIT (5 * SECOND)
-#define TEXTS 7
+#define SHARING_WAIT (5 * SECOND)
+#define SHARING_PAUSE 20
 
 struct head {
 	int64_t loaded_at; /* on the boot clock */
-	size_t length;	   /* of the whole block */
+	size_t length;	   /* of the whole block; 0 in the shared copy while a job start is loading it */
 	size_t count;
 };
 
 struct numbers {
 	int64_t reason_time;
-	uint64_t memory;
-	uint32_t state, cpus, tmp_disk, unused;
+	uint32_t state, is_just_resumed;
 };
 
 static void pack_node(const node_info_t *info, FILE *out)
 {
 	const char *shown[] = { info->name, info->node_hostname ? info->node_hostname : info->name, info->reason };
-	const char *raw[] = { info->comment, info->features, info->gres, info->extra };
-	struct numbers numbers = { info->reason_time, info->real_memory, info->node_state,
-				   info->cpus,	      info->tmp_disk,	 0 };
+
+	/* A resume marks a node as not responding, and forgets its boot time, until it has registered again. */
+	struct numbers numbers = { info->reason_time, info->node_state,
+				   !info->boot_time && info->slurmd_start_time };
 	char clean[1024];
 
 	fwrite(&numbers, sizeof(numbers), 1, out);
@@ -41,8 +41,7 @@ static void pack_node(const node_info_t *info, FILE *out)
 		text_clean(clean, sizeof(clean), shown[i] ? shown[i] : "");
 		fprintf(out, "%s%c", clean, '\0');
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(raw); i++)
-		fprintf(out, "%s%c", raw[i] ? raw[i] : "", '\0');
+	fprintf(out, "%s%c", info->comment ? info->comment : "", '\0');
 }
 
 /* `node` is NULL for all. Returns the block, or NULL. */
@@ -86,11 +85,7 @@ static void read_state(uint32_t state, struct slurm_node *node)
 		base == NODE_STATE_FUTURE || state & (NODE_STATE_POWERED_DOWN | NODE_STATE_POWERING_DOWN);
 	node->silent = state & NODE_STATE_NO_RESPOND && !node->powered_down;
 	node->maintenance = state & NODE_STATE_MAINT;
-	node->reserved = state & (NODE_STATE_RES | NODE_STATE_MAINT);
 	node->has_jobs = base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED || state & NODE_STATE_COMPLETING;
-	node->takes_jobs = base != NODE_STATE_DOWN && base != NODE_STATE_FUTURE &&
-			   !(state & (NODE_STATE_DRAIN | NODE_STATE_FAIL | NODE_STATE_INVALID_REG)) &&
-			   (!node->silent || state & NODE_STATE_POWERING_UP);
 
 	/* The flag decides, since some releases keep the old reason for a while after a resume. */
 	if (state & (NODE_STATE_DRAIN | NODE_STATE_FAIL))
@@ -103,19 +98,16 @@ static void read_state(uint32_t state, struct slurm_node *node)
 /* Returns where the next node starts. */
 static const char *read_node(const char *at, struct slurm_node *node)
 {
-	const char **texts[TEXTS] = { &node->name,     &node->host, &node->reason, &node->comment,
-				      &node->features, &node->gres, &node->extra };
+	const char **texts[] = { &node->name, &node->host, &node->reason, &node->comment };
 	struct numbers numbers;
 
 	memcpy(&numbers, at, sizeof(numbers));
 	at += sizeof(numbers);
-	for (size_t i = 0; i < TEXTS; i++, at += strlen(at) + 1)
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++, at += strlen(at) + 1)
 		*texts[i] = at;
 	node->reason_time = numbers.reason_time;
-	node->memory = numbers.memory;
-	node->cpus = numbers.cpus;
-	node->tmp_disk = numbers.tmp_disk;
 	read_state(numbers.state, node);
+	node->silent &= !numbers.is_just_resumed;
 	node->note_status = node_note_parse(node->comment, node->name, &node->note);
 	return at;
 }
@@ -142,32 +134,67 @@ static int unpack(char *block, struct node_table *table, struct error *error)
 	return 0;
 }
 
-/* A copy that was cut short, as in a full run folder, is shorter than its head says. */
-static char *read_shared(int fd, int64_t max_age)
+static bool is_within(const struct head *head, int64_t age)
 {
-	struct head head;
-	char *block = NULL;
+	return head->loaded_at <= clock_uptime() && clock_uptime() - head->loaded_at <= age;
+}
 
-	if (pread(fd, &head, sizeof(head), 0) == sizeof(head) && head.loaded_at <= clock_uptime() &&
-	    clock_uptime() - head.loaded_at <= max_age && (block = malloc(head.length)) &&
-	    pread(fd, block, head.length, 0) == (ssize_t)head.length)
+/* A copy that was cut short, as in a full run folder, is shorter than its head says. */
+static char *read_block(int fd, const struct head *head)
+{
+	char *block = malloc(head->length);
+
+	if (block && pread(fd, block, head->length, 0) == (ssize_t)head->length)
 		return block;
 	free(block);
 	return NULL;
 }
 
-/* The copy is root's alone, as PrivateData may hide the nodes. Its lock makes the others wait for one load. */
+static void write_block(int fd, const void *block, size_t length)
+{
+	if (ftruncate(fd, 0) == 0)
+		TEMP_FAILURE_RETRY(pwrite(fd, block, length, 0));
+}
+
+/*
+ * Returns the shared copy, after a short wait if another job start is loading it. If there is none, it marks the
+ * copy as being loaded and returns NULL. The file is locked only while it is read or written.
+ */
+static char *read_shared(int fd, int64_t max_age)
+{
+	int64_t deadline = clock_uptime() + SHARING_WAIT;
+
+	while (clock_uptime() < deadline && file_lock(fd, deadline) == 0) {
+		struct head head;
+		bool has_head = pread(fd, &head, sizeof(head), 0) == sizeof(head);
+		bool is_loading = has_head && head.length == 0 && is_within(&head, SHARING_WAIT);
+		char *block =
+			has_head && head.length > 0 && is_within(&head, max_age) ? read_block(fd, &head) : NULL;
+
+		if (!block && !is_loading)
+			write_block(fd, &(struct head){ .loaded_at = clock_uptime() }, sizeof(head));
+		flock(fd, LOCK_UN);
+		if (!is_loading)
+			return block;
+		clock_sleep(SHARING_PAUSE);
+	}
+	return NULL;
+}
+
+/* The copy is root's alone, as PrivateData may hide the nodes. */
 int nodes_load_table(struct node_table *table, int64_t max_age, struct error *error)
 {
 	struct error ignored; /* then this caller loads the table for itself */
 	int fd = max_age ? file_open_private(SHARED_PATH, &ignored) : -1;
-	bool is_shared = fd >= 0 && file_lock(fd, clock_uptime() + LOCK_WAIT) == 0;
-	char *block = is_shared ? read_shared(fd, max_age) : NULL;
+	char *block = fd >= 0 ? read_shared(fd, max_age) : NULL;
 
-	if (!block && (block = ask_controller(NULL, error)) && is_shared && ftruncate(fd, 0) == 0)
-		TEMP_FAILURE_RETRY(pwrite(fd, block, ((const struct head *)block)->length, 0));
+	if (!block) {
+		block = ask_controller(NULL, error);
+		if (fd >= 0 && file_lock(fd, clock_uptime() + SECOND) == 0)
+			write_block(fd, block, block ? ((const struct head *)block)->length : 0);
+	}
 
-	/* What this caller has seen, the next must not contradict. */
+	/* A fresh table may show a drain that the shared copy lacks, so later job starts must not use that. */
 	if (!max_age)
 		unlink(SHARED_PATH);
 	file_close(fd);
@@ -188,40 +215,100 @@ void nodes_free(struct node_table *table)
 	*table = (struct node_table){ 0 };
 }
 
-static update_node_msg_t blank_update(const char *node)
+/* NO_VAL and NULL leave a part as it is. */
+static int update_node(const char *node, uint32_t state, const char *reason, const char *comment)
 {
 	update_node_msg_t update;
 
 	slurm_init_update_node_msg(&update);
 	update.node_names = (char *)node;
-	return update;
+	update.node_state = state;
+	update.reason = (char *)reason;
+	update.comment = (char *)comment;
+#ifdef HAVE_UPDATE_NODE_MSG_T_REASON_UID
+	if (reason)
+		update.reason_uid = getuid();
+#endif
+	return slurm_update_node(&update);
 }
 
 int nodes_drain(const char *node, const char *reason, struct error *error)
 {
-	update_node_msg_t update = blank_update(node);
+	if (compat_result(update_node(node, NODE_STATE_DRAIN, reason, NULL), "drain the node", error) == 0)
+		return 0;
+	bool is_unanswered = errno == SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT ||
+			     errno == SLURM_PROTOCOL_SOCKET_ZERO_BYTES_SENT ||
+			     errno == SLURMCTLD_COMMUNICATIONS_RECEIVE_ERROR;
 
-	update.node_state = NODE_STATE_DRAIN;
-	update.reason = (char *)reason;
-#ifdef HAVE_UPDATE_NODE_MSG_T_REASON_UID
-	update.reason_uid = getuid();
-#endif
-	return compat_result(slurm_update_node(&update), "drain the node", error);
+	return is_unanswered ? -1 : NODES_REFUSED;
 }
 
 /* Not a resume, which would also revive a node that is down and call off a reboot. */
 int nodes_undrain(const char *node, struct error *error)
 {
-	update_node_msg_t update = blank_update(node);
-
-	update.node_state = NODE_STATE_UNDRAIN;
-	return compat_result(slurm_update_node(&update), "undrain the node", error);
+	return compat_result(update_node(node, NODE_STATE_UNDRAIN, NULL, NULL), "undrain the node", error);
 }
 
 int nodes_set_comment(const char *node, const char *comment, struct error *error)
 {
-	update_node_msg_t update = blank_update(node);
+	return compat_result(update_node(node, NO_VAL, NULL, comment), "set the node's comment", error);
+}
 
-	update.comment = (char *)comment;
-	return compat_result(slurm_update_node(&update), "set the node's comment", error);
+/* Empties the hostlist. */
+static bool take_names(void *hostlist, struct node_names *names)
+{
+	names->names = calloc(slurm_hostlist_count(hostlist) + 1, sizeof(char *));
+	while (names->names && (names->names[names->count] = slurm_hostlist_shift(hostlist)))
+		names->count++;
+	return names->names;
+}
+
+static bool add_if_it_has(const char *node, const char *members, struct partitions *partitions)
+{
+	void *list = slurm_hostlist_create(members);
+	bool whole = slurm_hostlist_find(list, node) < 0 ||
+		     (ARRAY_ADD(partitions->items, partitions->count) &&
+		      take_names(list, &partitions->items[partitions->count - 1]));
+
+	slurm_hostlist_destroy(list);
+	return whole;
+}
+
+int partitions_load(const char *node, struct partitions *partitions, struct error *error)
+{
+	partition_info_msg_t *all;
+	bool whole = true;
+
+	*partitions = (struct partitions){ 0 };
+	if (compat_result(slurm_load_partitions(0, &all, SHOW_ALL), "load the partitions", error) < 0)
+		return -1;
+	void *everyone = slurm_hostlist_create(NULL);
+
+	for_each_in(partition, all->partition_array, all->record_count) {
+		if (partition->nodes) {
+			slurm_hostlist_push(everyone, partition->nodes);
+			whole &= add_if_it_has(node, partition->nodes, partitions);
+		}
+	}
+	slurm_hostlist_uniq(everyone);
+	whole &= take_names(everyone, &partitions->all);
+	slurm_hostlist_destroy(everyone);
+	slurm_free_partition_info_msg(all);
+	return whole ? 0 : error_set(error, "out of memory");
+}
+
+static void free_names(struct node_names *names)
+{
+	for (size_t i = 0; i < names->count; i++)
+		free(names->names[i]);
+	free((void *)names->names);
+}
+
+void partitions_free(struct partitions *partitions)
+{
+	for_each_in(members, partitions->items, partitions->count)
+		free_names(members);
+	free_names(&partitions->all);
+	free(partitions->items);
+	*partitions = (struct partitions){ 0 };
 }
