@@ -1,16 +1,10 @@
 #include "check/check.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "check/stages.h"
-#include "probe/kernel_log.h"
-#include "probe/probe.h"
 #include "rules/rules.h"
 #include "util/child.h"
 #include "util/log.h"
-#include "util/macros.h"
 #include "util/paths.h"
 
 /* Whatever Timeout= says, a job's start must fit in what srun waits for. */
@@ -79,6 +73,7 @@ static void probe(struct check *check, struct snapshot *snapshot, enum probe_loc
 		.config = &check->config,
 		.history = &check->history,
 		.trusts_providers = check->options.depth >= DEPTH_STEP && check->options.depth <= DEPTH_JOB,
+		.reads_traffic = check->options.reads_traffic,
 		.is_thorough = check->options.depth != DEPTH_STEP && check->options.depth != DEPTH_JOB,
 		.reads_details = check->options.reads_details,
 		.deadline = deadline,
@@ -91,22 +86,6 @@ static void probe(struct check *check, struct snapshot *snapshot, enum probe_loc
 		probe_skip(snapshot, lock == LOCK_STUCK);
 	if (request.is_thorough || (lock != LOCK_BUSY && kernel_log_is_due(&check->history, snapshot)))
 		kernel_log_read(request.root, &check->history, snapshot);
-}
-
-/* A subnet manager is waited for over seconds, in which job starts must be free to probe. */
-static void query_fabric(struct check *check)
-{
-	if (check->options.depth >= DEPTH_HEALTH)
-		probe_lock_release(check);
-	mad_query_run(check);
-	node_history_take_queries(check);
-}
-
-void check_conclude(struct check *check)
-{
-	steer_node_choose(check->snapshot, check->verdict, &check->config, &check->steering);
-	node_record_make(check);
-	node_record_save(check);
 }
 
 int check_run(struct check *check, struct error *error)
@@ -127,25 +106,11 @@ int check_run(struct check *check, struct error *error)
 	probe(check, snapshot, lock, deadline);
 	check->probed_at = clock_uptime();
 	node_history_take_snapshot(check);
-	if (mad_query_is_wanted(check))
-		query_fabric(check);
+	mad_query_run(check);
 	rules_judge(check->snapshot, check->queries, &check->history, &check->config, check->verdict);
-	check_conclude(check);
+	node_record_update(check);
 	if (check->options.saves_history && !check->options.saves_record && lock == LOCK_TAKEN)
 		node_history_release(check);
 	probe_lock_release(check);
 	return 0;
-}
-
-int64_t check_failing_for(struct check *check)
-{
-	const struct drain_memory *memory = history_of_node(&check->history, check->node);
-
-	return memory && memory->failing_since ? check->history.lifetime.now - memory->failing_since : 0;
-}
-
-struct report check_report(const struct check *check)
-{
-	return (struct report){ check->snapshot, check->verdict, &check->steering,
-				&check->record,	 check->host,	 check->has_bad_config };
 }

@@ -1,24 +1,23 @@
-/* The one pipeline. The command, the prolog, the health check and the plugin's worker all run it. */
+/* The check of a node. The command, the prolog, the health check and the plugin's worker all run this one. */
 #pragma once
 
 #include <sys/types.h>
 
-#include "config/config.h"
-#include "model/history.h"
-#include "model/record.h"
-#include "output/report.h"
+#include "check/result.h"
 #include "probe/probe.h"
 #include "state/format.h"
 
 /* How far a check goes beyond sysfs. */
 enum depth {
 	DEPTH_SYSFS,	   /* sends no MAD */
-	DEPTH_STEP,	   /* the same, and like a job it trusts the last list of providers */
-	DEPTH_FAILED_STEP, /* but reads all that the health check does */
+	DEPTH_STEP,	   /* sends no MAD, and does not ask libibverbs again unless something changed */
+	DEPTH_FAILED_STEP, /* as DEPTH_STEP, but it reads all the files that the health check does */
 	DEPTH_JOB,	   /* asks for the remote port of a link that fails */
 	DEPTH_HEALTH,	   /* also asks the subnet manager and the switch */
 	DEPTH_DEEP,	   /* also sends a message through each adapter */
 };
+
+struct port_request;
 
 struct check_options {
 	enum depth depth;
@@ -28,8 +27,12 @@ struct check_options {
 	const char *state_folder; /* where the history is; NULL for none */
 	const char *lock_folder;  /* where the probe lock is; NULL for none */
 	bool reads_details;	  /* such as serial numbers, on which no verdict rests */
+	bool reads_traffic;	  /* for a job that has hang= */
 	bool saves_history;
 	bool saves_record; /* and the metrics: the check is Slurm's */
+
+	/* port_query_run(), or NULL to send no MAD. The caller brings it, so that the prolog links no libibmad. */
+	void (*query_port)(const struct port_request *request, struct port_query *query);
 
 	/* loopback_try(), for DEPTH_DEEP. The command brings it, so that nothing else links libibverbs. */
 	void (*loopback)(const char *device, unsigned port, struct port_query *query);
@@ -44,9 +47,10 @@ struct check_options {
 struct check {
 	struct check_options options;
 	char node[NODE_NAME_SIZE];
-	char host[NODE_NAME_SIZE]; /* under a root of its own, the same */
-	uint32_t starting_job;	   /* whose prolog this is, and which no event found now can have hurt; or 0 */
-	bool is_unsettled;	   /* that job could not wait for a link to come up, so nothing is drained */
+	char host[NODE_NAME_SIZE]; /* with a `root`, the node's name */
+	uint32_t starting_job;	   /* the job whose prolog this is, or 0; it ran after any event found now */
+	bool is_unsettled;     /* that job could not wait for a link that may yet come up, so nothing is drained */
+	bool is_being_drained; /* though the history does not say so yet */
 	bool has_bad_config;
 	struct config_file config_file;
 	struct config config; /* this node's */
@@ -60,22 +64,21 @@ struct check {
 	struct record record;
 
 	int lock;	   /* the probe lock, or -1 */
-	pid_t probe;	   /* the child that shares it, or 0 */
+	pid_t probe;	   /* the child that probes, and has that lock too; or 0 */
 	bool missed_lock;  /* another probe kept it for too long, and will save its own result */
 	int64_t probed_at; /* when this check's probe was over */
 	bool is_overtaken; /* a later probe has seen the node otherwise, and the record is that one's */
 	int history_lock;  /* or -1 */
 	enum load history_load;
-	uint32_t history_version;
-	int64_t mad_time; /* over all runs */
+	uint32_t history_version; /* as last loaded or saved */
+	bool has_failed_to_save;  /* and has complained of that */
+	int64_t mad_time;	  /* over all runs */
 };
 
 /* Loads the config. If that fails the check can still be run, on the good lines, and its config only observes. */
 int check_open(struct check *check, const struct check_options *options, struct error *error);
 
-/*
- * Opens a check on Slurm's behalf, which saves what it finds and speaks only to the system log. `node` may be NULL.
- */
+/* Opens a check on Slurm's behalf, which saves what it finds and writes only to syslog. `node` may be NULL. */
 void check_open_for_slurm(struct check *check, const char *node, enum depth depth);
 void check_close(struct check *check);
 
@@ -85,10 +88,79 @@ void check_close(struct check *check);
  */
 int check_run(struct check *check, struct error *error);
 
-/* The stages after the verdict, for one that has been judged again. */
-void check_conclude(struct check *check);
+/* The stages of check_run() follow. Each is in the file that its prefix names. */
+enum probe_lock {
+	LOCK_TAKEN,
+	LOCK_STUCK, /* the probe that was last abandoned is still in its read */
+	LOCK_BUSY,
+};
 
-/* For how long the health check has been finding this node to fail; 0 if it has not. */
-int64_t check_failing_for(struct check *check);
+/* A node that cannot make the lock, and a user who may not, get LOCK_TAKEN and probe without. */
+enum probe_lock probe_lock_take(struct check *check, int64_t deadline);
+void probe_lock_release(struct check *check);
 
-struct report check_report(const struct check *check);
+/*
+ * If a probe is under way, waits for its record. Returns whether that finds the node sound, and so spares this
+ * check a probe of its own: a hundred jobs that start together would otherwise queue for longer than `Timeout`.
+ */
+bool probe_lock_share(struct check *check);
+
+/* Loads the history, or starts an empty one. This takes no lock. */
+void node_history_load(struct check *check);
+
+void node_history_take_snapshot(struct check *check);
+void node_history_take_queries(struct check *check);
+
+/*
+ * Takes the history's lock, for a check that is to save it. If another check has saved it since it was loaded, this
+ * loads it again, adds this check's snapshot, and judges again.
+ */
+int node_history_lock(struct check *check, int64_t deadline, struct error *error);
+
+/* How long a check that must have the history waits for its lock, which others keep only to read and write it. */
+#define HISTORY_WAIT (8 * SECOND)
+
+/* Takes the lock again. Returns 1 if another check has saved the history, which is then loaded and judged anew. */
+int node_history_relock(struct check *check, struct error *error);
+
+/* Saves the history in the state folder, or else in the run folder. */
+int node_history_save(struct check *check, struct error *error);
+
+/* Saves it, and lets go of any lock. */
+void node_history_release(struct check *check);
+
+/* Applies history_forget() to the stored history. Returns what that did, or -1. */
+int node_history_forget(struct check *check, const char *name, struct error *error);
+
+/*
+ * Adds a test with traffic to the stored week of the check's node, for its next health check to publish. A finding
+ * of SEVERITY_FAIL is what the test failed for, and any other is a pass. The check need not have run. Needs root.
+ */
+int node_history_add_test(struct check *check, const struct node_finding *finding, struct error *error);
+
+/* Gives the history's new link events their times of day and their jobs. */
+void node_events_date(struct check *check, const struct lifetime *before);
+
+/* Sends the MADs and the loopback messages that the depth calls for, and takes the answers into the history. */
+void mad_query_run(struct check *check);
+
+/* Makes the record of the verdict. A check on Slurm's behalf saves it and the metrics, unless a later probe has. */
+void node_record_update(struct check *check);
+
+/* If a later probe has saved its record, puts that in the place of this check's. Returns whether there is one. */
+bool node_record_take_later(struct check *check);
+
+struct check_result check_result(const struct check *check);
+
+/* A step that has just ended in failure on this node. */
+struct failed_step {
+	uint32_t job;
+	bool is_script;
+	FILE *output; /* takes the lines that the controller cannot pass on */
+};
+
+/*
+ * The check's history must be loaded. What cannot be told now stays in it, and the next check tries again.
+ * `step` may be NULL.
+ */
+void tell_jobs(struct check *check, const struct failed_step *step, bool controller_answers);

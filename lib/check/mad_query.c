@@ -1,8 +1,7 @@
 /* The check's stage beyond sysfs: which ports get MADs or a loopback message, and for how long. */
-#include "check/stages.h"
+#include "check/check.h"
 
 #include "probe/port_query.h"
-#include "probe/subprocess.h"
 #include "rules/rules.h"
 #include "util/child.h"
 
@@ -32,7 +31,7 @@ static bool wants_mads(const struct check *check, const struct port *port)
 {
 	enum depth depth = check->options.depth;
 
-	if (!check->config.mads || !snapshot_takes_mads(check->snapshot, port) ||
+	if (!check->options.query_port || !check->config.mads || !snapshot_takes_mads(check->snapshot, port) ||
 	    (check->options.root && depth != DEPTH_DEEP))
 		return false;
 	if (depth == DEPTH_JOB)
@@ -41,15 +40,26 @@ static bool wants_mads(const struct check *check, const struct port *port)
 	return depth >= DEPTH_HEALTH;
 }
 
+/*
+ * To count a switch's hosts takes a query for each of its ports. So a health check does it when the number is not
+ * known, when the link has come up, and then once an hour. `memory` may be NULL.
+ */
+static bool wants_hosts(const struct port_memory *memory, int64_t now)
+{
+	return memory && (!memory->remote.hosts || !memory->link.samples.last.at ||
+			  memory->link.samples.last.at / HOUR != now / HOUR);
+}
+
 static bool wants_loopback(const struct check *check, const struct port *port)
 {
 	return check->options.depth == DEPTH_DEEP && !check->options.root && snapshot_is_live(port) &&
 	       !port->lacks_ip && snapshot_adapter_of(check->snapshot, port)->verbs == VERBS_USABLE;
 }
 
-bool mad_query_is_wanted(struct check *check)
+/* A job start asks only about a link that fails, so this judges the node to see. */
+static bool is_wanted(struct check *check)
 {
-	/* An adapter that has not answered the probe would hold up one more process. */
+	/* An adapter that has not answered the probe would make one more process hang. */
 	if (check->snapshot->trouble[0])
 		return false;
 	if (check->options.depth == DEPTH_JOB)
@@ -79,14 +89,11 @@ static void send_mads(void *context)
 		request.device = snapshot_adapter_of(check->snapshot, port)->name;
 		request.port = port->number;
 		request.sm = wants_sm(check, port);
-		request.hosts =
-			thorough && port_query_wants_hosts(history_of_port(&check->history, check->snapshot, port),
-							   check->history.lifetime.now);
-		port_query_run(&request, query);
+		request.hosts = thorough && wants_hosts(history_of_port(&check->history, check->snapshot, port),
+							check->history.lifetime.now);
+		check->options.query_port(&request, query);
 
-		/*
-		 * Rails mostly share a subnet manager, and eight full waits for it would outlast the health check.
-		 */
+		/* Rails mostly share a subnet manager, and eight full waits would outlast the health check. */
 		if (query->sm == TEST_FAILED && query->sm_lid)
 			request.sm_retry = request.retry;
 	}
@@ -104,14 +111,21 @@ static void send_loopbacks(void *context)
 
 void mad_query_run(struct check *check)
 {
+	if (!is_wanted(check))
+		return;
+
+	/* A subnet manager is waited for over seconds, in which job starts must be free to probe. */
+	if (check->options.depth >= DEPTH_HEALTH)
+		probe_lock_release(check);
 	int64_t start = clock_uptime();
 	int64_t limit = check->options.depth == DEPTH_JOB ? JOB_TIME - check->mad_time : THOROUGH_TIME;
 
 	check->queries = child_share(MAX_PORTS * sizeof(*check->queries));
 	if (!check->queries)
 		return;
-	subprocess_run(send_mads, check, start + limit);
+	child_run_silent(send_mads, check, start + limit);
 	check->mad_time += clock_uptime() - start;
 	if (check->options.depth == DEPTH_DEEP)
-		subprocess_run(send_loopbacks, check, clock_uptime() + LOOPBACK_TIME);
+		child_run_silent(send_loopbacks, check, clock_uptime() + LOOPBACK_TIME);
+	node_history_take_queries(check);
 }

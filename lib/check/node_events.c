@@ -1,20 +1,15 @@
-/* The check's stage that gives new link events their times of day and their jobs. */
-#include "check/stages.h"
+/* Dates new link events. It is apart from the history's other stages, which must not read the time of day. */
+#include "check/check.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "state/node_jobs.h"
 #include "state/record_file.h"
-#include "util/macros.h"
 #include "util/wall_clock.h"
 
-#define LONGEST_STEP (10 * SECOND)
 #define MOST_JOBS (JOB_LIST_SIZE / sizeof("67108863"))
 
-/*
- * The history dates checks in steps of seconds. The record of the last one, if it saw the ports, has the instant.
- */
+/* When the last check ran. The history's clock moves in ticks, but that check's record has the exact time. */
 static int64_t last_check_at(const struct lifetime *before)
 {
 	struct record record = { 0 };
@@ -23,7 +18,7 @@ static int64_t last_check_at(const struct lifetime *before)
 	int64_t later = is_known ? clock_between(&before->read_at, &record.taken) : 0;
 
 	record_clear(&record);
-	return before->now + (later > 0 && later < LONGEST_STEP ? later : 0);
+	return before->now + (later > 0 && later < HISTORY_TICK ? later : 0);
 }
 
 static void add_jobs(struct logged_event *logged, int64_t since, uint32_t starting_job)
@@ -55,7 +50,7 @@ static void date(const struct check *check, struct logged_event *logged, const s
 
 	logged->event.before = wall_clock_now();
 
-	/* A burst that goes on keeps its start, and may have reached more jobs. */
+	/* A burst of errors that goes on keeps its start, but may have reached more jobs. */
 	if (logged->event.after) {
 		logged->event.after = MIN(logged->event.after, logged->event.before);
 		if (check->options.saves_record && !logged->jobs[0])

@@ -1,15 +1,13 @@
 /* The check's stages that read and write the node's history. */
 
-#include "check/stages.h"
+#include "check/check.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #include "rules/rules.h"
 #include "state/history_file.h"
 #include "util/file.h"
-
-#define FORGET_WAIT (20 * SECOND)
+#include "util/wall_clock.h"
 
 static bool has_only_other_cards(const struct history *history, const struct snapshot *snapshot)
 {
@@ -21,8 +19,8 @@ static bool has_only_other_cards(const struct history *history, const struct sna
 }
 
 /*
- * Whether the history came with an image of another node. Several nodes can share a host, and a history of version
- * 1 names neither, so there the cards decide.
+ * Whether the history came with a disk image of another node. Another node's name does not prove that, as several
+ * nodes can share a host. A history of version 1 has no names, so there the cards decide.
  */
 static bool is_cloned(const struct check *check)
 {
@@ -55,7 +53,7 @@ static void drop_clone(struct check *check)
 	check->history.is_upgraded = is_upgraded;
 }
 
-/* In a folder that is read-only, the faults of an earlier boot could never be cleared. */
+/* Whether it is the history of an earlier boot in a read-only folder, whose faults could never be cleared. */
 static bool is_frozen(const struct check *check)
 {
 	if (!check->options.saves_history || !check->history.lifetime.now ||
@@ -112,11 +110,10 @@ static int take_lock(struct check *check, int64_t deadline, struct error *error)
 	if (lock >= 0 && file_lock(lock, deadline) == 0)
 		return check->history_lock = lock;
 	file_close(lock);
-	return lock < 0 ? -1 : error_set(error, "another check still waits for the controller");
+	return lock < 0 ? -1 : error_set(error, "another check keeps the history locked");
 }
 
-/* Counters that were read before the stored ones would look like a reset, and their losses would be counted twice.
- */
+/* A snapshot older than the stored one is left out: its lower counters would look like a reset, and count twice. */
 static void catch_up(struct check *check)
 {
 	bool is_late = node_record_take_later(check);
@@ -129,10 +126,10 @@ static void catch_up(struct check *check)
 
 	rules_judge(check->snapshot, check->queries, &check->history, &check->config, check->verdict);
 	if (check->verdict->severity != before)
-		check_conclude(check);
+		node_record_update(check);
 }
 
-int node_history_hold(struct check *check, int64_t deadline, struct error *error)
+int node_history_lock(struct check *check, int64_t deadline, struct error *error)
 {
 	if (take_lock(check, deadline, error) < 0)
 		return -1;
@@ -145,18 +142,40 @@ int node_history_hold(struct check *check, int64_t deadline, struct error *error
 	return 0;
 }
 
+int node_history_relock(struct check *check, struct error *error)
+{
+	if (take_lock(check, clock_uptime() + HISTORY_WAIT, error) < 0)
+		return -1;
+	if (history_file_version(check->options.state_folder) == check->history_version)
+		return 0;
+	node_history_load(check);
+	if (check->snapshot)
+		rules_judge(check->snapshot, check->queries, &check->history, &check->config, check->verdict);
+	return 1;
+}
+
+static int save_in_state_folder(struct check *check, struct error *error)
+{
+	/* A file that we cannot read may be whole, and is kept for whoever can. Its load has been complained of. */
+	if (check->history_load > LOAD_DAMAGED)
+		return error_set(error, "the history in \"%s\" cannot be used", check->options.state_folder);
+	if (history_file_save(check->options.state_folder, &check->history, error) == 0)
+		return 0;
+	if (!check->has_failed_to_save)
+		check->options.complain(error->text);
+	check->has_failed_to_save = true;
+	return -1;
+}
+
 int node_history_save(struct check *check, struct error *error)
 {
 	const char *folder = check->options.state_folder;
+	int status = save_in_state_folder(check, error) == 0
+			     ? 0
+			     : history_file_save_spare(folder, &check->history, error);
 
-	/* A file that we cannot read may be whole, and is kept for whoever can. Its load has been complained of. */
-	if (check->history_load > LOAD_DAMAGED)
-		error_set(error, "the history in \"%s\" cannot be used", folder);
-	else if (history_file_save(folder, &check->history, error) == 0)
-		return 0;
-	else
-		check->options.complain(error->text);
-	return history_file_save_spare(folder, &check->history, error);
+	check->history_version = history_file_version(folder);
+	return status;
 }
 
 static void unlock(struct check *check)
@@ -177,13 +196,28 @@ int node_history_forget(struct check *check, const char *name, struct error *err
 {
 	const char *folder = check->options.state_folder;
 
-	if (take_lock(check, clock_uptime() + FORGET_WAIT, error) < 0)
+	if (take_lock(check, clock_uptime() + HISTORY_WAIT, error) < 0)
 		return -1;
 	check->history_load = history_file_load(folder, &check->history, error);
 	int result = check->history_load <= LOAD_MISSING ? (int)history_forget(&check->history, name) : -1;
 
 	if (check->history_load == LOAD_OK && node_history_save(check, error) < 0)
 		result = -1;
+	unlock(check);
+	return result;
+}
+
+int node_history_add_test(struct check *check, const struct node_finding *finding, struct error *error)
+{
+	if (take_lock(check, clock_uptime() + HISTORY_WAIT, error) < 0)
+		return -1;
+	node_history_load(check);
+	struct drain_memory *memory = history_of_node(&check->history, check->node);
+
+	if (memory)
+		episodes_add_test(&memory->episodes, finding, wall_clock_now());
+	int result = memory ? node_history_save(check, error) : error_set(error, "out of memory");
+
 	unlock(check);
 	return result;
 }

@@ -1,5 +1,5 @@
-/* One probe runs on a node at a time. It holds the lock while it lives, so none piles up behind a stuck one. */
-#include "check/stages.h"
+/* One probe runs on a node at a time. It keeps the lock while it lives, so none piles up behind a stuck one. */
+#include "check/check.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -8,7 +8,6 @@
 #include "state/record_file.h"
 #include "util/child.h"
 #include "util/file.h"
-#include "util/macros.h"
 
 #define LONGEST_SHARING (2 * SECOND)
 #define SHARING_PAUSE 5
@@ -72,7 +71,7 @@ bool probe_lock_share(struct check *check)
 		busy = file_lock(lock, 0) < 0;
 		bool known = record_file_load(record, &ignored) == 0;
 
-		/* The holder may be a stuck probe, which will save no further record. */
+		/* The lock may belong to a stuck probe, which will save no further record. */
 		busy &= !known || record_suits_strict(record);
 		fresh = known && clock_between(&start, &record->taken) >= 0;
 	}

@@ -1,11 +1,8 @@
-#include "check/tell_jobs.h"
+#include "check/check.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "slurm/cluster.h"
-#include "slurm/job_notes.h"
 #include "slurm/jobs.h"
 #include "state/job_file.h"
 #include "util/file.h"
@@ -23,14 +20,14 @@ struct telling {
 	const char *node;
 	const struct failed_step *step;
 	bool controller_answers;
-	struct event_log *log;	       /* from which each job is struck once it is done with */
+	struct event_log *log;	       /* a job is taken off its events' lists once it has been told */
 	char (*there)[LABEL_SIZE * 8]; /* for each event, the jobs that were on the node */
 };
 
 struct lines {
 	unsigned count;
-	struct job_note notes[MOST_LINES];
-	struct job_note loss; /* the first that is a link loss; its text is empty if none is */
+	struct remark remarks[MOST_LINES];
+	char text[MOST_LINES * LINE_SIZE]; /* the same, as the job's user reads them */
 	bool has_burst;
 };
 
@@ -75,16 +72,17 @@ static void add_line(struct lines *lines, const struct telling *telling, const s
 		    wall_clock_between(event->after, event->before).text,
 		    overlap == OVERLAP_SURE ? "" : ", perhaps");
 	link_event_describe(event, when, text);
-	if (lines->count < MOST_LINES)
-		lines->notes[lines->count++] = comment_note(JOB_NOTE_EVENT, telling->node, job->restarts, text);
 	lines->has_burst |= link_event_is_burst(event);
-	if (event->kind != EVENT_LOSS || lines->loss.text[0])
+	if (lines->count == MOST_LINES)
 		return;
-	link_event_describe(event, wall_clock_between(event->after, event->before).text, text);
-	lines->loss = comment_note(JOB_NOTE_FAILURE, telling->node, job->restarts, text);
+	struct remark *remark = &lines->remarks[lines->count++];
+
+	*remark = remark_make(REMARK_EVENT, telling->node, job->restarts, text);
+	text_append(lines->text, sizeof(lines->text), "%s" LINE_FORM, lines->text[0] ? "\n" : "", remark->node,
+		    remark->text);
 }
 
-/* A cancelled job routinely exhausts retries, so the next is told of them only if it surely had them, or failed. */
+/* Cancelling a job causes retries, so the next is told of them only if they surely came under it, or it fails. */
 static void collect(struct telling *telling, const struct job *job, bool has_failed, struct lines *lines)
 {
 	for_each_logged(logged, telling->log) {
@@ -102,66 +100,48 @@ static void collect(struct telling *telling, const struct job *job, bool has_fai
 	}
 }
 
-static int notify(uint32_t job, const struct lines *lines, struct error *error)
-{
-	char text[MOST_LINES * LINE_SIZE] = "";
-
-	for (unsigned i = 0; i < lines->count; i++)
-		text_append(text, sizeof(text), "%s" LINE_FORM, i ? "\n" : "", lines->notes[i].node,
-			    lines->notes[i].text);
-	return jobs_notify(job, text, error);
-}
-
-static void print(FILE *output, const struct lines *lines)
-{
-	for (unsigned i = 0; i < lines->count; i++)
-		fprintf(output, LINE_FORM "\n", lines->notes[i].node, lines->notes[i].text);
-}
-
 static void mark_burst_told(uint32_t job)
 {
 	struct error ignored; /* it is then told again */
-	int fd = job_state_file_open(&ignored);
+	struct job_file file;
 
-	job_state_file_claim(fd, job, 1U << TOPIC_BURST);
-	file_close(fd);
+	job_file_open(&file, job, &ignored);
+	job_file_claim(&file, 1U << TOPIC_BURST);
+	job_file_close(&file);
 }
 
-/* Returns whether the job is done with. One that the controller no longer reaches is left to its script's end. */
+/* Returns false if a batch job could not be told now. It is then told when its script ends. */
 static bool deliver(const struct job *job, const struct job_state *state, const struct failed_step *step,
 		    const struct lines *lines)
 {
 	struct mode mode = { 0 };
 	struct error error;
 
-	if (state->may_restart && lines->loss.text[0] && !job->is_over &&
-	    job_notes_add(job->leader, &lines->loss, &error) < 0)
-		log_line(LOG_NOTICE, "could not tell the first node of job %" PRIu32 ": %s", job->id, error.text);
-	if (lines->count == 0 || (job->nodes > WIDE_JOB && job->has_enough_events))
+	if (lines->count == 0 || (job->nodes > WIDE_JOB && strlen(job->admin_comment) > ROOM_FOR_EVENTS))
 		return true;
 	bool is_told = mode_parse(state->mode, &mode, &error) == 0 && mode.kind == MODE_OFF;
 
 	if (!is_told && !job->is_over && !(step && step->is_script))
-		is_told = notify(job->leader, lines, &error) == 0;
+		is_told = jobs_notify(job->leader, lines->text, &error) == 0;
 
 	/* Slurm refuses to change a job that has ended, and then `ib-check job` is what is left. */
 	if (!job->is_over)
-		job_notes_add_events(job->id, lines->notes, lines->count, &error);
+		job_remarks_add_events(job, lines->remarks, lines->count);
 	if (!step)
 		return true;
 
 	/* srun stops listening once it hears of the last task's end. */
-	if (is_told && !job->facts.batch)
+	if (is_told && !job->is_batch)
 		clock_sleep(SECOND / 2);
-	if (!is_told && (step->is_script || !job->facts.batch))
-		print(step->output, lines);
-	return is_told || step->is_script || !job->facts.batch;
+	if (!is_told && (step->is_script || !job->is_batch))
+		fprintf(step->output, "%s\n", lines->text);
+	return is_told || step->is_script || !job->is_batch;
 }
 
 static int tell_job(struct telling *telling, uint32_t id, struct error *error)
 {
 	const struct failed_step *step = telling->step && telling->step->job == id ? telling->step : NULL;
-	struct job_state state = job_state_file_read(id);
+	struct job_state state = job_file_read(id);
 	struct lines lines = { 0 };
 	struct job job = { .id = id };
 
@@ -174,10 +154,10 @@ static int tell_job(struct telling *telling, uint32_t id, struct error *error)
 		return -1;
 	if (!is_answered || job.is_here)
 		collect(telling, &job, step, &lines);
-	if (!is_answered)
-		print(step->output, &lines);
-	else if (!deliver(&job, &state, step, &lines))
+	if (is_answered && !deliver(&job, &state, step, &lines))
 		return 0;
+	if (!is_answered && lines.count > 0)
+		fprintf(step->output, "%s\n", lines.text);
 	if (lines.has_burst)
 		mark_burst_told(id);
 	for_each_logged(logged, telling->log)
@@ -185,7 +165,7 @@ static int tell_job(struct telling *telling, uint32_t id, struct error *error)
 	return is_answered ? 0 : -1;
 }
 
-/* Each job once: the one whose step waits for this first. */
+/* The job of the failed step comes first, since that step waits for us. */
 static int tell_each_job(struct telling *telling, struct error *error)
 {
 	uint32_t first = telling->step ? telling->step->job : 0;

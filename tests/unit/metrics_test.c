@@ -2,14 +2,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "check/result.h"
 #include "fixture.h"
-#include "output/report.h"
 
 static void a_dead_link_still_names_its_switch(void **state)
 {
 	struct node *node = *state;
 	struct port *port = node_add(node);
-	struct report report = {
+	struct check_result checked = {
 		&node->snapshot, &node->verdict, &node->steering, &(struct record){ .node = "n1" }, "n1", false
 	};
 	char path[] = "/tmp/ib-check-metrics.XXXXXX", text[8192] = "";
@@ -22,7 +22,7 @@ static void a_dead_link_still_names_its_switch(void **state)
 	node_check(node, MINUTE);
 
 	assert_int_equal(close(mkstemp(path)), 0);
-	assert_int_equal(metrics_save(&report, &node->history, path, &error), 0);
+	assert_int_equal(metrics_save(&checked, &node->history, path, &error), 0);
 	FILE *file = fopen(path, "r");
 
 	unlink(path);

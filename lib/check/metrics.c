@@ -1,23 +1,19 @@
-#include "output/report.h"
+#include "check/result.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 
 #include "util/file.h"
-#include "util/macros.h"
 #include "util/paths.h"
 
 #define BYTES_A_MEGABIT 125000
-#define NO_SAMPLE (-1)
 
 static void declare(FILE *out, const char *name, const char *help)
 {
 	fprintf(out, "# HELP ib_check_%s %s\n# TYPE ib_check_%s gauge\n", name, help, name);
 }
 
-/* `labels` has names and values in turn, and ends with NULL. The values are clean text, so they have no newline. */
+/* `labels` has each name followed by its value, and then NULL. The values are clean text, with no newline. */
 static void sample(FILE *out, const char *name, const char *const labels[], int64_t value)
 {
 	fprintf(out, "ib_check_%s", name);
@@ -35,19 +31,19 @@ static void sample(FILE *out, const char *name, const char *const labels[], int6
 
 #define LABELS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-static void print_node(const struct report *report, FILE *out)
+static void print_node(const struct check_result *checked, FILE *out)
 {
 	declare(out, "info", "The node's name in Slurm, and the version of ib-check.");
-	sample(out, "info", LABELS("node", report->record->node, "version", IB_CHECK_VERSION), 1);
+	sample(out, "info", LABELS("node", checked->record->node, "version", IB_CHECK_VERSION), 1);
 	declare(out, "last_run_timestamp_seconds", "When the node was last checked.");
 	sample(out, "last_run_timestamp_seconds", LABELS(NULL), time(NULL));
 	declare(out, "config_ok",
 		"0 while a mistake in ib-check.conf keeps the node from being drained or resumed.");
-	sample(out, "config_ok", LABELS(NULL), !report->has_bad_config);
+	sample(out, "config_ok", LABELS(NULL), !checked->has_bad_config);
 	declare(out, "verdict", "1 for the node's verdict, and 0 for the others.");
 	for (enum severity each = SEVERITY_INFO; each <= SEVERITY_FAIL; each++)
 		sample(out, "verdict", LABELS("verdict", code_verdict_name(each)),
-		       report->verdict->severity == each);
+		       checked->verdict->severity == each);
 }
 
 /* After a boot, or with the controller away, the node may not know. */
@@ -56,6 +52,15 @@ static void print_drain(const struct drain_memory *memory, FILE *out)
 	declare(out, "drained", "Whether the node is in a drain that ib-check made.");
 	if (memory && memory->owner != OWNER_UNKNOWN)
 		sample(out, "drained", LABELS(NULL), memory->owner != OWNER_NONE);
+	const struct episode *drain = memory ? episodes_drain(&memory->episodes) : NULL;
+
+	declare(out, "drained_for",
+		"The finding that the node's drain was made for, and who is to resume the node.");
+	if (drain)
+		sample(out, "drained_for",
+		       LABELS("code", code_table[drain->finding.code].name, "port", drain->finding.subject,
+			      "resume", drain->waits_for_admin ? "by-hand" : "by-itself"),
+		       1);
 }
 
 /* One port can have several findings of a code, and a series that stands twice is an error to node_exporter. */
@@ -77,52 +82,9 @@ static void print_findings(const struct verdict *verdict, FILE *out)
 	}
 }
 
-static int64_t port_active(const struct report *report, unsigned i)
+static void print_ports(const struct check_result *checked, FILE *out)
 {
-	enum state state = report->snapshot->ports[i].state;
-
-	return state == STATE_UNREAD ? NO_SAMPLE : state == STATE_ACTIVE;
-}
-
-static int64_t port_usable(const struct report *report, unsigned i)
-{
-	return report->verdict->uses[i] == USE_GOOD;
-}
-
-static int64_t port_avoided(const struct report *report, unsigned i)
-{
-	return report->steering->avoid[i];
-}
-
-static int64_t port_rate(const struct report *report, unsigned i)
-{
-	int64_t mbps = report->snapshot->ports[i].rate.mbps;
-
-	return mbps ? mbps * BYTES_A_MEGABIT : NO_SAMPLE;
-}
-
-/* Other link layers invent a width. */
-static int64_t port_lanes(const struct report *report, unsigned i)
-{
-	const struct port *port = &report->snapshot->ports[i];
-
-	return port->layer == LAYER_INFINIBAND && port->rate.lanes ? (int64_t)port->rate.lanes : NO_SAMPLE;
-}
-
-static const struct port_metric {
-	const char *name, *help;
-	int64_t (*value)(const struct report *report, unsigned i);
-} port_metrics[] = {
-	{ "port_active", "Whether the port is ACTIVE.", port_active },
-	{ "port_usable", "Whether the port is fit to carry a job's traffic.", port_usable },
-	{ "port_avoided", "Whether jobs are steered around the port.", port_avoided },
-	{ "port_rate_bytes_per_second", "The rate of a link that is up.", port_rate },
-	{ "port_lanes", "The width of an InfiniBand link that is up.", port_lanes },
-};
-
-static void print_ports(const struct report *report, FILE *out)
-{
-	const struct snapshot *snapshot = report->snapshot;
+	const struct snapshot *snapshot = checked->snapshot;
 
 	declare(out, "port_info", "The port's link layer, and its adapter's board id and firmware.");
 	for_each_port(port, snapshot) {
@@ -133,49 +95,66 @@ static void print_ports(const struct report *report, FILE *out)
 			      "board", adapter->board, "firmware", adapter->firmware),
 		       1);
 	}
-	for (const struct port_metric *each = port_metrics; each < port_metrics + ARRAY_SIZE(port_metrics);
-	     each++) {
-		declare(out, each->name, each->help);
-		for (unsigned i = 0; i < snapshot->port_count; i++) {
-			int64_t value = each->value(report, i);
 
-			if (value != NO_SAMPLE)
-				sample(out, each->name, LABELS("port", snapshot->ports[i].name), value);
-		}
-	}
+	declare(out, "port_active", "Whether the port is ACTIVE.");
+	for_each_port(port, snapshot)
+		if (port->state != STATE_UNREAD)
+			sample(out, "port_active", LABELS("port", port->name), port->state == STATE_ACTIVE);
+
+	declare(out, "port_usable", "Whether the port is fit to carry a job's traffic.");
+	for (unsigned i = 0; i < snapshot->port_count; i++)
+		sample(out, "port_usable", LABELS("port", snapshot->ports[i].name),
+		       checked->verdict->uses[i] == USE_GOOD);
+
+	declare(out, "port_avoided", "Whether jobs are steered around the port.");
+	for (unsigned i = 0; i < snapshot->port_count; i++)
+		sample(out, "port_avoided", LABELS("port", snapshot->ports[i].name), checked->steering->avoid[i]);
+
+	declare(out, "port_rate_bytes_per_second", "The rate of a link that is up.");
+	for_each_port(port, snapshot)
+		if (port->rate.mbps)
+			sample(out, "port_rate_bytes_per_second", LABELS("port", port->name),
+			       port->rate.mbps * BYTES_A_MEGABIT);
+
+	/* Other link layers invent a width. */
+	declare(out, "port_lanes", "The width of an InfiniBand link that is up.");
+	for_each_port(port, snapshot)
+		if (port->layer == LAYER_INFINIBAND && port->rate.lanes)
+			sample(out, "port_lanes", LABELS("port", port->name), port->rate.lanes);
 }
 
-static void print_switches(const struct report *report, FILE *out)
+static void print_switches(const struct check_result *checked, FILE *out)
 {
 	declare(out, "port_switch_info", "The switch port that the port's cable was last seen to lead to.");
-	for (unsigned i = 0; i < report->snapshot->port_count; i++) {
-		const struct remote_port *remote = &report->verdict->queries[i].remote;
+	for (unsigned i = 0; i < checked->snapshot->port_count; i++) {
+		const struct remote_port *remote = &checked->verdict->queries[i].remote;
 		struct phrase number;
 
 		text_format(number.text, sizeof(number.text), "%u", remote->port);
 		if (remote->port)
 			sample(out, "port_switch_info",
-			       LABELS("port", report->snapshot->ports[i].name, "switch", remote->name,
+			       LABELS("port", checked->snapshot->ports[i].name, "switch", remote->name,
 				      "switch_port", number.text),
 			       1);
 	}
 }
 
-static void print_losses(const struct snapshot *snapshot, const struct event_log *log, FILE *out)
+static void print_losses(const struct snapshot *snapshot, const struct event_log *log, const char *name,
+			 bool counts_planned, FILE *out)
 {
-	declare(out, "port_link_losses", "How often the port has lost its link in the past week.");
 	for_each_port(port, snapshot) {
 		const char *adapter = history_key(snapshot_adapter_of(snapshot, port));
 		int64_t losses = 0;
 
 		for_each_logged(logged, log)
-			if (logged->event.kind == EVENT_LOSS && event_log_is_on(logged, adapter, port->number))
+			if (logged->event.kind == EVENT_LOSS && event_log_is_on(logged, adapter, port->number) &&
+			    (counts_planned || logged->event.cause != CAUSE_MAINTENANCE))
 				losses += logged->event.count;
-		sample(out, "port_link_losses", LABELS("port", port->name), losses);
+		sample(out, name, LABELS("port", port->name), losses);
 	}
 }
 
-int metrics_save(const struct report *report, struct history *history, const char *path, struct error *error)
+int metrics_save(const struct check_result *checked, struct history *history, const char *path, struct error *error)
 {
 	char *text = NULL;
 	size_t length;
@@ -183,12 +162,15 @@ int metrics_save(const struct report *report, struct history *history, const cha
 
 	if (!out)
 		return error_system(error, "write", path);
-	print_node(report, out);
-	print_drain(history_of_node(history, report->record->node), out);
-	print_findings(report->verdict, out);
-	print_ports(report, out);
-	print_switches(report, out);
-	print_losses(report->snapshot, &history->log, out);
+	print_node(checked, out);
+	print_drain(history_of_node(history, checked->record->node), out);
+	print_findings(checked->verdict, out);
+	print_ports(checked, out);
+	print_switches(checked, out);
+	declare(out, "port_link_losses", "How often the port has lost its link in the past week.");
+	print_losses(checked->snapshot, &history->log, "port_link_losses", true, out);
+	declare(out, "port_unplanned_losses", "How many of those losses came outside a MAINT reservation.");
+	print_losses(checked->snapshot, &history->log, "port_unplanned_losses", false, out);
 	int result = fclose(out) == 0 ? file_update(path, text, length, false, error)
 				      : error_system(error, "write", path);
 	free(text);
