@@ -5,30 +5,23 @@
 
 #include "slurm/cluster.h"
 #include "slurm/nodes.h"
-#include "slurm/partitions.h"
 #include "util/file.h"
 #include "util/log.h"
 #include "util/paths.h"
 
-/* What the steps have loaded. */
-struct loaded {
-	struct node_table self, other;
-	struct partitions partitions;
-};
-
-static int open_test_lock(const char *node)
+int drainer_open_marker(const char *work, const char *node)
 {
 	struct error ignored;
 	struct path path;
 
-	text_format(path.text, sizeof(path.text), RUN_FOLDER "/traffic.%s", node);
+	text_format(path.text, sizeof(path.text), RUN_FOLDER "/%s.%s", work, node);
 	return file_open_private(path.text, &ignored);
 }
 
-/* A lock of this kind is not inherited, so a child that hangs in a driver does not keep it. */
+/* A lock by fcntl() is not inherited, so a child that hangs in a driver does not keep it. */
 void drainer_mark_under_test(const char *node)
 {
-	int fd = geteuid() == 0 ? open_test_lock(node) : -1;
+	int fd = geteuid() == 0 ? drainer_open_marker("traffic", node) : -1;
 
 	if (fd >= 0)
 		fcntl(fd, F_SETLK, &(struct flock){ .l_type = F_RDLCK });
@@ -37,14 +30,14 @@ void drainer_mark_under_test(const char *node)
 static bool is_under_test(const char *node)
 {
 	struct flock lock = { .l_type = F_WRLCK };
-	int fd = open_test_lock(node);
-	bool is_held = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+	int fd = drainer_open_marker("traffic", node);
+	bool is_locked = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 
 	file_close(fd);
-	return is_held;
+	return is_locked;
 }
 
-/* A controller that has just started lifts the drain of a node that it has not heard from, and reports an error. */
+/* A controller that has just started may lift the drain and still return an error, so the node is read again. */
 static int undrain(const char *node, struct error *error)
 {
 	struct node_table one = { 0 };
@@ -66,34 +59,43 @@ static int load_table(struct node_table *table, struct drain *drain, struct erro
 	return nodes_load_table(table, may_share ? NODES_SHARED_AGE : 0, error);
 }
 
-static int carry_out(const struct drainer *drainer, struct drain *drain, enum drain_step step,
-		     struct loaded *loaded, struct error *error)
+static int load_self(struct node_table *one, struct drain *drain, struct error *error)
 {
-	switch (step) {
-	case STEP_LOAD_NODE:
-		if (nodes_load_one(&loaded->self, drain->node, error) < 0)
-			return -1;
-		drain->self = node_table_find(&loaded->self, drain->node);
-		drain->is_under_test = drain->caller == CALLER_HEALTH && drain->self &&
-				       drain->self->drained_by == BY_US && is_under_test(drain->node);
-		return drain->self ? 0 : error_set(error, "the controller knows no node \"%s\"", drain->node);
-	case STEP_LOAD_OTHER:
-		if (nodes_load_one(&loaded->other, drain->other_name, error) < 0)
-			return -1;
-		drain->other = node_table_find(&loaded->other, drain->other_name);
-		return 0;
-	case STEP_LOAD_PARTITIONS:
-		drain->partitions = &loaded->partitions;
-		return partitions_load(drain->node, &loaded->partitions, error);
-	case STEP_LOAD_TABLE:
+	if (nodes_load_one(one, drain->node, error) < 0)
+		return -1;
+	if (!(drain->self = node_table_find(one, drain->node)))
+		return error_set(error, "the controller knows no node \"%s\"", drain->node);
+	drain->is_drained = drain->self->drained_by != BY_NOBODY;
+	drain->is_under_test =
+		drain->caller == CALLER_HEALTH && drain->self->drained_by == BY_US && is_under_test(drain->node);
+	return 0;
+}
+
+int drainer_carry_out(struct drainer *drainer, struct drain *drain, enum drain_request request, struct error *error)
+{
+	int status = 0;
+
+	switch (request) {
+	case DO_LOAD_NODE:
+		return load_self(&drainer->self, drain, error);
+	case DO_LOAD_OTHER:
+		status = nodes_load_one(&drainer->other, drain->other_name, error);
+		drain->other = node_table_find(&drainer->other, drain->other_name);
+		return status;
+	case DO_LOAD_PARTITIONS:
+		drain->partitions = &drainer->partitions;
+		return partitions_load(drain->node, &drainer->partitions, error);
+	case DO_LOAD_TABLE:
 		return load_table(drainer->table, drain, error);
-	case STEP_SAVE:
-		return drainer->save ? drainer->save(drainer->context, error) : 0;
-	case STEP_DRAIN:
-		return nodes_drain(drain->node, drain->reason, error);
-	case STEP_UNDRAIN:
-		return undrain(drain->node, error);
-	case STEP_PUBLISH:
+	case DO_DRAIN:
+		status = nodes_drain(drain->node, drain->reason, error);
+		drain->is_drained |= status != NODES_REFUSED;
+		return status;
+	case DO_UNDRAIN:
+		status = undrain(drain->node, error);
+		drain->is_drained = status < 0;
+		return status;
+	case DO_PUBLISH:
 		return nodes_set_comment(drain->node, drain->comment, error);
 	default:
 		clock_sleep(DRAIN_PAUSE);
@@ -101,21 +103,28 @@ static int carry_out(const struct drainer *drainer, struct drain *drain, enum dr
 	}
 }
 
-int drainer_run(const struct drainer *drainer, struct drain *drain, enum drain_step step, struct error *error)
+void drainer_end(struct drainer *drainer, struct drain *drain)
 {
-	struct loaded loaded = { 0 };
-
-	cluster_connect();
-	while (step != STEP_DONE && carry_out(drainer, drain, step, &loaded, error) == 0)
-		step = drain_decide(drain);
-	nodes_free(&loaded.self);
-	nodes_free(&loaded.other);
-	partitions_free(&loaded.partitions);
+	nodes_free(&drainer->self);
+	nodes_free(&drainer->other);
+	partitions_free(&drainer->partitions);
 	free(drain->comment);
 	drain->comment = NULL;
 	drain->self = drain->other = NULL;
 	drain->partitions = NULL;
-	return step == STEP_DONE ? 0 : -1;
+}
+
+static int run_decision(struct drain *drain, struct node_table *table, struct error *error)
+{
+	struct drainer drainer = { .table = table };
+	enum drain_request request;
+	int status = 0;
+
+	cluster_connect();
+	while (status == 0 && (request = drain_decide(drain)))
+		status = drainer_carry_out(&drainer, drain, request, error);
+	drainer_end(&drainer, drain);
+	return status;
 }
 
 void drainer_log_spared(const struct drain_test *test, const char *why)
@@ -140,8 +149,8 @@ static void log_test(const struct drain_test *test, const struct drain *drain, c
 		drainer_log_spared(test, why);
 }
 
-enum drain_outcome drainer_apply_traffic(const struct drain_test *test, const struct slurm_node *before,
-					 struct node_table *table, struct error *why)
+enum drain_outcome drainer_apply_test(const struct drain_test *test, const struct slurm_node *before,
+				      struct node_table *table, struct error *why)
 {
 	struct config config;
 	struct drain drain = { .caller = test->caller,
@@ -151,16 +160,11 @@ enum drain_outcome drainer_apply_traffic(const struct drain_test *test, const st
 			       .before = before };
 
 	if (config_for_node(test->config_file, test->node, &config, why) < 0 ||
-	    drainer_run(&(struct drainer){ .table = table }, &drain, drain_decide(&drain), why) < 0)
+	    run_decision(&drain, table, why) < 0)
 		drain.outcome = OUTCOME_NONE;
 	else
 		error_set(why, "%s", drain.why ? drain.why : "it is in service");
 	config_free(&config);
 	log_test(test, &drain, why->text);
 	return drain.outcome;
-}
-
-enum drain_outcome drainer_apply_test(const struct drain_test *test, struct node_table *table, struct error *why)
-{
-	return drainer_apply_traffic(test, NULL, table, why);
 }

@@ -1,20 +1,21 @@
-/* Carries out the steps of the drain rule on the controller, and logs what came of them. */
+/* Carries out the requests of the drain rule on the controller, and logs what came of them. */
 #pragma once
 
-#include "policy/drain.h"
+#include "drain/drain.h"
 
+/* What the requests have loaded. */
 struct drainer {
-	/* Empty or recent, and the caller's to free. With one for a whole run, hosts past MaxDrained cost little.
-	 */
-	struct node_table *table;
-
-	/* For STEP_SAVE, which only a node's own check has. */
-	int (*save)(void *context, struct error *error);
-	void *context;
+	struct node_table *table; /* empty or recent, and the caller's to free, so that one can serve many nodes */
+	struct node_table self, other;
+	struct partitions partitions;
 };
 
-/* Carries out that step and all that follow. After a failure the node may or may not be drained. */
-int drainer_run(const struct drainer *drainer, struct drain *drain, enum drain_step step, struct error *error);
+/* Carries out any request but DO_SAVE, which is left to the caller. */
+int drainer_carry_out(struct drainer *drainer, struct drain *drain, enum drain_request request,
+		      struct error *error);
+
+/* Frees what was loaded for that drain. */
+void drainer_end(struct drainer *drainer, struct drain *drain);
 
 /* What a sweep or a test with traffic has found of a node. */
 struct drain_test {
@@ -26,15 +27,18 @@ struct drain_test {
 	uint32_t job;		     /* for the log, or 0 */
 };
 
-/* Applies the rule to it. `why` says why the node is left as it is; after a failure the outcome is OUTCOME_NONE. */
-enum drain_outcome drainer_apply_test(const struct drain_test *test, struct node_table *table, struct error *why);
+/*
+ * Applies the rule to it. `before` is the node as it stood when the traffic began, or NULL for a sweep. `why` is
+ * set to why the node is left as it is. After a failure the outcome is OUTCOME_NONE.
+ */
+enum drain_outcome drainer_apply_test(const struct drain_test *test, const struct slurm_node *before,
+				      struct node_table *table, struct error *why);
 
-/* The same for CALLER_TRAFFIC, whose result holds for the node as it stood `before` the traffic. */
-enum drain_outcome drainer_apply_traffic(const struct drain_test *test, const struct slurm_node *before,
-					 struct node_table *table, struct error *why);
+/* Opens the file that is locked while some work on the node is under way. Returns the descriptor, or -1. */
+int drainer_open_marker(const char *work, const char *node);
 
-/* Until this process ends, no health check returns the node, which is the one that it runs on. Only root can. */
+/* Keeps health checks from returning the node until this process ends. It must run on that node, as root. */
 void drainer_mark_under_test(const char *node);
 
-/* Logs a fault that its finder does not hold against the node. */
+/* Logs a fault for which the caller has chosen not to drain the node. */
 void drainer_log_spared(const struct drain_test *test, const char *why);

@@ -1,7 +1,7 @@
 /* The drain rule, case by case, on a simulated cluster. weeks_test.c has it at random. */
-#include "policy/max_drained.h"
+#include "drain/max_drained.h"
 #include "simulation.h"
-#include "util/macros.h"
+#include "util/array.h"
 
 static int stop(void **state)
 {
@@ -57,6 +57,167 @@ static const char *drained(void)
 	return names;
 }
 
+static unsigned drain_count(void)
+{
+	unsigned count = 0;
+
+	for_each_node(node, &cluster.table)
+		count += node->drained_by == BY_US;
+	return count;
+}
+
+static void nodes_that_lose_their_fabric_are_all_drained_with_no_table_and_all_return(void **state)
+{
+	start(2000, "");
+	break_cables(0, 999, CABLE_DEAD);
+	for (size_t host = 1000; host < cluster.count; host++)
+		cluster.hosts[host].lacks_sm = true;
+	job_start(0);
+	rounds(1);
+	assert_string_equal(drained(), "n0");
+	assert_non_null(strstr(cluster.table.nodes[0].ours.text, "expected ACTIVE; fabric lost"));
+	rounds(1);
+	assert_int_equal(drain_count(), 2000);
+	break_cables(0, 999, CABLE_SOUND);
+	for (size_t host = 1000; host < cluster.count; host++)
+		cluster.hosts[host].lacks_sm = false;
+	rounds(5);
+	assert_int_equal(drain_count(), 2000);
+	rounds(1);
+	assert_int_equal(drain_count(), 0);
+	assert_int_equal(cluster.table_loads, 0);
+}
+
+static void a_wrong_ports_line_on_every_node_stays_capped(void **state)
+{
+	const char *const configs[] = { "Ports=2", "Ports=mlx5_9", "Ports=1 Rate=800" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(configs); i++) {
+		if (i > 0)
+			cluster_stop();
+		start(40, configs[i]);
+		rounds(5);
+		assert_int_equal(drain_count(), 4);
+
+		/* An outage drains them all, but only for as long as it lasts. */
+		break_cables(0, 39, CABLE_DEAD);
+		rounds(2);
+		assert_int_equal(drain_count(), 40);
+		break_cables(0, 39, CABLE_SOUND);
+		rounds(5);
+		assert_int_equal(drain_count(), 4);
+	}
+}
+
+static void drains_for_a_lost_fabric_use_up_only_a_cap_that_the_site_has_set(void **state)
+{
+	for (int is_set = 0; is_set <= 1; is_set++) {
+		if (is_set)
+			cluster_stop();
+		start(40, is_set ? "MaxDrained=10%" : "");
+		break_cables(0, 9, CABLE_DEAD);
+		rounds(4);
+		break_cables(10, 19, CABLE_NARROW);
+		rounds(4);
+		assert_int_equal(drain_count(), is_set ? 4 : 10 + 4);
+	}
+}
+
+static void a_port_that_has_not_worked_for_a_week_is_counted_unless_it_was_drained_in_time(void **state)
+{
+	start(40, "");
+	break_cables(0, 19, CABLE_DEAD);
+	for (size_t host = 10; host < 20; host++)
+		cluster.table.nodes[host].maintenance = true;
+	rounds(2);
+	assert_int_equal(drain_count(), 10);
+	cluster_boot(0, true);
+	cluster.now += 8 * DAY;
+	for (size_t host = 10; host < 20; host++)
+		cluster.table.nodes[host].maintenance = false;
+	rounds(5);
+	assert_int_equal(drain_count(), 10 + 4);
+}
+
+static void a_cap_that_is_set_in_an_outage_gives_drains_back_in_turns(void **state)
+{
+	start(2000, "");
+	break_cables(0, 1999, CABLE_DEAD);
+	rounds(4);
+	cluster.config.max_drained = (struct max_drained){ .share = 10000, .least = 1 };
+	for (int round = 0; round < 120; round++) {
+		cluster.table_loads = 0;
+		rounds(1);
+		assert_in_range(cluster.table_loads, 0, 600);
+	}
+	assert_int_equal(drain_count(), 200);
+}
+
+static void a_drain_by_release_0_2_is_counted_until_its_node_says_that_the_fabric_is_lost(void **state)
+{
+	start(6, "");
+	break_cables(0, 1, CABLE_DEAD);
+	for (size_t host = 0; host < 2; host++)
+		cluster_set_reason(host,
+				   "ib:down mlx5_0:1 is DOWN (Polling), expected ACTIVE as before [ib-check]");
+	cluster.hosts[2].cable = CABLE_NARROW;
+	job_start(2);
+	assert_string_equal(drained(), "n0 n1");
+	rounds(3);
+	assert_string_equal(drained(), "n0 n1 n2");
+}
+
+static void a_node_that_only_observes_is_not_drained_for_a_lost_fabric(void **state)
+{
+	start(4, "Action=observe");
+	break_cables(0, 3, CABLE_DEAD);
+	job_start(0);
+	rounds(3);
+	assert_string_equal(drained(), "");
+}
+
+static const char *lost_port(struct node *node, int64_t later)
+{
+	node_check(node, later);
+	const struct finding *lost =
+		rules_lost_fabric(&node->snapshot, &node->history, &node->config, &node->verdict);
+
+	return lost ? lost->subject : "none";
+}
+
+static void a_lost_rail_is_a_lost_fabric_only_if_it_leaves_too_few(void **state)
+{
+	struct node *node = *state;
+
+	for (int rail = 0; rail < 8; rail++)
+		node_add(node);
+	assert_string_equal(lost_port(node, 0), "none");
+	node->snapshot.ports[6].state = STATE_DOWN;
+	assert_string_equal(lost_port(node, MINUTE), "none");
+	node_configure(node, "Ports=7");
+	assert_string_equal(lost_port(node, MINUTE), "none");
+	node_configure(node, "Ports=8");
+	assert_string_equal(lost_port(node, MINUTE), "mlx5_6:1");
+	node->snapshot.ports[6].state = STATE_ACTIVE;
+	node_remove_last(node);
+	assert_string_equal(lost_port(node, MINUTE), "mlx5_7");
+	assert_string_equal(lost_port(node, 8 * DAY), "none");
+}
+
+static void a_port_that_was_never_cabled_is_not_lost_but_one_in_an_older_history_is(void **state)
+{
+	struct node *node = *state;
+	struct port *cabled = node_add(node);
+
+	node_add(node)->state = STATE_DOWN;
+	node_configure(node, "Ports=2");
+	assert_string_equal(lost_port(node, 0), "none");
+	assert_int_equal(node->verdict.severity, SEVERITY_FAIL);
+	node->history.adapters->ports->active_at = 0;
+	cabled->state = STATE_DOWN;
+	assert_string_equal(lost_port(node, MINUTE), "mlx5_0:1");
+}
+
 static void the_default_cap_is_a_tenth_of_the_cluster_and_at_least_two(void **state)
 {
 	cluster_start(2009, "");
@@ -68,12 +229,12 @@ static void the_default_cap_is_a_tenth_of_the_cluster_and_at_least_two(void **st
 
 static void a_lone_fault_is_drained_by_its_prolog_wherever_one_other_node_fails(void **state)
 {
-	start(2000, "");
+	start(2000, "MaxDrained=10%");
 	cluster.hosts[0].cable = CABLE_DEAD;
 	job_start(0);
 	cluster_set_reason(0, NULL);
 	cluster.hosts[0].history.nodes->owner = OWNER_NONE;
-	cluster.table.nodes[0].note.withheld = IN_SERVICE_FIRST_FAILURE;
+	cluster.table.nodes[0].note.why_in_service = IN_SERVICE_FIRST_FAILURE;
 	for (size_t host = 1; host < cluster.count; host += 7) {
 		cluster.now += 2 * INTERVAL;
 		cluster.hosts[host].cable = CABLE_DEAD;
@@ -85,7 +246,7 @@ static void a_lone_fault_is_drained_by_its_prolog_wherever_one_other_node_fails(
 
 static void the_prologs_of_one_wide_job_do_not_all_load_the_table(void **state)
 {
-	start(2000, "");
+	start(2000, "MaxDrained=10%");
 	break_cables(0, 1999, CABLE_DEAD);
 	for (size_t host = 0; host < cluster.count; host++)
 		cluster_check(host, CALLER_PROLOG);
@@ -95,7 +256,7 @@ static void the_prologs_of_one_wide_job_do_not_all_load_the_table(void **state)
 
 static void nodes_keep_to_their_turns_while_the_controller_takes_them_for_silent(void **state)
 {
-	start(2000, "");
+	start(2000, "MaxDrained=10%");
 	break_cables(0, 1999, CABLE_DEAD);
 	for (size_t host = 0; host < cluster.count; host++)
 		cluster.table.nodes[host].silent = true;
@@ -105,7 +266,7 @@ static void nodes_keep_to_their_turns_while_the_controller_takes_them_for_silent
 
 static void a_cap_that_shrinks_returns_nobody_and_one_that_is_lowered_no_drain_that_waits(void **state)
 {
-	start(40, "Verify=narrow");
+	start(40, "Verify=narrow MaxDrained=10%");
 	for (size_t host = 0; host < 4; host++) {
 		cluster.hosts[host].cable = host == 3 ? CABLE_NARROW : CABLE_DEAD;
 		rounds(2);
@@ -208,7 +369,7 @@ static void losses_are_shared_only_with_the_same_two_nodes(void **state)
 	assert_string_equal(drained(), "n0");
 }
 
-static void a_witness_is_up_in_service_not_under_maintenance_and_on_the_same_switch(void **state)
+static void a_witness_is_another_host_on_the_same_switch_whatever_its_state_now(void **state)
 {
 	for (int flaw = 0; flaw <= 6; flaw++) {
 		start(3, "");
@@ -218,7 +379,7 @@ static void a_witness_is_up_in_service_not_under_maintenance_and_on_the_same_swi
 			text_copy(cluster.hosts[2].history.adapters->ports->remote.name, LABEL_SIZE, "another");
 		bounce(0, 2, 2);
 		rounds(3);
-		witness->silent = flaw == 0; /* as after an undrain, which is no flaw */
+		witness->silent = flaw == 0; /* as after an undrain */
 		witness->busy = flaw == 2;
 		witness->maintenance = flaw == 3;
 		witness->powered_down = flaw == 4;
@@ -226,7 +387,7 @@ static void a_witness_is_up_in_service_not_under_maintenance_and_on_the_same_swi
 		witness->host = flaw == 6 ? "n1" : witness->host;
 		bounce(0, 0, 1);
 		rounds(2);
-		assert_string_equal(drained(), flaw ? "n0" : "");
+		assert_string_equal(drained(), flaw == 1 || flaw == 6 ? "n0" : "");
 		if (flaw < 6)
 			cluster_stop();
 	}
@@ -243,7 +404,7 @@ static void cables_that_flap_by_themselves_excuse_no_other(void **state)
 		bounce(5, 5, round % 4 == 3);
 		rounds(1);
 	}
-	assert_true(node_note_has(&cluster.table.nodes[5].note, CODE_FLAP));
+	assert_true(node_note_severity_of(&cluster.table.nodes[5].note, CODE_FLAP) == SEVERITY_FAIL);
 }
 
 static void drains_for_a_link_that_is_down_never_wait_for_an_admin(void **state)
@@ -279,9 +440,325 @@ static void stamps_are_renewed_once_a_day_and_spread_over_it(void **state)
 	assert_in_range(most, 10, 25);
 }
 
+/* A node's week as its note has it: "failure:down:passed drain:down". */
+static const char *week_of(size_t host)
+{
+	static char week[400];
+
+	week[0] = '\0';
+	for_each_episode(episode, &cluster.table.nodes[host].note.episodes) text_append(
+		week, sizeof(week), "%s%s:%s%s%s", week[0] ? " " : "", episode_kinds[episode->kind],
+		code_table[episode->finding.code].name, episode->end ? ":" : "", episode_ends[episode->end]);
+	return week;
+}
+
+static void the_week_has_each_failure_and_drain_and_how_it_ended(void **state)
+{
+	start(4, "");
+	break_cables(0, 2, CABLE_DEAD);
+	job_start(1);
+	rounds(1);
+	break_cables(2, 2, CABLE_SOUND);
+	rounds(1);
+	assert_string_equal(week_of(0), "failure:down drain:down");
+	assert_string_equal(week_of(1), "drain:down");
+	assert_string_equal(week_of(2), "failure:down:passed");
+	assert_string_equal(week_of(3), "");
+
+	break_cables(0, 1, CABLE_SOUND);
+	cluster_set_reason(1, NULL);
+	rounds(1);
+	assert_int_equal(cluster.table.nodes[0].note.returns_at, EPOCH + (cluster.now + 10 * MINUTE) / SECOND);
+	rounds(5);
+	assert_string_equal(week_of(0), "failure:down drain:down:returned");
+	assert_string_equal(week_of(1), "drain:down:resumed");
+
+	cluster.now += EVENT_LIFE;
+	rounds(1);
+	assert_string_equal(week_of(0), "");
+}
+
+static void the_week_outlasts_a_lost_disk_and_an_absent_controller(void **state)
+{
+	start(4, "");
+	cluster.is_away = true;
+	break_cables(0, 0, CABLE_DEAD);
+	rounds(3);
+	break_cables(0, 0, CABLE_SOUND);
+	rounds(1);
+	cluster.is_away = false;
+	break_cables(0, 0, CABLE_SDR);
+	job_start(0);
+	assert_string_equal(week_of(0), "failure:down:passed drain:narrow");
+	cluster_boot(0, true);
+	rounds(2);
+	assert_string_equal(week_of(0), "reboot:narrow failure:down:passed drain:narrow");
+}
+
+static bool met_reboot(size_t host, int64_t start, int64_t end)
+{
+	for_each_episode(
+		episode,
+		&cluster.table.nodes[host].note.episodes) if (episode->kind == EPISODE_REBOOT &&
+							      episode_met_job(episode, EPOCH + start / SECOND,
+									      EPOCH + end / SECOND)) return true;
+	return false;
+}
+
+/* Host 1 has no disk, so its note is all that tells of its earlier checks. */
+static void only_a_job_that_no_check_followed_meets_a_reboot(void **state)
+{
+	int64_t checks[3];
+
+	start(2, "");
+	for_each_in(last, checks, ARRAY_SIZE(checks)) {
+		rounds(5);
+		*last = cluster.now;
+		cluster.now += 10 * MINUTE;
+		cluster_boot(0, false);
+		cluster_boot(1, true);
+		job_start(0);
+		rounds(1);
+	}
+	for_each_in(last, checks, ARRAY_SIZE(checks)) {
+		assert_false(met_reboot(0, *last - MINUTE, *last));
+		assert_true(met_reboot(0, *last - MINUTE, *last + SECOND));
+		assert_true(met_reboot(1, *last - MINUTE, *last + SECOND));
+	}
+	for (size_t host = 0; host < 2; host++)
+		assert_false(met_reboot(host, cluster.now - SECOND, cluster.now + MINUTE));
+}
+
+static void a_drain_that_is_kept_back_is_remembered_with_its_cause(void **state)
+{
+	static const char *const configs[] = { "Action=observe", "MaxDrained=0" };
+
+	for (int i = 0; i < 2; i++) {
+		start(4, configs[i]);
+		break_cables(0, 0, CABLE_DEAD);
+		rounds(5);
+		break_cables(0, 0, CABLE_SOUND);
+		rounds(1);
+		const struct episode *episode = cluster.table.nodes[0].note.episodes.items;
+
+		assert_string_equal(week_of(0), "failure:down:passed");
+		assert_int_equal(episode->why_in_service, i ? IN_SERVICE_MAX_DRAINED : IN_SERVICE_OBSERVE);
+		assert_int_equal(episode->until - episode->from, 5 * INTERVAL / SECOND);
+		if (i == 0)
+			cluster_stop();
+	}
+}
+
+static void five_losses_in_a_week_warn_unless_shared_and_cost_few_tables(void **state)
+{
+	start(6, "Fail=flap");
+	cluster.hosts[5].leaf = 1;
+	cluster.hosts[5].history.adapters->ports->remote.port = 0; /* so that it asks for its switch again */
+	for (int day = 0; day < 5; day++) {
+		assert_int_equal(node_note_severity(&cluster.table.nodes[5].note), SEVERITY_INFO);
+		cluster.now += DAY + HOUR;
+		rounds(1);
+		bounce(0, 5, 1);
+		rounds(5);
+	}
+	unsigned loads = cluster.table_loads;
+
+	rounds(30);
+	assert_int_equal(cluster.table_loads, loads);
+	assert_string_equal(drained(), "");
+	for (size_t host = 0; host < 6; host++)
+		assert_int_equal(node_note_severity(&cluster.table.nodes[host].note),
+				 host == 5 ? SEVERITY_WARN : SEVERITY_INFO);
+	cluster.now += 3 * DAY;
+	rounds(1);
+	assert_int_equal(node_note_severity(&cluster.table.nodes[5].note), SEVERITY_INFO);
+}
+
+static void drained_hosts_vouch_for_a_switch_that_reboots_and_are_vouched_for(void **state)
+{
+	start(6, "");
+	for (size_t host = 2; host < 6; host++)
+		cluster_set_reason(host, "OS update");
+	break_cables(1, 1, CABLE_NARROW);
+	rounds(2);
+	break_cables(1, 1, CABLE_SOUND);
+	for (int reboot = 0; reboot < 3; reboot++) {
+		bounce(0, 5, 1);
+		rounds(1);
+	}
+	rounds(2);
+	assert_string_equal(drained(), "n1");
+	assert_int_equal(cluster.table.nodes[1].ours.code, CODE_NARROW);
+	for_each_node(node, &cluster.table)
+		assert_int_equal(node->note.finding_count, 0);
+	rounds(6);
+	assert_string_equal(drained(), "");
+}
+
+static void drained_hosts_take_turns_to_compare_their_losses(void **state)
+{
+	start(2000, "");
+	for (size_t host = 0; host < cluster.count; host++) {
+		cluster_set_reason(host, "OS update");
+		text_format(cluster.hosts[host].history.adapters->ports->remote.name, LABEL_SIZE, "own-%zu", host);
+	}
+	bounce(0, 1999, 3);
+	for (int round = 0; round < 4; round++) {
+		cluster.table_loads = 0;
+		rounds(1);
+		assert_in_range(cluster.table_loads, 0, 600);
+	}
+}
+
+static void losses_during_planned_work_vouch_for_nobody(void **state)
+{
+	start(3, "");
+	cluster.table.nodes[1].maintenance = cluster.table.nodes[2].maintenance = true;
+	bounce(0, 2, 3);
+	rounds(3);
+	assert_string_equal(drained(), "n0");
+}
+
+static void a_drain_that_waits_carries_the_finding_that_makes_it_wait(void **state)
+{
+	static const char *const configs[] = { "", "Ports=1 MaxDrained=0" };
+
+	for (int is_sdr = 0; is_sdr <= 1; is_sdr++) {
+		if (is_sdr)
+			cluster_stop();
+		start(4, configs[is_sdr]);
+		const struct slurm_node *node = cluster.table.nodes;
+
+		cluster.config.verify[CODE_FLAP] = true;
+		break_cables(0, 0, is_sdr ? CABLE_SDR : CABLE_NARROW);
+		if (!is_sdr)
+			rounds(2);
+		bounce(0, 0, 3);
+		rounds(3);
+		assert_string_equal(drained(), "n0");
+		assert_int_equal(node->ours.code, CODE_FLAP);
+		assert_int_equal(node->ours.resume, RESUME_BY_VERIFY);
+		assert_int_equal(episodes_drain(&node->note.episodes)->finding.code, CODE_FLAP);
+	}
+}
+
+static void errors_on_one_rail_are_the_reason_although_another_is_down(void **state)
+{
+	struct node *node = *state;
+	struct port *dead = node_add(node), *noisy = node_add(node);
+
+	node_configure(node, "Ports=2 Verify=down,errors");
+	node_check(node, 0);
+	dead->state = STATE_DOWN;
+	noisy->counters[COUNTER_INTEGRITY] += 12;
+	node_check(node, 10 * MINUTE);
+	struct drain drain = {
+		.caller = CALLER_PROLOG,
+		.node = "n0",
+		.config = &node->config,
+		.own = { &node->snapshot, NULL, &node->history, &node->verdict,
+			 history_of_node(&node->history, "n0") },
+		.self = &(struct slurm_node){ .name = "n0", .host = "n0", .reason = "", .comment = "" },
+	};
+	enum drain_request request;
+
+	while ((request = drain_decide(&drain)) == DO_SAVE || request == DO_LOAD_NODE)
+		continue;
+	assert_int_equal(request, DO_DRAIN);
+	assert_has(drain.reason, "ib:errors mlx5_1:1 had 12 ");
+	assert_has(drain.reason, "; fabric lost");
+	assert_has(drain.reason, "; resume by hand, as an idle link");
+}
+
+static void losses_that_are_not_yet_compared_make_no_drain_wait(void **state)
+{
+	start(4, "Verify=flap");
+	bounce(0, 3, 3);
+	break_cables(0, 3, CABLE_DEAD);
+	rounds(3);
+	assert_int_equal(cluster.table.nodes[0].ours.code, CODE_DOWN);
+	break_cables(0, 3, CABLE_SOUND);
+	rounds(10);
+	assert_string_equal(drained(), "");
+}
+
+static void a_code_that_is_added_to_verify_holds_a_standing_drain(void **state)
+{
+	start(4, "");
+	break_cables(0, 1, CABLE_DEAD);
+	rounds(2);
+	break_cables(0, 0, CABLE_SOUND);
+	break_cables(1, 1, CABLE_NARROW);
+	cluster.config.verify[CODE_DOWN] = true;
+	rounds(2);
+	break_cables(1, 1, CABLE_SOUND);
+	rounds(10);
+	assert_string_equal(drained(), "n0 n1");
+	for_each_in(node, cluster.table.nodes, 2) {
+		assert_int_equal(node->ours.code, CODE_DOWN);
+		assert_true(node->ours.has_lost_fabric);
+		assert_int_equal(node->ours.resume, RESUME_BY_VERIFY);
+		assert_int_equal(node->note.returns_at, 0);
+	}
+}
+
+static void a_drain_for_flap_tells_when_its_losses_are_old_enough(void **state)
+{
+	for (int losses = 3; losses <= 5; losses += 2) {
+		if (losses == 5)
+			cluster_stop();
+		start(4, "");
+		for (int loss = 0; loss < losses; loss++) {
+			rounds(losses == 3 ? 5 : 60);
+			bounce(0, 0, 1);
+		}
+		rounds(3);
+		int64_t told = (cluster.table.nodes[0].note.returns_at - EPOCH) * SECOND;
+
+		assert_true(told > cluster.now + (losses == 3 ? HOUR / 2 : 15 * HOUR));
+		while (drain_count() > 0 && cluster.now < told + DAY)
+			rounds(1);
+		assert_in_range(cluster.now, told, told + INTERVAL);
+	}
+}
+
+static void a_third_drain_that_is_kept_back_would_have_waited_for_an_admin(void **state)
+{
+	/* The second comes before the node would have been back, and a dead link does not count. */
+	static const enum cable faults[] = { CABLE_NARROW, CABLE_NARROW, CABLE_DEAD, CABLE_NARROW, CABLE_NARROW };
+
+	start(4, "Action=observe");
+	const struct episodes *week = &cluster.table.nodes[0].note.episodes;
+
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
+		break_cables(0, 0, faults[i]);
+		rounds(2);
+		assert_int_equal(episodes_current(week)->waits_for_admin, i == 4);
+		break_cables(0, 0, CABLE_SOUND);
+		rounds(i == 0 ? 1 : 8);
+	}
+	cluster.now += DAY;
+	break_cables(0, 0, CABLE_NARROW);
+	rounds(2);
+	assert_false(episodes_current(week)->waits_for_admin);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		NODE_TEST(errors_on_one_rail_are_the_reason_although_another_is_down),
+		NODE_TEST(a_lost_rail_is_a_lost_fabric_only_if_it_leaves_too_few),
+		NODE_TEST(a_port_that_was_never_cabled_is_not_lost_but_one_in_an_older_history_is),
+		cmocka_unit_test_teardown(nodes_that_lose_their_fabric_are_all_drained_with_no_table_and_all_return,
+					  stop),
+		cmocka_unit_test_teardown(a_wrong_ports_line_on_every_node_stays_capped, stop),
+		cmocka_unit_test_teardown(drains_for_a_lost_fabric_use_up_only_a_cap_that_the_site_has_set, stop),
+		cmocka_unit_test_teardown(
+			a_port_that_has_not_worked_for_a_week_is_counted_unless_it_was_drained_in_time, stop),
+		cmocka_unit_test_teardown(a_cap_that_is_set_in_an_outage_gives_drains_back_in_turns, stop),
+		cmocka_unit_test_teardown(
+			a_drain_by_release_0_2_is_counted_until_its_node_says_that_the_fabric_is_lost, stop),
+		cmocka_unit_test_teardown(a_node_that_only_observes_is_not_drained_for_a_lost_fabric, stop),
 		cmocka_unit_test_teardown(the_default_cap_is_a_tenth_of_the_cluster_and_at_least_two, stop),
 		cmocka_unit_test_teardown(a_lone_fault_is_drained_by_its_prolog_wherever_one_other_node_fails,
 					  stop),
@@ -298,11 +775,24 @@ int main(void)
 		cmocka_unit_test_teardown(nor_does_an_admin_who_then_overwrites_every_comment, stop),
 		cmocka_unit_test_teardown(a_reason_that_an_admin_has_edited_inside_is_theirs, stop),
 		cmocka_unit_test_teardown(losses_are_shared_only_with_the_same_two_nodes, stop),
-		cmocka_unit_test_teardown(a_witness_is_up_in_service_not_under_maintenance_and_on_the_same_switch,
+		cmocka_unit_test_teardown(a_witness_is_another_host_on_the_same_switch_whatever_its_state_now,
 					  stop),
 		cmocka_unit_test_teardown(cables_that_flap_by_themselves_excuse_no_other, stop),
 		cmocka_unit_test_teardown(drains_for_a_link_that_is_down_never_wait_for_an_admin, stop),
 		cmocka_unit_test_teardown(stamps_are_renewed_once_a_day_and_spread_over_it, stop),
+		cmocka_unit_test_teardown(the_week_has_each_failure_and_drain_and_how_it_ended, stop),
+		cmocka_unit_test_teardown(only_a_job_that_no_check_followed_meets_a_reboot, stop),
+		cmocka_unit_test_teardown(the_week_outlasts_a_lost_disk_and_an_absent_controller, stop),
+		cmocka_unit_test_teardown(a_drain_that_is_kept_back_is_remembered_with_its_cause, stop),
+		cmocka_unit_test_teardown(five_losses_in_a_week_warn_unless_shared_and_cost_few_tables, stop),
+		cmocka_unit_test_teardown(drained_hosts_vouch_for_a_switch_that_reboots_and_are_vouched_for, stop),
+		cmocka_unit_test_teardown(drained_hosts_take_turns_to_compare_their_losses, stop),
+		cmocka_unit_test_teardown(losses_during_planned_work_vouch_for_nobody, stop),
+		cmocka_unit_test_teardown(a_drain_that_waits_carries_the_finding_that_makes_it_wait, stop),
+		cmocka_unit_test_teardown(losses_that_are_not_yet_compared_make_no_drain_wait, stop),
+		cmocka_unit_test_teardown(a_code_that_is_added_to_verify_holds_a_standing_drain, stop),
+		cmocka_unit_test_teardown(a_drain_for_flap_tells_when_its_losses_are_old_enough, stop),
+		cmocka_unit_test_teardown(a_third_drain_that_is_kept_back_would_have_waited_for_an_admin, stop),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

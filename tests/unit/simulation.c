@@ -1,6 +1,6 @@
 #include "simulation.h"
 
-#include "util/macros.h"
+#include "util/array.h"
 
 #define AT_ONCE 8
 
@@ -9,7 +9,7 @@ struct check {
 	size_t host;
 	struct node *node;
 	struct drain drain;
-	enum drain_step step;
+	enum drain_request request;
 	struct slurm_node self, other;
 	struct node_table table;
 	struct partitions partitions;
@@ -35,6 +35,7 @@ static void store_comment(size_t host, const char *text)
 	discard(cluster.hosts[host].comment);
 	discard(node->note.findings);
 	discard(node->note.events);
+	discard(node->note.episodes.items);
 	node->comment = cluster.hosts[host].comment = strdup(text);
 	node->note_status = node_note_parse(node->comment, node->name, &node->note);
 }
@@ -49,6 +50,8 @@ void cluster_set_reason(size_t host, const char *reason)
 {
 	struct slurm_node *node = &cluster.table.nodes[host];
 
+	discard(cluster.hosts[host].reason);
+	node->reason = cluster.hosts[host].reason = strdup(reason ? reason : "");
 	node->drained_by = !reason ? BY_NOBODY : reason_parse(reason, &node->ours) ? BY_US : BY_ADMIN;
 	node->reason_time = EPOCH + cluster.now / SECOND;
 }
@@ -61,6 +64,7 @@ void cluster_boot(size_t host, bool loses_disk)
 	text_format(booted->booted.boot, BOOT_ID_SIZE, "boot %u", ++boots);
 	booted->booted.uptime = cluster.now - 4 * MINUTE;
 	booted->losses = 0;
+	booted->was_seen_active &= !loses_disk;
 	if (loses_disk)
 		history_clear(&booted->history);
 }
@@ -83,7 +87,7 @@ void cluster_start(size_t count, const char *config)
 		char *name = cluster.members.names[i] = cluster.hosts[i].name.text;
 
 		text_format(name, sizeof(struct phrase), "n%zu", i);
-		cluster.table.nodes[i] = (struct slurm_node){ .name = name, .host = name };
+		cluster.table.nodes[i] = (struct slurm_node){ .name = name, .host = name, .reason = "" };
 		cluster_set_comment(i, "");
 		cluster_boot(i, false);
 		cluster.hosts[i].booted.uptime = 0;
@@ -101,6 +105,7 @@ void cluster_stop(void)
 		history_clear(&cluster.hosts[i].history);
 		node_note_clear(&cluster.table.nodes[i].note);
 		free(cluster.hosts[i].comment);
+		free(cluster.hosts[i].reason);
 	}
 	cluster_finish_checks();
 	for_each_in(check, checks, AT_ONCE) {
@@ -118,6 +123,11 @@ bool cluster_has_link(const struct host *host)
 	return host->cable <= CABLE_FLAPPING && host->cable != CABLE_DEAD && !host->leaf_is_dead && !host->lacks_sm;
 }
 
+bool cluster_has_lost_fabric(const struct host *host)
+{
+	return host->was_seen_active && (host->cable == CABLE_DEAD || host->leaf_is_dead || host->lacks_sm);
+}
+
 /* The stages of check_run() up to the verdict, with the probe and the time of day made up. */
 static void probe_and_judge(struct node *node, struct host *host, enum drain_caller caller)
 {
@@ -130,6 +140,7 @@ static void probe_and_judge(struct node *node, struct host *host, enum drain_cal
 	port->state = is_down ? STATE_DOWN : host->lacks_sm ? STATE_INIT : STATE_ACTIVE;
 	port->rate = rate_of(host->cable >= CABLE_NARROW ? 1 : 4, host->cable == CABLE_SDR ? SPEED_SDR : SPEED_NDR);
 	port->counters[COUNTER_LINK_DOWNED] = host->losses;
+	host->was_seen_active |= port->state == STATE_ACTIVE;
 	rules_remember(history, &node->snapshot, &cluster.config);
 	if (cluster.knows_switches && caller == CALLER_HEALTH && !history->adapters->ports->remote.port) {
 		node->queries[0] = (struct port_query){ .answered = true, .remote.port = 1 };
@@ -173,9 +184,9 @@ void cluster_check(size_t host, enum drain_caller caller)
 			.stamp = { .version = "0.2.0", .checked = EPOCH + cluster.now / SECOND },
 		},
 	};
-	check->step = drain_decide(&check->drain);
+	check->request = drain_decide(&check->drain);
 	if (cluster.is_away)
-		check->step = STEP_DONE;
+		check->request = DO_NOTHING;
 	checked->checked_at = cluster.now;
 }
 
@@ -183,16 +194,16 @@ static void load(struct check *check)
 {
 	struct drain *drain = &check->drain;
 
-	if (check->step == STEP_LOAD_NODE) {
+	if (check->request == DO_LOAD_NODE) {
 		check->self = cluster.table.nodes[check->host];
 		drain->self = &check->self;
-	} else if (check->step == STEP_LOAD_OTHER) {
+	} else if (check->request == DO_LOAD_OTHER) {
 		check->other = *node_table_find(&cluster.table, drain->other_name);
 		drain->other = &check->other;
-	} else if (check->step == STEP_LOAD_PARTITIONS) {
+	} else if (check->request == DO_LOAD_PARTITIONS) {
 		check->partitions = (struct partitions){ &cluster.members, 1, cluster.members };
 		drain->partitions = &check->partitions;
-	} else if (check->step == STEP_LOAD_TABLE) {
+	} else if (check->request == DO_LOAD_TABLE) {
 		memcpy(check->table.nodes, cluster.table.nodes, cluster.count * sizeof(struct slurm_node));
 		drain->table = &check->table;
 		cluster.table_loads++;
@@ -205,12 +216,15 @@ static void update(struct check *check)
 	struct host *host = &cluster.hosts[check->host];
 	const struct drain *drain = &check->drain;
 
-	if (check->step == STEP_DRAIN || check->step == STEP_UNDRAIN) {
+	if (check->request == DO_DRAIN || check->request == DO_UNDRAIN) {
 		assert_int_not_equal(cluster.table.nodes[check->host].drained_by, BY_ADMIN);
-		if (drain->outcome == OUTCOME_DRAINED || drain->finding.endangers_fabric)
-			host->is_uncounted = drain->finding.endangers_fabric;
-		cluster_set_reason(check->host, check->step == STEP_DRAIN ? drain->reason : NULL);
-	} else if (check->step == STEP_PUBLISH) {
+		bool is_exempt = drain->finding.endangers_fabric ||
+				 (drain->finding.has_lost_fabric && cluster.config.max_drained.is_default);
+
+		if (drain->outcome == OUTCOME_DRAINED || is_exempt)
+			host->is_uncounted = is_exempt;
+		cluster_set_reason(check->host, check->request == DO_DRAIN ? drain->reason : NULL);
+	} else if (check->request == DO_PUBLISH) {
 		char *others = node_note_replace(drain->comment, "");
 
 		assert_string_equal(others, host->admins_text);
@@ -223,33 +237,31 @@ static void update(struct check *check)
 /* An admin may act at any time but between the reading of a node and its update, which Slurm cannot make one. */
 static void interfere(struct check *check)
 {
-	if (check->step == STEP_LOAD_NODE || !cluster.is_hostile)
+	if (check->request == DO_LOAD_NODE || !cluster.is_hostile)
 		return;
-	if (dice_one_in(150) && check->step != STEP_LOAD_OTHER)
+	if (dice_one_in(150) && check->request != DO_LOAD_OTHER)
 		cluster_set_reason(check->host, "ticket 4711");
-	if (dice_one_in(150) && check->step != STEP_LOAD_OTHER)
+	if (dice_one_in(150) && check->request != DO_LOAD_OTHER)
 		cluster_set_comment(check->host, "ask bob");
 }
 
-static void take_step(struct check *check)
+static void carry_out(struct check *check)
 {
 	struct drain *drain = &check->drain;
 
 	load(check);
 	update(check);
 	interfere(check);
-	if (!cluster.is_hostile || check->step == STEP_LOAD_NODE || check->step == STEP_LOAD_OTHER ||
+	if (!cluster.is_hostile || check->request == DO_LOAD_NODE || check->request == DO_LOAD_OTHER ||
 	    !dice_one_in(400)) {
-		check->step = drain_decide(drain);
+		check->request = drain_decide(drain);
 		return;
 	}
 
 	/* The answer is lost. */
 	cluster.hosts[check->host].is_uncounted |= drain->outcome == OUTCOME_DRAINED;
-	if (check->step == STEP_PUBLISH)
-		drain_forget_note(drain);
 	drain->outcome = OUTCOME_NONE;
-	check->step = STEP_DONE;
+	check->request = DO_NOTHING;
 	cluster.hosts[check->host].lost_answer_at = cluster.now;
 }
 
@@ -258,9 +270,9 @@ void cluster_finish_checks(void)
 	for (size_t open = 1; open > 0;) {
 		open = 0;
 		for_each_in(check, checks, check_count) {
-			if (check->step != STEP_DONE && dice_one_in(2))
-				take_step(check);
-			open += check->step != STEP_DONE;
+			if (check->request != DO_NOTHING && dice_one_in(2))
+				carry_out(check);
+			open += check->request != DO_NOTHING;
 		}
 	}
 	for_each_in(check, checks, check_count) {

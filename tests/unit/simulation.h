@@ -4,11 +4,13 @@
  */
 #pragma once
 
+#include "drain/drain.h"
 #include "fixture.h"
-#include "policy/drain.h"
 
 #define INTERVAL (2 * MINUTE)
 #define EPOCH INT64_C(1800000000)
+
+#define for_each_episode(each, episodes) for_each_in(each, (episodes)->items, (episodes)->count)
 
 enum cable {
 	CABLE_SOUND,
@@ -29,10 +31,11 @@ struct host {
 	unsigned leaf;
 	bool leaf_is_dead, lacks_sm;
 	int64_t losses;
+	bool was_seen_active; /* by a check that its history still holds */
 
-	char *comment;
+	char *comment, *reason;
 	const char *admins_text;
-	bool is_uncounted; /* its drain was not made under the cap: it was for 1X SDR, or its check died half-way */
+	bool is_uncounted; /* its drain was not made under the cap: it was exempt, or its check died half-way */
 };
 
 struct cluster {
@@ -68,3 +71,4 @@ void cluster_set_comment(size_t host, const char *text);
 
 /* Whether its link is ACTIVE at its full rate. */
 bool cluster_has_link(const struct host *host);
+bool cluster_has_lost_fabric(const struct host *host);

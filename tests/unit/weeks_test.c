@@ -2,14 +2,14 @@
  * The drain rule over simulated weeks, in which cables, switches, subnet managers, reservations, reboots, power
  * saving and admins all act at random. SIMULATION_SEEDS runs each cluster that many times more.
  *
- * It holds the rule to this: a node that cannot serve is drained in time while the cap has room; a sound node is
- * not drained, and is back in time; the cap holds; and no admin's drain or text changes, which simulation.c sees
- * to.
+ * It holds the rule to this: a node that cannot serve is drained in time while the cap has room, and by default
+ * whatever the cap if it has lost its fabric; a sound node is not drained, and is back in time; the cap holds; and
+ * no admin's drain or text changes, which simulation.c sees to.
  */
 #include <inttypes.h>
 
 #include "simulation.h"
-#include "util/macros.h"
+#include "util/array.h"
 
 #define TICK (30 * SECOND)
 #define LEAF_SIZE 16
@@ -193,6 +193,8 @@ static void live(size_t host)
 	}
 	if (!cluster_has_link(&cluster.hosts[host]) || !is_on(host))
 		truth->unsound_at = cluster.now;
+	else if (cluster.hosts[host].cable != CABLE_FLAPPING)
+		truth->overdue_since = cluster.now; /* it can serve, if only between two looks of watch() */
 }
 
 static bool is_quiet(size_t host)
@@ -220,6 +222,12 @@ struct tally {
 	unsigned limit, counted, in_service, failing;
 };
 
+static bool is_counted(const struct slurm_node *node)
+{
+	return node->drained_by == BY_US && !node->ours.endangers_fabric &&
+	       !(node->ours.has_lost_fabric && cluster.config.max_drained.is_default);
+}
+
 static struct tally take_tally(void)
 {
 	const struct max_drained *cap = &cluster.config.max_drained;
@@ -230,7 +238,7 @@ static struct tally take_tally(void)
 		const struct slurm_node *node = &cluster.table.nodes[host];
 
 		nodes += is_on(host) || node->drained_by == BY_US;
-		tally.counted += node->drained_by == BY_US && !node->ours.endangers_fabric;
+		tally.counted += is_counted(node);
 		tally.in_service += is_on(host) && !node->drained_by;
 		tally.failing += is_on(host) && !node->drained_by &&
 				 (node->note.finding_count || !cluster_has_link(&cluster.hosts[host]));
@@ -259,10 +267,9 @@ static void changed(size_t host, const struct drain *drain)
 	struct tally tally = take_tally();
 
 	for (size_t other = 0; other < cluster.count; other++)
-		tally.counted -= cluster.hosts[other].is_uncounted &&
-				 cluster.table.nodes[other].drained_by == BY_US &&
-				 !cluster.table.nodes[other].ours.endangers_fabric;
-	expect(host, drain->finding.endangers_fabric || tally.counted <= tally.limit);
+		tally.counted -= cluster.hosts[other].is_uncounted && is_counted(&cluster.table.nodes[other]);
+	expect(host, drain->finding.has_lost_fabric == cluster_has_lost_fabric(checked));
+	expect(host, !is_counted(&cluster.table.nodes[host]) || tally.counted <= tally.limit);
 	expect(host, !cluster_has_link(checked) || drain->finding.code == CODE_FLAP);
 	expect(host, !cluster.table.nodes[host].maintenance);
 	expect(host, cluster.table.nodes[host].ours.resume == RESUME_WHEN_CLEAN || has_own_losses ||
@@ -275,22 +282,23 @@ static void watch(size_t host, struct tally tally)
 	const struct slurm_node *node = &cluster.table.nodes[host];
 	const struct host *watched = &cluster.hosts[host];
 	struct truth *truth = &truths[host];
-	bool has_room = tally.counted < tally.limit &&
-			(tally.in_service > 1 || !cluster.config.max_drained.spares_partitions);
+	bool has_room =
+		tally.counted < tally.limit && (tally.in_service > 1 || !cluster.config.max_drained.is_default);
 	bool flaps = watched->cable == CABLE_FLAPPING, cannot_serve = flaps || !cluster_has_link(watched);
+	bool is_exempt = cluster_has_lost_fabric(watched) && cluster.config.max_drained.is_default;
 
 	truth->had_company = (cannot_serve || node->note.finding_count) &&
 			     (truth->had_company || !has_room || tally.failing > 2);
-	if (!cannot_serve || !has_room || tally.failing >= OUTAGE || node->drained_by || node->maintenance ||
-	    !is_on(host) || cluster.now - watched->lost_answer_at < INTERVAL)
+	if (!cannot_serve || (!is_exempt && (!has_room || tally.failing >= OUTAGE)) || node->drained_by ||
+	    node->maintenance || !is_on(host) || cluster.now - watched->lost_answer_at < INTERVAL)
 		truth->overdue_since = cluster.now;
-	expect(host, cluster.now - truth->overdue_since <= (flaps		 ? HOUR + HOUR / 2
-							    : truth->had_company ? HOUR / 2 + 2 * INTERVAL
-										 : 3 * INTERVAL));
+	int64_t patience = truth->had_company && !is_exempt ? HOUR / 2 + 2 * INTERVAL : 3 * INTERVAL;
+
+	expect(host, cluster.now - truth->overdue_since <= (flaps ? HOUR + HOUR / 2 : patience));
 
 	/* Losses may count until the others have told of theirs. If they become the reason, they age out in a day.
 	 */
-	if (node->ours.code != CODE_FLAP && node_note_has(&node->note, CODE_FLAP))
+	if (node->ours.code != CODE_FLAP && node_note_severity_of(&node->note, CODE_FLAP) == SEVERITY_FAIL)
 		truth->unsound_at = cluster.now;
 	int64_t sound_since = MAX(truth->unsound_at, watched->lost_answer_at);
 
@@ -376,6 +384,11 @@ static void three_hundred_nodes(void **state)
 	run(300, "", 7 * DAY, 2);
 }
 
+static void three_hundred_nodes_with_a_cap_on_everything(void **state)
+{
+	run(300, "MaxDrained=10%", 7 * DAY, 2);
+}
+
 static void two_thousand_nodes(void **state)
 {
 	run(2000, "", 7 * DAY, 1);
@@ -387,6 +400,7 @@ int main(void)
 		cmocka_unit_test(four_nodes),
 		cmocka_unit_test(three_leaves_with_room_for_one),
 		cmocka_unit_test(three_hundred_nodes),
+		cmocka_unit_test(three_hundred_nodes_with_a_cap_on_everything),
 		cmocka_unit_test(two_thousand_nodes),
 	};
 

@@ -1,11 +1,8 @@
-#include "policy/max_drained.h"
+#include "drain/max_drained.h"
 
-#include "config/hostlist.h"
-#include "util/macros.h"
-
-/* Among some nodes. The drains are ours, but for this node's own and those for 1X SDR. */
+/* A count of some nodes. It takes in only drains of ours, and neither this node's nor those that are exempt. */
 struct count {
-	unsigned nodes; /* those that a share is taken of */
+	unsigned nodes; /* those that a MaxDrained in per cent refers to */
 	unsigned in_service;
 	unsigned drains;
 	unsigned ahead; /* the drains that are older than this node's, or as old and first by name */
@@ -18,13 +15,24 @@ static bool is_ahead(const struct slurm_node *other, const struct slurm_node *se
 	return strverscmp(other->name, self->name) < 0;
 }
 
-static void add(struct count *count, const struct slurm_node *node, const struct slurm_node *self)
+bool max_drained_exempts(const struct max_drained *cap, bool endangers_fabric, bool has_lost_fabric)
+{
+	return endangers_fabric || (has_lost_fabric && cap->is_default);
+}
+
+bool max_drained_counts(const struct max_drained *cap, const struct slurm_node *node)
+{
+	return node->drained_by == BY_US &&
+	       !max_drained_exempts(cap, node->ours.endangers_fabric, node->ours.has_lost_fabric);
+}
+
+static void add(struct count *count, const struct max_drained *cap, const struct slurm_node *node,
+		const struct slurm_node *self)
 {
 	count->nodes += !node->powered_down || node->drained_by == BY_US;
 	if (node->drained_by == BY_NOBODY) {
 		count->in_service += !node_table_is_down(node);
-	} else if (self && node->drained_by == BY_US && !node->ours.endangers_fabric &&
-		   strcmp(node->name, self->name) != 0) {
+	} else if (self && max_drained_counts(cap, node) && strcmp(node->name, self->name) != 0) {
 		count->drains++;
 		count->ahead += is_ahead(node, self);
 	}
@@ -37,7 +45,7 @@ static struct count count_under(const struct max_drained *cap, const struct slur
 
 	for_each_node(node, table)
 		if (!cap->nodes || hostlist_has(cap->nodes, node->name))
-			add(&count, node, self);
+			add(&count, cap, node, self);
 	return count;
 }
 
@@ -52,8 +60,8 @@ unsigned max_drained_limit(const struct max_drained *cap, const struct node_tabl
 }
 
 /* By default a partition of several nodes keeps one in service. */
-static unsigned rule_for_partition(const struct node_names *members, const struct slurm_node *self,
-				   const struct node_table *table)
+static unsigned rule_for_partition(const struct max_drained *cap, const struct node_names *members,
+				   const struct slurm_node *self, const struct node_table *table)
 {
 	struct count others = { 0 };
 
@@ -61,7 +69,7 @@ static unsigned rule_for_partition(const struct node_names *members, const struc
 		const struct slurm_node *node = node_table_find(table, members->names[i]);
 
 		if (node && strcmp(node->name, self->name) != 0)
-			add(&others, node, self);
+			add(&others, cap, node, self);
 	}
 	if (others.nodes == 0 || others.in_service > 0)
 		return CAP_KEEP;
@@ -77,8 +85,8 @@ struct cap_ruling max_drained_rule(const struct max_drained *cap, const struct s
 	if (count.drains >= limit_of(cap, count))
 		ruling = (struct cap_ruling){ count.ahead < limit_of(cap, count) ? CAP_WAIT : CAP_UNDO,
 					      "MaxDrained is reached" };
-	for (size_t i = 0; cap->spares_partitions && i < partitions->count; i++) {
-		unsigned answer = rule_for_partition(&partitions->items[i], self, table);
+	for (size_t i = 0; cap->is_default && i < partitions->count; i++) {
+		unsigned answer = rule_for_partition(cap, &partitions->items[i], self, table);
 
 		ruling.answer = MAX(ruling.answer, answer);
 	}
