@@ -3,12 +3,11 @@ spank_spank_ib_check_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -Wl,--ver
 spank_spank_ib_check_la_LIBADD = lib/libbase.la
 EXTRA_spank_spank_ib_check_la_DEPENDENCIES = spank/exports.map
 spank_spank_ib_check_la_SOURCES = \
-	spank/option.c spank/option.h \
-	spank/plugin.c \
-	spank/step.c spank/step.h \
-	spank/step_exit.c spank/step_exit.h \
-	spank/step_hold.c spank/step_hold.h \
-	spank/step_info.c spank/step_info.h \
-	spank/step_worker.c spank/step_worker.h
+	spank/launcher.c \
+	spank/option.c \
+	spank/plugin.c spank/plugin.h \
+	spank/steering.c \
+	spank/step.c \
+	spank/step_info.c
 
 EXTRA_DIST += spank/exports.map

@@ -1,13 +1,11 @@
-#include "option.h"
-
 #include <stdlib.h>
 
-#include "util/text.h"
+#include "plugin.h"
 
 #define INHERITED_VARIABLE "SLURM_SPANK_" MODE_VARIABLE
 #define SLURMS_VARIABLE "_SLURM_SPANK_OPTION_ibcheck_ib_check" /* in which Slurm itself carries the option */
 
-static struct plugin_arguments site = PLUGIN_DEFAULTS;
+static struct plugin_arguments site = { .hold = HOLD_UNSET };
 static struct mode given;
 static bool is_given;
 
@@ -40,14 +38,15 @@ static void drop_outer_jobs_mode(void)
 	unsetenv("SLURM_SPANK_" SLURMS_VARIABLE);
 }
 
+/* Also takes the plugin's arguments from plugstack.conf. */
 void option_register(spank_t spank, int argc, char **argv)
 {
 	static struct spank_option option = {
 		.name = "ib-check",
-		.arginfo = "MODE[,requeue][,verbose]",
+		.arginfo = "MODE[,requeue[,hang=TIME]][,verbose]",
 		.usage = "auto: steer MPI around bad RDMA ports; strict: also run only on nodes with sound links, "
 			 "and never over TCP; off: leave the job's environment alone; requeue: restart a batch job "
-			 "that fails after a link fault",
+			 "that fails after a link fault; hang=TIME: or that then sends nothing for TIME",
 		.has_arg = 1,
 		.cb = take_option,
 	};
@@ -61,26 +60,31 @@ void option_register(spank_t spank, int argc, char **argv)
 	spank_option_register(spank, &option);
 }
 
-/* The default does not overwrite what an inner srun has inherited from its job. */
+/* In a client: passes the mode on. An inner srun keeps its job's mode, and does not take the site's default. */
 void option_send(spank_t spank)
 {
+	struct mode jobs = { 0 };
+	struct error ignored;
+
+	mode_parse(getenv(INHERITED_VARIABLE), &jobs, &ignored);
+	if (spank_context() == S_CTX_LOCAL && given.hang && given.hang != jobs.hang)
+		slurm_error("ib-check: hang= has no effect on a step; give it to sbatch");
 	if (is_given || site.mode.kind != MODE_AUTO || site.mode.requeue)
-		spank_job_control_setenv(spank, MODE_VARIABLE, mode_name(is_given ? given : site.mode), is_given);
+		spank_job_control_setenv(spank, MODE_VARIABLE, mode_spelling(is_given ? given : site.mode).text,
+					 is_given);
 }
 
-struct mode option_receive(spank_t spank, char *const environment[], const char *prologs)
+/* In a step: its mode. `prologs` is what the prolog saw, if that can stand for this step, and otherwise empty. */
+struct mode option_receive(spank_t spank, const char *prologs)
 {
-	const char *inherited = text_variable(environment, INHERITED_VARIABLE);
+	const char *inherited = text_variable(step_info_environment(spank), INHERITED_VARIABLE);
 	struct mode mode = site.mode;
 	struct error ignored;
 
 	if (is_given)
 		return given;
 
-	/*
-	 * With --export=NONE, 22.05 shows the option to the prolog alone. Put it back
-	 * for the script's own steps.
-	 */
+	/* With --export=NONE, 22.05 shows the option to the prolog alone. Put it back for the script's steps. */
 	if (mode_parse(inherited, &mode, &ignored) < 0 && mode_parse(prologs, &mode, &ignored) == 0)
 		spank_setenv(spank, INHERITED_VARIABLE, prologs, 1);
 	return mode;

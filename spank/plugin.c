@@ -2,13 +2,9 @@
  * The SPANK hooks. Each returns success whatever happens, because Slurm answers most failures with a drain. There
  * is no job_prolog hook: a crash in one drains too, and with PrologFlags=RunInJob it is never called.
  */
-#include <slurm/spank.h>
-#include <stdlib.h>
+#include "plugin.h"
 
-#include "option.h"
 #include "state/conf_path.h"
-#include "step.h"
-#include "step_exit.h"
 
 SPANK_PLUGIN(ibcheck, 1)
 
@@ -25,7 +21,7 @@ int slurm_spank_init(spank_t spank, int argc, char **argv)
 	else if (spank_context() != S_CTX_JOB_SCRIPT)
 		option_register(spank, argc, argv);
 	if (spank_context() == S_CTX_REMOTE)
-		step_look_early(spank);
+		steering_look_early(spank);
 	return ESPANK_SUCCESS;
 }
 
@@ -33,29 +29,30 @@ int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 {
 	if (spank_context() == S_CTX_REMOTE) {
 		step_prepare(spank);
-		step_exit_watch(spank);
 	} else {
 		option_send(spank);
+		launcher_send();
 	}
 	return ESPANK_SUCCESS;
 }
 
 int slurm_spank_user_init(spank_t spank, int argc, char **argv)
 {
-	step_start(spank);
+	steering_apply(spank);
 	return ESPANK_SUCCESS;
 }
 
 /* The one way to refuse that drains nothing, works under `optional`, and ends non-zero on every release. */
 int slurm_spank_task_init(spank_t spank, int argc, char **argv)
 {
-	if (step_is_refused())
+	if (step.refused || !step_wait_for_prologs(spank))
 		_Exit(EXIT_FAILURE);
+	steering_yield_to_image(spank);
 	return ESPANK_SUCCESS;
 }
 
 int slurm_spank_task_exit(spank_t spank, int argc, char **argv)
 {
-	step_exit_check(spank);
+	step_check_exit(spank);
 	return ESPANK_SUCCESS;
 }

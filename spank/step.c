@@ -1,45 +1,47 @@
-#include "step.h"
-
 #include <inttypes.h>
-#include <string.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
-#include "option.h"
-#include "settings/job_files.h"
-#include "state/job_file.h"
+#include "plugin.h"
+#include "state/node_jobs.h"
 #include "state/record_file.h"
-#include "steer/gid_index.h"
-#include "steer/job.h"
-#include "step_hold.h"
-#include "step_worker.h"
-#include "util/file.h"
+#include "util/log.h"
+#include "util/wall_clock.h"
+#include "util/worker.h"
 
 #define RECORD_LIFE MINUTE
-#define LINE_SIZE 4096
 
-static struct {
-	bool prepared, refused;
-	char hold_said[WORKER_SAID_SIZE];
-	bool has_container_option;
-	bool output_is_discarded; /* its output is thrown away, so its lines go through the controller */
-	uint32_t job, id;
-	enum step_kind kind;
-	struct mode mode;
-	struct record record;
-	struct job_state job_state;
-	int job_states; /* opened as root, for use after the user's ids have been taken */
-} step;
+struct step step;
+
+/* The node's name in slurm.conf, or NULL. This is slurmstepd's own variable: the user can forge the job's. */
+static const char *node_name(void)
+{
+	return getenv("SLURMD_NODENAME");
+}
+
+/* The worker mostly runs as root, so nothing in its environment comes from the job's. */
+static int ask_worker(const char *const command[], int64_t limit, char *said, struct error *error)
+{
+	const char *name = node_name();
+	char id[32], node[NODE_NAME_SIZE + 32];
+	char *environment[] = { id, name ? node : NULL, NULL };
+
+	text_format(id, sizeof(id), "SLURM_JOB_ID=%" PRIu32, step.job);
+	text_format(node, sizeof(node), "SLURMD_NODENAME=%s", name ? name : "");
+	return worker_run(command, environment, limit, said, error);
+}
+
+static int run_worker(const char *const command[], struct error *error)
+{
+	return ask_worker(command, STEP_TIME_LIMIT, NULL, error);
+}
 
 static void forget_node(const char *why)
 {
 	record_clear(&step.record);
 	text_format(step.record.summary, sizeof(step.record.summary), "ib:%s node could not be checked: %s",
 		    code_table[CODE_UNREADABLE].name, why);
-}
-
-/* A record made under another name has another node's config lines in it. */
-static bool is_this_nodes(const struct record *record)
-{
-	return !step_worker_node() || strcmp(record->node, step_worker_node()) == 0;
 }
 
 /* A step that may be refused is judged on a check of its own, so that a node that has been mended lets it run. */
@@ -49,173 +51,80 @@ static void load_record(void)
 	struct error error;
 
 	int64_t age = record_file_load(&step.record, &error) < 0 ? -1 : clock_between(&step.record.taken, &start);
-	if (age >= 0 && age <= RECORD_LIFE && is_this_nodes(&step.record) && step.mode.kind != MODE_STRICT &&
+
+	/* A record made under another name has another node's config lines in it. */
+	bool is_this_nodes = !node_name() || strcmp(step.record.node, node_name()) == 0;
+
+	if (age >= 0 && age <= RECORD_LIFE && is_this_nodes && step.mode.kind != MODE_STRICT &&
 	    !step.record.single_node_only)
 		return;
-	if (step_worker_run(step.job, WORKER_COMMAND(WORKER_REFRESH), &error) < 0 ||
-	    record_file_load(&step.record, &error) < 0)
+	if (run_worker(WORKER_COMMAND(WORKER_REFRESH), &error) < 0 || record_file_load(&step.record, &error) < 0)
 		forget_node(error.text);
 	else if (clock_between(&start, &step.record.taken) < 0)
 		forget_node("its record could not be renewed");
 }
 
-void step_look_early(spank_t spank)
+/* The prolog does this too, but it may be missing, or may not have seen this step's option. */
+static void prepare_restart(void)
 {
-	step.has_container_option = steer_job_names_container(step_info_environment(spank));
+	struct error ignored;
+
+	if (!step.mode.requeue || (step.job_file.state.may_restart && step.job_file.state.began))
+		return;
+	struct job_state *state = job_file_begin(&step.job_file);
+
+	state->may_restart = true;
+	if (!state->began) {
+		state->began = wall_clock_now();
+		state->began_on_fault = step.record.severity == SEVERITY_FAIL;
+	}
+	job_file_commit(&step.job_file, &ignored);
 }
 
-void step_prepare(spank_t spank)
+static void load_state(spank_t spank)
 {
 	struct error ignored; /* without a job state, a message is merely told again */
 
-	if (spank_get_item(spank, S_JOB_ID, &step.job) != ESPANK_SUCCESS ||
-	    spank_get_item(spank, S_JOB_STEPID, &step.id) != ESPANK_SUCCESS)
-		return;
-	step.kind = step_info_kind(spank, step.id);
-	if (step.kind == KIND_EXTERN || step.job >= FIRST_UNALLOCATED_JOB)
-		return;
-	step.job_states = job_state_file_open(&ignored);
-	job_state_file_load(step.job_states, step.job, &step.job_state);
+	job_file_open(&step.job_file, step.job, &ignored);
 
-	/* What the prolog saw for any other step may have been an earlier srun's own option. */
-	step.mode = option_receive(spank, step_info_environment(spank),
-				   step.kind == KIND_BATCH ? step.job_state.mode : "");
-	if (step.mode.requeue && !step.job_state.may_restart) {
-		step.job_state.may_restart = true;
-		job_state_file_save(step.job_states, &step.job_state, &ignored);
-	}
-	step.refused = step.kind == KIND_BATCH && step_hold_stops(spank, step.job, step.mode, step.hold_said);
-	if (step.refused || step.kind == KIND_CHECK)
+	/* Only a batch step takes the mode that the prolog saw. For others it may be an earlier srun's own. */
+	step.mode = option_receive(spank, step.kind == KIND_BATCH ? step.job_file.state.mode : "");
+	if (step.kind == KIND_CHECK)
 		return;
 	load_record();
-	if (gate_keeps_refusal(&step.record, &step.job_state) &&
-	    step_worker_run(step.job, WORKER_COMMAND(WORKER_REVIEW_REFUSAL), &ignored) == 0)
-		job_state_file_load(step.job_states, step.job, &step.job_state);
+	prepare_restart();
+	if (admission_keeps_refusal(&step.record, &step.job_file.state) &&
+	    run_worker(WORKER_COMMAND(WORKER_REVIEW_REFUSAL), &ignored) == 0)
+		step.job_file.state = job_file_read(step.job);
 	step.prepared = true;
 }
 
-static void tell(const char *text)
+/* As root: gets the node's record and the job's state. Even the extern step shows that its job is on this node. */
+void step_prepare(spank_t spank)
+{
+	if (spank_get_item(spank, S_JOB_ID, &step.job) != ESPANK_SUCCESS ||
+	    spank_get_item(spank, S_JOB_STEPID, &step.id) != ESPANK_SUCCESS)
+		return;
+	step.kind = step_info_kind(spank);
+	if (step.job >= FIRST_UNALLOCATED_JOB)
+		return;
+	if (step.kind != KIND_EXTERN)
+		load_state(spank);
+	node_jobs_add_step(step.job);
+}
+
+void step_tell(const char *text)
 {
 	char line[LINE_SIZE];
 	struct error ignored;
 
-	text_format(line, sizeof(line), "ib-check: %s: %s", step_worker_node() ? step_worker_node() : "this node",
-		    text);
+	text_format(line, sizeof(line), "ib-check: %s: %s", node_name() ? node_name() : "this node", text);
 	slurm_spank_log("%s", line);
-	if (step.output_is_discarded)
-		step_worker_run(step.job, WORKER_COMMAND(WORKER_NOTIFY, line), &ignored);
+	if (step.is_mpi_daemon)
+		run_worker(WORKER_COMMAND(WORKER_NOTIFY, line), &ignored);
 }
 
-static void set(spank_t spank, const char *name, const char *value)
-{
-	if (value)
-		spank_setenv(spank, name, value, 1);
-	else
-		spank_unsetenv(spank, name);
-}
-
-static void drop_inherited(spank_t spank)
-{
-	struct variables users = { 0 };
-	unsigned inherited = steer_job_inherited(step_info_environment(spank), &users);
-
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (inherited & 1U << variable)
-			set(spank, variable_table[variable].name, users.values[variable]);
-	set(spank, MARK_VARIABLE, NULL);
-	variable_clear_all(&users);
-}
-
-static bool has_port_list(void)
-{
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (variable_table[variable].purpose == PURPOSE_PORTS && step.record.variables.values[variable])
-			return true;
-	return false;
-}
-
-/* On a healthy node an auto step asks for nothing, and so no file of the user's is touched. */
-static struct job_files_request files_needed(spank_t spank, const struct steer_job *job,
-					     const struct gate_step *info)
-{
-	unsigned steered = variable_libraries(&step.record.variables, steer_job_bans_tcp(job));
-	struct job_files_request request = { .environment = job->user.environment };
-
-	if (job->mode == MODE_OFF)
-		return request;
-	request.libraries = steered | gid_index_libraries(&step.record, job);
-	request.finds_nccl_plugin = steer_job_bans_tcp(job);
-	if (has_port_list() || steer_job_bans_tcp(job) || gate_finds_mistake(&step.record, info))
-		request.line = step_info_command_line(spank);
-	return request;
-}
-
-static void apply(spank_t spank, const struct steer_job *job, struct variables *chosen)
-{
-	char mark[MARK_SIZE];
-
-	steer_job_choose(job, &step.record.variables, chosen, mark);
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (chosen->values[variable])
-			spank_setenv(spank, variable_table[variable].name, chosen->values[variable], 1);
-	if (mark[0])
-		spank_setenv(spank, MARK_VARIABLE, mark, 1);
-}
-
-/* Where the user's files could not be read, any variable might undo a choice of theirs, so none is set. */
-static void decide_and_steer(spank_t spank, struct gate *gate, struct variables *chosen)
-{
-	struct gate_step info = { .mode = step.mode.kind };
-	struct job_files files;
-	struct error error;
-
-	step_info_describe(spank, step.kind, &info);
-	struct steer_job job = {
-		.user.environment = step_info_environment(spank),
-		.mode = step.mode.kind,
-		.multi_node = info.multi_node_job,
-		.tune_file = TUNE_FILE,
-		.ucx_folder = UCX_FOLDER,
-	};
-	struct job_files_request request = files_needed(spank, &job, &info);
-	bool is_read = job_files_read(&request, &files, &error) == 0;
-
-	files.script.changes_libraries |= !is_read || step_info_is_prompt(spank, step.kind);
-	files.script.enters_container |= step.has_container_option;
-	job.user.files = &files.user;
-	job.user.script = files.script;
-	job.site = &files.site;
-	job.launches = step_info_launches(spank, step.kind, &files.script);
-	step_info_allow_for(spank, &files.script, &info);
-	gate_decide(&step.record, &step.job_state, &info, gate);
-	gid_index_advise(&step.record, &job, gate);
-	if (is_read)
-		apply(spank, &job, chosen);
-	else if (variable_libraries(&step.record.variables, steer_job_bans_tcp(&job)))
-		text_format(gate_add_line(gate, TOPIC_UNSTEERED), GATE_LINE_SIZE, "this step is not steered, as %s",
-			    error.text);
-	job_files_clear(&files);
-}
-
-static void tell_settings(const struct variables *chosen)
-{
-	char line[LINE_SIZE];
-	const char *lead = "; set ";
-
-	text_format(line, sizeof(line), "verdict %s, mode %s", code_verdict_name(step.record.severity),
-		    mode_name((struct mode){ .kind = step.mode.kind }));
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
-		if (chosen->values[variable]) {
-			text_append(line, sizeof(line), "%s%s=%s", lead, variable_table[variable].name,
-				    chosen->values[variable]);
-			lead = " ";
-		}
-	}
-	text_append(line, sizeof(line), "%s", lead[0] == ';' ? "; nothing set" : "");
-	tell(line);
-}
-
-static void refuse(const char *why)
+void step_refuse(const char *why)
 {
 	struct phrase name;
 	struct error error;
@@ -226,54 +135,100 @@ static void refuse(const char *why)
 	else
 		text_copy(name.text, sizeof(name.text), step.kind == KIND_BATCH ? "batch" : "interactive");
 	step.refused = true;
-	tell(why);
-	if (step_worker_run(step.job, WORKER_COMMAND(WORKER_END_STEP, name.text, why), &error) < 0)
+	step_tell(why);
+	if (run_worker(WORKER_COMMAND(WORKER_END_STEP, name.text, why), &error) < 0)
 		slurm_error("ib-check: the step may run on elsewhere, as %s", error.text);
 }
 
-void step_start(spank_t spank)
+/*
+ * Until its exec, a task has the name and the signal settings of slurmstepd. proctrack/linuxproc signals no process
+ * of that name, and those settings would swallow the SIGTERM that ends a job.
+ */
+static void become_killable(void)
 {
-	struct variables chosen = { 0 };
-	struct gate gate;
+	static const int endings[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+	sigset_t set;
 
-	if (step.refused)
-		step_worker_relay(step.hold_said);
-	if (!step.prepared)
+	prctl(PR_SET_NAME, "ib-check-wait");
+	sigemptyset(&set);
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
+		signal(endings[i], SIG_DFL);
+		sigaddset(&set, endings[i]);
+	}
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+}
+
+/* Returns whether the task may start. Only a multi-node script waits, and it starts if the worker fails. */
+bool step_wait_for_prologs(spank_t spank)
+{
+	int64_t hold = option_hold(), limit = hold == HOLD_UNSET ? LONGEST_WAIT : hold;
+	char said[WORKER_SAID_SIZE] = "";
+	struct phrase argument;
+	struct error error;
+
+	if (step.kind != KIND_BATCH || !hold || !step_info_has_several_nodes(spank))
+		return true;
+	become_killable();
+
+	/* These are meant for the script's traps, which it has yet to set. Here they would kill the job. */
+	sighandler_t usr1 = signal(SIGUSR1, SIG_IGN), usr2 = signal(SIGUSR2, SIG_IGN);
+
+	text_format(argument.text, sizeof(argument.text), "%" PRId64, hold);
+	if (ask_worker(WORKER_COMMAND(WORKER_WAIT, argument.text), limit + 2 * SECOND, said, &error) < 0) {
+		log_open(node_name(), step.job);
+		log_line(LOG_NOTICE, "let the script start, as %s", error.text);
+	}
+	signal(SIGUSR1, usr1);
+	signal(SIGUSR2, usr2);
+	return !strstr(said, WORKER_STOP);
+}
+
+/* Of what the worker says, only our own lines are for the user. libslurm's complaints are there too. */
+static void relay_worker(const char *const command[])
+{
+	char said[WORKER_SAID_SIZE] = "";
+	struct error ignored; /* the next health check finds the same */
+
+	ask_worker(command, STEP_TIME_LIMIT, said, &ignored);
+	for (char *rest = said, *line; (line = strsep(&rest, "\n"));)
+		if (text_after(line, "ib-check: "))
+			slurm_spank_log("%s", line);
+}
+
+/* As by scancel --signal, which Slurm does not count as a cancel. No link fault sends these. */
+static bool was_stopped(int status)
+{
+	int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+
+	return signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGKILL;
+}
+
+/*
+ * Has the node checked when the first task fails here, so that a crash which a link caused is explained. srun has
+ * not heard of the failure yet, so the job is still running and the controller passes a message on. Once the step
+ * has ended, it refuses that for a job without a script.
+ */
+void step_check_exit(spank_t spank)
+{
+	static bool is_checked;
+	bool wants_check =
+		step.kind == KIND_CHECK || (step.prepared && !step.refused && step.mode.kind != MODE_OFF);
+	int status;
+
+	if (is_checked || !wants_check || spank_get_item(spank, S_TASK_EXIT_STATUS, &status) != ESPANK_SUCCESS)
 		return;
-	step.output_is_discarded = step_info_is_mpi_daemon(spank);
-	drop_inherited(spank);
-	decide_and_steer(spank, &gate, &chosen);
+	struct command_line line = step_info_command_line(spank);
 
-	uint32_t wanted = gate.topics | (uint32_t)step.mode.verbose << TOPIC_SETTINGS;
-	uint32_t untold = job_state_file_claim(step.job_states, step.job, wanted & ~step.job_state.told);
-	file_close(step.job_states);
-	for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
-		if (untold & gate.topics & 1U << topic)
-			tell(gate.lines[topic]);
-	if (untold & 1U << TOPIC_SETTINGS)
-		tell_settings(&chosen);
-	if (gate.refusal[0])
-		refuse(gate.refusal);
-	variable_clear_all(&chosen);
-	record_clear(&step.record);
-}
-
-enum step_kind step_kind(void)
-{
-	return step.kind;
-}
-
-bool step_is_refused(void)
-{
-	return step.refused;
-}
-
-bool step_wants_check(void)
-{
-	return step.kind == KIND_CHECK || (step.prepared && !step.refused && step.mode.kind != MODE_OFF);
-}
-
-bool step_may_restart(void)
-{
-	return step.job_state.may_restart;
+	if (status == 0 && step.kind != KIND_CHECK)
+		return;
+	is_checked = true;
+	if (step.kind == KIND_CHECK && line.count > 3)
+		relay_worker(WORKER_COMMAND(WORKER_MOVE, line.words[2], line.words[3]));
+	else if (step.kind == KIND_CHECK)
+		relay_worker(WORKER_COMMAND(WORKER_FAILED_STEP, WORKER_CHECK_STEP));
+	else
+		relay_worker(
+			WORKER_COMMAND(WORKER_FAILED_STEP, step.kind == KIND_TASKS ? WORKER_TASKS : WORKER_SCRIPT));
+	if (step.kind == KIND_BATCH && step.job_file.state.may_restart && !was_stopped(status))
+		relay_worker(WORKER_COMMAND(WORKER_RESTART));
 }

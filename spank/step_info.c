@@ -1,23 +1,17 @@
-#include "step_info.h"
-
 #include <slurm/slurm.h>
-#include <string.h>
 #include <sys/resource.h>
 
-#include "model/job_state.h"
-#include "util/macros.h"
-
-#define MPI_DAEMONS "orted,prted"
+#include "plugin.h"
 
 static bool is_check(struct command_line line)
 {
-	return line.count == 2 && strcmp(line.words[0], CHECK_STEP_PROGRAM) == 0 &&
+	return line.count >= 2 && strcmp(line.words[0], CHECK_STEP_PROGRAM) == 0 &&
 	       strcmp(line.words[1], CHECK_STEP_ARGUMENT) == 0;
 }
 
-enum step_kind step_info_kind(spank_t spank, uint32_t step)
+enum step_kind step_info_kind(spank_t spank)
 {
-	switch (step) {
+	switch (step.id) {
 	case SLURM_BATCH_SCRIPT:
 		return KIND_BATCH;
 	case SLURM_INTERACTIVE_STEP:
@@ -29,6 +23,7 @@ enum step_kind step_info_kind(spank_t spank, uint32_t step)
 	}
 }
 
+/* Any change to the step's environment makes the result invalid. */
 char *const *step_info_environment(spank_t spank)
 {
 	static char *const none[] = { NULL };
@@ -46,31 +41,28 @@ struct command_line step_info_command_line(spank_t spank)
 	return line;
 }
 
-static bool runs_one_of(struct command_line line, const char *programs)
+bool step_info_runs(spank_t spank, const char *programs)
 {
-	return line.count > 0 && script_file_is_one_of(line.words[0], programs);
+	struct command_line line = step_info_command_line(spank);
+
+	return line.count > 0 && user_file_is_one_of(line.words[0], programs);
 }
 
 /* "srun --pty bash -l" is an interactive step in all but name. */
-bool step_info_is_prompt(spank_t spank, enum step_kind kind)
+bool step_info_is_prompt(spank_t spank)
 {
-	return kind == KIND_INTERACTIVE || script_file_is_prompt(step_info_command_line(spank));
+	return step.kind == KIND_INTERACTIVE || script_file_is_prompt(step_info_command_line(spank));
 }
 
-bool step_info_launches(spank_t spank, enum step_kind kind, const struct script *script)
+/* Whether the step is one in which mpirun is run, rather than a job's ranks. */
+bool step_info_launches(spank_t spank, const struct script *script)
 {
 	uint32_t tasks = 0;
 
-	if (kind != KIND_TASKS || runs_one_of(step_info_command_line(spank), MPI_LAUNCHERS) ||
-	    step_info_is_prompt(spank, kind))
+	if (step.kind != KIND_TASKS || step_info_runs(spank, MPI_LAUNCHERS) || step_info_is_prompt(spank))
 		return true;
 	spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &tasks);
-	return tasks == 1 && script->names_launcher && !step_info_is_mpi_daemon(spank);
-}
-
-bool step_info_is_mpi_daemon(spank_t spank)
-{
-	return runs_one_of(step_info_command_line(spank), MPI_DAEMONS);
+	return tasks == 1 && script->names_launcher && !step.is_mpi_daemon;
 }
 
 static bool is_several(char *const environment[], const char *name)
@@ -106,28 +98,34 @@ static struct rlimit memlock(spank_t spank)
 	return limit;
 }
 
-void step_info_describe(spank_t spank, enum step_kind kind, struct gate_step *step)
+/* What the step starts with. */
+struct admission_step step_info_describe(spank_t spank)
 {
 	char *const *environment = step_info_environment(spank);
 	uint32_t nodes = 1;
 
 	spank_get_item(spank, S_JOB_NNODES, &nodes);
-	bool spans = kind == KIND_TASKS && (nodes > 1 || is_several(environment, "SLURM_STEP_NUM_NODES"));
-	step->is_batch = kind == KIND_BATCH;
-	step->multi_node_job = spans || step_info_has_several_nodes(spank);
+	bool spans = step.kind == KIND_TASKS && (nodes > 1 || is_several(environment, "SLURM_STEP_NUM_NODES"));
+	bool multi_node_job = spans || step_info_has_several_nodes(spank);
 
-	/* Open MPI's mpirun starts its own node's ranks itself, so of two nodes its step has only one. */
-	step->multi_node_step = spans || (step->multi_node_job && step_info_is_mpi_daemon(spank));
-	step->memlock = memlock(spank).rlim_cur;
-	step->library_path = text_variable(environment, "LD_LIBRARY_PATH");
+	return (struct admission_step){
+		.mode = step.mode.kind,
+		.is_batch = step.kind == KIND_BATCH,
+		.multi_node_job = multi_node_job,
+		/* Open MPI's mpirun starts its own node's ranks itself, so of two nodes its step has only one. */
+		.multi_node_step = spans || (multi_node_job && step.is_mpi_daemon),
+		.memlock = memlock(spank).rlim_cur,
+		.library_path = text_variable(environment, "LD_LIBRARY_PATH"),
+	};
 }
 
-void step_info_allow_for(spank_t spank, const struct script *script, struct gate_step *step)
+/* Adds what the step's script may change of that. */
+void step_info_allow_for(spank_t spank, const struct script *script, struct admission_step *info)
 {
 	uint64_t hard_limit = memlock(spank).rlim_max;
 
 	if (script->raises_memlock)
-		step->memlock = hard_limit;
-	step->may_raise_memlock = !script->is_absent && hard_limit >= LEAST_MEMLOCK;
-	step->may_change_libraries = script->changes_libraries;
+		info->memlock = hard_limit;
+	info->may_raise_memlock = !script->is_absent && hard_limit >= LEAST_MEMLOCK;
+	info->may_change_libraries = script->changes_libraries;
 }

@@ -1,16 +1,22 @@
-lib_libibcheck_la_SOURCES += \
-	lib/job/end_step.c lib/job/end_step.h \
-	lib/job/job_action.c \
-	lib/job/move.c lib/job/move.h \
-	lib/job/refusal.c lib/job/refusal.h \
-	lib/job/restart.c lib/job/restart.h \
-	lib/job/wait.c lib/job/wait.h
-
 lib_libcore_la_SOURCES += \
-	lib/job/prolog.c lib/job/prolog.h \
-	lib/job/site_files.c lib/job/site_files.h
+	lib/job/starting_job.c lib/job/starting_job.h
+
+lib_libcontroller_la_SOURCES += \
+	lib/job/hang.c \
+	lib/job/job.h \
+	lib/job/loan.c lib/job/loan.h \
+	lib/job/move.c \
+	lib/job/placement.c lib/job/placement.h \
+	lib/job/prolog.c \
+	lib/job/refusal.c \
+	lib/job/requeue.c \
+	lib/job/restart.c \
+	lib/job/silence.c lib/job/silence.h \
+	lib/job/site_files.c \
+	lib/job/wait.c
 
 check_PROGRAMS += \
-	tests/unit/comment_test \
 	tests/unit/admission_test \
-	tests/unit/placement_test
+	tests/unit/placement_test \
+	tests/unit/remark_test \
+	tests/unit/silence_test

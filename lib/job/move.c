@@ -1,76 +1,96 @@
-#include "job/move.h"
-
-#include <string.h>
-
-#include "slurm/exclusion.h"
-#include "slurm/job_notes.h"
-#include "slurm/nodes.h"
+/* A faulty node moves or ends the job itself, in its prolog, and tells no other node. job/placement.h decides. */
+#include "job/job.h"
+#include "job/loan.h"
+#include "slurm/cluster.h"
 #include "util/log.h"
 
-/* Returns whether the job can do without the nodes whose faults last, or -1. An error says why not. */
-static int plan(const struct job *job, enum mode_kind mode, const struct job_reports *objections,
-		struct exclusion *exclusion, struct error *error)
+struct move {
+	struct job job;
+	struct job_facts facts;
+	const struct node_facts *node;
+	char why[SUMMARY_SIZE];
+	struct loan_plan plan;
+	enum placement placement;
+};
+
+/* A starting job's reason is usually Prolog. A hold or PrologFlags=NoHold hides that, so slurm.conf decides. */
+static int find_whether_starting(const struct job *job, bool *is_starting, struct error *error)
 {
-	char nodes[MOST_REPORTS * NODE_NAME_SIZE] = "";
-	struct avoidance avoidance = {
-		.nodes = nodes,
-		.also = mode == MODE_STRICT ? AVOID_DOUBTFUL : AVOID_CUT_OFF,
-		.can_wait = mode == MODE_STRICT,
+	struct cluster cluster;
 
-		/* Of many nodes only some report, and an older table would not show the rest. */
-		.max_age = objections->count > 1 ? 0 : NODES_SHARED_AGE,
-	};
-
-	for (const struct job_note *each = objections->notes; each < objections->notes + objections->count; each++)
-		if (placement_excludes(each->objection))
-			text_append(nodes, sizeof(nodes), "%s,", each->node);
-	error->text[0] = '\0';
-	if (!nodes[0] || !job->facts.batch || !job->facts.running || !job->facts.has_not_started)
+	*is_starting = job->starts_here || job->awaits_prolog;
+	if (*is_starting)
 		return 0;
-	return exclusion_plan(job, &avoidance, exclusion, error);
-}
-
-/* No action depends on its note. */
-static bool annotate(const struct job *job, enum job_note_kind kind, const struct job_note *objection, bool counts)
-{
-	struct job_note note = comment_note(kind, objection->node, job->restarts, objection->text);
-	struct error error;
-
-	note.count = counts ? job->facts.moves + 1 : 0;
-	if (job_notes_add(job->leader, &note, &error) == 0)
-		return true;
-	log_line(LOG_NOTICE, "left no note on the job: %s", error.text);
-	return false;
-}
-
-static int requeue(const struct job *job, const struct job_note *worst, struct exclusion *exclusion,
-		   struct error *error)
-{
-	if (jobs_requeue(job, error) < 0)
+	if (cluster_load(&cluster, error) < 0)
 		return -1;
-	if (exclusion_apply(exclusion, error) < 0) {
-		log_line(LOG_NOTICE, "excluded no node: %s", error->text);
-		exclusion_free(exclusion);
-		annotate(job, JOB_NOTE_MOVED, worst, worst->objection == OBJECTION_LASTING_FAULT);
-	}
+	*is_starting = job->is_batch ? cluster.runs_prolog_at_allocation : cluster.delays_steps;
 	return 0;
 }
 
-static int carry_out(const struct job *job, enum placement placement, const struct job_note *worst, bool is_own,
-		     struct exclusion *exclusion, struct error *error)
+/* A job that another node has just requeued must not come back to this one either. */
+static int decide(struct move *move, uint32_t id, struct error *error)
 {
-	char text[sizeof(CANNOT_RUN) + NODE_NAME_SIZE + REASON_SIZE];
+	const char *name = move->node->record->node;
+	struct job_facts *facts = &move->facts;
+	struct job *job = &move->job;
+	struct error why;
 
-	if (placement == PLACE_MOVE)
-		return requeue(job, worst, exclusion, error);
-	if (placement != PLACE_RUN)
-		annotate(job, placement == PLACE_REFUSE && is_own ? JOB_NOTE_REFUSED : JOB_NOTE_ENDED, worst,
-			 false);
-	text_format(text, sizeof(text), CANNOT_RUN, worst->node, worst->text);
-	return placement == PLACE_END ? jobs_end(job, text, error) : 0;
+	if (jobs_load(job, id, name, error) < 0 ||
+	    (!job->is_over && find_whether_starting(job, &facts->is_starting, error) < 0))
+		return -1;
+	if ((job->is_over ? job->is_pending : facts->is_starting) && placement_wants_exclusion(facts, move->node)) {
+		facts->can_exclude = loan_plan(&move->plan, job, name, &why) == 0;
+		facts->needs_node = move->plan.is_needed;
+		if (!facts->can_exclude)
+			log_line(LOG_NOTICE, "will not exclude the node, as %s", why.text);
+	}
+	move->placement = placement_decide(facts, move->node);
+	return 0;
 }
 
-static void log_action(enum placement placement, bool has_excluded, const struct job_note *worst, bool is_own)
+static void leave_remark(const struct move *move, enum remark_kind kind)
+{
+	struct remark remark = remark_make(kind, move->node->record->node, move->job.restarts, move->why);
+
+	job_remarks_add(&move->job, &remark);
+}
+
+/* A call that timed out may have been carried out, but each of these can be repeated. */
+static int carry_out(const struct move *move, struct error *error)
+{
+	char text[NODE_NAME_SIZE + SUMMARY_SIZE + 64];
+
+	if (move->placement == PLACE_MOVE)
+		return requeue_safely(&move->job, error);
+	if (move->placement != PLACE_RUN)
+		leave_remark(move, move->placement == PLACE_END ? REMARK_ENDED : REMARK_REFUSED);
+	text_format(text, sizeof(text), "ib-check: %s: the job cannot run on this node: %s",
+		    move->node->record->node, move->why);
+	return move->placement == PLACE_END ? jobs_end(&move->job, text, error) : 0;
+}
+
+static bool may_try_again(const struct move *move, int64_t last_try, const struct error *error)
+{
+	if (move->job.is_forgotten || clock_uptime() + SECOND >= last_try)
+		return false;
+	log_line(LOG_NOTICE, "waits for the controller: %s", error->text);
+	clock_sleep(SECOND);
+	return true;
+}
+
+static bool exclude(const struct move *move)
+{
+	struct error error;
+
+	if (!move->facts.can_exclude || (move->placement != PLACE_MOVE && !move->job.is_pending))
+		return false;
+	if (loan_make(&move->plan, &move->job, &error) == 0)
+		return true;
+	log_line(LOG_NOTICE, "excluded no node: %s", error.text);
+	return false;
+}
+
+static void finish(const struct move *move, struct job_state *state)
 {
 	static const char *const actions[] = {
 		[PLACE_RUN] = "left the job as it is",
@@ -78,34 +98,40 @@ static void log_action(enum placement placement, bool has_excluded, const struct
 		[PLACE_END] = "ended the job",
 		[PLACE_REFUSE] = "will refuse the job's steps",
 	};
+	bool is_moved = move->placement == PLACE_MOVE, has_excluded = exclude(move);
 
-	log_line(LOG_NOTICE, "%s%s%s%s: %s", actions[placement],
-		 placement == PLACE_MOVE && has_excluded ? " to run on other nodes" : "",
-		 is_own ? "" : ", because of ", is_own ? "" : worst->node, worst->text);
+	log_line(LOG_NOTICE, "%s%s: %s", move->job.is_pending ? "found the job requeued" : actions[move->placement],
+		 has_excluded ? " to run on other nodes" : "", move->why);
+	if (is_moved)
+		leave_remark(move, REMARK_MOVED);
+	state->turned_away += is_moved && !has_excluded && move->node->drain != DRAIN_IN_FORCE;
+
+	/* slurmd launches the script as soon as the prolog ends, which can be before it hears of a requeue. */
+	if (move->placement != PLACE_RUN)
+		state->refused_run = move->job.restarts + 1;
 }
 
-int move_job(struct job *job, enum mode_kind mode, const struct job_reports *objections, const char *node,
-	     enum placement *placement, struct error *error)
+int move_job(struct job_state *state, enum mode_kind mode, const struct node_facts *node, int64_t last_try,
+	     struct error *error)
 {
-	const struct job_note *worst = &objections->notes[0];
-	bool is_own = strcmp(worst->node, node) == 0;
-	struct exclusion exclusion = { 0 };
-	int can_avoid = plan(job, mode, objections, &exclusion, error);
+	struct move move = {
+		.facts = { &move.job, mode, .tries = state->turned_away },
+		.node = node,
+		.plan = { mode == MODE_STRICT ? LOAN_DOUBTFUL : LOAN_CUT_OFF, node->record->node },
+	};
+	int result;
 
-	if (can_avoid <= 0 && error->text[0])
-		log_line(LOG_NOTICE, "will exclude no node: %s", error->text);
-	job->facts.can_avoid = can_avoid > 0;
-	*placement = placement_decide(mode, worst->objection, &job->facts);
-
-	/* A move that went uncounted could be repeated for ever. So where no note is kept, every restart counts. */
-	if (*placement == PLACE_MOVE && !annotate(job, JOB_NOTE_MOVED, worst, placement_counts(worst->objection))) {
-		job->facts.moves = job->restarts;
-		*placement = placement_decide(mode, worst->objection, &job->facts);
-	}
-	int result = carry_out(job, *placement, worst, is_own, &exclusion, error);
-
+	/* The record may be a later check's, of a node that has mended since this prolog drained it. */
+	text_copy(move.why, sizeof(move.why), record_complaint(node->record));
+	reason_summarize_verdict(move.why, node->verdict);
+	cluster_connect();
+	while ((result = decide(&move, state->job, error)) < 0 && may_try_again(&move, last_try, error))
+		continue;
 	if (result == 0)
-		log_action(*placement, exclusion.count > 0, worst, is_own);
-	exclusion_free(&exclusion);
+		while ((result = carry_out(&move, error)) < 0 && may_try_again(&move, last_try, error))
+			continue;
+	if (result == 0)
+		finish(&move, state);
+	loan_plan_free(&move.plan);
 	return result;
 }

@@ -1,208 +1,201 @@
-#include "job/prolog.h"
-
 #include <stdlib.h>
 
-#include "check/stages.h"
 #include "drain/node_drain.h"
-#include "job/site_files.h"
-#include "policy/comment.h"
-#include "policy/link_wait.h"
-#include "policy/placement.h"
+#include "job/job.h"
+#include "job/starting_job.h"
+#include "probe/port_query.h"
 #include "slurm/cluster.h"
-#include "state/conf_path.h"
-#include "state/job_file.h"
-#include "state/node_jobs.h"
-#include "util/file.h"
 #include "util/log.h"
-#include "util/macros.h"
 #include "util/worker.h"
 
 #define RECHECK_PAUSE 250
 #define TIME_TO_ACT (10 * SECOND)   /* what a wait must leave of the prolog's timeout, for the drain and the move */
 #define TIME_TO_LAUNCH (5 * SECOND) /* and of the time in which a script must start */
+#define TIME_TO_END (2 * SECOND)
 #define CONTROLLER_PAUSE (3 * SECOND)
 
-static void take_mode(struct starting_job *job, struct mode mode)
-{
-	job->mode = mode;
-	job->has_mode = true;
-	job->state.may_restart = mode.requeue;
-	mode.requeue = false;
-	text_copy(job->state.mode, sizeof(job->state.mode), mode_name(mode));
-}
-
-static void read_job(struct starting_job *job)
-{
-	const char *option = getenv("SPANK_" MODE_VARIABLE), *comment = getenv("SLURM_JOB_COMMENT");
-	uint32_t id = text_id(getenv("SLURM_JOB_ID"));
-	unsigned restarts = text_id(getenv("SLURM_JOB_RESTART_COUNT"));
-	struct mode mode = { 0 };
-	struct error error;
-
-	*job = (struct starting_job){
-		.lacks_note = restarts && comment && !comment_takes_notes(comment),
-		.state.job = id < FIRST_UNALLOCATED_JOB ? id : 0,
-	};
-	job->was_turned_away = restarts && job_state_file_read(job->state.job).was_objected_to;
-	comment_why_requeued(comment, restarts, job->state.moved);
-	if (option && mode_parse(option, &mode, &error) == 0)
-		take_mode(job, mode);
-	else if (option)
-		log_line(LOG_NOTICE, "ignored the job's option: %s", error.text);
-}
-
-static void save_job_state(const struct starting_job *job)
-{
-	struct error error;
-	int fd = job_state_file_open(&error);
-
-	if (fd < 0 || job_state_file_save(fd, &job->state, &error) < 0)
-		log_failure(error.text);
-	file_close(fd);
-}
+struct prolog {
+	struct check check;
+	struct starting_job job;
+	struct site_files site;
+	int64_t start, deadline;
+	bool wait_was_cut; /* for the job's sake, with the link still down */
+};
 
 /* A warning is waited out only for a job that it would turn away, or while the node boots. */
-static int64_t wait_wanted(const struct check *check, const struct starting_job *job)
+static int64_t wait_wanted(const struct prolog *prolog)
 {
+	const struct check *check = &prolog->check;
 	bool only_warns = check->verdict->severity == SEVERITY_WARN && !link_wait_is_booting(clock_uptime());
 
-	if (job->mode.kind != MODE_STRICT && (check->config.observe || only_warns))
+	if (prolog->job.mode.kind != MODE_STRICT && (check->config.observe || only_warns))
 		return 0;
 	return link_wait_for(check->verdict, &check->config, clock_uptime());
 }
 
-/* On a sound node all modes are alike, so only another costs the reading of Slurm's files. */
-static int check_for_job(struct check *check, struct starting_job *job, struct error *error)
+/* Checks again and again while a link may be coming up. */
+static int check_until(struct prolog *prolog, int64_t deadline, struct error *error)
 {
-	if (check_run(check, error) < 0)
-		return -1;
-	if (!job->has_site && !record_suits_strict(&check->record)) {
-		job->site = site_plugin_read(getenv("SLURM_CONF"));
-		job->has_site = true;
-		if (!job->has_mode)
-			take_mode(job, job->site.mode);
+	while (wait_wanted(prolog) && clock_uptime() < deadline) {
+		clock_sleep(RECHECK_PAUSE);
+		if (check_run(&prolog->check, error) < 0)
+			return -1;
 	}
 	return 0;
 }
 
-/* Checks again and again while a link may be coming up. */
-static int check_until(struct check *check, struct starting_job *job, int64_t deadline, struct error *error)
+/* Gives the prolog this long from its start, unless Slurm would kill it first. */
+static void allow(struct prolog *prolog, int64_t time)
 {
-	while (wait_wanted(check, job) && clock_uptime() < deadline) {
-		clock_sleep(RECHECK_PAUSE);
-		if (check_for_job(check, job, error) < 0)
-			return -1;
+	int64_t deadline = prolog->start + MIN(time, prolog->site.prolog_timeout - TIME_TO_END);
+
+	if (deadline > prolog->deadline) {
+		worker_extend(deadline - prolog->deadline);
+		prolog->deadline = deadline;
 	}
-	return 0;
+}
+
+/*
+ * How long this prolog can take. Slurm takes a script that is launched late for lost, and the launch waits for the
+ * prolog of the first node, or under DeferBatch for all. Any other node must be ready when the script starts.
+ */
+static int64_t patience_of(const struct job *job, const struct cluster *cluster, int64_t hold)
+{
+	if (!job->is_batch)
+		return DAY;
+	if (job->starts_here || cluster->defers_batch || !cluster->delays_steps || !hold)
+		return cluster->script_timeout;
+	return wait_limit(hold, job);
 }
 
 /*
  * The wait must not cost the job. From 23.11 a reconfigure restarts slurmctld and then slurmd, which waits only
  * seconds for a prolog before it forgets the job.
  */
-static int wait_after_boot(struct check *check, struct starting_job *job, int64_t start, struct error *error)
+static int wait_after_boot(struct prolog *prolog, struct error *error)
 {
-	int64_t wait = wait_wanted(check, job), patience;
+	const struct job_state *state = &prolog->job.state;
+	int64_t start = prolog->start, wait = wait_wanted(prolog);
 	struct cluster cluster, now;
 	struct error away;
+	struct job job;
 
-	if (cluster_load(&cluster, error) < 0 ||
-	    job_action_patience(job, check->node, &cluster, &patience, error) < 0)
+	if (cluster_load(&cluster, error) < 0 || jobs_load(&job, state->job, prolog->check.node, error) < 0)
 		return -1;
 	wait = MAX(LINK_WAIT, MIN(wait, cluster.prolog_timeout - TIME_TO_ACT));
-	int64_t end = start + MIN(wait, patience - TIME_TO_LAUNCH);
+	int64_t end = start + MIN(wait, patience_of(&job, &cluster, prolog->site.plugin.hold) - TIME_TO_LAUNCH);
 
-	if (cluster.holds_steps)
-		worker_extend(wait);
+	if (cluster.delays_steps)
+		allow(prolog, wait + PROLOG_TIME_LIMIT);
 	do {
-		if (check_until(check, job, MIN(end, clock_uptime() + CONTROLLER_PAUSE), error) < 0)
+		if (check_until(prolog, MIN(end, clock_uptime() + CONTROLLER_PAUSE), error) < 0)
 			return -1;
-	} while (wait_wanted(check, job) && clock_uptime() < end &&
+	} while (wait_wanted(prolog) && clock_uptime() < end &&
 		 (cluster_load(&now, &away) < 0 || now.started == cluster.started));
 
-	/* A job that is back has given the link its time between its two waits, unless a restart ended this one. */
-	job->wait_was_cut = wait_wanted(check, job) && clock_uptime() < (job->was_turned_away ? end : start + wait);
+	/*
+	 * If this node has requeued the job before, the link has had its time since then. The wait then counts as
+	 * cut only if a restart of the controller ended it.
+	 */
+	prolog->wait_was_cut = wait_wanted(prolog) && clock_uptime() < (state->turned_away ? end : start + wait);
 	return 0;
 }
 
-static int check_until_settled(struct check *check, struct starting_job *job, struct error *error)
+static int check_until_settled(struct prolog *prolog, struct error *error)
 {
-	int64_t start = clock_uptime();
-
-	if (check_for_job(check, job, error) < 0)
+	if (check_run(&prolog->check, error) < 0)
 		return -1;
-	if (wait_wanted(check, job) > LINK_WAIT)
-		return wait_after_boot(check, job, start, error);
-	return check_until(check, job, start + LINK_WAIT, error);
+	if (wait_wanted(prolog) > LINK_WAIT)
+		return wait_after_boot(prolog, error);
+	return check_until(prolog, prolog->start + LINK_WAIT, error);
 }
 
 /* A link that was not given its time to come up is not known to be faulty, so it drains nothing. */
-static int see_to_node(struct check *check, const struct starting_job *job, struct node_facts *node,
-		       struct error *error)
+static struct node_facts see_to_node(struct check *check, bool is_unsettled)
 {
-	*node = (struct node_facts){ .record = &check->record, .verdict = check->verdict };
-	check->is_unsettled = job->wait_was_cut;
-	if (node_drain_update(check, NULL, &node->drain, error) < 0)
-		return -1;
-	node->has_lasted = job->was_turned_away || check_failing_for(check) >= LASTING_FAULT;
-	return 0;
+	struct node_facts node = { .record = &check->record };
+	struct error error;
+
+	check->is_unsettled = is_unsettled;
+	if (node_drain_update(check, NULL, &node.drain, &error) < 0)
+		log_line(LOG_ERR, "could not see to the drain: %s", error.text);
+	const struct drain_memory *memory = history_of_node(&check->history, check->node);
+	bool is_left = node.drain == DRAIN_LEFT_IN_SERVICE && memory;
+
+	node.verdict = check->verdict;
+	node.is_booting = is_left && is_unsettled;
+	node.is_past_cap = is_left && (memory->why_in_service == IN_SERVICE_MAX_DRAINED ||
+				       memory->why_in_service == IN_SERVICE_OUTAGE);
+	return node;
 }
 
-static int see_to_job(struct check *check, struct starting_job *job, struct error *error)
+static int see_to_job(struct prolog *prolog, struct error *error)
 {
-	const struct record *record = &check->record;
-	struct node_facts node;
+	const struct record *record = &prolog->check.record;
+	int64_t message_timeout = prolog->site.message_timeout;
+	struct starting_job *job = &prolog->job;
 
-	if (check_until_settled(check, job, error) < 0 || see_to_node(check, job, &node, error) < 0)
+	if (check_until_settled(prolog, error) < 0)
 		return -1;
-	job->state.began_on_fault = record->severity == SEVERITY_FAIL;
 
-	/* Only the controller knows what kind of job it is, so this asks about the kind that is most particular. */
-	if (placement_objection(job->mode.kind, true, &node) != OBJECTION_NONE)
-		return job_action_take(job, &node, error);
-	if (record->severity == SEVERITY_FAIL && check->config.observe)
+	/* srun waits for a prolog twice as long as for one message. */
+	if (record->severity == SEVERITY_FAIL || job->mode.kind == MODE_STRICT)
+		allow(prolog, 2 * message_timeout - TIME_TO_END);
+	struct node_facts node = see_to_node(&prolog->check, prolog->wait_was_cut);
+
+	job->state.began_on_fault = record->severity == SEVERITY_FAIL;
+	if (placement_is_in_question(job->mode.kind, &node))
+		return move_job(&job->state, job->mode.kind, &node, prolog->deadline - message_timeout, error);
+	if (record->severity == SEVERITY_FAIL && prolog->check.config.observe)
 		log_line(LOG_NOTICE, "would move the job, but only observes: %s", record->summary);
 	else if (record->severity > SEVERITY_INFO)
 		log_line(LOG_NOTICE, "let the job run, warned: %s", record->summary);
 	return 0;
 }
 
-static int start_job(struct check *check, struct starting_job *job, struct error *error)
+/* slurmd gives the prolog the Comment, and only the controller has the AdminComment. */
+static int fetch_remark(struct job_state *state, struct error *error)
 {
-	/* Saved first, so that a strict job stays strict even if this process is cut short. */
-	save_job_state(job);
-	int result = probe_lock_share(check) ? 0 : see_to_job(check, job, error);
+	struct job job;
 
-	if (result == 0 && job->lacks_note && !job->state.refused_run && job->mode.kind != MODE_OFF)
-		result = job_action_recall_move(job, error);
-	if (job->has_site || job->lacks_note)
-		save_job_state(job);
-	return result;
+	cluster_connect();
+	if (jobs_load(&job, state->job, "", error) < 0)
+		return -1;
+	remark_why_requeued(job.admin_comment, job.restarts, state->moved);
+	return 0;
 }
 
-static int check_only(struct check *check, struct error *error)
+static int start_job(struct prolog *prolog, struct error *error)
 {
-	enum drain_result ignored;
+	struct starting_job *job = &prolog->job;
 
-	check->is_unsettled = true;
-	return check_run(check, error) < 0 ? -1 : node_drain_update(check, NULL, &ignored, error);
+	if (!job->has_mode)
+		starting_job_take_mode(job, prolog->site.plugin.mode);
+	int result = see_to_job(prolog, error);
+
+	if (result == 0 && job->lacks_remark && !job->state.refused_run && job->mode.kind != MODE_OFF)
+		result = fetch_remark(&job->state, error);
+	starting_job_finish(job);
+	return result;
 }
 
 void prolog_run(void)
 {
-	struct starting_job job;
-	struct check check;
+	struct prolog prolog = { .site = site_files_read(getenv("SLURM_CONF")), .start = clock_uptime() };
 	struct error error;
 
-	conf_path_save(getenv("SLURM_CONF"));
-	check_open_for_slurm(&check, getenv("SLURMD_NODENAME"), DEPTH_JOB);
-	read_job(&job);
-	check.starting_job = job.state.job;
+	prolog.deadline = prolog.start + PROLOG_TIME_LIMIT;
+	starting_job_read(&prolog.job, &error);
+	check_open_for_slurm(&prolog.check, getenv("SLURMD_NODENAME"), DEPTH_JOB);
+	prolog.check.options.query_port = port_query_run;
+	prolog.check.starting_job = prolog.job.state.job;
 
 	/* With no job, as when it is run by hand, it only checks. */
-	if ((job.state.job ? start_job(&check, &job, &error) : check_only(&check, &error)) < 0)
+	int result = prolog.job.state.job ? start_job(&prolog, &error) : check_run(&prolog.check, &error);
+
+	if (result < 0)
 		log_line(LOG_ERR, "took no further action: %s", error.text);
-	if (job.state.job)
-		node_jobs_note_start(job.state.job);
-	check_close(&check);
+	else if (!prolog.job.state.job)
+		see_to_node(&prolog.check, true);
+	check_close(&prolog.check);
 }

@@ -1,37 +1,36 @@
-#include "job/site_files.h"
-
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
+#include "job/job.h"
 #include "settings/conf_search.h"
-#include "util/text.h"
 
+#define DEFAULT_MESSAGE_TIMEOUT (10 * SECOND)
 #define FILE_LIMIT (16 << 20)
 #define MAX_FILES 64 /* since they can include each other */
 #define BREAKS " \t\r=\""
 
-static struct path beside(const char *slurm_conf, const char *name)
+static void take_timeout(const char *key, const char *value, struct site_files *site)
 {
-	struct path path;
+	int64_t seconds = text_number(value, 10);
 
-	text_format(path.text, PATH_MAX, "%.*s%s", name[0] == '/' ? 0 : (int)(basename(slurm_conf) - slurm_conf),
-		    slurm_conf, name);
-	return path;
+	if (seconds > 0 && strcasecmp(key, "MessageTimeout") == 0)
+		site->message_timeout = MIN(seconds, UINT16_MAX) * SECOND;
+	if (seconds > 0 && (strcasecmp(key, "PrologEpilogTimeout") == 0 || strcasecmp(key, "PrologTimeout") == 0))
+		site->prolog_timeout = MIN(site->prolog_timeout / SECOND, seconds) * SECOND;
 }
 
-/* From the file, since a node with no adapter comes here at every job start, and must not call the controller. */
-static struct path find_plugstack(const char *slurm_conf)
+/* Returns the path of plugstack.conf. */
+static struct path read_slurm_conf(const char *slurm_conf, struct site_files *site)
 {
-	struct path plugstack = beside(slurm_conf, "plugstack.conf");
+	struct path plugstack = conf_search_beside(slurm_conf, "plugstack.conf");
 	char *names[MAX_FILES] = { strdup(basename(slurm_conf)) };
 	struct error ignored;
 	size_t length;
 
 	for (size_t i = 0, count = 1; i < count; i++) {
-		char *text = names[i] ? file_read(beside(slurm_conf, names[i]).text, FILE_LIMIT, &length, &ignored)
-				      : NULL;
+		struct path path = conf_search_beside(slurm_conf, names[i] ? names[i] : "");
+		char *text = names[i] ? file_read(path.text, FILE_LIMIT, &length, &ignored) : NULL;
 
 		for (char *rest = text, *line, *words; (line = strsep(&rest, "\n"));) {
 			line[strcspn(line, "#")] = '\0';
@@ -39,9 +38,11 @@ static struct path find_plugstack(const char *slurm_conf)
 				   *value = key ? strtok_r(NULL, BREAKS, &words) : NULL;
 
 			if (value && strcasecmp(key, "PlugStackConfig") == 0)
-				plugstack = beside(slurm_conf, value);
+				plugstack = conf_search_beside(slurm_conf, value);
 			else if (value && strcasecmp(key, "Include") == 0 && count < MAX_FILES)
 				names[count++] = strdup(value);
+			else if (value)
+				take_timeout(key, value, site);
 		}
 		free(text);
 		free(names[i]);
@@ -49,17 +50,17 @@ static struct path find_plugstack(const char *slurm_conf)
 	return plugstack;
 }
 
-struct plugin_arguments site_plugin_read(const char *slurm_conf)
+struct site_files site_files_read(const char *slurm_conf)
 {
-	struct plugin_arguments arguments = PLUGIN_DEFAULTS;
+	struct site_files site = { { .hold = HOLD_UNSET }, DEFAULT_MESSAGE_TIMEOUT, DAY };
 	struct stack_entry entry = { 0 };
 	struct error ignored; /* the plugin complains of it */
 
 	if (slurm_conf)
-		conf_search_plugin(find_plugstack(slurm_conf).text, "", &entry);
+		conf_search_plugin(read_slurm_conf(slurm_conf, &site).text, "", &entry);
 	for (char *rest = entry.arguments, *word; (word = strsep(&rest, " \t"));)
-		mode_parse_argument(word, &arguments, &ignored);
+		mode_parse_argument(word, &site.plugin, &ignored);
 	if (entry.count == 0 || (entry.plugin.text[0] == '/' && access(entry.plugin.text, R_OK) < 0))
-		arguments.hold = 0;
-	return arguments;
+		site.plugin.hold = 0;
+	return site;
 }
