@@ -1,13 +1,9 @@
 #include "cli/common/command.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "cli/capture/replay.h"
-#include "cli/common/loopback.h"
+#include "cli/common/rc.h"
+#include "probe/port_query.h"
 #include "state/record_file.h"
 #include "util/file.h"
 
@@ -55,11 +51,13 @@ int command_load_check(const struct arguments *arguments, struct check *check, s
 		.saves_history = state != NULL,
 		.lock_folder = root ? state : RUN_FOLDER,
 		.depth = arguments->options[OPTION_DEEP] ? DEPTH_DEEP : DEPTH_SYSFS,
+		.query_port = port_query_run,
 		.loopback = loopback_try,
 		.complain = complain,
 	};
 
-	replay_fill_options(&options);
+	if (arguments->fill_options)
+		arguments->fill_options(&options);
 	int result = check_open(check, &options, error);
 
 	record_clear(&record);

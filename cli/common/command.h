@@ -35,6 +35,7 @@ struct arguments {
 	const char *options[OPTION_COUNT]; /* NULL if not given; empty for one that takes no value */
 	const char *operand;		   /* or NULL */
 	bool reads_details;
+	void (*fill_options)(struct check_options *options); /* for a capture under --root; or NULL */
 };
 
 struct command {
@@ -65,18 +66,3 @@ int command_open_check(const struct arguments *arguments, struct check *check);
 /* Opens and runs it, passes it to `use`, and returns that function's exit status. */
 int command_with_check(const struct arguments *arguments,
 		       int (*use)(const struct check *check, const struct arguments *arguments));
-
-enum request {
-	REQUEST_RUN,
-	REQUEST_HELP,
-	REQUEST_VERSION,
-	REQUEST_MISUSE
-};
-
-/* Takes the options from anywhere on the line, and leaves `optind` at the first of the other words. */
-enum request options_parse(int argc, char **argv, struct arguments *arguments);
-
-/* Returns 0 if the command takes all the options that were given, or else complains. */
-int options_check(const struct command *command, const struct arguments *arguments);
-
-void options_print(const struct command *command);

@@ -34,5 +34,5 @@ struct json_object *json_out_object(struct json_object *object, const char *key)
 struct json_object *json_out_array(struct json_object *object, const char *key);
 struct json_object *json_out_item(struct json_object *array);
 
-/* Adds the item's text, so that one object can serve for each item of a long array in turn. */
+/* Adds the item's text, so that one object can serve for each item of a long array. */
 void json_out_add_copy(struct json_object *array, struct json_object *item);

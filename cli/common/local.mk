@@ -1,9 +1,7 @@
-cli_ib_check_SOURCES += \
+cli_libcommands_a_SOURCES += \
+	cli/common/allocated.c cli/common/allocated.h \
 	cli/common/command.c cli/common/command.h \
-	cli/common/options.c
-
-lib_libcommand_la_SOURCES += \
 	cli/common/json_out.c cli/common/json_out.h \
-	cli/common/loopback.c cli/common/loopback.h \
-	cli/common/rc.c cli/common/rc.h \
-	cli/common/steering_lines.c cli/common/steering_lines.h
+	cli/common/loopback.c \
+	cli/common/paint.c cli/common/paint.h \
+	cli/common/rc.c cli/common/rc.h

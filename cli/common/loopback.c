@@ -1,7 +1,4 @@
-#include "cli/common/loopback.h"
-
-#include <string.h>
-
+/* Does with a port what a job will: opens its device, registers memory, and sends a message, here to itself. */
 #include "cli/common/rc.h"
 
 #define MESSAGE "ib-check"

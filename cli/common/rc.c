@@ -3,11 +3,8 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 
 #include "util/file.h"
-#include "util/macros.h"
-#include "util/text.h"
 
 #define RETRIES 6	   /* with 7, soft-RoCE never gives up */
 #define UCX_ROCE_CLASS 106 /* DSCP 26 with ECN, which sites make lossless */
@@ -26,10 +23,21 @@ static int fail_with(struct rc_port *port, const char *action, int number)
 	return -1;
 }
 
+/* When a cgroup denies the device, libibverbs tries another path, and gives the error of that one. */
+static int fail_to_open(struct rc_port *port, const struct ibv_device *device, int number)
+{
+	int fd = open(file_path("/dev/infiniband", device->dev_name).text, O_RDWR | O_CLOEXEC);
+
+	if (fd < 0 && errno == EPERM)
+		return rc_fail(port, "be opened", "the cgroup denies it; if adapters are a GRES, ask for them");
+	file_close(fd);
+	return fail_with(port, "be opened", number);
+}
+
 static int open_device(struct rc_port *port, struct ibv_device *device)
 {
 	if (!(port->context = ibv_open_device(device)))
-		return fail_with(port, "be opened", errno);
+		return fail_to_open(port, device, errno);
 	int error = ibv_query_port(port->context, port->number, &port->attributes);
 
 	return error ? fail_with(port, "be queried", error) : 0;
@@ -279,7 +287,7 @@ int rc_connect(struct rc_port *port, struct ibv_qp *pair, const struct rc_addres
 	static const struct {
 		enum ibv_qp_state state;
 		int fields;
-	} steps[] = {
+	} transitions[] = {
 		{ IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS },
 		{ IBV_QPS_RTR, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
 				       IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER },
@@ -297,9 +305,9 @@ int rc_connect(struct rc_port *port, struct ibv_qp *pair, const struct rc_addres
 		.retry_cnt = RETRIES,
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
-		attributes.qp_state = steps[i].state;
-		int error = ibv_modify_qp(pair, &attributes, IBV_QP_STATE | steps[i].fields);
+	for (size_t i = 0; i < ARRAY_SIZE(transitions); i++) {
+		attributes.qp_state = transitions[i].state;
+		int error = ibv_modify_qp(pair, &attributes, IBV_QP_STATE | transitions[i].fields);
 		if (error)
 			return fail_with(port, "connect a queue pair", error);
 	}

@@ -5,7 +5,8 @@
 #pragma once
 
 #include <infiniband/verbs.h>
-#include <stdbool.h>
+
+#include "model/port_query.h"
 
 #define RC_AUTO (-1)
 #define RC_FULL_MEMBER 0x8000
@@ -65,7 +66,7 @@ int rc_find_path(struct rc_port *port, const struct rc_settings *settings);
 /* Makes the queue that all queue pairs complete to, with a channel to sleep on. */
 int rc_make_completions(struct rc_port *port, unsigned size);
 
-/* Makes a queue pair that holds `depth` sends and one receive, or returns NULL. */
+/* Makes a queue pair with room for `depth` sends and one receive, or returns NULL. */
 struct ibv_qp *rc_make_pair(struct rc_port *port, unsigned depth);
 
 /* The wait for an acknowledgement is 4.096 us, doubled `timeout` times. */
@@ -82,3 +83,6 @@ struct ibv_ah_attr rc_route(const struct rc_port *port, const struct rc_address 
 
 bool rc_is_link_local(const union ibv_gid *gid);
 unsigned rc_mtu_bytes(enum ibv_mtu mtu);
+
+/* Sends a message from a port to itself, and fills in the answers on the loopback. */
+void loopback_try(const char *device, unsigned port, struct port_query *query);

@@ -1,8 +1,9 @@
-#include "cli/slurm/candidates.h"
+#include "cli/slurm/test_job.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/common/allocated.h"
 #include "slurm/compat.h"
 #include "util/array.h"
 #include "util/clock.h"
@@ -40,6 +41,8 @@ static bool is_better(const partition_info_t *partition, const partition_info_t 
 {
 	if (partition->state_up != PARTITION_UP || !best)
 		return partition->state_up == PARTITION_UP;
+	if ((partition->flags ^ best->flags) & PART_FLAG_NO_ROOT)
+		return best->flags & PART_FLAG_NO_ROOT;
 	if (partition->priority_tier != best->priority_tier)
 		return partition->priority_tier < best->priority_tier;
 	return partition->max_time != best->max_time ? partition->max_time > best->max_time
@@ -83,7 +86,7 @@ static bool knows_own(const struct cluster_view *view)
 	return !view->own;
 }
 
-static bool read_node(const struct cluster_view *view, uint32_t index, struct candidate *node)
+static void read_node(const struct cluster_view *view, uint32_t index, struct candidate *node)
 {
 	const node_info_t *info = &view->nodes->node_array[index];
 	const partition_info_msg_t *partitions = view->partitions;
@@ -101,10 +104,15 @@ static bool read_node(const struct cluster_view *view, uint32_t index, struct ca
 		if (is_better(partition, best))
 			best = partition;
 	}
-	node->availability = availability_of(info->node_state, best, is_barred(view, index));
-	node->name = strdup(info->name);
-	node->partition = strdup(best ? best->name : "");
-	return node->name && node->partition;
+	if (!best)
+		node->closed = "none of its partitions is up";
+	else if (best->flags & PART_FLAG_NO_ROOT)
+		node->closed = "its partitions take no job of root's (DisableRootJobs)";
+	else
+		node->max_nodes = best->max_nodes;
+	node->availability = availability_of(info->node_state, !node->closed, is_barred(view, index));
+	node->name = allocated(strdup(info->name));
+	node->partition = allocated(strdup(best ? best->name : ""));
 }
 
 static int compare_names(const void *one, const void *other)
@@ -119,14 +127,10 @@ static int read_nodes(const struct cluster_view *view, struct candidates *candid
 	if (!knows_own(view))
 		return error_set(error, "the controller knows no reservation \"%s\" (SLURM_RESERVATION)",
 				 view->own);
-	candidates->nodes = calloc(all->record_count + 1, sizeof(*candidates->nodes));
-	bool whole = candidates->nodes;
-
-	for (uint32_t i = 0; whole && i < all->record_count; i++)
+	candidates->nodes = allocated(calloc(all->record_count + 1, sizeof(*candidates->nodes)));
+	for (uint32_t i = 0; i < all->record_count; i++)
 		if (all->node_array[i].name)
-			whole = read_node(view, i, &candidates->nodes[candidates->count++]);
-	if (!whole)
-		return error_set(error, "out of memory");
+			read_node(view, i, &candidates->nodes[candidates->count++]);
 	qsort(candidates->nodes, candidates->count, sizeof(*candidates->nodes), compare_names);
 	return 0;
 }
@@ -167,13 +171,11 @@ const struct candidate *candidates_find(const struct candidates *candidates, con
 	return bsearch(&wanted, candidates->nodes, candidates->count, sizeof(wanted), compare_names);
 }
 
-const char *candidates_obstacle(enum availability availability)
+const char *candidates_obstacle(const struct candidate *candidate)
 {
-	static const char *const obstacles[] = {
-		[UNAVAILABLE_DRAINING] = "it is draining and still has jobs",
-		[UNAVAILABLE_DOWN] = "it is down, powered down or not responding",
-		[UNAVAILABLE_CLOSED] = "none of its partitions is up",
-	};
-
-	return obstacles[availability];
+	if (candidate->availability == UNAVAILABLE_DRAINING)
+		return "it is draining and still has jobs";
+	if (candidate->availability == UNAVAILABLE_DOWN)
+		return "it is down, powered down or not responding";
+	return candidate->availability == UNAVAILABLE_CLOSED ? candidate->closed : NULL;
 }

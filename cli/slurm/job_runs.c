@@ -1,12 +1,11 @@
 #include "cli/slurm/job_runs.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <slurm/slurmdb.h>
 #include <time.h>
 
-#include "cli/slurm/accounting_call.h"
-#include "util/clock.h"
-#include "util/macros.h"
+#include "cli/common/allocated.h"
+#include "cli/slurm/accounting.h"
+#include "slurm/compat.h"
 
 /* Ids come round again. A record that was submitted this long after all earlier ones ended is another job's. */
 #define ID_REUSE_GAP (DAY / SECOND)
@@ -60,18 +59,13 @@ static const char *state_name(uint32_t state)
 	return base < ARRAY_SIZE(names) ? names[base] : "UNKNOWN";
 }
 
-static bool add_run(struct job_runs *runs, const struct job_record *record)
+static struct job_run *add_run(struct job_runs *runs, const struct job_record *record)
 {
-	struct job_run *all = reallocarray(runs->runs, runs->count + 1, sizeof(*all));
-
-	if (!all)
-		return false;
-	struct job_run *run = &all[runs->count++];
+	struct job_run *run = ARRAY_APPEND(runs->runs, runs->count);
 
 	/* slurmdbd has "None assigned" for the nodes of a job that was cancelled while it waited. */
 	bool ran = record->nodes && record->nodes[0] && !strchr(record->nodes, ' ');
 
-	runs->runs = all;
 	runs->exists = true;
 	*run = (struct job_run){
 		.id = record->id,
@@ -80,8 +74,8 @@ static bool add_run(struct job_runs *runs, const struct job_record *record)
 		.start = ran ? record->start : 0,
 		.end = record->end,
 		.only_restarts = -1,
-		.nodes = strdup(ran ? record->nodes : ""),
-		.admin_comment = strdup(record->admin_comment ? record->admin_comment : ""),
+		.nodes = allocated(strdup(ran ? record->nodes : "")),
+		.admin_comment = allocated(strdup(record->admin_comment ? record->admin_comment : "")),
 	};
 	text_clean(run->name, sizeof(run->name), record->name ? record->name : "");
 	if (record->array_id && record->task != NO_VAL)
@@ -90,7 +84,7 @@ static bool add_run(struct job_runs *runs, const struct job_record *record)
 		text_format(run->label.text, sizeof(run->label.text), "%u+%u", record->het_id, record->component);
 	else
 		text_format(run->label.text, sizeof(run->label.text), "%u", record->id);
-	return run->nodes && run->admin_comment;
+	return run;
 }
 
 static void free_run(struct job_run *run)
@@ -125,31 +119,29 @@ static int ask_controller(struct job_runs *runs, const struct job_name *name, co
 			  size_t *expected, struct error *error)
 {
 	job_info_msg_t *all;
-	bool whole = true;
 
 	if (compat_result(slurm_load_job(&all, COMPAT_JOB(name->id), SHOW_ALL | SHOW_LOCAL), "load the job",
 			  error) < 0)
 		return errno == ESLURM_INVALID_JOB_ID ? 0 : -1;
-	for (uint32_t i = 0; whole && i < all->record_count; i++) {
+	for (uint32_t i = 0; i < all->record_count; i++) {
 		const slurm_job_info_t *info = &all->job_array[i];
 		struct job_record record = controller_record(info);
 
 		if (!is_named(&record, name))
 			continue;
-		if (!(whole = add_run(runs, &record)))
-			break;
+		struct job_run *run = add_run(runs, &record);
+
 		if (name->is_this_run) {
-			runs->runs[runs->count - 1].only_restarts = info->restart_cnt;
+			run->only_restarts = info->restart_cnt;
 			continue;
 		}
-		*expected +=
-			info->restart_cnt + (info->resize_time != 0) + (runs->runs[runs->count - 1].start != 0);
+		*expected += info->restart_cnt + (info->resize_time != 0) + (run->start != 0);
 		runs->lacks_runs |= info->restart_cnt || info->resize_time;
 		runs->may_lack_tasks |= record.array_id == name->id && name->task == JOB_WHOLE &&
 					site->min_job_age && time(NULL) - record.submit >= site->min_job_age;
 	}
 	slurm_free_job_info_msg(all);
-	return whole ? 0 : error_set(error, "out of memory");
+	return 0;
 }
 
 static struct job_record accounting_record(const slurmdb_job_rec_t *job)
@@ -178,7 +170,6 @@ static int ask_accounting(struct job_runs *runs, const struct job_name *name, co
 		.het_job_offset = NO_VAL,
 		.step_id = { .job_id = name->id, .step_id = NO_VAL, .step_het_comp = NO_VAL },
 	};
-	bool whole = true;
 
 	if (accounting_call_open(&call, site, &runs->trouble) < 0)
 		return -1;
@@ -199,17 +190,18 @@ static int ask_accounting(struct job_runs *runs, const struct job_name *name, co
 	for (slurmdb_job_rec_t *job; (job = slurm_list_pop(jobs)); slurmdb_destroy_job_rec(job)) {
 		struct job_record record = accounting_record(job);
 
-		whole = whole && (!is_named(&record, name) || add_run(runs, &record));
+		if (is_named(&record, name))
+			add_run(runs, &record);
 	}
 	slurm_list_destroy(jobs);
-	return whole ? 0 : error_set(&runs->trouble, "out of memory");
+	return 0;
 }
 
 static int compare_submits(const void *one, const void *other)
 {
 	const struct job_run *a = one, *b = other;
 
-	return (a->submit > b->submit) - (a->submit < b->submit);
+	return COMPARE(a->submit, b->submit);
 }
 
 static void forget_earlier_jobs(struct job_runs *runs)
@@ -217,7 +209,7 @@ static void forget_earlier_jobs(struct job_runs *runs)
 	int64_t latest = 0;
 	size_t first = 0;
 
-	qsort(runs->runs, runs->count, sizeof(*runs->runs), compare_submits);
+	ARRAY_SORT(runs->runs, runs->count, compare_submits);
 	for (size_t i = 0; i < runs->count; i++) {
 		if (runs->runs[i].submit - ID_REUSE_GAP > latest)
 			first = i;
@@ -233,16 +225,16 @@ static int compare_runs(const void *one, const void *other)
 	const struct job_run *a = one, *b = other;
 	int order = strverscmp(a->label.text, b->label.text);
 
-	if (order == 0 && a->start != b->start)
-		return a->start < b->start ? -1 : 1;
-	return order ? order : (a->end < b->end) - (a->end > b->end);
+	if (order == 0)
+		order = COMPARE(a->start, b->start);
+	return order ? order : COMPARE(b->end, a->end);
 }
 
 static void keep_each_run_once(struct job_runs *runs)
 {
 	size_t kept = 0;
 
-	qsort(runs->runs, runs->count, sizeof(*runs->runs), compare_runs);
+	ARRAY_SORT(runs->runs, runs->count, compare_runs);
 	for (size_t i = 0; i < runs->count; i++) {
 		struct job_run *run = &runs->runs[i], *last = kept ? &runs->runs[kept - 1] : NULL;
 
@@ -258,15 +250,13 @@ int job_runs_load(struct job_runs *runs, const struct job_name *name, const stru
 {
 	size_t expected = 0;
 
-	*runs = (struct job_runs){ 0 };
+	*runs = (struct job_runs){ .is_component = name->component != JOB_WHOLE };
 	if (ask_controller(runs, name, site, &expected, error) < 0)
 		return -1;
 	if ((!runs->exists || runs->lacks_runs || runs->may_lack_tasks) && ask_accounting(runs, name, site) == 0)
 		runs->may_lack_tasks = false;
-	if (runs->exists) {
-		forget_earlier_jobs(runs);
-		keep_each_run_once(runs);
-	}
+	forget_earlier_jobs(runs);
+	keep_each_run_once(runs);
 
 	/* The controller's word reaches slurmdbd some seconds late. */
 	runs->lacks_runs &= runs->count < expected;

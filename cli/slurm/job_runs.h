@@ -25,12 +25,14 @@ struct job_run {
 	char *nodes;		    /* a hostlist */
 	char *admin_comment;	    /* which may have notes of earlier runs */
 	int64_t only_restarts;	    /* if not -1, only the notes of the run after so many restarts are wanted */
+	bool has_events;	    /* set by whoever looks for them */
 };
 
 struct job_runs {
 	struct job_run *runs; /* by id, and then by start */
 	size_t count;
 	bool exists;	      /* though it may not have run */
+	bool is_component;    /* only one component of a heterogeneous job was named */
 	bool lacks_runs;      /* it was requeued or resized, and not all earlier runs were found */
 	bool may_lack_tasks;  /* it is an array, of which the controller may have forgotten some */
 	struct error trouble; /* why slurmdbd did not help, if it was needed */

@@ -1,9 +1,31 @@
 #include "cli/slurm/setup.h"
 
-#include <string.h>
+#include <unistd.h>
 
+#include "slurm/cluster.h"
 #include "slurm/compat.h"
-#include "util/text.h"
+#include "util/child.h"
+
+static void try_connect(void *context)
+{
+	cluster_connect();
+}
+
+int setup_connect(struct error *error)
+{
+	const char *given = getenv("SLURM_CONF");
+
+	/* libslurm waits a minute for a SLURM_CONF that is not there. */
+	if (given && access(given, R_OK) < 0)
+		return error_system(error, "read SLURM_CONF's", given);
+	if (!child_run_silent(try_connect, NULL, clock_uptime() + SETUP_TIME_LIMIT))
+		return error_set(
+			error,
+			"Slurm finds no slurm.conf that it can use on this host; \"scontrol ping\" says why, "
+			"and SLURM_CONF can name one");
+	cluster_connect();
+	return 0;
+}
 
 int site_load(struct site *site, struct error *error)
 {

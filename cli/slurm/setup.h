@@ -1,9 +1,16 @@
-/* The settings of the controller that decide how much Slurm can tell of the past. */
+/* How Slurm is set up, for a person's commands. */
 #pragma once
 
 #include "model/snapshot.h"
-#include "util/error.h"
+#include "util/file.h"
 
+/* libslurm gives up on a controller after MessageTimeout, which is 10 s by default. */
+#define SETUP_TIME_LIMIT (25 * SECOND)
+
+/* cluster_connect(), or an error where that would end the process. */
+int setup_connect(struct error *error);
+
+/* The settings of the controller that decide how much Slurm can tell of the past. */
 struct site {
 	char cluster[NODE_NAME_SIZE];
 	bool has_accounting; /* by slurmdbd */

@@ -1,8 +1,10 @@
-#include "output/paint.h"
+#include "cli/common/paint.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "util/text.h"
 
 struct painter paint_for(FILE *out)
 {
@@ -38,4 +40,12 @@ void paint_severity(const struct painter *painter, enum severity severity, const
 void paint_verdict(const struct painter *painter, enum severity severity)
 {
 	paint_severity(painter, severity == SEVERITY_INFO ? SEVERITY_OFF : severity, code_verdict_name(severity));
+}
+
+void paint_finding(const struct painter *painter, enum severity severity, enum code code)
+{
+	struct phrase label;
+
+	text_format(label.text, sizeof(label.text), "%s: %s", code_severity_name(severity), code_table[code].name);
+	paint_severity(painter, severity, label.text);
 }

@@ -21,3 +21,6 @@ void paint_severity(const struct painter *painter, enum severity severity, const
 
 /* Prints "ok", "warn", "unknown" or "fail". */
 void paint_verdict(const struct painter *painter, enum severity severity);
+
+/* Prints "warn: narrow". */
+void paint_finding(const struct painter *painter, enum severity severity, enum code code);
