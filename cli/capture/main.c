@@ -1,18 +1,103 @@
-/* The command that makes a capture, and what lets --root take one. */
-#include "cli/capture/main.h"
+/* The command that makes a capture. */
+#include "cli/capture/capture.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/capture/capture.h"
-#include "cli/capture/replay.h"
-#include "cli/capture/scratch.h"
-#include "cli/capture/tar.h"
+#include "cli/common/allocated.h"
+#include "state/history_file.h"
 #include "util/file.h"
 
+#define TRIES 3
 #define STANDARD_OUTPUT "-"
+
+/* Frees the text. */
+static void add_text(struct tree *tree, const char *path, char *text)
+{
+	tree_add(tree, ENTRY_FILE, path, text, strlen(text));
+	free(text);
+}
+
+/* Drains, jobs and events other than losses name nodes, users' work and switches, and no verdict rests on them. */
+static void keep_what_counts(struct history *history)
+{
+	size_t kept = 0;
+
+	history->node_count = 0;
+	for_each_logged(logged, &history->log) {
+		if (logged->event.kind != EVENT_LOSS)
+			continue;
+		memset(logged->event.jobs, 0, sizeof(logged->event.jobs));
+		logged->jobs[0] = '\0';
+		history->log.events[kept++] = *logged;
+	}
+	history->log.count = kept;
+}
+
+/* A history that cannot be loaded counts as none, here as in the check. */
+static void add_history(const struct check *check, struct tree *tree)
+{
+	const char *folder = check->options.state_folder;
+	struct history history = { 0 };
+	struct error ignored;
+	size_t length;
+
+	if (folder && history_file_load(folder, &history, &ignored) == LOAD_OK) {
+		keep_what_counts(&history);
+		add_text(tree, CAPTURE_STATE "/history",
+			 allocated(format_render(&history_file_format, &history, &length)));
+	}
+	history_clear(&history);
+}
+
+static void add_config(const struct check *check, struct tree *tree)
+{
+	char *text = NULL;
+	size_t length;
+	FILE *out = allocated(open_memstream(&text, &length));
+
+	config_print_for_node(&check->config_file, check->node, out);
+	allocated_close(out, &text);
+	add_text(tree, CAPTURE_CONFIG, text);
+}
+
+/* The history is read before the check and after it, which shows whether another check has saved it meanwhile. */
+static int take_once(struct check *check, struct tree *tree, struct error *error)
+{
+	add_history(check, tree);
+	size_t count = tree->count;
+
+	if (recorder_run_check(check, tree, error) < 0)
+		return -1;
+	add_text(tree, CAPTURE_MANIFEST, manifest_render(check, tree->count == count));
+	add_history(check, tree);
+	add_config(check, tree);
+	tree_add(tree, ENTRY_FOLDER, "sys", "", 0);
+	return 0;
+}
+
+/* Clears *steady if the node changed under each of several tries. The tree is to be freed even on failure. */
+static int capture_take(struct check *check, struct tree *tree, bool *steady, struct error *error)
+{
+	const char *locks = check->options.lock_folder;
+
+	/* Where no probe has made the lock, none is there to wait for. */
+	if (locks && access(file_path(locks, "probe.lock").text, F_OK) < 0)
+		check->options.lock_folder = NULL;
+	check->options.saves_history = false;
+
+	/* A second probe would only pile up behind one that is stuck. */
+	for (int try = 1;; try++) {
+		if (take_once(check, tree, error) < 0)
+			return -1;
+		*steady = tree_settle(tree);
+		if (*steady || try == TRIES || check->snapshot->abandoned)
+			break;
+		tree_free(tree);
+	}
+	scrub_tree(tree);
+	tree_settle(tree);
+	return 0;
+}
 
 static int save(const struct tree *tree, const char *file, struct error *error)
 {
@@ -21,27 +106,14 @@ static int save(const struct tree *tree, const char *file, struct error *error)
 
 	if (strcmp(file, STANDARD_OUTPUT) == 0)
 		return tar_write(tree, file, stdout, error);
-	FILE *out = open_memstream(&bytes, &length);
-	int result = out ? tar_write(tree, file, out, error) : error_system(error, "write", file);
+	FILE *out = allocated(open_memstream(&bytes, &length));
+	int result = tar_write(tree, file, out, error);
 
-	if (out)
-		fclose(out); /* tar_write() has flushed it */
+	allocated_close(out, &bytes);
 	if (result == 0)
 		result = file_save(file, bytes, length, error);
 	free(bytes);
 	return result;
-}
-
-/* Before the probe, which may take its time. */
-static int check_destination(const char *file)
-{
-	struct error error;
-
-	if (!file || !file[0])
-		return command_fail("capture needs the name of a file to write, such as node.tar.gz");
-	if (strcmp(file, STANDARD_OUTPUT) == 0)
-		return isatty(STDOUT_FILENO) ? command_fail("an archive is not written to a terminal") : 0;
-	return file_find_folder(file, &error) < 0 ? command_fail("%s", error.text) : 0;
 }
 
 static int run(const struct arguments *arguments)
@@ -52,7 +124,15 @@ static int run(const struct arguments *arguments)
 	struct error error;
 	bool steady;
 
-	if (check_destination(file) != 0 || command_open_check(arguments, &check) != 0)
+	if (!file || !file[0])
+		return command_fail("capture needs the name of a file to write, such as node.tar.gz");
+	if (strcmp(file, STANDARD_OUTPUT) == 0 && isatty(STDOUT_FILENO))
+		return command_fail("an archive is not written to a terminal");
+
+	/* Before the probe, which may take its time. */
+	if (strcmp(file, STANDARD_OUTPUT) != 0 && file_find_folder(file, &error) < 0)
+		return command_fail("%s", error.text);
+	if (command_open_check(arguments, &check) != 0)
 		return EXIT_MISUSE;
 	bool saved = capture_take(&check, &tree, &steady, &error) == 0 && save(&tree, file, &error) == 0;
 
@@ -81,48 +161,3 @@ const struct command capture_command = {
 	.options = TAKES_NODE_OPTIONS,
 	.run = run,
 };
-
-static int run_on_folder(const struct command *command, const struct arguments *arguments)
-{
-	struct error error;
-	int is_capture = replay_open(arguments->options[OPTION_ROOT], &error);
-
-	if (is_capture < 0)
-		return command_fail("--root: %s", error.text);
-	if (is_capture && arguments->options[OPTION_DEEP])
-		return command_fail("--deep needs the node itself: a capture has no fabric to ask");
-	return command->run(arguments);
-}
-
-static int run_on_archive(const struct command *command, const struct arguments *arguments)
-{
-	const char *file = arguments->options[OPTION_ROOT], *folder = NULL;
-	struct arguments unpacked = *arguments;
-	struct tree tree = { 0 };
-	struct error error;
-	int status;
-
-	bool good = tar_read(file, &tree, &error) == 0 && (folder = scratch_make(&error)) &&
-		    tar_unpack(&tree, file, folder, &error) == 0;
-
-	tree_free(&tree);
-	unpacked.options[OPTION_ROOT] = folder;
-	if (!good)
-		status = command_fail("--root: %s", error.text);
-	else if (access(file_path(folder, "sys").text, F_OK) < 0)
-		status = command_fail("--root: \"%s\" has no sys folder", file);
-	else
-		status = run_on_folder(command, &unpacked);
-	scratch_remove();
-	return status;
-}
-
-int capture_run_command(const struct command *command, const struct arguments *arguments)
-{
-	const char *root = arguments->options[OPTION_ROOT];
-	struct stat status;
-
-	if (!root || stat(root, &status) < 0)
-		return command->run(arguments);
-	return S_ISDIR(status.st_mode) ? run_on_folder(command, arguments) : run_on_archive(command, arguments);
-}

@@ -1,6 +1,7 @@
-#include "cli/capture/manifest.h"
+#include "cli/capture/capture.h"
 
-#include <string.h>
+#include "cli/common/allocated.h"
+#include "util/paths.h"
 
 static const struct field node_fields[] = { TEXT_FIELD(struct manifest, node, "name"), { 0 } };
 
@@ -19,8 +20,9 @@ static const struct field check_fields[] = {
 
 static const struct field adapter_fields[] = {
 	TEXT_FIELD(struct manifest_adapter, name, "name"),
-	NUMBER_FIELD(struct manifest_adapter, verbs, "verbs", VERBS_USABLE, VERBS_NO_PROVIDER),
+	NUMBER_FIELD(struct manifest_adapter, verbs, "verbs", VERBS_USABLE, VERBS_BAD_PROVIDER),
 	FLAG_FIELD(struct manifest_adapter, is_hung, "hung"),
+	TEXT_FIELD(struct manifest_adapter, loader_error, "loader_error"),
 	{ 0 },
 };
 
@@ -37,14 +39,6 @@ static const struct field logged_fields[] = {
 	AMOUNT_FIELD(struct logged_line, logged.age, "age"),
 	{ 0 },
 };
-
-static void write_logged(const struct logged *logged, FILE *out)
-{
-	struct logged_line line = { .logged = *logged };
-
-	text_copy(line.what, sizeof(line.what), incident_table[logged->incident].name);
-	format_write(out, "logged", logged_fields, &line);
-}
 
 static void read_logged(struct kernel_log *log, struct line *line)
 {
@@ -63,10 +57,14 @@ static void write_manifest(const void *object, FILE *out)
 
 	format_write(out, "node", node_fields, manifest);
 	format_write(out, "check", check_fields, manifest);
-	for (unsigned i = 0; i < manifest->adapter_count; i++)
-		format_write(out, "adapter", adapter_fields, &manifest->adapters[i]);
-	for (unsigned i = 0; i < manifest->log.count; i++)
-		write_logged(&manifest->log.entries[i], out);
+	for_each_in(listed, manifest->adapters, manifest->adapter_count)
+		format_write(out, "adapter", adapter_fields, listed);
+	for_each_in(logged, manifest->log.entries, manifest->log.count) {
+		struct logged_line line = { .logged = *logged };
+
+		text_copy(line.what, sizeof(line.what), incident_table[logged->incident].name);
+		format_write(out, "logged", logged_fields, &line);
+	}
 }
 
 static void read_line(void *object, struct line *line)
@@ -83,30 +81,41 @@ static void read_line(void *object, struct line *line)
 
 const struct format manifest_format = { "capture", 1 << 20, false, write_manifest, read_line };
 
-void manifest_take(struct manifest *manifest, const struct snapshot *snapshot)
+char *manifest_render(const struct check *check, bool skipped)
 {
-	manifest->taken = snapshot->taken;
-	manifest->log = snapshot->log;
-	manifest->behind_stuck_probe = snapshot->behind_stuck_probe;
-	manifest->providers_in_doubt = snapshot->providers_in_doubt;
+	const struct snapshot *snapshot = check->snapshot;
+	struct manifest manifest = {
+		.release = IB_CHECK_VERSION,
+		.node = CAPTURED_NODE,
+		.taken = snapshot->taken,
+		.skipped = skipped,
+		.behind_stuck_probe = snapshot->behind_stuck_probe,
+		.providers_in_doubt = snapshot->providers_in_doubt,
+		.log = snapshot->log,
+	};
+	size_t length;
+
+	text_copy(manifest.verdict, sizeof(manifest.verdict), code_verdict_name(check->verdict->severity));
 	for_each_adapter(adapter, snapshot) {
-		bool lacks_provider = adapter->verbs == VERBS_NO_DRIVER_FILE || adapter->verbs == VERBS_NO_PROVIDER;
+		bool lacks_provider = adapter->verbs >= VERBS_NO_DRIVER_FILE;
 
 		if (!lacks_provider && !adapter->reading[0])
 			continue;
-		struct manifest_adapter *noted = &manifest->adapters[manifest->adapter_count++];
+		struct manifest_adapter *listed = &manifest.adapters[manifest.adapter_count++];
 
-		text_copy(noted->name, sizeof(noted->name), adapter->name);
-		noted->verbs = lacks_provider ? adapter->verbs : VERBS_USABLE;
-		noted->is_hung = adapter->reading[0];
+		text_copy(listed->name, sizeof(listed->name), adapter->name);
+		listed->verbs = lacks_provider ? adapter->verbs : VERBS_USABLE;
+		text_copy(listed->loader_error, LOADER_ERROR_SIZE, adapter->loader_error);
+		listed->is_hung = adapter->reading[0];
 	}
+	return allocated(format_render(&manifest_format, &manifest, &length));
 }
 
 static struct manifest_adapter find_adapter(const struct manifest *manifest, const char *name)
 {
-	for (unsigned i = 0; i < manifest->adapter_count; i++)
-		if (strcmp(manifest->adapters[i].name, name) == 0)
-			return manifest->adapters[i];
+	for_each_in(listed, manifest->adapters, manifest->adapter_count)
+		if (strcmp(listed->name, name) == 0)
+			return *listed;
 	return (struct manifest_adapter){ .verbs = VERBS_USABLE };
 }
 
@@ -115,13 +124,13 @@ void manifest_apply(const struct manifest *manifest, struct snapshot *snapshot)
 	snapshot->taken = manifest->taken;
 	snapshot->log = manifest->log;
 	snapshot->providers_in_doubt = manifest->providers_in_doubt;
-	for (unsigned i = 0; i < snapshot->adapter_count; i++) {
-		struct adapter *adapter = &snapshot->adapters[i];
-		struct manifest_adapter noted = find_adapter(manifest, adapter->name);
+	for_each_adapter(adapter, snapshot) {
+		struct manifest_adapter listed = find_adapter(manifest, adapter->name);
 
 		if (adapter->verbs == VERBS_USABLE)
-			adapter->verbs = noted.verbs;
-		if (!noted.is_hung)
+			adapter->verbs = listed.verbs;
+		text_copy(adapter->loader_error, LOADER_ERROR_SIZE, listed.loader_error);
+		if (!listed.is_hung)
 			adapter->reading[0] = '\0';
 	}
 }

@@ -1,13 +1,30 @@
-#include "cli/capture/recorder.h"
+/* Records all that the probe looks at: each file with its bytes or its error, and the links that lead to it. */
+#include "cli/capture/capture.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/common/allocated.h"
 #include "probe/sysfs.h"
+#include "util/child.h"
+
+#define TEXT_SIZE ((size_t)CAPTURE_MAX_MIB << 20)
+
+struct journal_entry {
+	atomic_bool is_whole;
+	enum entry_kind kind;
+	size_t start, length; /* in the text: the terminated path, and then that many bytes */
+};
+
+/* In shared memory, so that it outlasts a probe that is abandoned. Only the pages that are filled cost memory. */
+struct journal {
+	atomic_size_t count, used;
+	struct journal_entry entries[CAPTURE_MAX_ENTRIES];
+	char text[TEXT_SIZE];
+};
 
 #define MAX_LINKS 16 /* on the way to one file */
 
@@ -49,34 +66,65 @@ static struct path captured_path(const char *path)
 	return captured;
 }
 
-static void note(enum entry_kind kind, const char *path, const void *bytes, size_t length)
+/* Takes no lock, which a thread could die holding. */
+static void add_entry(enum entry_kind kind, const char *path, const void *bytes, size_t length)
 {
+	struct journal *journal = recorder.journal;
 	struct path captured = captured_path(path);
 
-	if (captured.text[0])
-		journal_add(recorder.journal, kind, captured.text, bytes, length);
+	if (!captured.text[0])
+		return;
+	size_t size = strlen(captured.text) + 1 + length;
+	size_t index = atomic_fetch_add(&journal->count, 1), start = atomic_fetch_add(&journal->used, size);
+
+	if (index >= CAPTURE_MAX_ENTRIES || start + size > TEXT_SIZE)
+		return;
+	struct journal_entry *entry = &journal->entries[index];
+
+	memcpy(stpcpy(journal->text + start, captured.text) + 1, bytes, length);
+	entry->kind = kind;
+	entry->start = start;
+	entry->length = length;
+	entry->is_whole = true;
 }
 
-static void note_text(enum entry_kind kind, const char *path, const char *text)
+static int journal_read(const struct journal *journal, struct tree *tree, struct error *error)
 {
-	note(kind, path, text, strlen(text));
+	size_t count = journal->count;
+
+	if (count > CAPTURE_MAX_ENTRIES || journal->used > TEXT_SIZE)
+		return error_set(error, "the check reads more than a capture's limit of %d files or %d MiB",
+				 CAPTURE_MAX_ENTRIES, CAPTURE_MAX_MIB);
+	for_each_in(entry, journal->entries, count) {
+		if (!entry->is_whole)
+			continue;
+		const char *path = journal->text + entry->start;
+
+		tree_add(tree, entry->kind, path, path + strlen(path) + 1, entry->length);
+	}
+	return 0;
 }
 
-static void note_error(const char *path, int cause)
+static void add_text(enum entry_kind kind, const char *path, const char *text)
 {
-	char mark[128];
+	add_entry(kind, path, text, strlen(text));
+}
+
+static void add_error(const char *path, int cause)
+{
+	char mark[LONGEST_MARK];
 
 	text_format(mark, sizeof(mark), MARK_ERROR "%d, %s\n", cause, strerror(cause));
-	note_text(ENTRY_MARK, path, mark);
+	add_text(ENTRY_MARK, path, mark);
 }
 
 /* The kernel's links are kept as they are written. Others are bent, lest they lead to the reader's own files. */
-static void note_link(const char *path, const char *target)
+static void add_link(const char *path, const char *target)
 {
 	struct path real, bent = { "" };
 
 	if (inside(path) && tree_link_stays_inside(inside(path), target)) {
-		note_text(ENTRY_LINK, path, target);
+		add_text(ENTRY_LINK, path, target);
 		return;
 	}
 	struct path from = captured_path(path);
@@ -86,7 +134,7 @@ static void note_link(const char *path, const char *target)
 	for (const char *slash = from.text; (slash = strchr(slash, '/')); slash++)
 		text_append(bent.text, sizeof(bent.text), "../");
 	text_append(bent.text, sizeof(bent.text), "%s", captured_path(real.text).text);
-	note_text(ENTRY_LINK, path, bent.text);
+	add_text(ENTRY_LINK, path, bent.text);
 }
 
 static void go_up(struct walk *walk)
@@ -98,12 +146,12 @@ static void go_up(struct walk *walk)
 }
 
 /* A folder that is only passed through needs no entry, since whatever lies in it implies it. */
-static void note_place(const struct walk *walk)
+static void add_place(const struct walk *walk)
 {
 	if (walk->state == AT_FOLDER)
-		note_text(ENTRY_FOLDER, walk->at.text, "");
+		add_text(ENTRY_FOLDER, walk->at.text, "");
 	else if (walk->state == AT_FILE)
-		note_text(ENTRY_MARK, walk->at.text, MARK_NOT_READ);
+		add_text(ENTRY_MARK, walk->at.text, MARK_NOT_READ);
 }
 
 static void go_down(struct walk *walk, const char *name, size_t length)
@@ -117,12 +165,12 @@ static void go_down(struct walk *walk, const char *name, size_t length)
 		walk->state = AT_FORBIDDEN;
 	} else {
 		go_up(walk);
-		note_place(walk);
+		add_place(walk);
 		walk->state = AT_NOTHING;
 	}
 }
 
-/* Notes the link. To follow it, puts its target before the rest of the way, and returns that. */
+/* Records the link. To follow it, puts its target before the rest of the way, and returns that. */
 static const char *meet_link(struct walk *walk, struct path *way, const char *rest, bool follows)
 {
 	struct path target = { "" };
@@ -131,7 +179,7 @@ static const char *meet_link(struct walk *walk, struct path *way, const char *re
 		walk->state = AT_NOTHING;
 		return rest;
 	}
-	note_link(walk->at.text, target.text);
+	add_link(walk->at.text, target.text);
 	if (!follows)
 		return rest;
 	go_up(walk);
@@ -155,7 +203,7 @@ static struct walk start_at(int folder)
 	return walk;
 }
 
-/* Notes what is at the end of the way, and on it. Opens nothing, so it asks no adapter. Keeps errno. */
+/* Records what is at the end of the way, and on it. Opens nothing, so it asks no adapter. Keeps errno. */
 static struct walk take_way(int folder, const char *name, bool follows_last_link)
 {
 	int cause = errno;
@@ -165,7 +213,7 @@ static struct walk take_way(int folder, const char *name, bool follows_last_link
 	for (size_t length; walk.state != AT_NOTHING && *(name += strspn(name, "/"));) {
 		length = strcspn(name, "/");
 		if (length == 2 && text_after(name, "..")) {
-			note_place(&walk);
+			add_place(&walk);
 			go_up(&walk);
 		} else if (length > 1 || *name != '.') {
 			go_down(&walk, name, length);
@@ -174,19 +222,19 @@ static struct walk take_way(int folder, const char *name, bool follows_last_link
 		if (walk.state == AT_LINK)
 			name = meet_link(&walk, &way, name, *name || follows_last_link);
 	}
-	note_place(&walk);
+	add_place(&walk);
 	errno = cause;
 	return walk;
 }
 
 /* A folder that is missing, or is a file, fails in the same way in the capture. */
-static void note_folder(int parent, const char *name, bool failed, const char *error_file)
+static void add_folder(int parent, const char *name, bool failed, const char *error_file)
 {
 	int cause = errno;
 	struct walk walk = take_way(parent, name, true);
 
 	if (failed && (walk.state == AT_FOLDER || walk.state == AT_FORBIDDEN))
-		note_error(file_path(walk.at.text, error_file).text, cause);
+		add_error(file_path(walk.at.text, error_file).text, cause);
 	errno = cause;
 }
 
@@ -194,7 +242,7 @@ static int record_open_folder(int parent, const char *name)
 {
 	int folder = recorder.inner->open_folder(parent, name);
 
-	note_folder(parent, name, folder < 0, FILE_NOT_OPENED);
+	add_folder(parent, name, folder < 0, FILE_NOT_OPENED);
 	return folder;
 }
 
@@ -208,7 +256,7 @@ static int record_list(int parent, const char *name, struct dirent ***entries)
 {
 	int count = recorder.inner->list(parent, name, entries);
 
-	note_folder(parent, name, count < 0, FILE_NOT_LISTED);
+	add_folder(parent, name, count < 0, FILE_NOT_LISTED);
 	for (int i = 0; i < count; i++)
 		take_way(parent, file_path(name, (*entries)[i]->d_name).text, false);
 	return count;
@@ -226,23 +274,24 @@ static ssize_t record_read(int folder, const char *name, void *buffer, size_t si
 
 	if (walk.state != AT_FILE && walk.state != AT_FORBIDDEN)
 		return recorder.inner->read(folder, name, buffer, size);
-	note_text(ENTRY_MARK, walk.at.text, MARK_NO_ANSWER);
+	add_text(ENTRY_MARK, walk.at.text, MARK_NO_ANSWER);
 	ssize_t length = recorder.inner->read(folder, name, buffer, size);
 	int cause = errno;
 
 	if (length < 0)
-		note_error(walk.at.text, cause);
+		add_error(walk.at.text, cause);
 	else
-		note(ENTRY_FILE, walk.at.text, buffer, (size_t)length);
+		add_entry(ENTRY_FILE, walk.at.text, buffer, (size_t)length);
 	errno = cause;
 	return length;
 }
 
-int recorder_start(struct journal *journal, const char *root, struct error *error)
+int recorder_run_check(struct check *check, struct tree *tree, struct error *error)
 {
 	static const struct sysfs_calls calls = {
 		record_open_folder, record_find, record_list, record_read_link, record_read,
 	};
+	const char *root = check->options.root;
 
 	if (access("/proc/self/fd", F_OK) < 0)
 		return error_system(error, "use", "/proc/self/fd");
@@ -250,12 +299,13 @@ int recorder_start(struct journal *journal, const char *root, struct error *erro
 		return error_system(error, "open", root);
 	if (strcmp(recorder.root.text, "/") == 0)
 		recorder.root.text[0] = '\0';
-	recorder.journal = journal;
+	recorder.journal = allocated(child_share(sizeof(*recorder.journal)));
 	recorder.inner = sysfs_use(&calls);
-	return 0;
-}
+	int result = check_run(check, error);
 
-void recorder_stop(void)
-{
 	sysfs_use(recorder.inner);
+	if (result == 0)
+		result = journal_read(recorder.journal, tree, error);
+	child_unshare(recorder.journal, sizeof(*recorder.journal));
+	return result;
 }

@@ -1,15 +1,11 @@
-#include "cli/capture/replay.h"
+/* Judges a capture as its node was judged. */
+#include "cli/capture/capture.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/capture/manifest.h"
-#include "cli/capture/tree.h"
 #include "probe/sysfs.h"
-
-#define LONGEST_MARK 128
 
 static struct {
 	const struct sysfs_calls *inner; /* NULL if no capture is open */
@@ -17,7 +13,7 @@ static struct {
 	struct path config, state;
 } replay;
 
-/* If the file holds a mark, sets errno by it, or never returns. */
+/* If the file has a mark, sets errno by it, or never returns. */
 static bool obey_mark(int folder, const char *name)
 {
 	char text[LONGEST_MARK] = "";
@@ -48,24 +44,6 @@ static ssize_t replay_read(int folder, const char *name, void *buffer, size_t si
 	return obey_mark(folder, name) ? -1 : replay.inner->read(folder, name, buffer, size);
 }
 
-int replay_open(const char *folder, struct error *error)
-{
-	static struct sysfs_calls calls;
-	enum load load =
-		format_load(&manifest_format, file_path(folder, CAPTURE_MANIFEST).text, &replay.manifest, error);
-
-	if (load != LOAD_OK)
-		return load == LOAD_MISSING ? 0 : -1;
-	replay.config = file_path(folder, CAPTURE_CONFIG);
-	replay.state = file_path(folder, CAPTURE_STATE);
-	replay.inner = sysfs_use(&calls);
-	calls = *replay.inner;
-	calls.open_folder = replay_open_folder;
-	calls.list = replay_list;
-	calls.read = replay_read;
-	return 1;
-}
-
 static pid_t replay_probe(const struct probe_request *request, struct snapshot *snapshot)
 {
 	pid_t pid = 0;
@@ -78,10 +56,9 @@ static pid_t replay_probe(const struct probe_request *request, struct snapshot *
 	return pid;
 }
 
-void replay_fill_options(struct check_options *options)
+/* Gives a check the capture's node name, config and history, where it has none. */
+static void fill_options(struct check_options *options)
 {
-	if (!replay.inner)
-		return;
 	options->probe = replay_probe;
 	if (!options->node)
 		options->node = replay.manifest.node;
@@ -89,4 +66,61 @@ void replay_fill_options(struct check_options *options)
 		options->config = replay.config.text;
 	if (!options->state_folder)
 		options->state_folder = replay.state.text;
+}
+
+/* If the folder is a capture, reads fail and hang as they did on the node. */
+static int run_on_folder(const struct command *command, struct arguments *arguments)
+{
+	static struct sysfs_calls calls;
+	const char *folder = arguments->options[OPTION_ROOT];
+	struct error error;
+	enum load load =
+		format_load(&manifest_format, file_path(folder, CAPTURE_MANIFEST).text, &replay.manifest, &error);
+
+	if (load == LOAD_MISSING)
+		return command->run(arguments);
+	if (load != LOAD_OK)
+		return command_fail("--root: %s", error.text);
+	if (arguments->options[OPTION_DEEP])
+		return command_fail("--deep needs the node itself: a capture has no fabric to ask");
+	replay.config = file_path(folder, CAPTURE_CONFIG);
+	replay.state = file_path(folder, CAPTURE_STATE);
+	replay.inner = sysfs_use(&calls);
+	calls = *replay.inner;
+	calls.open_folder = replay_open_folder;
+	calls.list = replay_list;
+	calls.read = replay_read;
+	arguments->fill_options = fill_options;
+	return command->run(arguments);
+}
+
+static int run_on_archive(const struct command *command, struct arguments *arguments)
+{
+	const char *file = arguments->options[OPTION_ROOT], *folder = NULL;
+	struct tree tree = { 0 };
+	struct error error;
+	int status;
+	bool good = tar_read(file, &tree, &error) == 0 && (folder = scratch_make(&error)) &&
+		    tar_unpack(&tree, file, folder, &error) == 0;
+
+	tree_free(&tree);
+	arguments->options[OPTION_ROOT] = folder;
+	if (!good)
+		status = command_fail("--root: %s", error.text);
+	else if (access(file_path(folder, "sys").text, F_OK) < 0)
+		status = command_fail("--root: \"%s\" has no sys folder", file);
+	else
+		status = run_on_folder(command, arguments);
+	scratch_remove();
+	return status;
+}
+
+int replay_run_command(const struct command *command, struct arguments *arguments)
+{
+	const char *root = arguments->options[OPTION_ROOT];
+	struct stat status;
+
+	if (!root || stat(root, &status) < 0)
+		return command->run(arguments);
+	return S_ISDIR(status.st_mode) ? run_on_folder(command, arguments) : run_on_archive(command, arguments);
 }

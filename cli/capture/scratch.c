@@ -1,17 +1,13 @@
 /* A signal handler may not walk a folder, and SIGKILL has none. So a child removes it once its pipe is closed. */
-#include "cli/capture/scratch.h"
+#include "cli/capture/capture.h"
 
 #include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "util/file.h"
-#include "util/macros.h"
-#include "util/text.h"
 
 #define OPEN_FOLDERS 16
 

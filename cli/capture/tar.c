@@ -1,15 +1,12 @@
-#include "cli/capture/tar.h"
+#include "cli/capture/capture.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
+#include "cli/common/allocated.h"
 #include "util/file.h"
-#include "util/macros.h"
-#include "util/text.h"
 
 #define BLOCK_SIZE 10240
 
@@ -23,7 +20,7 @@ static const struct {
 
 static const char *cause_of(struct archive *archive)
 {
-	return archive && archive_error_string(archive) ? archive_error_string(archive) : "out of memory";
+	return archive_error_string(archive) ? archive_error_string(archive) : "out of memory";
 }
 
 static int compression_of(const char *name)
@@ -34,22 +31,24 @@ static int compression_of(const char *name)
 	return ARCHIVE_FILTER_NONE;
 }
 
-static bool write_entry(struct archive *archive, struct archive_entry *header, const struct entry *entry,
-			time_t now)
+static bool write_entry(struct archive *archive, const struct entry *entry, const char *path, time_t now)
 {
+	struct archive_entry *header = allocated(archive_entry_new());
 	bool is_file = entry->kind == ENTRY_FILE || entry->kind == ENTRY_MARK;
 	size_t size = is_file ? entry->length : 0;
 
-	archive_entry_clear(header);
-	archive_entry_set_pathname(header, entry->path);
+	archive_entry_set_pathname(header, path);
 	archive_entry_set_filetype(header, is_file ? AE_IFREG : entry->kind == ENTRY_LINK ? AE_IFLNK : AE_IFDIR);
 	archive_entry_set_perm(header, is_file ? 0644 : 0755);
 	archive_entry_set_mtime(header, now, 0);
 	archive_entry_set_size(header, (la_int64_t)size);
 	if (entry->kind == ENTRY_LINK)
 		archive_entry_set_symlink(header, entry->bytes);
-	return archive_write_header(archive, header) >= ARCHIVE_WARN &&
-	       archive_write_data(archive, entry->bytes, size) == (la_ssize_t)size;
+	bool good = archive_write_header(archive, header) >= ARCHIVE_WARN &&
+		    archive_write_data(archive, entry->bytes, size) == (la_ssize_t)size;
+
+	archive_entry_free(header);
+	return good;
 }
 
 /* The stream keeps its error for later, since libarchive loses the cause of a failed write, and leaks after one. */
@@ -62,22 +61,20 @@ static la_ssize_t write_block(struct archive *archive, void *out, const void *by
 /* GNU's format takes long paths, and names that are in no character set. */
 int tar_write(const struct tree *tree, const char *name, FILE *out, struct error *error)
 {
-	struct archive *archive = archive_write_new();
-	struct archive_entry *header = archive_entry_new();
+	struct archive *archive = allocated(archive_write_new());
 	time_t now = time(NULL);
-	bool good = archive && header && archive_write_set_format_gnutar(archive) == ARCHIVE_OK &&
+	bool good = archive_write_set_format_gnutar(archive) == ARCHIVE_OK &&
 		    archive_write_add_filter(archive, compression_of(name)) >= ARCHIVE_WARN &&
 		    archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
 		    archive_write_open(archive, out, NULL, write_block, NULL) == ARCHIVE_OK;
 
-	for (size_t i = 0; good && i < tree->count; i++)
-		good = write_entry(archive, header, &tree->entries[i], now);
+	for_each_in(entry, tree->entries, tree->count)
+		good = good && write_entry(archive, entry, entry->path, now);
 	good = good && archive_write_close(archive) == ARCHIVE_OK;
 	if (!good)
 		error_set(error, "cannot write \"%s\": %s", name, cause_of(archive));
 	else if (fflush(out) != 0 || ferror(out))
 		good = error_system(error, "write", name) == 0;
-	archive_entry_free(header);
 	archive_write_free(archive);
 	return good ? 0 : -1;
 }
@@ -141,8 +138,8 @@ static int read_entry(struct archive *archive, struct archive_entry *header, str
 		tree_add(tree, ENTRY_LINK, path, target, (size_t)size);
 		return 0;
 	}
-	char *bytes = calloc((size_t)size + 1, 1);
-	bool good = bytes && archive_read_data(archive, bytes, (size_t)size) >= 0;
+	char *bytes = allocated(calloc((size_t)size + 1, 1));
+	bool good = archive_read_data(archive, bytes, (size_t)size) >= 0;
 
 	if (good)
 		tree_add(tree, archive_entry_filetype(header) == AE_IFDIR ? ENTRY_FOLDER : ENTRY_FILE, path, bytes,
@@ -151,23 +148,27 @@ static int read_entry(struct archive *archive, struct archive_entry *header, str
 	return good ? 0 : error_set(cause, "%s", cause_of(archive));
 }
 
-static int read_entries(struct archive *archive, struct tree *tree, struct error *cause)
+static int read_entries(struct archive *archive, const char *file, struct tree *tree, struct error *cause)
 {
 	struct allowance left = { CAPTURE_MAX_ENTRIES, (int64_t)CAPTURE_MAX_MIB << 20 };
 	struct archive_entry *header;
 	int status;
 
+	archive_read_support_format_tar(archive);
+	for_each_in(compression, compressions, ARRAY_SIZE(compressions))
+		archive_read_support_filter_by_code(archive, compression->filter);
+	if (archive_read_open_filename(archive, file, BLOCK_SIZE) != ARCHIVE_OK)
+		return error_set(cause, "%s", cause_of(archive));
 	while ((status = archive_read_next_header(archive, &header)) == ARCHIVE_OK)
 		if (read_entry(archive, header, &left, tree, cause) < 0)
 			return -1;
 	if (status != ARCHIVE_EOF)
 		return error_set(cause, "%s", cause_of(archive));
 
-	/* A whole archive ends in a block of zeros. libarchive is as content with no bytes at all after an entry.
-	 */
+	/* A whole archive ends in a block of zeros. libarchive also accepts one that just stops. */
 	if (archive_filter_bytes(archive, 0) == archive_read_header_position(archive))
 		return error_set(cause, "it is cut short");
-	return tree->lacks_memory ? error_set(cause, "out of memory") : 0;
+	return 0;
 }
 
 static int refuse(const char *file, const char *cause, struct error *error)
@@ -180,14 +181,9 @@ static int refuse(const char *file, const char *cause, struct error *error)
 
 int tar_read(const char *file, struct tree *tree, struct error *error)
 {
-	struct archive *archive = archive_read_new();
-	bool good = archive && archive_read_support_format_tar(archive) == ARCHIVE_OK;
+	struct archive *archive = allocated(archive_read_new());
 	struct error cause;
-
-	for (size_t i = 0; good && i < ARRAY_SIZE(compressions); i++)
-		archive_read_support_filter_by_code(archive, compressions[i].filter);
-	good = good && archive_read_open_filename(archive, file, BLOCK_SIZE) == ARCHIVE_OK;
-	int result = good ? read_entries(archive, tree, &cause) : error_set(&cause, "%s", cause_of(archive));
+	int result = read_entries(archive, file, tree, &cause);
 
 	archive_read_free(archive);
 	return result < 0 ? refuse(file, cause.text, error) : 0;
@@ -195,22 +191,14 @@ int tar_read(const char *file, struct tree *tree, struct error *error)
 
 int tar_unpack(const struct tree *tree, const char *file, const char *folder, struct error *error)
 {
-	struct archive *disk = archive_write_disk_new();
-	struct archive_entry *header = archive_entry_new();
-	bool good = disk && header &&
-		    archive_write_disk_set_options(disk, ARCHIVE_EXTRACT_SECURE_SYMLINKS |
+	struct archive *disk = allocated(archive_write_disk_new());
+	bool good = archive_write_disk_set_options(disk, ARCHIVE_EXTRACT_SECURE_SYMLINKS |
 								 ARCHIVE_EXTRACT_SECURE_NODOTDOT) == ARCHIVE_OK;
 
-	for (size_t i = 0; good && i < tree->count; i++) {
-		struct entry entry = tree->entries[i];
-		struct path path = file_path(folder, entry.path);
-
-		entry.path = path.text;
-		good = write_entry(disk, header, &entry, 0);
-	}
+	for_each_in(entry, tree->entries, tree->count)
+		good = good && write_entry(disk, entry, file_path(folder, entry->path).text, 0);
 	int result = good && archive_write_close(disk) == ARCHIVE_OK ? 0 : refuse(file, cause_of(disk), error);
 
-	archive_entry_free(header);
 	archive_write_free(disk);
 	return result;
 }

@@ -1,11 +1,6 @@
-#include "cli/capture/tree.h"
+#include "cli/capture/capture.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "util/array.h"
-#include "util/macros.h"
-#include "util/text.h"
+#include "cli/common/allocated.h"
 
 static void free_entry(struct entry *entry)
 {
@@ -15,16 +10,11 @@ static void free_entry(struct entry *entry)
 
 void tree_add(struct tree *tree, enum entry_kind kind, const char *path, const char *bytes, size_t length)
 {
-	struct entry entry = { kind, strdup(path), calloc(length + 1, 1), length, tree->count };
-	struct entry *added = entry.path && entry.bytes ? ARRAY_ADD(tree->entries, tree->count) : NULL;
+	struct entry entry = { kind, allocated(strdup(path)), allocated(calloc(length + 1, 1)), length,
+			       tree->count };
 
-	if (added) {
-		memcpy(entry.bytes, bytes, length);
-		*added = entry;
-	} else {
-		free_entry(&entry);
-		tree->lacks_memory = true;
-	}
+	memcpy(entry.bytes, bytes, length);
+	*ARRAY_APPEND(tree->entries, tree->count) = entry;
 }
 
 static int compare_entries(const void *one, const void *other)
@@ -32,7 +22,7 @@ static int compare_entries(const void *one, const void *other)
 	const struct entry *a = one, *b = other;
 	int order = strverscmp(a->path, b->path);
 
-	return order ? order : (a->order > b->order) - (a->order < b->order);
+	return order ? order : COMPARE(a->order, b->order);
 }
 
 static bool has_mark(const struct entry *entry, const char *mark)
@@ -70,8 +60,7 @@ bool tree_settle(struct tree *tree)
 	bool steady = true;
 	size_t kept = 0;
 
-	if (tree->count > 0)
-		qsort(entries, tree->count, sizeof(*entries), compare_entries);
+	ARRAY_SORT(entries, tree->count, compare_entries);
 	for (size_t first = 0, end = 0; first < tree->count; first = end) {
 		while (end < tree->count && strcmp(entries[first].path, entries[end].path) == 0)
 			end++;

@@ -1,6 +1,5 @@
-cli_ib_check_SOURCES += \
-	cli/check/main.c
-
-lib_libcommand_la_SOURCES += \
+cli_libcommands_a_SOURCES += \
+	cli/check/main.c \
 	cli/check/node_json.c \
-	cli/check/node_table.c
+	cli/check/node_table.c \
+	cli/check/output.h

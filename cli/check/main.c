@@ -1,16 +1,16 @@
+#include "cli/check/output.h"
 #include "cli/common/command.h"
-#include "output/report.h"
 
 static int print(const struct check *check, const struct arguments *arguments)
 {
-	struct report report = check_report(check);
+	struct check_result checked = check_result(check);
 	struct painter painter = paint_for(stdout);
 
 	if (arguments->options[OPTION_JSON])
-		node_json_print(&report, stdout);
+		node_json_print(&checked, stdout);
 	else
-		node_table_print(&report, &painter);
-	return report_exit_status(check->verdict->severity);
+		node_table_print(&checked, &painter);
+	return result_exit_status(check->verdict->severity);
 }
 
 static int run(const struct arguments *arguments)

@@ -1,9 +1,6 @@
-#include "output/report.h"
+#include "cli/check/output.h"
 
-#include <string.h>
-
-#include "cli/common/steering_lines.h"
-#include "util/macros.h"
+#include "steer/list_syntax.h"
 
 enum column {
 	COLUMN_PORT,
@@ -20,25 +17,34 @@ struct row {
 };
 
 struct table {
-	const struct report *report;
+	const struct check_result *checked;
 	const struct painter *painter;
 	int widths[COLUMN_COUNT];
 };
 
 static const struct row heading = { { "PORT", "LINK LAYER", "STATE", "RATE", "FIRMWARE" } };
 
-static struct row row_named(const char *name)
+static struct row row_named(const char *name, const char *firmware)
 {
 	struct row row = { { "", "-", "-", "-", "-" } };
 
 	text_copy(row.cells[COLUMN_PORT], NAME_SIZE, verdict_subject(name));
+	if (firmware[0])
+		text_copy(row.cells[COLUMN_FIRMWARE], NAME_SIZE, firmware);
+	return row;
+}
+
+static struct row row_of_adapter(const struct adapter *adapter)
+{
+	struct row row = row_named(adapter->name, adapter->firmware);
+
+	text_copy(row.cells[COLUMN_LAYER], NAME_SIZE, link_layer_name(LAYER_ETHERNET));
 	return row;
 }
 
 static struct row row_of(const struct snapshot *snapshot, const struct port *port)
 {
-	const char *firmware = snapshot_adapter_of(snapshot, port)->firmware;
-	struct row row = row_named(port->name);
+	struct row row = row_named(port->name, snapshot_adapter_of(snapshot, port)->firmware);
 
 	if (port->role == ROLE_JUDGED || port->role == ROLE_EXCLUDED || port->state != STATE_UNREAD) {
 		text_copy(row.cells[COLUMN_LAYER], NAME_SIZE, link_layer_name(port->layer));
@@ -48,8 +54,6 @@ static struct row row_of(const struct snapshot *snapshot, const struct port *por
 		text_append(row.cells[COLUMN_STATE], NAME_SIZE, "/%s", link_phys_state_name(port->phys_state));
 	if (port->rate.mbps)
 		text_copy(row.cells[COLUMN_RATE], NAME_SIZE, snapshot_rate_text(port).text);
-	if (firmware[0])
-		text_copy(row.cells[COLUMN_FIRMWARE], NAME_SIZE, firmware);
 	return row;
 }
 
@@ -74,25 +78,22 @@ static void print_cells(const struct table *table, const struct row *row, const 
 
 static void print_finding(const struct table *table, const struct row *row, const struct finding *finding)
 {
-	struct phrase label;
-
 	print_cells(table, row, "");
-	text_format(label.text, sizeof(label.text), "%s: %s", code_severity_name(finding->severity),
-		    code_table[finding->code].name);
-	paint_severity(table->painter, finding->severity, label.text);
+	paint_finding(table->painter, finding->severity, finding->code);
 	fputc('\n', table->painter->out);
 }
 
 static void print_port(const struct table *table, const struct port *port)
 {
-	static const char *const roles[] = { "unused",	"excluded",	    "NVLink management",
-					     "ignored", "virtual function", "iWARP",
-					     "no rail" };
-	struct row row = row_of(table->report->snapshot, port);
+	static const char *const roles[] = {
+		"unused",	    "excluded", "NVLink management", "ignored",
+		"virtual function", "iWARP",	"no rail",	     "not in this container"
+	};
+	struct row row = row_of(table->checked->snapshot, port);
 	bool any = false;
 
-	for_each_finding(finding, table->report->verdict) {
-		if (port->role != ROLE_JUDGED || !verdict_touches(finding, table->report->snapshot, port))
+	for_each_finding(finding, table->checked->verdict) {
+		if (port->role != ROLE_JUDGED || !verdict_touches(finding, table->checked->snapshot, port))
 			continue;
 		print_finding(table, any ? &(struct row){ 0 } : &row, finding);
 		any = true;
@@ -105,21 +106,6 @@ static void print_port(const struct table *table, const struct port *port)
 	fputc('\n', table->painter->out);
 }
 
-static bool has_no_row(const struct snapshot *snapshot, const struct finding *finding)
-{
-	return !finding->adapter || !snapshot_has_judged_port(snapshot, finding->adapter);
-}
-
-static struct row row_of_adapter(const struct adapter *adapter)
-{
-	struct row row = row_named(adapter->name);
-
-	text_copy(row.cells[COLUMN_LAYER], NAME_SIZE, link_layer_name(LAYER_ETHERNET));
-	if (adapter->firmware[0])
-		text_copy(row.cells[COLUMN_FIRMWARE], NAME_SIZE, adapter->firmware);
-	return row;
-}
-
 static void print_adapter(const struct table *table, const struct adapter *adapter)
 {
 	struct row row = row_of_adapter(adapter);
@@ -128,31 +114,31 @@ static void print_adapter(const struct table *table, const struct adapter *adapt
 		print_cells(table, &row, "switchdev, or RoCE disabled");
 		fputc('\n', table->painter->out);
 	}
-	for_each_port_of(port, table->report->snapshot, adapter)
+	for_each_port_of(port, table->checked->snapshot, adapter)
 		print_port(table, port);
 }
 
 static void print_rows(struct table *table)
 {
-	const struct report *report = table->report;
+	const struct check_result *checked = table->checked;
 
 	widen(table, heading);
-	for_each_adapter(adapter, report->snapshot)
+	for_each_adapter(adapter, checked->snapshot)
 		if (adapter->role == ROLE_NO_PORTS)
 			widen(table, row_of_adapter(adapter));
-	for_each_port(port, report->snapshot)
-		widen(table, row_of(report->snapshot, port));
-	for_each_finding(finding, report->verdict)
-		widen(table, row_named(finding->subject));
+	for_each_port(port, checked->snapshot)
+		widen(table, row_of(checked->snapshot, port));
+	for_each_finding(finding, checked->verdict)
+		widen(table, row_named(finding->subject, ""));
 
 	print_cells(table, &heading, "FINDING");
 	fputc('\n', table->painter->out);
-	for_each_adapter(adapter, report->snapshot)
+	for_each_adapter(adapter, checked->snapshot)
 		print_adapter(table, adapter);
-	for_each_finding(finding, report->verdict) {
-		struct row row = row_named(finding->subject);
+	for_each_finding(finding, checked->verdict) {
+		struct row row = row_named(finding->subject, "");
 
-		if (has_no_row(report->snapshot, finding))
+		if (!finding->adapter || !snapshot_has_judged_port(checked->snapshot, finding->adapter))
 			print_finding(table, &row, finding);
 	}
 	fputc('\n', table->painter->out);
@@ -175,20 +161,105 @@ static void print_query(const struct port *port, const struct port_query *query,
 		fprintf(out, "  %s:%s.\n", port->name, line + 1);
 }
 
-void node_table_print(const struct report *report, const struct painter *painter)
+static const struct {
+	enum variable variable;
+	const char *library;
+} lists[] = {
+	{ VAR_OPENIB_EXCLUDE, "openib" }, { VAR_UCX_DEVICES, "UCX" }, { VAR_NCCL_HCA, "NCCL" },
+	{ VAR_NVSHMEM_HCA, "NVSHMEM" },	  { VAR_PSM3_NIC, "PSM3" },
+};
+
+#define ALL_LISTS ((1U << ARRAY_SIZE(lists)) - 1)
+
+/* A bit for each list that keeps its library off the port. None can use a port that libibverbs does not list. */
+static unsigned lists_against(const struct check_result *checked, const struct port *port)
 {
-	struct table table = { .report = report, .painter = painter };
-	bool has_rows = report->snapshot->adapter_count > 0 || report->verdict->finding_count > 0;
+	unsigned against = 0;
+
+	if (snapshot_adapter_of(checked->snapshot, port)->verbs != VERBS_USABLE)
+		return ALL_LISTS;
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		if (!list_syntax_admits(lists[i].variable, checked->record->variables.values[lists[i].variable],
+					port->name))
+			against |= 1U << i;
+	return against;
+}
+
+/* "UCX is", or "openib, UCX and NCCL are". */
+static struct phrase name_libraries(unsigned set)
+{
+	struct phrase names = { "" };
+	unsigned left = set;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		if (!(left & 1U << i))
+			continue;
+		left &= ~(1U << i);
+		text_append(names.text, sizeof(names.text), "%s%s",
+			    !names.text[0] ? ""
+			    : left	   ? ", "
+					   : " and ",
+			    lists[i].library);
+	}
+	text_append(names.text, sizeof(names.text), set & (set - 1) ? " are" : " is");
+	return names;
+}
+
+/* One sentence for all the avoided ports that just these lists cover. */
+static void print_ports(const struct check_result *checked, unsigned against, FILE *out)
+{
+	struct phrase names = name_libraries(against);
+	const char *subject = against == ALL_LISTS ? "Jobs are" : against ? names.text : "No library is";
+	bool any = false;
+
+	for (unsigned i = 0; i < checked->snapshot->port_count; i++) {
+		const struct port *port = &checked->snapshot->ports[i];
+
+		if (!checked->steering->avoid[i] || lists_against(checked, port) != against)
+			continue;
+		if (any)
+			fprintf(out, ", %s", port->name);
+		else
+			fprintf(out, "  %s steered around %s", subject, port->name);
+		any = true;
+	}
+	if (any && against && against != ALL_LISTS)
+		fprintf(out, "; %s not", name_libraries(ALL_LISTS & ~against).text);
+	if (any)
+		fputs(".\n", out);
+}
+
+static bool sets_transport(const struct record *record)
+{
+	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
+		if (variable_table[variable].purpose == PURPOSE_TRANSPORT && record->variables.values[variable])
+			return true;
+	return false;
+}
+
+static void print_steering(const struct check_result *checked, FILE *out)
+{
+	for (unsigned left_in = 0; left_in <= ALL_LISTS; left_in++)
+		print_ports(checked, ALL_LISTS & ~left_in, out);
+	if (sets_transport(checked->record))
+		fprintf(out, "  Jobs are steered to the %s transport.\n",
+			config_transport_name(checked->steering->transport));
+}
+
+void node_table_print(const struct check_result *checked, const struct painter *painter)
+{
+	struct table table = { .checked = checked, .painter = painter };
+	bool has_rows = checked->snapshot->adapter_count > 0 || checked->verdict->finding_count > 0;
 
 	if (has_rows)
 		print_rows(&table);
-	fprintf(painter->out, "%s: ", report->record->node);
-	paint_verdict(painter, report->verdict->severity);
+	fprintf(painter->out, "%s: ", checked->record->node);
+	paint_verdict(painter, checked->verdict->severity);
 	fputs(has_rows ? "\n" : " (no RDMA adapter)\n", painter->out);
-	for_each_finding(finding, report->verdict)
+	for_each_finding(finding, checked->verdict)
 		fprintf(painter->out, "  %s: %s %s\n", code_table[finding->code].name,
 			verdict_subject(finding->subject), finding->message);
-	for (unsigned i = 0; i < report->snapshot->port_count; i++)
-		print_query(&report->snapshot->ports[i], &report->verdict->queries[i], painter->out);
-	steering_lines_print(report, painter->out);
+	for (unsigned i = 0; i < checked->snapshot->port_count; i++)
+		print_query(&checked->snapshot->ports[i], &checked->verdict->queries[i], painter->out);
+	print_steering(checked, painter->out);
 }

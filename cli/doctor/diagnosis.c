@@ -1,102 +1,83 @@
-#include "cli/doctor/diagnosis.h"
+/* Prints doctor's remarks. They quote a site's files, which may contain anything, so all are cleaned. */
+#include "cli/doctor/doctor.h"
 
-#include <stdarg.h>
 #include <string.h>
 
-#include "cli/common/json_out.h"
-#include "util/macros.h"
-#include "util/text.h"
+#include "check/result.h"
+#include "cli/view/wording.h"
 
 #define SEVERITY_WIDTH 8
 #define TOPIC_WIDTH 12
+#define INDENT (SEVERITY_WIDTH + TOPIC_WIDTH)
+#define REMARK_TEXT_SIZE 640
 
-/* Remarks quote a site's files, which may hold anything. */
+struct diagnosis diagnosis_start(bool as_json)
+{
+	struct diagnosis diagnosis = { .painter = paint_for(stdout), .worst = SEVERITY_INFO };
+
+	if (as_json) {
+		diagnosis.root = json_out_start();
+		json_out_text(diagnosis.root, "verdict", NULL); /* keeps its place */
+		diagnosis.checks = json_out_array(diagnosis.root, "checks");
+	}
+	return diagnosis;
+}
+
 void diagnosis_add(struct diagnosis *diagnosis, const char *topic, enum severity severity, const char *format, ...)
 {
+	const char *name = severity == OK ? "ok" : code_severity_name(severity);
+	char message[REMARK_TEXT_SIZE];
 	va_list args;
 
-	diagnosis->count = MIN(diagnosis->count + 1, MAX_REMARKS);
-	struct remark *remark = &diagnosis->remarks[diagnosis->count - 1];
-
-	*remark = (struct remark){ .topic = topic, .severity = severity };
 	va_start(args, format);
-	text_format_clean(remark->message, sizeof(remark->message), format, args);
+	text_format_clean(message, sizeof(message), format, args);
 	va_end(args);
+	diagnosis->worst = MAX(diagnosis->worst, severity);
+	diagnosis->problems += severity > SEVERITY_INFO;
+	if (diagnosis->root) {
+		diagnosis->last = json_out_item(diagnosis->checks);
+		json_out_text(diagnosis->last, "topic", topic);
+		json_out_text(diagnosis->last, "severity", name);
+		json_out_text(diagnosis->last, "message", message);
+		json_out_text(diagnosis->last, "action", NULL);
+		json_out_text(diagnosis->last, "line", NULL);
+	} else {
+		paint_severity(&diagnosis->painter, severity, name);
+		printf("%*s%-*s%s\n", SEVERITY_WIDTH - (int)strlen(name), "", TOPIC_WIDTH, topic, message);
+	}
 }
 
 void diagnosis_advise(struct diagnosis *diagnosis, const char *line, const char *format, ...)
 {
-	struct remark *remark = &diagnosis->remarks[diagnosis->count - 1];
+	char action[REMARK_TEXT_SIZE], clean_line[REMARK_TEXT_SIZE];
 	va_list args;
 
-	text_clean(remark->line, sizeof(remark->line), line);
 	va_start(args, format);
-	text_format_clean(remark->action, sizeof(remark->action), format, args);
+	text_format_clean(action, sizeof(action), format, args);
 	va_end(args);
-}
-
-enum severity diagnosis_verdict(const struct diagnosis *diagnosis)
-{
-	enum severity worst = SEVERITY_INFO;
-
-	for (unsigned i = 0; i < diagnosis->count; i++)
-		worst = MAX(worst, diagnosis->remarks[i].severity);
-	return worst;
-}
-
-static const char *severity_name(const struct remark *remark)
-{
-	return remark->severity == SEVERITY_OFF ? "ok" : code_severity_name(remark->severity);
-}
-
-static void print_remark(const struct remark *remark, const struct painter *painter)
-{
-	const int indent = SEVERITY_WIDTH + TOPIC_WIDTH;
-
-	paint_severity(painter, remark->severity, severity_name(remark));
-	fprintf(painter->out, "%*s%-*s%s\n", SEVERITY_WIDTH - (int)strlen(severity_name(remark)), "", TOPIC_WIDTH,
-		remark->topic, remark->message);
-	if (remark->action[0])
-		fprintf(painter->out, "%*s%s%s\n", indent, "", remark->action, remark->line[0] ? ":" : ".");
-	if (remark->line[0]) {
-		fprintf(painter->out, "%*s", indent + 4, "");
-		paint_bold(painter, remark->line);
-		fputc('\n', painter->out);
+	text_clean(clean_line, sizeof(clean_line), line);
+	if (diagnosis->root) {
+		json_out_text(diagnosis->last, "action", action);
+		json_out_text(diagnosis->last, "line", clean_line);
+	} else if (line[0]) {
+		printf("%*s%s:\n%*s", INDENT, "", action, INDENT + 4, "");
+		paint_bold(&diagnosis->painter, clean_line);
+		putchar('\n');
+	} else {
+		printf("%*s%s.\n", INDENT, "", action);
 	}
 }
 
-void diagnosis_print(const struct diagnosis *diagnosis, const struct painter *painter)
+int diagnosis_finish(struct diagnosis *diagnosis)
 {
-	unsigned problems = 0;
-
-	for (unsigned i = 0; i < diagnosis->count; i++) {
-		print_remark(&diagnosis->remarks[i], painter);
-		problems += diagnosis->remarks[i].severity > SEVERITY_INFO;
+	if (diagnosis->root) {
+		json_out_text(diagnosis->root, "verdict", code_verdict_name(diagnosis->worst));
+		json_out_finish(diagnosis->root, stdout);
+	} else if (diagnosis->problems) {
+		printf("\n%s to see to. After a change to Slurm's files, run \"scontrol reconfigure\".\n",
+		       wording_count(diagnosis->problems, "thing").text);
+	} else {
+		puts("\nib-check is set up well on this host.");
 	}
-	if (problems == 0)
-		fputs("\nib-check is set up well on this host.\n", painter->out);
-	else
-		fprintf(painter->out,
-			"\n%u thing%s to see to. After a change to Slurm's files, run \"scontrol reconfigure\".\n",
-			problems, problems == 1 ? "" : "s");
-}
-
-void diagnosis_print_json(const struct diagnosis *diagnosis, FILE *out)
-{
-	struct json_object *root = json_out_start();
-
-	json_out_text(root, "verdict", code_verdict_name(diagnosis_verdict(diagnosis)));
-	struct json_object *checks = json_out_array(root, "checks");
-
-	for (const struct remark *remark = diagnosis->remarks; remark < diagnosis->remarks + diagnosis->count;
-	     remark++) {
-		struct json_object *item = json_out_item(checks);
-
-		json_out_text(item, "topic", remark->topic);
-		json_out_text(item, "severity", severity_name(remark));
-		json_out_text(item, "message", remark->message);
-		json_out_text(item, "action", remark->action);
-		json_out_text(item, "line", remark->line);
-	}
-	json_out_finish(root, out);
+	return result_exit_status(diagnosis->worst);
 }

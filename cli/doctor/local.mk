@@ -1,8 +1,6 @@
-lib_libcommand_la_SOURCES += \
-	cli/doctor/diagnosis.c cli/doctor/diagnosis.h \
-	cli/doctor/release.c cli/doctor/release.h \
-	cli/doctor/setup.c cli/doctor/setup.h \
+cli_libcommands_a_SOURCES += \
+	cli/doctor/diagnosis.c \
+	cli/doctor/doctor.h \
+	cli/doctor/main.c \
+	cli/doctor/release.c \
 	cli/doctor/slurm_side.c
-
-cli_ib_check_SOURCES += \
-	cli/doctor/main.c

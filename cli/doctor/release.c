@@ -1,11 +1,10 @@
-#include "cli/doctor/release.h"
+#include "cli/doctor/doctor.h"
 
 #include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "probe/subprocess.h"
+#include "cli/common/allocated.h"
 #include "util/child.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -47,9 +46,9 @@ static void ask_programs(void *release)
 
 unsigned release_installed(void)
 {
-	unsigned *shared = child_share(sizeof(*shared)), release = 0;
+	unsigned *shared = allocated(child_share(sizeof(*shared))), release = 0;
 
-	if (shared && subprocess_run(ask_programs, shared, clock_uptime() + 10 * SECOND))
+	if (child_run_silent(ask_programs, shared, clock_uptime() + 10 * SECOND))
 		release = *shared;
 	child_unshare(shared, sizeof(*shared));
 	return release;
@@ -57,7 +56,7 @@ unsigned release_installed(void)
 
 /* A shared object's bytes. It is read, since dlopen() would want the symbols that only Slurm's programs have. */
 struct image {
-	const char *bytes;
+	char *bytes;
 	size_t size;
 };
 
@@ -99,17 +98,16 @@ static bool find_version(const struct image *image, const ElfW(Shdr) * symbols, 
 unsigned release_of_plugin(const char *path, struct error *error)
 {
 	struct image image;
-	char *bytes = file_read(path, PLUGIN_LIMIT, &image.size, error);
 	uint32_t version = 0;
 	ElfW(Shdr) section;
 
-	if (!bytes)
+	image.bytes = file_read(path, PLUGIN_LIMIT, &image.size, error);
+	if (!image.bytes)
 		return 0;
-	image.bytes = bytes;
 	for (size_t i = 0; take_section(&image, i, &section); i++)
 		if (section.sh_type == SHT_DYNSYM && find_version(&image, &section, &version))
 			break;
-	free(bytes);
+	free(image.bytes);
 	if (version >> 8 == 0)
 		error_set(error, "\"%s\" is not a Slurm plugin", path);
 	return version >> 8;

@@ -1,56 +1,115 @@
-#include "cli/doctor/diagnosis.h"
+/* Examines Slurm's side of the installation: its controller, plugstack.conf and slurm.conf. */
+#include "cli/doctor/doctor.h"
 
 #include <fnmatch.h>
-#include <libgen.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "cli/doctor/release.h"
-#include "cli/doctor/setup.h"
+#include "cli/common/allocated.h"
+#include "cli/slurm/setup.h"
 #include "model/mode.h"
 #include "settings/conf_search.h"
+#include "slurm/compat.h"
 #include "slurm/nodes.h"
-#include "util/macros.h"
-#include "util/paths.h"
+#include "util/child.h"
 #include "util/worker.h"
 
-#define OK SEVERITY_OFF
 #define PLUGIN_LINE "optional " PLUGIN_PATH
 #define GUARDED(program) "[ ! -x " program " ] || " program
 
-static void examine_config(const struct check *check, const struct error *bad_config, struct diagnosis *found)
+/* slurm.conf as slurm_init() read it. Every release exports it but no header declares it, so it may go. */
+extern slurm_conf_t slurm_conf __attribute__((weak));
+
+struct controller {
+	bool answered;
+	struct error trouble; /* why it did not */
+	bool agrees;	      /* with this host's slurm.conf */
+	unsigned release;
+};
+
+static const char *or_empty(const char *setting)
 {
-	const char *file = check->options.config ? check->options.config : CONFIG_PATH;
-	const struct config *config = &check->config;
+	return setting ? setting : "";
+}
 
-	if (access(file, F_OK) == 0 && access(file, R_OK) < 0) {
-		diagnosis_add(found, "config", SEVERITY_UNKNOWN, "%s cannot be read by this user", file);
-		diagnosis_advise(found, "", "Let everybody read it, as \"ib-check\" in a job needs to");
-	} else if (bad_config) {
-		diagnosis_add(found, "config", SEVERITY_FAIL, "%s", bad_config->text);
-		diagnosis_advise(found, "", "Correct it; until then ib-check only observes");
-	} else if (access(file, F_OK) < 0) {
-		diagnosis_add(found, "config", OK, "the defaults, with no %s; \"ib-check init\" prints one", file);
-	} else if (config->observe) {
-		diagnosis_add(found, "config", SEVERITY_INFO, "%s has Action=observe, so nothing is drained", file);
+static bool awaits_prologs(const slurm_conf_t *conf)
+{
+	return (conf->prolog_flags & (PROLOG_FLAG_ALLOC | PROLOG_FLAG_NOHOLD)) == PROLOG_FLAG_ALLOC;
+}
+
+/* Whether the health check runs, again and again, on an idle node that is drained. */
+static bool checks_drained(const slurm_conf_t *conf)
+{
+	return conf->health_check_node_state & HEALTH_CHECK_NODE_IDLE &&
+	       !(conf->health_check_node_state & (HEALTH_CHECK_START_ONLY | HEALTH_CHECK_REBOOT_ONLY));
+}
+
+/* No timeout is stored as 0 or as one of the two largest numbers. */
+static bool cuts_short(uint16_t seconds, int64_t needed)
+{
+	return seconds > 0 && seconds * SECOND <= needed;
+}
+
+static bool same_settings(const slurm_conf_t *a, const slurm_conf_t *b)
+{
+	bool same = COMPAT_PROLOG_COUNT(a) == COMPAT_PROLOG_COUNT(b);
+
+	for (uint32_t i = 0; same && i < COMPAT_PROLOG_COUNT(a); i++)
+		same = strcmp(COMPAT_PROLOGS(a)[i], COMPAT_PROLOGS(b)[i]) == 0;
+	return same && awaits_prologs(a) == awaits_prologs(b) &&
+	       !((a->prolog_flags ^ b->prolog_flags) & PROLOG_FLAG_DEFER_BATCH) &&
+	       strcmp(or_empty(a->health_check_program), or_empty(b->health_check_program)) == 0 &&
+	       a->health_check_interval == b->health_check_interval && checks_drained(a) == checks_drained(b);
+}
+
+static void ask_controller(void *shared)
+{
+	struct controller *controller = shared;
+	slurm_conf_t *running;
+
+	if (compat_result(slurm_load_ctl_conf(0, &running), "ask the controller", &controller->trouble) < 0)
+		return;
+	controller->agrees = !&slurm_conf || same_settings(&slurm_conf, running);
+	controller->release = release_parse(running->version);
+	controller->answered = true;
+	slurm_free_conf(running);
+}
+
+/* Returns whether this host has a slurm.conf. */
+static bool reach_controller(struct controller *controller)
+{
+	if (setup_connect(&controller->trouble) != 0)
+		return false;
+	struct controller *shared = allocated(child_share(sizeof(*shared)));
+
+	error_set(&shared->trouble, "the controller did not answer in %s", text_span(SETUP_TIME_LIMIT).text);
+	child_run_silent(ask_controller, shared, clock_uptime() + SETUP_TIME_LIMIT);
+	*controller = *shared;
+	child_unshare(shared, sizeof(*shared));
+	return true;
+}
+
+static void examine_controller(const slurm_conf_t *conf, const struct controller *controller,
+			       struct diagnosis *found)
+{
+	if (!controller->answered) {
+		diagnosis_add(found, "slurm", SEVERITY_UNKNOWN, "%s", controller->trouble.text);
+		diagnosis_advise(found, "", "What follows is from this host's slurm.conf alone");
+	} else if (!controller->agrees) {
+		diagnosis_add(found, "slurm", SEVERITY_WARN,
+			      "the controller runs with other prolog or health check settings than %s has",
+			      conf->slurm_conf);
+		diagnosis_advise(found, "scontrol reconfigure", "Give every host the same file, and run");
 	} else {
-		diagnosis_add(found, "config", OK, "%s", file);
-	}
-	if (config->metrics && fnmatch("*.prom", config->metrics, 0) != 0) {
-		struct path line;
-
-		text_format(line.text, PATH_MAX, "Metrics=%s.prom", config->metrics);
-		diagnosis_add(found, "metrics", SEVERITY_WARN, "node_exporter reads only files that end in .prom");
-		diagnosis_advise(found, line.text, "In %s, write", file);
+		diagnosis_add(found, "slurm", OK, "the controller answers, and agrees with %s", conf->slurm_conf);
 	}
 }
 
-/* Only a note, since several clusters may share one file. */
+/* No warning, since several clusters may share one file. */
 static void examine_node_names(const struct config_file *file, struct diagnosis *found)
 {
 	struct node_table nodes = { 0 };
 	struct error ignored;
-	bool has_nodes = file->size > 0 && nodes_load_table(&nodes, 0, &ignored) == 0 && nodes.count > 0;
+	bool has_nodes = file->entry_count > 0 && nodes_load_table(&nodes, 0, &ignored) == 0 && nodes.count > 0;
 	unsigned line = has_nodes ? config_file_find_stray(file, &nodes) : 0;
 
 	nodes_free(&nodes);
@@ -61,46 +120,9 @@ static void examine_node_names(const struct config_file *file, struct diagnosis 
 	diagnosis_advise(found, "", "Spell NodeName= as \"sinfo\" shows the nodes");
 }
 
-static void examine_programs(struct diagnosis *found)
-{
-	static const char *const programs[] = { PROLOG_PATH, HEALTH_PATH, WORKER_PATH };
-	const char *missing = NULL;
-
-	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
-		missing = access(programs[i], X_OK) < 0 ? programs[i] : missing;
-	if (!missing)
-		return;
-	diagnosis_add(found, "programs", SEVERITY_FAIL, "%s is missing or cannot be run", missing);
-	diagnosis_advise(found, "", "Install ib-check on every node; Slurm drains one whose Prolog is missing");
-}
-
-static bool same_keys(const struct setup_keys *a, const struct setup_keys *b)
-{
-	return strcmp(a->prologs, b->prologs) == 0 && a->awaits_prologs == b->awaits_prologs &&
-	       a->defers_batch == b->defers_batch && strcmp(a->health.text, b->health.text) == 0 &&
-	       a->health_interval == b->health_interval && a->checks_drained == b->checks_drained;
-}
-
-static void examine_controller(const struct setup *setup, struct diagnosis *found)
-{
-	if (!setup->answered) {
-		diagnosis_add(found, "slurm", SEVERITY_UNKNOWN, "%s", setup->trouble.text);
-		diagnosis_advise(found, "", "%s",
-				 setup->found ? "What follows is from this host's slurm.conf alone"
-					      : "Run this on a compute node, to have Slurm's side checked");
-	} else if (!same_keys(&setup->written, &setup->running)) {
-		diagnosis_add(found, "slurm", SEVERITY_WARN,
-			      "the controller runs with other prolog or health check settings than %s has",
-			      setup->path.text);
-		diagnosis_advise(found, "scontrol reconfigure", "Give every host the same file, and run");
-	} else {
-		diagnosis_add(found, "slurm", OK, "the controller answers, and agrees with %s", setup->path.text);
-	}
-}
-
 static int check_arguments(const char *arguments, struct error *error)
 {
-	struct plugin_arguments parsed = PLUGIN_DEFAULTS;
+	struct plugin_arguments parsed = { 0 };
 	struct path copy;
 	char *rest;
 
@@ -111,7 +133,19 @@ static int check_arguments(const char *arguments, struct error *error)
 	return 0;
 }
 
-static void examine_stack(const struct setup *setup, const struct stack_entry *entry, struct diagnosis *found)
+/* It is empty if the files came from the controller, and so have no path. */
+static struct path plugstack_path(const slurm_conf_t *conf)
+{
+	const char *name = conf->plugstack ? conf->plugstack : "plugstack.conf";
+	int folder = name[0] == '/' ? 0 : (int)(basename(conf->slurm_conf) - conf->slurm_conf);
+	struct path path = { "" };
+
+	if (name[0] == '/' || !text_after(conf->slurm_conf, "/proc/"))
+		text_format(path.text, PATH_MAX, "%.*s%s", folder, conf->slurm_conf, name);
+	return path;
+}
+
+static void examine_stack(const char *plugstack, const struct stack_entry *entry, struct diagnosis *found)
 {
 	const char *file = entry->file.text;
 	struct error error;
@@ -119,7 +153,7 @@ static void examine_stack(const struct setup *setup, const struct stack_entry *e
 
 	text_format(line.text, PATH_MAX, "optional %s%s%s", entry->plugin.text, entry->arguments[0] ? " " : "",
 		    entry->arguments);
-	if (!setup->plugstack.text[0]) {
+	if (!plugstack[0]) {
 		diagnosis_add(found, "plugstack", SEVERITY_UNKNOWN, "this host keeps no copy of Slurm's files");
 		diagnosis_advise(found, "srun ib-check doctor", "Ask a compute node");
 	} else if (entry->count == 0 && entry->unread.text[0]) {
@@ -127,7 +161,7 @@ static void examine_stack(const struct setup *setup, const struct stack_entry *e
 		diagnosis_advise(found, "", "Let everybody read it, as srun needs to");
 	} else if (entry->count == 0) {
 		diagnosis_add(found, "plugstack", SEVERITY_FAIL, "the plugin is not listed, so no job is steered");
-		diagnosis_advise(found, PLUGIN_LINE, "Add to %s", setup->plugstack.text);
+		diagnosis_advise(found, PLUGIN_LINE, "Add to %s", plugstack);
 	} else if (entry->required) {
 		diagnosis_add(found, "plugstack", SEVERITY_WARN,
 			      "the plugin is \"required\", so no job will start after Slurm's next upgrade");
@@ -145,14 +179,11 @@ static void examine_stack(const struct setup *setup, const struct stack_entry *e
 	}
 }
 
-/* The nodes may lag behind the controller during an upgrade, so this host's programs count first. */
-static void examine_plugin(const struct setup *setup, const char *plugin, struct diagnosis *found)
+static void examine_plugin(const char *plugin, unsigned installed, struct diagnosis *found)
 {
-	unsigned installed = setup->found ? release_installed() : 0;
 	struct error error;
 	unsigned built = release_of_plugin(plugin, &error);
 
-	installed = installed ? installed : setup->release;
 	if (!built) {
 		diagnosis_add(found, "plugin", SEVERITY_FAIL, "%s", error.text);
 		diagnosis_advise(found, PLUGIN_LINE, "Install ib-check on this host, and list the plugin as");
@@ -171,93 +202,100 @@ static void examine_plugin(const struct setup *setup, const char *plugin, struct
 	}
 }
 
-/* Returns whether the route says all that can be said. */
-static bool report_route(const char *topic, const char *program, const struct route *route, struct diagnosis *found)
-{
-	if (route->found) {
-		diagnosis_add(found, topic, OK, "%s%s%s", program, route->through.text[0] ? ", through " : "",
-			      route->through.text);
-	} else if (route->unread.text[0]) {
-		diagnosis_add(found, topic, SEVERITY_UNKNOWN, "%s", route->unread.text);
-		diagnosis_advise(found, "", "Run this as root, to see whether that runs %s", program);
-	}
-	return route->found || route->unread.text[0];
-}
-
-static void examine_prolog(const struct setup *setup, struct diagnosis *found)
+/* Looks for our program behind each of a setting's paths or globs. Returns true only if surely none runs it. */
+static bool is_never_run(const char *topic, const char *program, char *const paths[], uint32_t count,
+			 struct diagnosis *found)
 {
 	struct route route = { 0 };
-	char prologs[SETUP_LIST_SIZE], *rest;
 
-	text_copy(prologs, sizeof(prologs), setup->written.prologs);
-	for (char *each = strtok_r(prologs, "\n", &rest); each; each = strtok_r(NULL, "\n", &rest))
-		conf_search_program(each, PROLOG_PATH, &route);
-	if (report_route("prolog", PROLOG_PATH, &route, found))
-		return;
-	diagnosis_add(found, "prolog", SEVERITY_FAIL, "no Prolog runs ib-check, so jobs start on faulty nodes");
-	if (!prologs[0] || setup_takes_several_prologs)
-		diagnosis_advise(found, "Prolog=" PROLOG_PATH, "Add to %s", setup->path.text);
-	else
-		diagnosis_advise(found, GUARDED(PROLOG_PATH), "Add near the top of %s%s, never as its last line",
-				 strpbrk(prologs, "*?[") ? "a script among " : "", prologs);
+	for (uint32_t i = 0; i < count; i++)
+		conf_search_program(paths[i], program, &route);
+	if (route.found) {
+		diagnosis_add(found, topic, OK, "%s%s%s", program, route.through.text[0] ? ", through " : "",
+			      route.through.text);
+	} else if (route.unread.text[0]) {
+		diagnosis_add(found, topic, SEVERITY_UNKNOWN, "%s", route.unread.text);
+		diagnosis_advise(found, "", "Run this as root, to see whether that runs %s", program);
+	}
+	return !route.found && !route.unread.text[0];
 }
 
-static void examine_prolog_settings(const struct setup *setup, struct diagnosis *found)
+static void examine_prolog(const slurm_conf_t *conf, struct diagnosis *found)
 {
-	const struct setup_keys *keys = &setup->written;
-	char line[160];
+	char *const *prologs = COMPAT_PROLOGS(conf);
 
-	text_format(line, sizeof(line), "PrologFlags=Alloc%s", keys->other_flags);
-	if (keys->awaits_prologs && !keys->defers_batch) {
+	if (!is_never_run("prolog", PROLOG_PATH, prologs, COMPAT_PROLOG_COUNT(conf), found))
+		return;
+	diagnosis_add(found, "prolog", SEVERITY_FAIL, "no Prolog runs ib-check, so jobs start on faulty nodes");
+	if (COMPAT_SEVERAL_PROLOGS || !prologs[0])
+		diagnosis_advise(found, "Prolog=" PROLOG_PATH, "Add to %s", conf->slurm_conf);
+	else
+		diagnosis_advise(found, GUARDED(PROLOG_PATH), "Add near the top of %s%s, never as its last line",
+				 strpbrk(prologs[0], "*?[") ? "a script among " : "", prologs[0]);
+}
+
+static void examine_prolog_settings(const slurm_conf_t *conf, struct diagnosis *found)
+{
+	static const struct {
+		uint16_t bit;
+		const char *name;
+	} harmless[] = {
+		{ PROLOG_FLAG_CONTAIN, "Contain" },
+		{ PROLOG_FLAG_SERIAL, "Serial" },
+		{ PROLOG_FLAG_X11, "X11" },
+		{ PROLOG_FLAG_FORCE_REQUEUE_ON_FAIL, "ForceRequeueOnFail" },
+		{ PROLOG_FLAG_RUN_IN_JOB, "RunInJob" },
+	};
+	char line[160] = "PrologFlags=Alloc";
+
+	for_each_in(flag, harmless, ARRAY_SIZE(harmless))
+		if (conf->prolog_flags & flag->bit)
+			text_append(line, sizeof(line), ",%s", flag->name);
+	if (awaits_prologs(conf) && !(conf->prolog_flags & PROLOG_FLAG_DEFER_BATCH)) {
 		diagnosis_add(found, "flags", OK, "every node is checked before a job starts");
 	} else {
 		diagnosis_add(
 			found, "flags", SEVERITY_WARN, "%s",
-			keys->awaits_prologs
+			awaits_prologs(conf)
 				? "with DeferBatch, a controller that restarts or is reconfigured during a prolog "
 				  "can lose that job's script, and ib-check does not need the flag"
 				: "a job can start before all its nodes are checked, and then cannot be moved");
-		diagnosis_advise(found, line, "In %s, set", setup->path.text);
+		diagnosis_advise(found, line, "In %s, set", conf->slurm_conf);
 	}
-	if (keys->prolog_timeout && keys->prolog_timeout <= PROLOG_TIME_LIMIT) {
-		text_format(line, sizeof(line), "%s=60", setup_prolog_timeout_key);
+	if (cuts_short(COMPAT_PROLOG_TIMEOUT(conf), PROLOG_TIME_LIMIT)) {
 		diagnosis_add(found, "timeout", SEVERITY_FAIL,
 			      "Slurm drains a node whose prolog takes %s, and ours may need %s",
-			      text_span(keys->prolog_timeout).text, text_span(PROLOG_TIME_LIMIT).text);
-		diagnosis_advise(found, line, "In %s, set", setup->path.text);
+			      text_span(COMPAT_PROLOG_TIMEOUT(conf) * SECOND).text,
+			      text_span(PROLOG_TIME_LIMIT).text);
+		diagnosis_advise(found, COMPAT_PROLOG_TIMEOUT_KEY "=60", "In %s, set", conf->slurm_conf);
 	}
 }
 
 /* Slurm does not record the failure of an Epilog on a node that is draining already. */
-static void examine_epilog(const struct setup *setup, struct diagnosis *found)
+static void examine_epilog(const slurm_conf_t *conf, struct diagnosis *found)
 {
-	struct route route = { 0 };
-	char epilogs[SETUP_LIST_SIZE], *rest;
+	uint32_t count = COMPAT_EPILOG_COUNT(conf);
 
-	text_copy(epilogs, sizeof(epilogs), setup->written.epilogs);
-	if (!epilogs[0])
-		return;
-	for (char *each = strtok_r(epilogs, "\n", &rest); each; each = strtok_r(NULL, "\n", &rest))
-		conf_search_program(each, KEEP_DRAIN_PATH, &route);
-	if (report_route("epilog", KEEP_DRAIN_PATH, &route, found))
+	if (count == 0 || !is_never_run("epilog", KEEP_DRAIN_PATH, COMPAT_EPILOGS(conf), count, found))
 		return;
 	diagnosis_add(found, "epilog", SEVERITY_INFO,
 		      "if the Epilog fails on a node that ib-check has drained, that node still returns once its "
 		      "links are sound");
 	diagnosis_advise(found, "trap '[ $? = 0 ] || " KEEP_DRAIN_PATH "' EXIT",
-			 "To keep it drained, add near the top of %s", epilogs);
+			 "To keep it drained, add near the top of %s%s", COMPAT_EPILOGS(conf)[0],
+			 count > 1 ? ", and of each other Epilog" : "");
 }
 
-static void examine_other_settings(const struct setup *setup, struct diagnosis *found)
+static void examine_other_settings(const slurm_conf_t *conf, struct diagnosis *found)
 {
-	if (!setup->written.requeues) {
+	if (!conf->job_requeue) {
 		diagnosis_add(found, "requeue", SEVERITY_INFO,
 			      "with JobRequeue=0 a job cannot be moved off a drained node, so one of several nodes "
 			      "fails");
 		diagnosis_advise(found, "JobRequeue=1", "Have users add --requeue or, in %s, set",
-				 setup->path.text);
+				 conf->slurm_conf);
 	}
-	if (setup->written.suspend_clears_drains) {
+	if (strcasestr(or_empty(conf->slurmctld_params), "idle_on_node_suspend")) {
 		diagnosis_add(found, "suspend", SEVERITY_INFO,
 			      "idle_on_node_suspend lifts every drain of a node that powers down, so a faulty one "
 			      "is drained anew by a job");
@@ -266,18 +304,16 @@ static void examine_other_settings(const struct setup *setup, struct diagnosis *
 	}
 }
 
-static void examine_health(const struct setup *setup, struct diagnosis *found)
+static void examine_health(const slurm_conf_t *conf, struct diagnosis *found)
 {
-	const char *program = setup->written.health.text;
-	struct route route = { 0 };
+	const char *program = or_empty(conf->health_check_program);
 
-	conf_search_program(program, HEALTH_PATH, &route);
-	if (report_route("health", HEALTH_PATH, &route, found))
+	if (!is_never_run("health", HEALTH_PATH, &conf->health_check_program, program[0] ? 1 : 0, found))
 		return;
 	diagnosis_add(found, "health", SEVERITY_WARN,
 		      "no health check runs ib-check, so idle nodes go unchecked and no drain is lifted");
 	if (!program[0])
-		diagnosis_advise(found, "HealthCheckProgram=" HEALTH_PATH, "Add to %s", setup->path.text);
+		diagnosis_advise(found, "HealthCheckProgram=" HEALTH_PATH, "Add to %s", conf->slurm_conf);
 	else if (fnmatch("*/nhc", program, 0) == 0)
 		diagnosis_advise(
 			found, GUARDED(HEALTH_PATH),
@@ -287,85 +323,59 @@ static void examine_health(const struct setup *setup, struct diagnosis *found)
 		diagnosis_advise(found, GUARDED(HEALTH_PATH), "Add near the top of %s", program);
 }
 
-static void examine_health_settings(const struct setup *setup, struct diagnosis *found)
+static void examine_health_settings(const slurm_conf_t *conf, struct diagnosis *found)
 {
-	const struct setup_keys *keys = &setup->written;
-
-	if (!keys->health_interval) {
+	if (!conf->health_check_interval) {
 		diagnosis_add(found, "interval", SEVERITY_WARN,
 			      "HealthCheckInterval is 0, so the health check is not repeated");
-		diagnosis_advise(found, "HealthCheckInterval=120", "In %s, set", setup->path.text);
+		diagnosis_advise(found, "HealthCheckInterval=120", "In %s, set", conf->slurm_conf);
 	}
-	if (!keys->checks_drained) {
+	if (!checks_drained(conf)) {
 		diagnosis_add(found, "states", SEVERITY_WARN,
 			      "HealthCheckNodeState leaves out drained nodes, so no drain is lifted");
-		diagnosis_advise(found, "HealthCheckNodeState=ANY", "In %s, set", setup->path.text);
+		diagnosis_advise(found, "HealthCheckNodeState=ANY", "In %s, set", conf->slurm_conf);
 	}
-	if (keys->health_timeout && keys->health_timeout <= HEALTH_TIME_LIMIT) {
-		diagnosis_add(found, "timeout", SEVERITY_WARN,
-			      "Slurm ends a health check after %s, and ours may need %s",
-			      text_span(keys->health_timeout).text, text_span(HEALTH_TIME_LIMIT).text);
-		diagnosis_advise(found, "HealthCheckTimeout=60", "In %s, set", setup->path.text);
-	}
-}
-
-static void examine_history(struct diagnosis *found)
-{
-	char path[] = STATE_FOLDER;
-	char *folder = path;
-
-	/* It is made on demand, and then lies where its parent does. */
-	while (access(folder, F_OK) < 0 && strlen(folder) > 1)
-		folder = dirname(folder);
-	if (!file_is_volatile(folder)) {
-		diagnosis_add(found, "history", OK, "%s is not in memory, so it survives a reboot", STATE_FOLDER);
-		return;
-	}
-	diagnosis_add(found, "history", SEVERITY_WARN,
-		      "%s is in memory, so a card or a link that is lost in a reboot is not missed", STATE_FOLDER);
-	diagnosis_advise(found, "ib-check init >>" CONFIG_PATH,
-			 "Mount a disk there, or state what the node must have");
-}
-
-static void examine_retry_counters(const struct snapshot *snapshot, struct diagnosis *found)
-{
-	for_each_port(port, snapshot) {
-		if (!snapshot_is_live(port) || port->retries[RETRY_EXHAUSTED] || port->retries[RETRY_TIMEOUTS])
-			continue;
+	if (cuts_short(COMPAT_HEALTH_TIMEOUT(conf), HEALTH_TIME_LIMIT)) {
 		diagnosis_add(
-			found, "retries", SEVERITY_INFO,
-			"%s counts neither exhausted retries nor timeouts, so a job that dies of them is not told",
-			port->name);
-		return;
+			found, "timeout", SEVERITY_WARN, "Slurm ends a health check after %s, and ours may need %s",
+			text_span(COMPAT_HEALTH_TIMEOUT(conf) * SECOND).text, text_span(HEALTH_TIME_LIMIT).text);
+		diagnosis_advise(found, "HealthCheckTimeout=60", "In %s, set", conf->slurm_conf);
 	}
 }
 
-void doctor_examine(const struct check *check, const struct error *bad_config, struct diagnosis *diagnosis)
+void doctor_examine_slurm(const struct config_file *file, struct diagnosis *found)
 {
+	struct controller controller = { 0 };
 	struct stack_entry entry = { 0 };
-	struct setup setup;
+	bool connected = reach_controller(&controller);
+	slurm_conf_t *conf = connected ? &slurm_conf : NULL;
 
-	diagnosis->count = 0;
-	examine_config(check, bad_config, diagnosis);
-	examine_programs(diagnosis);
-	setup_load(&setup);
-	examine_controller(&setup, diagnosis);
-	if (setup.answered)
-		examine_node_names(&check->config_file, diagnosis);
-	if (setup.found) {
-		conf_search_plugin(setup.plugstack.text, setup.plugin_path.text, &entry);
-		examine_stack(&setup, &entry, diagnosis);
+	if (!conf && controller.answered)
+		compat_result(slurm_load_ctl_conf(0, &conf), "ask the controller", &controller.trouble);
+	if (!conf) {
+		diagnosis_add(found, "slurm", SEVERITY_UNKNOWN, "%s", controller.trouble.text);
+		diagnosis_advise(found, "", "Run this on a compute node, to have Slurm's side checked");
+		examine_plugin(PLUGIN_PATH, 0, found);
+		return;
 	}
-	examine_plugin(&setup, entry.count > 0 ? entry.plugin.text : PLUGIN_PATH, diagnosis);
-	if (setup.found) {
-		examine_prolog(&setup, diagnosis);
-		examine_prolog_settings(&setup, diagnosis);
-		examine_epilog(&setup, diagnosis);
-		examine_other_settings(&setup, diagnosis);
-		examine_health(&setup, diagnosis);
-		examine_health_settings(&setup, diagnosis);
-	}
-	examine_history(diagnosis);
-	if (!bad_config)
-		examine_retry_counters(check->snapshot, diagnosis);
+	struct path plugstack = plugstack_path(conf);
+
+	/* The nodes may lag behind the controller during an upgrade, so this host's programs count first. */
+	unsigned installed = release_installed();
+
+	examine_controller(conf, &controller, found);
+	if (controller.answered)
+		examine_node_names(file, found);
+	conf_search_plugin(plugstack.text, or_empty(conf->plugindir), &entry);
+	examine_stack(plugstack.text, &entry, found);
+	examine_plugin(entry.count > 0 ? entry.plugin.text : PLUGIN_PATH,
+		       installed ? installed : controller.release, found);
+	examine_prolog(conf, found);
+	examine_prolog_settings(conf, found);
+	examine_epilog(conf, found);
+	examine_other_settings(conf, found);
+	examine_health(conf, found);
+	examine_health_settings(conf, found);
+	if (conf != &slurm_conf)
+		slurm_free_conf(conf);
 }

@@ -1,2 +1,2 @@
-cli_ib_check_SOURCES += \
+cli_libcommands_a_SOURCES += \
 	cli/env/main.c

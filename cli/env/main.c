@@ -5,7 +5,6 @@
 #include "cli/common/command.h"
 #include "settings/job_files.h"
 #include "state/record_file.h"
-#include "steer/gid_index.h"
 #include "steer/job.h"
 
 static void print_export(const char *name, const char *value)
@@ -20,32 +19,25 @@ static void print_export(const char *name, const char *value)
 }
 
 /* Changes our own environment too, so that it is the one that the shell will have. */
-static void set(const char *name, const char *value)
+static void unset(const char *name)
 {
-	if (value) {
-		print_export(name, value);
-		setenv(name, value, 1);
-	} else {
-		printf("unset %s\n", name);
-		unsetenv(name);
-	}
+	printf("unset %s\n", name);
+	unsetenv(name);
 }
 
 /* Returns a bit for each purpose that the inherited variables had. */
 static unsigned drop_inherited(void)
 {
-	struct variables users = { 0 };
-	unsigned inherited = steer_job_inherited(environ, &users), purposes = 0;
+	unsigned purposes = 0;
 
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
-		if (inherited & 1U << variable) {
-			set(variable_table[variable].name, users.values[variable]);
+		if (steer_job_inherits(environ, variable)) {
+			unset(variable_table[variable].name);
 			purposes |= 1U << variable_table[variable].purpose;
 		}
 	}
 	if (getenv(MARK_VARIABLE))
-		set(MARK_VARIABLE, NULL);
-	variable_clear_all(&users);
+		unset(MARK_VARIABLE);
 	return purposes;
 }
 
@@ -54,7 +46,11 @@ static struct steer_job describe_shell(unsigned inherited)
 {
 	const char *nodes = getenv("SLURM_JOB_NUM_NODES");
 	bool is_script = nodes && text_number(nodes, 10) > 1 && !getenv("SLURM_STEP_ID");
-	bool launches = is_script || inherited & 1U << PURPOSE_CARRIER, strict = inherited & 1U << PURPOSE_NO_TCP;
+
+	/* A rank on mpirun's own node has the script's variables, but launches nothing. */
+	bool is_rank = getenv("OMPI_COMM_WORLD_RANK") != NULL;
+	bool launches = !is_rank && (is_script || inherited & 1U << PURPOSE_CARRIER);
+	bool strict = inherited & 1U << PURPOSE_NO_TCP;
 
 	return (struct steer_job){
 		.user.environment = environ,
@@ -63,21 +59,21 @@ static struct steer_job describe_shell(unsigned inherited)
 		.launches = launches,
 		.tune_file = TUNE_FILE,
 		.ucx_folder = UCX_FOLDER,
+		.nccl_file = NCCL_FILE,
 	};
 }
 
 static void print_exports(const struct steer_job *job, const struct record *record)
 {
-	struct variables chosen = { 0 };
-	char mark[MARK_SIZE];
+	struct steer_choice choice = { 0 };
 
-	steer_job_choose(job, &record->variables, &chosen, mark);
+	steer_job_choose(job, &record->variables, &choice);
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (chosen.values[variable])
-			print_export(variable_table[variable].name, chosen.values[variable]);
-	if (mark[0])
-		print_export(MARK_VARIABLE, mark);
-	variable_clear_all(&chosen);
+		if (choice.variables.values[variable])
+			print_export(variable_table[variable].name, choice.variables.values[variable]);
+	if (choice.mark[0])
+		print_export(MARK_VARIABLE, choice.mark);
+	variable_clear_all(&choice.variables);
 }
 
 /* Advice goes to stderr, since stdout is for eval. */
@@ -85,6 +81,7 @@ static int print(const struct check *check, const struct arguments *arguments)
 {
 	const struct record *record = &check->record;
 	bool had_nccl_net = steer_job_inherits(environ, VAR_NCCL_NET);
+	bool lacked_nccl_file = getenv(MARK_VARIABLE) && !steer_job_inherits(environ, VAR_NCCL_FILE);
 	struct steer_job job = describe_shell(drop_inherited());
 	unsigned steered = variable_libraries(&record->variables, steer_job_bans_tcp(&job));
 	struct job_files_request request = {
@@ -92,25 +89,24 @@ static int print(const struct check *check, const struct arguments *arguments)
 		.libraries = steered | gid_index_libraries(record, &job),
 		.finds_nccl_plugin = had_nccl_net,
 	};
-	struct gate gate = { 0 };
+	struct admission admission = { 0 };
 	struct job_files files;
 	struct error error;
 	bool is_read = job_files_read(&request, &files, &error) == 0;
 
-	/*
-	 * If the plugin left NCCL_NET out, it may have seen a reason in the script, which cannot be seen from here.
-	 */
+	/* The plugin may have left out NCCL_NET or NCCL's file because of the script, which we cannot see. */
 	job.user.script.changes_libraries = !had_nccl_net;
+	job.user.script.sets_conflict[VAR_NCCL_FILE] = lacked_nccl_file;
 	job.user.files = &files.user;
 	job.site = &files.site;
 	if (is_read)
 		print_exports(&job, record);
 	else if (steered)
 		fprintf(stderr, "ib-check: %s: this shell is not steered, as %s\n", record->node, error.text);
-	gid_index_advise(record, &job, &gate);
+	gid_index_advise(record, &job, &admission);
 	for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
-		if (gate.topics & 1U << topic)
-			fprintf(stderr, "ib-check: %s: %s\n", record->node, gate.lines[topic]);
+		if (admission.topics & 1U << topic)
+			fprintf(stderr, "ib-check: %s: %s\n", record->node, admission.lines[topic]);
 	job_files_clear(&files);
 	return EXIT_SUCCESS;
 }

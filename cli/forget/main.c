@@ -1,7 +1,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "check/stages.h"
 #include "cli/common/command.h"
 
 static int run(const struct arguments *arguments)

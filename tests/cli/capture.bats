@@ -48,6 +48,15 @@ device_file() {
 	(cd unpacked && grep -rLx 'ib-check: not read' sys dev || true) | sort | diff opened -
 }
 
+@test "a capture has the partition keys, and one from before they were read opens without them" {
+	node one-rail
+	echo 0x8031 >"$(device_file mlx5_0 ports/1/pkeys/1)"
+	round_trip
+	prints 0xffff,0x8031 jq -r '.ports[0].pkeys' live.json
+	find unpacked -name pkeys -prune -exec rm -r {} +
+	judgement "$IB_CHECK" --root unpacked | diff <(jq '.ports[0].pkeys = null' live.json) -
+}
+
 @test "capture changes nothing, and --root changes no capture and leaves nothing behind" {
 	node eight-rails
 	ib_check --state-dir state
