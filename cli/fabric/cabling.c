@@ -1,11 +1,137 @@
-#include "cli/fabric/cabling.h"
+/*
+ * How a subnet's cabling differs from its file. Adapters and switches get replaced and renamed, so each node is
+ * first matched with one of the file's, and then the links are compared.
+ */
+#include "cli/fabric/sweep_rules.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "cli/fabric/match.h"
+#include "cli/common/allocated.h"
 #include "rules/rules.h"
+
+/* The same port in the other subnet, or NULL. */
+static const struct subnet_port *match_port(const struct subnet_port *port)
+{
+	return port ? subnet_port_of(port->node->match, port->number) : NULL;
+}
+
+/* What the same port leads to in the other subnet, or NULL. */
+static const struct subnet_port *match_peer(const struct subnet_port *port)
+{
+	return match_port(port) ? match_port(port)->peer : NULL;
+}
+
+static void pair(struct subnet_node *one, struct subnet_node *other)
+{
+	if (other && !one->match && !other->match && subnet_is_switch(one) == subnet_is_switch(other)) {
+		one->match = other;
+		other->match = one;
+	}
+}
+
+static bool has_kept_a_link(const struct subnet_node *one, const struct subnet_node *other)
+{
+	for (unsigned number = 1; number <= one->info.port_count && number <= other->info.port_count; number++) {
+		const struct subnet_port *a = one->ports[number].peer, *b = other->ports[number].peer;
+
+		if (a && b && a->number == b->number && a->node->info.guid == b->node->info.guid)
+			return true;
+	}
+	return false;
+}
+
+/* A card with another name in another place may have gone to another host, so a strict pass leaves it for later. */
+static void pair_by_guid(const struct subnet *expected, struct subnet *present, bool strict)
+{
+	for_each_in(node, present->nodes, present->node_count) {
+		struct subnet_node *same = node->match ? NULL : subnet_find(expected, node->info.guid);
+
+		if (same && (!strict || strcmp(node->name, same->name) == 0 || has_kept_a_link(node, same)))
+			pair(node, same);
+	}
+}
+
+struct candidate {
+	const char *key;
+	struct subnet_node *node;
+	bool is_present;
+};
+
+static int compare_candidates(const void *one, const void *other)
+{
+	return strcmp(((const struct candidate *)one)->key, ((const struct candidate *)other)->key);
+}
+
+/* Pairs the nodes that are alone in both subnets with their name, or with their host's. */
+static void pair_by_name(struct subnet *subnets[2], bool by_host)
+{
+	struct candidate *candidates = NULL;
+	size_t count = 0;
+
+	for (int side = 0; side < 2; side++)
+		for_each_in(node, subnets[side]->nodes, subnets[side]->node_count)
+			if (!node->match && (subnet_is_switch(node) ? !by_host : subnet_names_its_host(node)))
+				*ARRAY_APPEND(candidates, count) =
+					(struct candidate){ by_host ? node->host : node->name, node, side };
+	ARRAY_SORT(candidates, count, compare_candidates);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && compare_candidates(&candidates[first], &candidates[end]) == 0)
+			end++;
+		if (end - first == 2 && candidates[first].is_present != candidates[first + 1].is_present)
+			pair(candidates[first].node, candidates[first + 1].node);
+	}
+	free(candidates);
+}
+
+/* The missing switch to which most of this one's cables used to lead, or NULL. */
+static struct subnet_node *predecessor(const struct subnet_node *node)
+{
+	struct subnet_node *named[UINT8_MAX], *best = NULL;
+	unsigned count = 0, most = 0;
+
+	for (unsigned number = 1; number <= node->info.port_count; number++) {
+		const struct subnet_port *before = match_peer(node->ports[number].peer);
+		unsigned votes = 0;
+
+		if (!before || before->node->match || !subnet_is_switch(before->node))
+			continue;
+		named[count++] = before->node;
+		for (unsigned i = 0; i < count; i++)
+			votes += named[i] == before->node;
+		if (votes > most) {
+			most = votes;
+			best = before->node;
+		}
+	}
+	return best;
+}
+
+/* Sets `match` on the nodes of both. */
+static int match_subnets(struct subnet *expected, struct subnet *present, struct error *error)
+{
+	struct subnet *subnets[] = { expected, present };
+	bool overlap = false;
+
+	for_each_in(node, expected->nodes, expected->node_count)
+		node->match = NULL;
+	for_each_in(node, present->nodes, present->node_count) {
+		node->match = NULL;
+		overlap |= subnet_find(expected, node->info.guid) != NULL;
+	}
+	if (!overlap)
+		return error_set(error, "the file has no node of the subnet of %s; is it another rail's?",
+				 present->local_port);
+	pair_by_guid(expected, present, true);
+	pair_by_name(subnets, false);
+	pair_by_guid(expected, present, false);
+	pair_by_name(subnets, true);
+
+	/* A sweep goes outwards, so a switch that lies behind another new one is matched after it. */
+	for_each_in(node, present->nodes, present->node_count)
+		if (!node->match && subnet_is_switch(node))
+			pair(node, predecessor(node));
+	return 0;
+}
 
 /* A port of the file under today's name, if its node is there. */
 static const struct subnet_port *today(const struct subnet_port *expected)
@@ -91,7 +217,8 @@ static bool judge_wrong_link(const struct subnet_port *port, struct fault *fault
 	return owner || place || subnet_is_switch(port->peer->node);
 }
 
-bool cabling_judge_present(const struct subnet_port *port, struct fault *fault)
+/* A link is judged where it is now. Port 0 stands for a switch. */
+static bool judge_present(const struct subnet_port *port, struct fault *fault)
 {
 	const struct subnet_node *node = port->node;
 
@@ -154,7 +281,8 @@ static bool is_off(const struct subnet_node *expected)
 	return true;
 }
 
-bool cabling_judge_expected(const struct subnet_port *port, struct fault *fault)
+/* Only what is nowhere now is judged by its port in the file. */
+static bool judge_expected(const struct subnet_port *port, struct fault *fault)
 {
 	if (port->number == 0 && subnet_is_switch(port->node) && !port->node->match)
 		return judge_missing_switch(port->node, fault);
@@ -169,46 +297,45 @@ bool cabling_judge_expected(const struct subnet_port *port, struct fault *fault)
 
 bool cabling_apply_config(struct fault *fault, const struct config *config)
 {
-	char name[NAME_SIZE];
-
 	fault->severity = rules_severity(config, CODE_CABLING, fault->severity, fault->severity == SEVERITY_INFO);
-	if (sweep_host(fault)[0]) {
-		sweep_name_port(fault->peer, name);
-		if (config_leaves_out(config, name))
-			fault->severity = SEVERITY_OFF;
-	}
+	if (sweep_host(fault)[0] && config_leaves_out(config, sweep_port_name(fault->peer).text))
+		fault->severity = SEVERITY_OFF;
 	return fault->severity != SEVERITY_OFF;
 }
 
-static int compare_names(const void *one, const void *other)
+static void summarize(const struct subnet *expected, const struct subnet *present, struct cabling_summary *summary)
 {
-	return strverscmp(*(const char *const *)one, *(const char *const *)other);
-}
-
-bool cabling_summarize(const struct subnet *expected, const struct subnet *present, struct cabling_summary *summary)
-{
-	const char **off = summary->off_hosts = calloc(expected->port_count, sizeof(*off));
+	const char **off = summary->off_hosts = allocated(calloc(expected->port_count + 1, sizeof(*off)));
 	size_t count = 0;
 
-	if (!off)
-		return false;
-	for (const struct subnet_port *port = present->ports; port < present->ports + present->port_count; port++) {
+	for_each_in(port, present->ports, present->port_count) {
 		if (!port->peer || !subnet_stands_for_link(port))
 			continue;
 		summary->kept_links += is_as_expected(port) || leads_to_replacement(port);
 		summary->new_links += !match_peer(port) && !match_peer(port->peer);
 	}
-	for (const struct subnet_port *port = expected->ports; port < expected->ports + expected->port_count;
-	     port++) {
+	for_each_in(port, expected->ports, expected->port_count) {
 		const struct subnet_node *far = port->peer ? port->peer->node : NULL;
 
 		summary->links += subnet_stands_for_link(port);
 		if (far && far->info.kind == NODE_ADAPTER && is_lost(port) && is_off(far))
 			off[count++] = subnet_names_its_host(far) ? far->host : far->name;
 	}
-	qsort(off, count, sizeof(*off), compare_names);
+	qsort(off, count, sizeof(*off), array_by_name);
 	for (size_t i = 0; i < count; i++)
 		if (i == 0 || strcmp(off[i], off[i - 1]) != 0)
 			off[summary->off_host_count++] = off[i];
-	return true;
+}
+
+int cabling_compare(struct subnet *expected, struct subnet *present, struct sweep_verdict *verdict,
+		    struct error *error)
+{
+	if (match_subnets(expected, present, error) < 0)
+		return -1;
+	for_each_in(port, present->ports, present->port_count)
+		verdict->fault_count += judge_present(port, &verdict->faults[verdict->fault_count]);
+	for_each_in(port, expected->ports, expected->port_count)
+		verdict->fault_count += judge_expected(port, &verdict->faults[verdict->fault_count]);
+	summarize(expected, present, &verdict->cabling);
+	return 0;
 }

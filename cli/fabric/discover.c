@@ -3,14 +3,14 @@
 
 #include <errno.h>
 #include <infiniband/umad.h>
-#include <string.h>
 
 #include "probe/port_query.h"
-#include "probe/subprocess.h"
+#include "util/child.h"
 
 #define LONGEST_SWEEP (10 * MINUTE)
 #define BATCH_SIZE (2 * (UINT8_MAX + 1)) /* two queries for each of a node's ports */
 #define COUNTER_BATCH 32
+#define IS_SILENT "does not answer, as under an M_Key"
 
 static const struct retry retry = { 500, 3 };
 
@@ -51,7 +51,7 @@ static ib_dr_path_t route_through(const struct subnet_port *exit)
 {
 	ib_dr_path_t path = { 0 };
 
-	for (const struct subnet_port *step = exit; step; step = step->node->reached_by)
+	for (const struct subnet_port *hop = exit; hop; hop = hop->node->reached_by)
 		path.cnt++;
 	for (int hop = path.cnt; exit && path.cnt < IB_SUBNET_PATH_HOPS_MAX; exit = exit->node->reached_by)
 		path.p[hop--] = (uint8_t)exit->number;
@@ -66,7 +66,7 @@ static void take_detail(struct discovery *discovery, struct subnet_port *port, s
 		port->info = decode_port(query->answer, decode_abilities(query->answer));
 }
 
-/* A switch's ports are read when its own turn comes. An adapter tells only of the port that it is reached by. */
+/* A switch's ports are read when the walk reaches it. An adapter tells only of the port that it is reached by. */
 static void enqueue_details(struct discovery *discovery, struct subnet_port *port,
 			    const struct subnet_port *through)
 {
@@ -123,7 +123,7 @@ static void follow_links(struct discovery *discovery, struct subnet_node *node)
 	struct subnet_port *followed[UINT8_MAX];
 	size_t count = 0;
 
-	for (struct subnet_port *port = node->ports + 1; port <= node->ports + node->info.port_count; port++) {
+	for_each_in(port, node->ports + 1, node->info.port_count) {
 		ib_dr_path_t path = route_through(port);
 
 		if (port->peer || port->info.state <= STATE_DOWN)
@@ -170,82 +170,67 @@ static void take_own_node(struct discovery *discovery, struct subnet_port *unuse
 		subnet_add(discovery->subnet, info, NULL);
 }
 
-static void give_up(struct subnet *subnet, const char *why)
-{
-	text_format(subnet->trouble, sizeof(subnet->trouble), "%s %s", subnet->local_port, why);
-}
-
-static void walk(struct discovery *discovery)
+static int walk(struct discovery *discovery)
 {
 	struct subnet *subnet = discovery->subnet;
 	struct subnet_node *own = subnet->nodes;
 
 	enqueue(discovery, NULL, mads_directed(&(ib_dr_path_t){ 0 }, IB_ATTR_NODE_INFO, 0));
 	ask(discovery, take_own_node);
-	if (subnet->node_count == 0) {
-		give_up(subnet, "does not answer, as under an M_Key");
-		return;
-	}
+	if (subnet->node_count == 0)
+		return error_set(&subnet->trouble, "%s " IS_SILENT, subnet->local_port);
 	struct subnet_port *port = &own->ports[own->info.kind == NODE_SWITCH ? 0 : own->info.entry];
 	port->guid = own->info.entry_guid;
 	enqueue_details(discovery, port, NULL);
 	ask(discovery, take_detail);
 
-	for (struct subnet_node *node = own; node < subnet->nodes + subnet->node_count && !subnet->trouble[0];
-	     node++) {
+	for_each_in(node, subnet->nodes, subnet->node_count) {
+		if (subnet->trouble.text[0])
+			return -1;
 		if (node->info.kind == NODE_SWITCH)
 			read_switch(discovery, node);
 		if (node->info.kind == NODE_SWITCH || node == own)
 			follow_links(discovery, node);
 	}
-	if (port->info.state <= STATE_DOWN && subnet->node_count == 1) {
-		give_up(subnet, port->info.state == STATE_DOWN ? "is DOWN, so no subnet can be seen from it"
-							       : "does not answer, as under an M_Key");
-		return;
-	}
+	if (port->info.state <= STATE_DOWN && subnet->node_count == 1)
+		return error_set(&subnet->trouble, "%s %s", subnet->local_port,
+				 port->info.state == STATE_DOWN ? "is DOWN, so no subnet can be seen from it"
+								: IS_SILENT);
 	read_counters(discovery);
 	subnet->sm_lid = port->info.sm_lid;
 	subnet->sm = port_query_sm(&discovery->mads, subnet->sm_lid, SM_RETRY);
-	subnet_group_hosts(subnet);
+	return 0;
 }
 
-static int open_port(struct discovery *discovery)
+static void open_and_walk(void *context)
 {
+	struct discovery *discovery = context;
 	const struct discover_start *start = discovery->start;
 	struct subnet *subnet = discovery->subnet;
 	char device[NAME_SIZE];
 	umad_port_t port = { 0 };
+	int error;
 
 	if (umad_get_port(start->device[0] ? start->device : NULL, (int)start->port, &port) < 0 &&
 	    (!start->is_a_guess || umad_get_port(NULL, 0, &port) < 0)) {
-		text_format(subnet->trouble, sizeof(subnet->trouble), "libibumad finds no %sInfiniBand port",
-			    start->is_a_guess ? "" : "such ");
-		return -1;
+		error_set(&subnet->trouble, "libibumad finds no %sInfiniBand port",
+			  start->is_a_guess ? "" : "such ");
+		return;
 	}
 	umad_release_port(&port);
 	text_clean(device, sizeof(device), port.ca_name);
 	text_format(subnet->local_port, sizeof(subnet->local_port), "%s:%d", device, port.portnum);
 
 	if (port_query_is_multi_plane(NULL, port.ca_name, (unsigned)port.portnum)) {
-		give_up(subnet, "is a multi-plane port; name its smi device instead");
-		return -1;
+		error_set(&subnet->trouble, "%s is a multi-plane port; name its smi device instead",
+			  subnet->local_port);
+	} else if ((error = mads_open(&discovery->mads, port.ca_name, (unsigned)port.portnum))) {
+		error_set(&subnet->trouble, "cannot open %s for MADs, which takes root and the ib_umad module: %s",
+			  subnet->local_port, strerror(error));
+	} else {
+		walk(discovery);
+		mads_close(&discovery->mads);
 	}
-	int error = mads_open(&discovery->mads, port.ca_name, (unsigned)port.portnum);
-	if (error)
-		text_format(subnet->trouble, sizeof(subnet->trouble),
-			    "cannot open %s for MADs, which takes root and the ib_umad module: %s",
-			    subnet->local_port, strerror(error));
-	return error ? -1 : 0;
-}
-
-static void run(void *context)
-{
-	struct discovery *discovery = context;
-
-	if (open_port(discovery) < 0)
-		return;
-	walk(discovery);
-	mads_close(&discovery->mads);
 }
 
 void discover_subnet(const struct discover_start *start, struct subnet *subnet)
@@ -253,7 +238,9 @@ void discover_subnet(const struct discover_start *start, struct subnet *subnet)
 	struct discovery discovery = { .start = start, .subnet = subnet };
 
 	subnet->taken = clock_uptime();
-	if (!subprocess_run(run, &discovery, subnet->taken + LONGEST_SWEEP))
-		text_format(subnet->trouble, sizeof(subnet->trouble), "the sweep crashed, or did not end in %s",
-			    text_span(LONGEST_SWEEP).text);
+	if (!child_run_silent(open_and_walk, &discovery, subnet->taken + LONGEST_SWEEP))
+		error_set(&subnet->trouble, "the sweep crashed, or did not end in %s",
+			  text_span(LONGEST_SWEEP).text);
+	if (!subnet->trouble.text[0])
+		subnet_group_hosts(subnet); /* not in the child, which has no stderr for "out of memory" */
 }

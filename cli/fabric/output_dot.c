@@ -1,8 +1,7 @@
-
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "cli/fabric/fabric.h"
+#include "cli/view/wording.h"
 
 /* Past this many, sound hosts are drawn as one box for each switch, lest they hide the bad ones. */
 #define MOST_DRAWN_ADAPTERS 48
@@ -14,7 +13,7 @@ struct picture {
 	const struct subnet *subnet;
 	FILE *out;
 	bool hides_sound_hosts;
-	bool *is_bad; /* for each of the subnet's ports */
+	bool is_bad[SUBNET_MAX_PORTS];
 };
 
 /* Graphviz also reads HTML's entities in a label, but a name has no semicolon to end one. */
@@ -51,7 +50,7 @@ static unsigned bundle_size(const struct picture *picture, const struct subnet_p
 	const struct subnet_node *node = port->node;
 	unsigned count = 0;
 
-	for (const struct subnet_port *other = node->ports; other <= node->ports + node->info.port_count; other++) {
+	for_each_in(other, node->ports, node->info.port_count + 1) {
 		if (!other->peer || other->peer->node != port->peer->node || (picture && !is_sound(picture, other)))
 			continue;
 		if (other < port)
@@ -65,24 +64,22 @@ static void print_missing_switch(const struct subnet_node *node, FILE *out)
 {
 	unsigned hosts = 0;
 
-	for (const struct subnet_port *port = node->ports; port <= node->ports + node->info.port_count; port++) {
+	for_each_in(port, node->ports, node->info.port_count + 1) {
 		const struct subnet_node *far = port->peer ? port->peer->node : NULL;
 		bool is_drawn = far && subnet_is_switch(far) && (far->match || subnet_stands_for_link(port));
 		unsigned cables = is_drawn ? bundle_size(NULL, port) : 0;
 
 		hosts += far && far->info.kind == NODE_ADAPTER;
 		if (cables > 0)
-			fprintf(out,
-				"\t" ID " -- " ID " [color=red, fontcolor=red, " ABSENT
-				", label=\"%u cable%s\"];\n",
-				(far->match ? far->match : far)->info.guid, node->info.guid, cables,
-				cables == 1 ? "" : "s");
+			fprintf(out, "\t" ID " -- " ID " [color=red, fontcolor=red, " ABSENT ", label=\"%s\"];\n",
+				(far->match ? far->match : far)->info.guid, node->info.guid,
+				wording_count(cables, "cable").text);
 	}
 	fprintf(out, "\t" ID " [color=red, fontcolor=red, " ABSENT ", label=\"", node->info.guid);
 	print_text(node->name, out);
 	fputs("\\nmissing", out);
 	if (hosts)
-		fprintf(out, ", with %u host link%s", hosts, hosts == 1 ? "" : "s");
+		fprintf(out, ", with %s", wording_count(hosts, "host link").text);
 	fputs("\"];\n", out);
 }
 
@@ -106,7 +103,7 @@ static void print_fault(const struct fault *fault, FILE *out)
 		port->number);
 	if (peer && peer->node->info.kind == NODE_SWITCH)
 		fprintf(out, " to %u", peer->number);
-	fprintf(out, ": %s", fault->change ? fabric_change_name(fault->change) : code_table[fault->code].name);
+	fprintf(out, ": %s", fault->change ? fabric_changes[fault->change] : code_table[fault->code].name);
 	if (fault->code == CODE_NARROW || fault->code == CODE_SLOW)
 		fprintf(out, ", %uX %s", fault->rate.lanes, link_speed_name(fault->rate.speed));
 	fputs("\"];\n", out);
@@ -116,7 +113,7 @@ static void print_fault(const struct fault *fault, FILE *out)
 }
 
 /* A link that is up is then not drawn as sound too. */
-static void print_bad(const struct picture *picture, const struct fault *fault)
+static void print_bad(struct picture *picture, const struct fault *fault)
 {
 	const struct subnet_port *port = fault->port;
 
@@ -133,7 +130,7 @@ static void print_sound_links(const struct picture *picture, const struct subnet
 {
 	unsigned hidden = 0;
 
-	for (const struct subnet_port *port = node->ports; port <= node->ports + node->info.port_count; port++) {
+	for_each_in(port, node->ports, node->info.port_count + 1) {
 		if (!is_sound(picture, port))
 			continue;
 		if (picture->hides_sound_hosts && port->peer->node->info.kind != NODE_SWITCH) {
@@ -141,25 +138,23 @@ static void print_sound_links(const struct picture *picture, const struct subnet
 			continue;
 		}
 		unsigned cables = bundle_size(picture, port);
-		if (cables > 0)
-			fprintf(picture->out, "\t" ID " -- " ID, node->info.guid, port->peer->node->info.guid);
-		if (cables > 0)
-			fprintf(picture->out, cables > 1 ? " [label=\"%u cables\"];\n" : ";\n", cables);
+
+		if (cables == 0)
+			continue;
+		fprintf(picture->out, "\t" ID " -- " ID, node->info.guid, port->peer->node->info.guid);
+		fprintf(picture->out, cables > 1 ? " [label=\"%u cables\"];\n" : ";\n", cables);
 	}
 	if (hidden)
-		fprintf(picture->out, "\t" ID " -- " ID "_rest;\n\t" ID "_rest [label=\"%u sound host%s\"];\n",
-			node->info.guid, node->info.guid, node->info.guid, hidden, hidden == 1 ? "" : "s");
+		fprintf(picture->out, "\t" ID " -- " ID "_rest;\n\t" ID "_rest [label=\"%s\"];\n", node->info.guid,
+			node->info.guid, node->info.guid, wording_count(hidden, "sound host").text);
 }
 
-int fabric_dot_print(const struct sweep_verdict *verdict, FILE *out, struct error *error)
+void fabric_dot_print(const struct sweep_verdict *verdict, FILE *out)
 {
 	const struct subnet *subnet = verdict->subnet;
 	struct tally tally = fabric_tally(verdict);
-	struct picture picture = { subnet, out, tally.adapters > MOST_DRAWN_ADAPTERS,
-				   calloc(subnet->port_count, sizeof(bool)) };
+	struct picture picture = { subnet, out, .hides_sound_hosts = tally.adapters > MOST_DRAWN_ADAPTERS };
 
-	if (!picture.is_bad)
-		return error_set(error, "out of memory");
 	fputs("graph fabric {\n"
 	      "\tgraph [rankdir=LR, nodesep=0.15, fontname=Helvetica, labelloc=t, label=\"subnet of ",
 	      out);
@@ -171,14 +166,12 @@ int fabric_dot_print(const struct sweep_verdict *verdict, FILE *out, struct erro
 	      "\tedge [color=gray60, fontcolor=gray40, fontname=Helvetica, fontsize=10];\n",
 	      out);
 
-	for (unsigned i = 0; i < subnet->node_count; i++)
-		if (!picture.hides_sound_hosts || subnet->nodes[i].info.kind == NODE_SWITCH)
-			print_node(&subnet->nodes[i], false, out);
-	for (size_t i = 0; i < tally.bad_links + tally.changes; i++)
-		print_bad(&picture, &verdict->faults[i]);
-	for (unsigned i = 0; i < subnet->node_count; i++)
-		print_sound_links(&picture, &subnet->nodes[i]);
+	for_each_in(node, subnet->nodes, subnet->node_count)
+		if (!picture.hides_sound_hosts || subnet_is_switch(node))
+			print_node(node, false, out);
+	for_each_in(fault, verdict->faults, tally.bad_links + tally.changes)
+		print_bad(&picture, fault);
+	for_each_in(node, subnet->nodes, subnet->node_count)
+		print_sound_links(&picture, node);
 	fputs("}\n", out);
-	free(picture.is_bad);
-	return 0;
 }

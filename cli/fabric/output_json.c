@@ -1,6 +1,6 @@
-
 #include <inttypes.h>
 
+#include "cli/common/allocated.h"
 #include "cli/common/json_out.h"
 #include "cli/fabric/fabric.h"
 
@@ -20,23 +20,14 @@ static void add_end(struct json_object *item, const char *key, const struct subn
 
 static void add_links(struct json_object *links, const struct subnet_node *node)
 {
-	for (unsigned number = 1; number <= node->info.port_count; number++) {
-		if (!node->ports[number].peer)
+	for_each_in(port, node->ports + 1, node->info.port_count) {
+		if (!port->peer)
 			continue;
 		struct json_object *link = json_out_item(links);
 
-		add_end(link, "node", node->ports[number].peer);
-		json_out_number(link, "switch_port", number);
+		add_end(link, "node", port->peer);
+		json_out_number(link, "switch_port", port->number);
 	}
-}
-
-static void add_change(struct json_object *item, const struct fault *fault)
-{
-	json_out_text(item, "change", fabric_change_name(fault->change));
-	add_end(item, "expected_node", fault->expected_peer);
-	add_end(item, "expected_switch", fault->expected_port);
-	if (fault->change == CHANGE_MISSING_SWITCH)
-		add_links(json_out_array(item, "links"), fault->port->node);
 }
 
 static void add_cabling(struct json_object *item, const struct cabling_summary *cabling)
@@ -46,8 +37,8 @@ static void add_cabling(struct json_object *item, const struct cabling_summary *
 	json_out_count(item, "new", cabling->new_links);
 	struct json_object *hosts = json_out_array(item, "hosts_off");
 
-	for (size_t i = 0; hosts && i < cabling->off_host_count; i++)
-		json_object_array_add(hosts, json_object_new_string(cabling->off_hosts[i]));
+	for (size_t i = 0; i < cabling->off_host_count; i++)
+		json_object_array_add(hosts, allocated(json_object_new_string(cabling->off_hosts[i])));
 }
 
 static void add_fault(struct json_object *item, const struct fault *fault)
@@ -63,25 +54,29 @@ static void add_fault(struct json_object *item, const struct fault *fault)
 	json_out_number(item, "width", fault->rate.lanes);
 	json_out_text(item, "speed", fault->rate.speed ? link_speed_name(fault->rate.speed) : NULL);
 	json_out_text(item, "drain", fault->action);
-	if (fault->change)
-		add_change(item, fault);
+	if (!fault->change)
+		return;
+	json_out_text(item, "change", fabric_changes[fault->change]);
+	add_end(item, "expected_node", fault->expected_peer);
+	add_end(item, "expected_switch", fault->expected_port);
+	if (fault->change == CHANGE_MISSING_SWITCH)
+		add_links(json_out_array(item, "links"), fault->port->node);
 }
 
 static void add_counters(struct json_object *item, const struct sweep_verdict *verdict,
 			 const struct subnet_port *port)
 {
-	int64_t rises[COUNTER_COUNT];
-
 	add_end(item, "node", port);
 	add_end(item, "peer", port->peer);
 	struct json_object *totals = json_out_object(item, "totals"), *rose = json_out_object(item, "rose");
 
-	fabric_tally_rises(verdict, port, rises);
 	for (int counter = 0; counter < COUNTER_COUNT; counter++) {
+		int64_t rise = subnet_rise(verdict->before, port, counter);
+
 		if (port->counters[counter])
 			json_out_count(totals, link_counters[counter].file, port->counters[counter]);
-		if (rises[counter])
-			json_out_count(rose, link_counters[counter].file, rises[counter]);
+		if (rise)
+			json_out_count(rose, link_counters[counter].file, rise);
 	}
 }
 
@@ -114,10 +109,10 @@ void fabric_json_print(const struct sweep_verdict *verdict, FILE *out)
 	struct json_object *findings = json_out_array(root, "findings");
 	struct json_object *counters = json_out_array(root, "counters");
 
-	for (size_t i = 0; i < verdict->fault_count; i++)
-		add_fault(json_out_item(findings), &verdict->faults[i]);
-	for (unsigned i = 0; i < subnet->port_count; i++)
-		if (fabric_tally_has_errors(&subnet->ports[i]))
-			add_counters(json_out_item(counters), verdict, &subnet->ports[i]);
+	for_each_in(fault, verdict->faults, verdict->fault_count)
+		add_fault(json_out_item(findings), fault);
+	for_each_in(port, subnet->ports, subnet->port_count)
+		if (fabric_tally_has_errors(port))
+			add_counters(json_out_item(counters), verdict, port);
 	json_out_finish(root, out);
 }

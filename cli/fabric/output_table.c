@@ -1,20 +1,60 @@
-
 #include <inttypes.h>
-#include <string.h>
 
 #include "cli/fabric/fabric.h"
-#include "rules/thresholds.h"
-#include "util/macros.h"
+#include "cli/view/wording.h"
+
+const char *const fabric_changes[] = {
+	[CHANGE_MISSING_SWITCH] = "missing-switch",
+	[CHANGE_MISSING_LINK] = "missing-link",
+	[CHANGE_SWAPPED] = "swapped",
+	[CHANGE_MOVED] = "moved",
+	[CHANGE_STRANGER] = "stranger",
+	[CHANGE_REPLACED_SWITCH] = "replaced-switch",
+	[CHANGE_NEW_LINK] = "new-link",
+};
+
+bool fabric_tally_has_errors(const struct subnet_port *port)
+{
+	for (int counter = 0; counter < COUNTER_COUNT; counter++)
+		if (port->counters[counter] > 0)
+			return true;
+	return false;
+}
+
+static void count_port(struct tally *tally, const struct subnet *subnet, const struct subnet_port *port)
+{
+	if (subnet->sm_lid && port->info.lid == subnet->sm_lid)
+		tally->sm = port->node;
+	else
+		tally->standbys += port->info.is_sm;
+	if (port->number == 0)
+		return;
+	tally->links += subnet_stands_for_link(port);
+	tally->empty_ports += port->info.state == STATE_DOWN && port->node->info.kind == NODE_SWITCH;
+	tally->active_ports += port->info.state == STATE_ACTIVE;
+	tally->read_ports += port->has_counters;
+	tally->ports_with_errors += fabric_tally_has_errors(port);
+}
+
+struct tally fabric_tally(const struct sweep_verdict *verdict)
+{
+	const struct subnet *subnet = verdict->subnet;
+	struct tally tally = { .watched = verdict->before ? subnet->taken - verdict->before->taken : 0 };
+
+	for_each_in(node, subnet->nodes, subnet->node_count) {
+		tally.adapters += node->info.kind == NODE_ADAPTER;
+		tally.switches += node->info.kind == NODE_SWITCH;
+	}
+	for_each_in(port, subnet->ports, subnet->port_count)
+		count_port(&tally, subnet, port);
+	for_each_in(fault, verdict->faults, verdict->fault_count) {
+		tally.bad_links += fault->severity > SEVERITY_INFO && !fault->change;
+		tally.changes += fault->severity > SEVERITY_INFO && fault->change;
+	}
+	return tally;
+}
 
 #define MOST_NAMED_HOSTS 8
-
-static struct phrase counted(unsigned count, const char *one, const char *many)
-{
-	struct phrase phrase;
-
-	text_format(phrase.text, sizeof(phrase.text), "%u %s", count, count == 1 ? one : many);
-	return phrase;
-}
 
 static void print_sm(const struct sweep_verdict *verdict, const struct tally *tally, const struct painter *painter)
 {
@@ -24,33 +64,32 @@ static void print_sm(const struct sweep_verdict *verdict, const struct tally *ta
 	if (subnet->sm == TEST_PASSED) {
 		fprintf(painter->out, "answers at LID %u", subnet->sm_lid);
 	} else {
-		paint_severity(painter, MAX(verdict->sm_severity, SEVERITY_INFO), code_table[CODE_NO_SM].name);
-		fprintf(painter->out, ": %s %s", subnet->local_port, verdict->sm_message);
+		paint_severity(painter, MAX(verdict->sm.severity, SEVERITY_INFO), code_table[CODE_NO_SM].name);
+		fprintf(painter->out, ": %s %s", subnet->local_port, verdict->sm.message);
 	}
 	if (tally->sm)
 		fprintf(painter->out, " (%s)", tally->sm->name);
 	if (tally->standbys)
-		fprintf(painter->out, "; %s",
-			counted(tally->standbys, "other is running", "others are running").text);
+		fprintf(painter->out, "; %s %s running", wording_count(tally->standbys, "other").text,
+			tally->standbys == 1 ? "is" : "are");
 	fputc('\n', painter->out);
 }
 
 static void print_counts(const struct sweep_verdict *verdict, const struct tally *tally, FILE *out)
 {
-	fprintf(out, "Nodes           %s with %s, %s\n", counted(verdict->subnet->host_count, "host", "hosts").text,
-		counted(tally->adapters, "adapter", "adapters").text,
-		counted(tally->switches, "switch", "switches").text);
-	fprintf(out, "Links           %u up, %s\n", tally->links,
-		counted(tally->empty_ports, "switch port without one", "switch ports without one").text);
+	fprintf(out, "Nodes           %s with %s, %s\n", wording_count(verdict->subnet->host_count, "host").text,
+		wording_count(tally->adapters, "adapter").text, wording_count(tally->switches, "switch").text);
+	fprintf(out, "Links           %u up, %s without one\n", tally->links,
+		wording_count(tally->empty_ports, "switch port").text);
 	fprintf(out, "Counters        read on %u of %s, above zero on %u%s\n", tally->read_ports,
-		counted(tally->active_ports, "ACTIVE port", "ACTIVE ports").text, tally->ports_with_errors,
+		wording_count(tally->active_ports, "ACTIVE port").text, tally->ports_with_errors,
 		tally->ports_with_errors && !verdict->before ? "; --watch 5m tells whether they rise" : "");
 }
 
 static void print_cabling(const struct cabling_summary *cabling, FILE *out)
 {
 	fprintf(out, "Cabling         %u of the file's %s in place", cabling->kept_links,
-		counted(cabling->links, "link", "links").text);
+		wording_count(cabling->links, "link").text);
 	if (cabling->new_links)
 		fprintf(out, ", %u new", cabling->new_links);
 	for (size_t i = 0; i < MIN(cabling->off_host_count, MOST_NAMED_HOSTS); i++)
@@ -62,11 +101,10 @@ static void print_cabling(const struct cabling_summary *cabling, FILE *out)
 
 static void print_faults(const struct sweep_verdict *verdict, const struct painter *painter)
 {
-	const struct fault *end = verdict->faults + verdict->fault_count;
 	int first = (int)strlen("HOST OR SWITCH"), second = (int)strlen("SWITCH");
 	char line[3 * sizeof(struct end_name)];
 
-	for (const struct fault *fault = verdict->faults; fault < end; fault++) {
+	for_each_in(fault, verdict->faults, verdict->fault_count) {
 		first = MAX(first, (int)strlen(subnet_name_end(fault->peer).text));
 		second = MAX(second, (int)strlen(fault->port->node->name));
 	}
@@ -74,46 +112,38 @@ static void print_faults(const struct sweep_verdict *verdict, const struct paint
 	fputc('\n', painter->out);
 	paint_bold(painter, line);
 	fputc('\n', painter->out);
-	for (const struct fault *fault = verdict->faults; fault < end; fault++) {
-		if (fault->port->number == 0)
-			fprintf(painter->out, "%-*s  %-*s  %4s  ", first, "-", second, fault->port->node->name,
-				"-");
-		else
-			fprintf(painter->out, "%-*s  %-*s  %4u  ", first, subnet_name_end(fault->peer).text, second,
-				fault->port->node->name, fault->port->number);
-		text_format(line, sizeof(line), "%s: %s", code_severity_name(fault->severity),
-			    code_table[fault->code].name);
-		paint_severity(painter, fault->severity, line);
+	for_each_in(fault, verdict->faults, verdict->fault_count) {
+		unsigned number = fault->port->number;
+
+		fprintf(painter->out, "%-*s  %-*s  ", first, number ? subnet_name_end(fault->peer).text : "-",
+			second, fault->port->node->name);
+		fprintf(painter->out, number ? "%4u  " : "   -  ", number);
+		paint_finding(painter, fault->severity, fault->code);
 		fprintf(painter->out, ": %s%s%s\n", fault->message, fault->action[0] ? "; " : "", fault->action);
 	}
 }
 
-static void print_rise(const struct subnet_port *port, const int64_t rises[COUNTER_COUNT], FILE *out)
-{
-	const char *lead = ":";
-
-	fprintf(out, "  %s, from %s", subnet_name_end(port).text, subnet_name_end(port->peer).text);
-	for (int counter = 0; counter < COUNTER_COUNT; counter++) {
-		if (rises[counter]) {
-			fprintf(out, "%s %s +%" PRId64, lead, link_counters[counter].noun, rises[counter]);
-			lead = ",";
-		}
-	}
-	fputc('\n', out);
-}
-
 static void print_rises(const struct sweep_verdict *verdict, int64_t watched, FILE *out)
 {
-	int64_t rises[COUNTER_COUNT];
 	bool any = false;
 
-	for (unsigned i = 0; i < verdict->subnet->port_count; i++) {
-		if (!fabric_tally_rises(verdict, &verdict->subnet->ports[i], rises))
+	for_each_in(port, verdict->subnet->ports, verdict->subnet->port_count) {
+		char rises[COUNTER_COUNT * LABEL_SIZE] = "";
+
+		for (int counter = 0; counter < COUNTER_COUNT; counter++) {
+			int64_t rise = subnet_rise(verdict->before, port, counter);
+
+			if (rise)
+				text_append(rises, sizeof(rises), ", %s +%" PRId64, link_counters[counter].noun,
+					    rise);
+		}
+		if (!rises[0])
 			continue;
 		if (!any)
 			fprintf(out, "\nCounters that rose in %s:\n", text_span(watched).text);
 		any = true;
-		print_rise(&verdict->subnet->ports[i], rises, out);
+		fprintf(out, "  %s, from %s:%s\n", subnet_name_end(port).text, subnet_name_end(port->peer).text,
+			rises + 1);
 	}
 	if (!any)
 		fprintf(out, "\nNo counter rose in %s.\n", text_span(watched).text);
@@ -137,10 +167,10 @@ void fabric_table_print(const struct sweep_verdict *verdict, const struct painte
 	fprintf(painter->out, "\nsubnet of %s: ", verdict->subnet->local_port);
 	paint_verdict(painter, verdict->severity);
 	if (tally.bad_links)
-		fprintf(painter->out, " (%s%s", counted(tally.bad_links, "bad link", "bad links").text,
+		fprintf(painter->out, " (%s%s", wording_count(tally.bad_links, "bad link").text,
 			tally.changes ? ", " : ")");
 	if (tally.changes)
 		fprintf(painter->out, "%s%s)", tally.bad_links ? "" : " (",
-			counted(tally.changes, "cabling fault", "cabling faults").text);
+			wording_count(tally.changes, "cabling fault").text);
 	fputc('\n', painter->out);
 }

@@ -1,9 +1,8 @@
 #include "cli/fabric/subnet.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "cli/common/allocated.h"
 #include "util/child.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
@@ -12,7 +11,7 @@
 
 struct subnet *subnet_new(void)
 {
-	return child_share(sizeof(struct subnet));
+	return allocated(child_share(sizeof(struct subnet)));
 }
 
 void subnet_free(struct subnet *subnet)
@@ -28,9 +27,8 @@ static size_t bucket_of(uint64_t guid)
 struct subnet_node *subnet_add(struct subnet *subnet, struct node_info info, const struct subnet_port *reached_by)
 {
 	if (subnet->node_count == SUBNET_MAX_NODES || info.port_count >= SUBNET_MAX_PORTS - subnet->port_count) {
-		text_format(subnet->trouble, sizeof(subnet->trouble),
-			    "the subnet is past the limit of %d nodes or %d ports", SUBNET_MAX_NODES,
-			    SUBNET_MAX_PORTS);
+		error_set(&subnet->trouble, "the subnet is past the limit of %d nodes or %d ports",
+			  SUBNET_MAX_NODES, SUBNET_MAX_PORTS);
 		return NULL;
 	}
 	struct subnet_node *node = &subnet->nodes[subnet->node_count++],
@@ -46,7 +44,7 @@ struct subnet_node *subnet_add(struct subnet *subnet, struct node_info info, con
 	*bucket = node;
 	for (unsigned number = 0; number <= info.port_count; number++)
 		subnet->ports[subnet->port_count++] = (struct subnet_port){ .node = node, .number = number };
-	subnet_describe(node, NULL);
+	decode_name(NULL, info.guid, node->name);
 	return node;
 }
 
@@ -71,36 +69,30 @@ static const char *take_name(const char *text, char name[LABEL_SIZE])
 
 void subnet_describe(struct subnet_node *node, const uint8_t *description)
 {
-	if (description)
-		memcpy(node->description, description, DESCRIPTION_SIZE);
-	if (description && node->info.kind == NODE_ADAPTER && decode_is_aggregation_node(description))
+	memcpy(node->description, description, DESCRIPTION_SIZE);
+	if (node->info.kind == NODE_ADAPTER && decode_is_aggregation_node(description))
 		node->info.kind = NODE_OTHER;
 	if (decode_name(description, node->info.guid, node->name) && node->info.kind == NODE_ADAPTER)
 		take_name(take_name(node->name, node->host), node->device);
 }
 
-static int compare_hosts(const void *one, const void *other, void *nodes)
+static int compare_hosts(const void *one, const void *other)
 {
-	const struct subnet_node *all = nodes;
-
-	return strcmp(all[*(const unsigned *)one].host, all[*(const unsigned *)other].host);
+	return strcmp((*(struct subnet_node *const *)one)->host, (*(struct subnet_node *const *)other)->host);
 }
 
 void subnet_group_hosts(struct subnet *subnet)
 {
-	unsigned *order = calloc(subnet->node_count + 1, sizeof(*order)), count = 0;
+	struct subnet_node **adapters = allocated(calloc(subnet->node_count + 1, sizeof(struct subnet_node *)));
 	struct subnet_node *first = NULL;
+	size_t count = 0;
 
-	if (!order) {
-		text_copy(subnet->trouble, sizeof(subnet->trouble), "out of memory");
-		return;
-	}
-	for (unsigned i = 0; i < subnet->node_count; i++)
-		if (subnet->nodes[i].info.kind == NODE_ADAPTER)
-			order[count++] = i;
-	qsort_r(order, count, sizeof(*order), compare_hosts, subnet->nodes);
-	for (unsigned i = 0; i < count; i++) {
-		struct subnet_node *node = &subnet->nodes[order[i]];
+	for_each_in(node, subnet->nodes, subnet->node_count)
+		if (node->info.kind == NODE_ADAPTER)
+			adapters[count++] = node;
+	ARRAY_SORT(adapters, count, compare_hosts);
+	for (size_t i = 0; i < count; i++) {
+		struct subnet_node *node = adapters[i];
 
 		if (first && node->host[0] && strcmp(node->host, first->host) == 0) {
 			node->sibling = first->sibling;
@@ -110,7 +102,7 @@ void subnet_group_hosts(struct subnet *subnet)
 			subnet->host_count++;
 		}
 	}
-	free(order);
+	free(adapters);
 }
 
 bool subnet_names_its_host(const struct subnet_node *node)
@@ -133,19 +125,31 @@ struct end_name subnet_name_end(const struct subnet_port *port)
 	return end;
 }
 
+const struct subnet_port *subnet_port_of(const struct subnet_node *node, unsigned number)
+{
+	return node && number <= node->info.port_count ? &node->ports[number] : NULL;
+}
+
 const struct subnet_port *subnet_counterpart(const struct subnet *other, const struct subnet_port *port)
 {
-	const struct subnet_node *node = other ? subnet_find(other, port->node->info.guid) : NULL;
+	return other && port ? subnet_port_of(subnet_find(other, port->node->info.guid), port->number) : NULL;
+}
 
-	return node && port->number <= node->info.port_count ? &node->ports[port->number] : NULL;
+int64_t subnet_rise(const struct subnet *before, const struct subnet_port *port, enum counter counter)
+{
+	const struct subnet_port *old = subnet_counterpart(before, port);
+
+	return old && old->has_counters && port->has_counters
+		       ? link_rise(old->counters[counter], port->counters[counter])
+		       : 0;
 }
 
 bool subnet_stands_for_link(const struct subnet_port *port)
 {
 	const struct subnet_port *peer = port->peer;
-	bool is_switch = port->node->info.kind == NODE_SWITCH;
+	bool is_switch = subnet_is_switch(port->node);
 
 	if (!peer)
 		return port->number > 0 && port->info.state > STATE_DOWN;
-	return is_switch != (peer->node->info.kind == NODE_SWITCH) ? is_switch : port < peer;
+	return is_switch != subnet_is_switch(peer->node) ? is_switch : port < peer;
 }

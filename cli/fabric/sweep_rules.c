@@ -1,31 +1,109 @@
 #include "cli/fabric/sweep_rules.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "rules/ib_link.h"
+#include "cli/common/allocated.h"
+#include "model/shared_loss.h"
+#include "rules/judging.h"
 #include "rules/rules.h"
-#include "rules/thresholds.h"
-#include "util/macros.h"
+
+#define MOST_PORTS 64 /* of one host on one subnet */
+
+/* The ports that this subnet shows of an adapter's host. */
+static unsigned list_ports(const struct subnet_node *adapter, const struct subnet_port *ports[MOST_PORTS])
+{
+	const struct subnet_node *node = adapter;
+	unsigned count = 0;
+
+	do {
+		for (unsigned number = 1; number <= node->info.port_count && count < MOST_PORTS; number++)
+			if (node->ports[number].peer)
+				ports[count++] = &node->ports[number];
+		node = node->sibling;
+	} while (node != adapter && count < MOST_PORTS);
+	return count;
+}
+
+static bool host_has_active_port(const struct subnet_node *adapter)
+{
+	const struct subnet_port *ports[MOST_PORTS];
+
+	for (unsigned count = list_ports(adapter, ports); count > 0; count--)
+		if (ports[count - 1]->info.state == STATE_ACTIVE)
+			return true;
+	return false;
+}
+
+/* A host as a sweep sees it, in the form in which it judges itself. */
+struct host {
+	struct snapshot snapshot;
+	struct verdict verdict;
+};
+
+/* Whether Ports= is met by the host's other sound ports or, with `at_best`, would be if all were perfect. */
+static bool meets(const struct config *config, const struct subnet_port *faulty, bool at_best)
+{
+	struct host *host = allocated(calloc(1, sizeof(*host)));
+	const struct subnet_port *seen[MOST_PORTS];
+	bool needed[MAX_PORTS] = { false }, met;
+	unsigned count = list_ports(faulty->node, seen);
+
+	host->snapshot.port_count = count;
+	for (unsigned i = 0; i < count; i++) {
+		const struct port_info *info = &seen[i]->info;
+		struct port *port = &host->snapshot.ports[i];
+
+		text_copy(port->name, sizeof(port->name), sweep_port_name(seen[i]).text);
+		port->role = config_leaves_out(config, port->name) ? ROLE_IGNORED : ROLE_JUDGED;
+		port->layer = LAYER_INFINIBAND;
+		port->rate = at_best ? (struct rate){ 0 } : info->rate;
+		port->state = at_best || (seen[i] != faulty && info->state == STATE_ACTIVE && info->rate.lanes > 1)
+				      ? STATE_ACTIVE
+				      : STATE_DOWN;
+	}
+	ports_lines_judge(&(struct judging){ &host->snapshot, NULL, config, &host->verdict }, needed, &met);
+	free(host);
+	return met;
+}
+
+/* Older start-up scripts describe adapters as "HOST HCA-1". */
+static bool names_its_device(const struct subnet_node *adapter)
+{
+	return adapter->device[0] && !text_after(adapter->device, "HCA-");
+}
+
+/*
+ * Applies Ignore=, Exclude= and Ports= as the host itself would. Where the sweep sees too little of the host to
+ * know what it would say, the fault stands, but drains nothing.
+ */
+static void apply_host_config(struct fault *fault, const struct config *config)
+{
+	if (config_leaves_out(config, sweep_port_name(fault->peer).text))
+		fault->severity = SEVERITY_OFF;
+	else if (config->expectation_count > 0 && meets(config, fault->peer, false))
+		fault->severity = MIN(fault->severity, SEVERITY_INFO);
+	else if (config->expectation_count > 0 && !meets(config, fault->peer, true))
+		fault->why_not_drain = "its Ports= are not all on this subnet";
+	else if (config->ignore.count + config->exclude.count > 0 && !names_its_device(fault->peer->node))
+		fault->why_not_drain = "its description has no device to hold against Ignore= and Exclude=";
+}
 
 struct judged_link {
 	const struct sweep_verdict *verdict;
 	const struct config *config;
 	struct fault *fault;
-	char message[MESSAGE_SIZE]; /* where each rule writes */
 };
 
 /* The rules run in the order of their codes, so of two equal findings the first stands. */
-static void consider(struct judged_link *link, enum code code, enum severity severity)
+static void consider(struct judged_link *link, enum code code, struct ruling ruling)
 {
 	struct fault *fault = link->fault;
+	enum severity severity =
+		rules_severity(link->config, code, ruling.severity, ruling.severity == SEVERITY_INFO);
 
-	severity = rules_severity(link->config, code, severity, severity == SEVERITY_INFO);
 	if (severity <= fault->severity)
 		return;
 	fault->code = code;
 	fault->severity = severity;
-	text_copy(fault->message, sizeof(fault->message), link->message);
+	text_copy(fault->message, sizeof(fault->message), ruling.message);
 }
 
 bool sweep_leads_to_adapter(const struct fault *fault)
@@ -36,31 +114,19 @@ bool sweep_leads_to_adapter(const struct fault *fault)
 static void judge_rate(struct judged_link *link)
 {
 	const struct fault *fault = link->fault;
-	unsigned agreed =
-		fault->peer ? decode_enabled_lanes(fault->port->info.widths, fault->peer->info.widths) : 0;
-	enum severity width = ib_link_judge_width(fault->rate, agreed, FAMILY_VERBS, link->message);
+	unsigned agreed = fault->peer ? decode_widest(fault->port->info.widths & fault->peer->info.widths) : 0;
+	struct ruling width = link_judge_width(fault->rate, agreed, FAMILY_VERBS);
 
-	if (width != SEVERITY_OFF)
+	if (width.severity != SEVERITY_OFF)
 		consider(link, CODE_NARROW, width);
 	else if (sweep_leads_to_adapter(fault))
-		consider(link, CODE_SLOW,
-			 ib_link_judge_speed(fault->rate, fault->peer->node->info.model, link->message));
+		consider(link, CODE_SLOW, link_judge_speed(fault->rate, fault->peer->node->info.model));
 }
 
 static int64_t count_losses(const struct sweep_verdict *verdict, const struct subnet_port *port)
 {
-	const struct subnet_port *ends[] = { port->peer, port };
-	int64_t losses = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
-		const struct subnet_port *before =
-			ends[i] && ends[i]->has_counters ? subnet_counterpart(verdict->before, ends[i]) : NULL;
-
-		if (before && before->has_counters)
-			losses = MAX(losses, link_rise(before->counters[COUNTER_LINK_DOWNED],
-						       ends[i]->counters[COUNTER_LINK_DOWNED]));
-	}
-	return losses;
+	return MAX(subnet_rise(verdict->before, port, COUNTER_LINK_DOWNED),
+		   subnet_rise(verdict->before, port->peer, COUNTER_LINK_DOWNED));
 }
 
 static void judge_counters(struct judged_link *link)
@@ -72,7 +138,8 @@ static void judge_counters(struct judged_link *link)
 			     .mbps = fault->rate.mbps,
 			     .speed = fault->rate.speed,
 			     .limits = &fault->limits };
-	struct excess worst = { SEVERITY_OFF, "" };
+	struct ruling worst = SOUND;
+	int64_t losses = count_losses(verdict, fault->port);
 	bool unbroken = true;
 
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
@@ -81,18 +148,14 @@ static void judge_counters(struct judged_link *link)
 		const struct subnet_port *before = subnet_counterpart(verdict->before, ends[i]);
 
 		rise.at_switch = ends[i] == fault->port && ends[i]->node->info.kind == NODE_SWITCH;
-		consider(link, CODE_ERRORS,
-			 thresholds_judge_ceilings(ends[i]->counters, rise.at_switch, link->message));
+		consider(link, CODE_ERRORS, thresholds_judge_ceilings(ends[i]->counters, rise.at_switch));
 		if (!before || !before->has_counters)
 			continue;
 		unbroken &= thresholds_is_unbroken(before->counters, ends[i]->counters);
 		thresholds_weigh(rise, before->counters, ends[i]->counters, &worst);
 	}
-	consider(link, CODE_FLAP,
-		 thresholds_judge_flap(&fault->limits, count_losses(verdict, fault->port), rise.span,
-				       link->message));
-	text_copy(link->message, sizeof(link->message), worst.message);
-	consider(link, CODE_ERRORS, unbroken ? worst.severity : SEVERITY_OFF);
+	consider(link, CODE_FLAP, thresholds_judge_flap(&fault->limits, losses, rise.span));
+	consider(link, CODE_ERRORS, unbroken ? worst : SOUND);
 }
 
 static void judge_silence(struct judged_link *link)
@@ -100,13 +163,12 @@ static void judge_silence(struct judged_link *link)
 	const struct fault *fault = link->fault;
 
 	if (fault->port->leads_to_twin)
-		text_copy(link->message, MESSAGE_SIZE,
-			  "leads to a node with another's GUID, expected one of its own");
+		consider(link, CODE_UNREADABLE,
+			 link_ruling(SEVERITY_UNKNOWN,
+				     "leads to a node with another's GUID, expected one of its own"));
 	else if (!fault->peer || !fault->peer->info.state || !fault->port->info.state)
-		text_copy(link->message, MESSAGE_SIZE, "has an end that does not answer, expected an answer");
-	else
-		return;
-	consider(link, CODE_UNREADABLE, SEVERITY_UNKNOWN);
+		consider(link, CODE_UNREADABLE,
+			 link_ruling(SEVERITY_UNKNOWN, "has an end that does not answer, expected an answer"));
 }
 
 static void judge_up(struct judged_link *link)
@@ -123,9 +185,10 @@ static void judge_up(struct judged_link *link)
 		judge_rate(link);
 		judge_counters(link);
 	} else {
-		bool has_another = sweep_leads_to_adapter(fault) && sweep_host_has_active_port(fault->peer->node);
+		bool has_another = sweep_leads_to_adapter(fault) && host_has_active_port(fault->peer->node);
 
-		consider(link, CODE_INIT, ib_link_judge_init(fault->state, has_another, link->message));
+		if (fault->state != STATE_DOWN)
+			consider(link, CODE_INIT, link_judge_init(fault->state, has_another));
 		if (link->verdict->subnet->sm != TEST_PASSED)
 			fault->why_not_drain = "it is the subnet manager that is missing";
 	}
@@ -146,8 +209,8 @@ static void judge_down(struct judged_link *link)
 	fault->peer = before->peer;
 	fault->state = STATE_DOWN;
 	fault->why_not_drain = "it may be rebooting";
-	text_copy(link->message, sizeof(link->message), "is DOWN, expected ACTIVE as when the watch began");
-	consider(link, CODE_DOWN, code_table[CODE_DOWN].severity);
+	consider(link, CODE_DOWN,
+		 link_ruling(code_table[CODE_DOWN].severity, "is DOWN, expected ACTIVE as when the watch began"));
 }
 
 /* A port of a switch that answered for others. There may be anything behind it. */
@@ -167,25 +230,33 @@ bool sweep_judge_link(const struct sweep_verdict *verdict, const struct subnet_p
 	else if (port->number > 0 && !port->peer && port->info.state == STATE_DOWN)
 		judge_down(&link);
 	if (fault->severity != SEVERITY_OFF && sweep_host(fault)[0])
-		sweep_host_apply_config(fault, config);
+		apply_host_config(fault, config);
 	return fault->severity != SEVERITY_OFF;
 }
 
-unsigned sweep_count_sharers(const struct sweep_verdict *verdict, const struct fault *fault)
+static const char *host_on(const struct subnet_port *port)
+{
+	return port->peer->node->host[0] ? port->peer->node->host : port->peer->node->name;
+}
+
+bool sweep_flap_is_shared(const struct sweep_verdict *verdict, const struct fault *fault)
 {
 	const struct subnet_node *leaf = fault->port->node;
-	int64_t losses = count_losses(verdict, fault->port), span = verdict->subnet->taken - verdict->before->taken;
-	char ignored[MESSAGE_SIZE];
-	unsigned sharers = 0;
+	/* A watch cannot date losses, so all links get the same period, from 0 to 1. */
+	struct link_event losses = { .count = count_losses(verdict, fault->port), .before = 1 };
+	struct link_losses link = { .host = host_on(fault->port) };
 
+	shared_loss_add(&link, &losses, losses.count);
 	for (unsigned number = 1; subnet_is_switch(leaf) && number <= leaf->info.port_count; number++) {
 		const struct subnet_port *port = &leaf->ports[number];
+		struct link_event others = { .count = count_losses(verdict, port), .before = 1 };
 
-		if (port != fault->port && port->peer && port->peer->node->info.kind == NODE_ADAPTER)
-			sharers += thresholds_judge_flap(&fault->limits, losses - count_losses(verdict, port), span,
-							 ignored) == SEVERITY_OFF;
+		if (port->peer && port->peer->node->info.kind == NODE_ADAPTER)
+			shared_loss_compare(&link, host_on(port), others.port, &others, 1);
 	}
-	return sharers;
+	return thresholds_judge_flap(&fault->limits, losses.count - shared_loss_finish(&link),
+				     verdict->subnet->taken - verdict->before->taken)
+		       .severity == SEVERITY_OFF;
 }
 
 const char *sweep_host(const struct fault *fault)
@@ -193,9 +264,13 @@ const char *sweep_host(const struct fault *fault)
 	return fault->peer ? fault->peer->node->host : "";
 }
 
-void sweep_name_port(const struct subnet_port *port, char name[NAME_SIZE])
+struct end_name sweep_port_name(const struct subnet_port *port)
 {
-	text_format(name, NAME_SIZE, "%s:%u", port->node->device[0] ? port->node->device : "port", port->number);
+	struct end_name name;
+
+	text_format(name.text, NAME_SIZE, "%s:%u", port->node->device[0] ? port->node->device : "port",
+		    port->number);
+	return name;
 }
 
 bool sweep_endangers_fabric(const struct fault *fault)
@@ -216,18 +291,16 @@ static int compare_faults(const void *one, const void *other)
 		return sweep_endangers_fabric(a) ? -1 : 1;
 	if (a->change != b->change)
 		return (int)a->change - (int)b->change;
-	return by_switch ? by_switch : (a->port > b->port) - (a->port < b->port);
+	return by_switch ? by_switch : COMPARE(a->port, b->port);
 }
 
 void sweep_conclude(struct sweep_verdict *verdict, const struct config *config)
 {
 	const struct subnet *subnet = verdict->subnet;
-	enum severity sm = ib_link_judge_sm(subnet->sm, subnet->sm_lid, verdict->sm_message);
 
-	verdict->sm_severity = rules_severity(config, CODE_NO_SM, sm, false);
-	verdict->severity = MAX(verdict->sm_severity, SEVERITY_INFO);
-	if (verdict->fault_count == 0)
-		return;
+	verdict->sm = link_judge_sm(subnet->sm, subnet->sm_lid);
+	verdict->sm.severity = rules_severity(config, CODE_NO_SM, verdict->sm.severity, false);
 	qsort(verdict->faults, verdict->fault_count, sizeof(struct fault), compare_faults);
-	verdict->severity = MAX(verdict->severity, verdict->faults[0].severity);
+	verdict->severity =
+		MAX(verdict->sm.severity, verdict->fault_count ? verdict->faults[0].severity : SEVERITY_INFO);
 }

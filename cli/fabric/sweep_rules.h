@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cli/fabric/subnet.h"
-#include "config/config.h"
-#include "model/verdict.h"
+#include "rules/thresholds.h"
 
 /* How the cabling differs from a file. */
 enum change {
@@ -46,8 +45,7 @@ struct sweep_verdict {
 	const struct subnet *subnet;
 	const struct subnet *before; /* the sweep at the start of a watch, or NULL */
 	enum severity severity;	     /* at least SEVERITY_INFO */
-	enum severity sm_severity;
-	char sm_message[MESSAGE_SIZE];
+	struct ruling sm;
 	struct cabling_summary cabling;
 	size_t fault_count;
 	struct fault *faults; /* the worst first */
@@ -62,22 +60,23 @@ void sweep_conclude(struct sweep_verdict *verdict, const struct config *config);
 
 bool sweep_leads_to_adapter(const struct fault *fault);
 
-/* For a flap: the other host links of its switch that were lost so often that the rest of its losses make none. */
-unsigned sweep_count_sharers(const struct sweep_verdict *verdict, const struct fault *fault);
+/* Whether the link would have no flap without the losses that were shared. */
+bool sweep_flap_is_shared(const struct sweep_verdict *verdict, const struct fault *fault);
 
 /* The name of the host on the link, or "". */
 const char *sweep_host(const struct fault *fault);
 
 /* What that host calls its port: "mlx5_0:1". */
-void sweep_name_port(const struct subnet_port *port, char name[NAME_SIZE]);
+struct end_name sweep_port_name(const struct subnet_port *port);
 
 bool sweep_endangers_fabric(const struct fault *fault);
 
-/* Whether this subnet shows the host to have an ACTIVE port. */
-bool sweep_host_has_active_port(const struct subnet_node *adapter);
-
 /*
- * Applies Ignore=, Exclude= and Ports= as the host itself would. Where the sweep sees too little of the host to
- * know what it would say, the fault stands, but drains nothing.
+ * Adds each difference from a file to the verdict's faults, which need room for one per port of either subnet, and
+ * fills in its summary of the cabling. Fails if the two have no node in common.
  */
-void sweep_host_apply_config(struct fault *fault, const struct config *config);
+int cabling_compare(struct subnet *expected, struct subnet *present, struct sweep_verdict *verdict,
+		    struct error *error);
+
+/* Applies the config of such a fault's host. Returns whether anything is left of the fault. */
+bool cabling_apply_config(struct fault *fault, const struct config *config);

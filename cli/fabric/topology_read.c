@@ -2,20 +2,19 @@
  * The format has no mark for its end. But it gives each link from both ends, and every node is linked to the
  * others, so a file that has lost anything has a link with one end.
  */
-#include "cli/fabric/topology.h"
+#include "cli/fabric/subnet.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
+#include "cli/common/allocated.h"
 #include "config/lexer.h"
 #include "util/child.h"
 #include "util/file.h"
-#include "util/macros.h"
 
+#define TOPOLOGY_MAX_MIB 64 /* a real subnet takes 200 bytes a link */
 #define BLANKS " \t\f"
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 #define CUT_SHORT "is the file cut short?"
@@ -111,7 +110,7 @@ static int read_node(struct reader *reader, const char *at, enum node_kind kind)
 		return error_set(&reader->cause, "%s stands twice in the file", reader->node->name);
 	reader->node = subnet_add(reader->subnet, info, NULL);
 	if (!reader->node)
-		return error_set(&reader->cause, "%s", reader->subnet->trouble);
+		return error_set(&reader->cause, "%s", reader->subnet->trouble.text);
 	describe(reader->node, at);
 	return 0;
 }
@@ -220,17 +219,14 @@ static int join_all(struct reader *reader)
 	if (!any)
 		return error_set(&reader->cause, "there is no link; " CUT_SHORT);
 	subnet_group_hosts(subnet);
-	return subnet->trouble[0] ? error_set(&reader->cause, "%s", subnet->trouble) : 0;
+	return 0;
 }
 
 int topology_parse(struct subnet *subnet, const char *path, char *text, size_t length, struct error *error)
 {
 	size_t size = SUBNET_MAX_PORTS * sizeof(struct far_end); /* of which only what gets filled takes memory */
-	struct reader reader = { .subnet = subnet, .far_ends = child_share(size) };
+	struct reader reader = { .subnet = subnet, .far_ends = allocated(child_share(size)) };
 	char clean[sizeof(reader.cause.text)];
-
-	if (!reader.far_ends)
-		return error_set(error, "out of memory");
 	bool good = lexer_unify(text, length, &reader.cause) == 0 && read_lines(&reader, text) == 0 &&
 		    join_all(&reader) == 0;
 

@@ -1,5 +1,5 @@
 /* Scripts and simulators read this format, so it follows ibnetdiscover down to the blanks. */
-#include "cli/fabric/topology.h"
+#include "cli/fabric/subnet.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -76,7 +76,7 @@ static void write_node(const struct subnet_node *node, FILE *out)
 
 void topology_write(const struct subnet *subnet, FILE *out)
 {
-	const struct subnet_node *own = subnet->nodes, *end = own + subnet->node_count;
+	const struct subnet_node *own = subnet->nodes;
 	time_t now = time(NULL);
 	char date[NAME_SIZE] = "\n";
 
@@ -84,10 +84,10 @@ void topology_write(const struct subnet *subnet, FILE *out)
 	fprintf(out,
 		"#\n# Topology file: generated on %s#\n# Initiated from node %016" PRIx64 " port %016" PRIx64 "\n",
 		date, own->info.guid, own->info.entry_guid);
-	for (const struct subnet_node *node = own; node < end; node++)
+	for_each_in(node, subnet->nodes, subnet->node_count)
 		if (subnet_is_switch(node))
 			write_node(node, out);
-	for (const struct subnet_node *node = own; node < end; node++)
+	for_each_in(node, subnet->nodes, subnet->node_count)
 		if (!subnet_is_switch(node))
 			write_node(node, out);
 }

@@ -32,7 +32,7 @@ static int watch_setup(void **state)
 	for (int i = 0; i < 2; i++) {
 		struct subnet *subnet = watch.sweeps[i] = subnet_new();
 		struct subnet_node *leaf = subnet_add(
-			subnet, (struct node_info){ .guid = 1, .kind = NODE_SWITCH, .port_count = 2 }, NULL);
+			subnet, (struct node_info){ .guid = 1, .kind = NODE_SWITCH, .port_count = 3 }, NULL);
 		struct subnet_node *host = subnet_add(
 			subnet,
 			(struct node_info){ .guid = 2, .kind = NODE_ADAPTER, .model = CONNECTX_7, .port_count = 1 },
@@ -103,21 +103,26 @@ static void a_watch_obeys_the_sites_limits_for_errors(void **state)
 	assert_int_equal(judge(watch), SEVERITY_FAIL);
 }
 
-static void a_flap_is_shared_by_the_other_hosts_that_lost_their_links_as_often(void **state)
+static void a_flap_is_shared_if_two_other_hosts_had_enough_of_its_losses(void **state)
 {
 	struct watch *watch = *state;
 	struct sweep_verdict verdict = { .before = watch->sweeps[0], .subnet = watch->sweeps[1] };
-	struct subnet_port *other = watch->at_switch + 1;
+	struct subnet_port *ports = watch->at_switch->node->ports;
 
 	watch->at_switch->counters[COUNTER_LINK_DOWNED] = 5;
 	assert_int_equal(judge(watch), SEVERITY_FAIL);
-	other->peer =
-		subnet_add(watch->sweeps[1], (struct node_info){ .guid = 3, .port_count = 1 }, NULL)->ports + 1;
-	other->has_counters = watch->sweeps[0]->ports[2].has_counters = true;
-	other->counters[COUNTER_LINK_DOWNED] = 2;
-	assert_int_equal(sweep_count_sharers(&verdict, &watch->fault), 0);
-	other->counters[COUNTER_LINK_DOWNED] = 3;
-	assert_int_equal(sweep_count_sharers(&verdict, &watch->fault), 1);
+	for (unsigned number = 2; number <= 3; number++) {
+		struct node_info host = { .guid = 1 + number, .kind = NODE_ADAPTER, .port_count = 1 };
+
+		ports[number].peer = subnet_add(watch->sweeps[1], host, NULL)->ports + 1;
+		ports[number].has_counters = watch->sweeps[0]->ports[number].has_counters = true;
+		ports[number].counters[COUNTER_LINK_DOWNED] = number;
+	}
+	assert_false(sweep_flap_is_shared(&verdict, &watch->fault));
+	ports[2].counters[COUNTER_LINK_DOWNED] = 3;
+	assert_true(sweep_flap_is_shared(&verdict, &watch->fault));
+	describe(ports[2].peer->node, "n1 mlx5_1");
+	assert_false(sweep_flap_is_shared(&verdict, &watch->fault));
 }
 
 static void the_burst_of_a_replugged_cable_is_no_fault_at_either_end(void **state)
@@ -269,7 +274,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		WATCH_TEST(a_watch_holds_either_end_to_the_bit_error_rate),
 		WATCH_TEST(a_watch_obeys_the_sites_limits_for_errors),
-		WATCH_TEST(a_flap_is_shared_by_the_other_hosts_that_lost_their_links_as_often),
+		WATCH_TEST(a_flap_is_shared_if_two_other_hosts_had_enough_of_its_losses),
 		WATCH_TEST(the_burst_of_a_replugged_cable_is_no_fault_at_either_end),
 		WATCH_TEST(a_saturated_counter_stays_a_note_under_fail),
 		WATCH_TEST(two_lanes_are_sound_only_where_an_end_is_split),

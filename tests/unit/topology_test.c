@@ -1,13 +1,10 @@
 /* Files in ibnetdiscover's format, and how two of them differ. */
-#include "cli/fabric/topology.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/fabric/cabling.h"
-#include "cli/fabric/match.h"
+#include "cli/fabric/sweep_rules.h"
 #include "fixture.h"
-#include "util/macros.h"
+#include "util/array.h"
 
 #define TEXT_SIZE 4096
 
@@ -133,22 +130,18 @@ static const char *compare(const char *before, const char *after)
 {
 	static char text[TEXT_SIZE];
 	struct subnet *expected = build(before), *present = build(after);
-	struct cabling_summary summary = { 0 };
-	struct fault fault;
+	struct sweep_verdict verdict = { .faults = calloc(expected->port_count + present->port_count,
+							  sizeof(struct fault)) };
 	struct error error;
 
 	text[0] = '\0';
-	assert_int_equal(match_subnets(expected, present, &error), 0);
-	for (unsigned i = 0; i < present->port_count; i++)
-		if (cabling_judge_present(&present->ports[i], &fault))
-			append_fault(text, &fault);
-	for (unsigned i = 0; i < expected->port_count; i++)
-		if (cabling_judge_expected(&expected->ports[i], &fault))
-			append_fault(text, &fault);
-	assert_true(cabling_summarize(expected, present, &summary));
-	for (size_t i = 0; i < summary.off_host_count; i++)
-		text_append(text, TEXT_SIZE, "off %s\n", summary.off_hosts[i]);
-	free(summary.off_hosts);
+	assert_int_equal(cabling_compare(expected, present, &verdict, &error), 0);
+	for (size_t i = 0; i < verdict.fault_count; i++)
+		append_fault(text, &verdict.faults[i]);
+	for (size_t i = 0; i < verdict.cabling.off_host_count; i++)
+		text_append(text, TEXT_SIZE, "off %s\n", verdict.cabling.off_hosts[i]);
+	free(verdict.cabling.off_hosts);
+	free(verdict.faults);
 	subnet_free(expected);
 	subnet_free(present);
 	return text;
