@@ -62,6 +62,28 @@ healthy_cases() {
 	[[ $(verdict card-left-the-bus gpu03) == fail && $(verdict a-generation-slow cpu2) == fail ]]
 }
 
+@test "a port that is as slow on every node fails none, and one that is slow on a lone node fails it" {
+	json like-cards-are-meant-to-run-at-two-rates n{1..5} | expect_lines 'n[1-5] Ports=2 Rate=400;n[1-5] Ports=1'
+	grep -qxF '# These lines would drain no node.' new.conf
+	[[ $(verdict like-cards-are-meant-to-run-at-two-rates n1) == warn ]]
+	slow() { json like-cards-are-meant-to-run-at-two-rates "$@"; }
+	fast() { slow "$@" | jq -c '.ports[].rate = 400 | .findings = [] | .verdict = "ok"'; }
+	{ slow n1 && fast n{2..5}; } | expect_lines 'n[1-5] Ports=3 Rate=400'
+	grep -qxF '# These lines would drain n1.' new.conf
+	{ fast n1 && slow n{2..5}; } | lines_of
+	grep -qxF '# These lines would drain no node.' new.conf
+}
+
+@test "among nodes with like cards at two rates, one that is a port short fails until it is repaired" {
+	json like-cards-are-meant-to-run-at-two-rates n{1..6} >all.json
+	for gone in 0 2; do
+		jq -c "if .node == \"n6\" then del(.ports[$gone]) | .findings |= map(select(.port != \"mlx5_$gone:1\")) else . end" \
+			all.json | expect_lines 'n[1-6] Ports=2 Rate=400;n[1-6] Ports=1'
+		grep -qxF '# These lines would drain n6.' new.conf
+	done
+	json two-rates-and-a-dead-port n1 | expect_lines 'n1 Ports=2 Rate=400;n1 Ports=2'
+}
+
 @test "faulty nodes never lower the expectation, however many they are" {
 	{ json one-rail n1 && json narrow-link n{2..9}; } | expect_lines 'n[1-9] Ports=1 Rate=400'
 	grep -qF '#   n[2-9]: verdict fail (narrow)' new.conf
@@ -98,6 +120,32 @@ healthy_cases() {
 	grep -qF '#   n[21-30]: less than the similar n' new.conf
 }
 
+# drains_none: runs init on standard input, whose lines must drain no node.
+drains_none() {
+	lines_of && grep -qx '# These lines would drain no node.' new.conf
+}
+
+@test "a tie, or a cluster of under five nodes, drains no node, and the lesser ones are named" {
+	{ json eight-rails n{3..1} && json card-left-the-bus n{4..6}; } | drains_none
+	grep -qF '#   n[4-6]: less than the similar n1,' new.conf
+	{ json eight-rails n1 && json card-left-the-bus n2 && json one-rail cpu{1..9}; } | drains_none
+	{ json one-rail n{1..3} && json a-generation-slow n4; } | drains_none
+	{ json one-rail n{1,2} && json no-adapter n3 && json eight-rails gpu{1..9}; } | drains_none
+}
+
+@test "an older generation keeps its own lines, if it has other boards or is more than one node in a hundred" {
+	{ json one-rail n{1..50} && json a-generation-slow n51 | jq -c '.ports[].board = "HDR_ONLY"'; } | drains_none
+	{ json one-rail n{1..200} && json a-generation-slow n{201..220}; } | drains_none
+	{ json eight-rails n{1..50} && json eight-rails n51 | jq -c '.ports[].rate = 200'; } | drains_none
+	{ json eight-rails n{1..200} && json card-left-the-bus n{201,202}; } | expect_lines 'n[1-202] Ports=8 Rate=400'
+}
+
+@test "a rate that a fault hides is not guessed where the peers, or the node's other ports, have two" {
+	{ json one-rail n{1..9} && json a-generation-slow n{10,11} && json narrow-link n12; } | "$IB_CHECK" init >new.conf
+	[[ $(verdict a-generation-slow n12) == ok && $(verdict narrow-link n12) == fail ]]
+	json two-rails-in-init n1 | jq -c '.ports[0].rate = 100' | expect_lines 'n1 Ports=5 Rate=200;n1 Ports=1 Rate=100;n1 Ports=2'
+}
+
 @test "one node with a card more does not fail the rest" {
 	{ json card-left-the-bus n{1..3} && json eight-rails n4; } | expect_lines 'n4 Ports=8 Rate=400;n[1-3] Ports=7 Rate=400'
 }
@@ -105,6 +153,7 @@ healthy_cases() {
 @test "InfiniBand storage ports get a line, so that their loss is not a mere note; Ethernet beside rails gets none" {
 	json nvlink-management-and-storage n1 | expect_lines 'n1 Ports=8 Rate=400;n1 Ports=2 Rate=200'
 	[[ $(verdict eight-rails n1) == fail ]]
+	prints '#NodeName=n1 Ports=mlx5_8:1,mlx5_9:1 Rate=200 Exclude=mlx5_8:1,mlx5_9:1' grep '^#NodeName' new.conf
 	json rails-beside-storage-ethernet n1 | expect_lines 'n1 Ports=8 Rate=400'
 	grep -q '^#   n1: also Ethernet' new.conf
 }
@@ -203,6 +252,14 @@ many() {
 	[[ $output == *"limit of 1000 kinds"* ]]
 }
 
+@test "the command ends with a complaint when memory runs out" {
+	limited() (ulimit -v $((200 * 1024)) && exec "$IB_CHECK" "$@")
+	limited --version || skip "ASan and qemu-user cannot start under ulimit -v"
+	# init reserves 256 MiB for its input, however short that is.
+	run -3 limited init < <(json one-rail n1)
+	[[ $output == "ib-check: out of memory" ]]
+}
+
 @test "a node whose MTU or order of subnets differs from its peers' is named, and still passes" {
 	json roce-rails n{1..5} | jq -c '.ports[1].subnet = "198.51.100.0/24" | if .node == "n2" then .ports[1].mtu = 1024
 		elif .node == "n4" then .ports[0].subnet = "198.51.100.0/24" | .ports[1].subnet = "192.0.2.0/24"
@@ -218,6 +275,39 @@ many() {
 	{ json rail-with-ipoib n4 && json rail-without-ipoib n{1..3}; } | expect_lines 'n[1-4] Ports=1 Rate=400'
 	prints 1 grep -c IPoIB new.conf
 	grep -q '^#   n4: IPoIB is up on mlx5_0:1' new.conf
+}
+
+# with_pkeys CASE DEVICE 'KEY...' NODE...: a line for each node, on which that device has this partition table.
+with_pkeys() {
+	local key index=0
+	write_tree "$1" keyed
+	for key in $3; do
+		echo "$key" >"keyed/sys/class/infiniband/$2/ports/1/pkeys/$index"
+		index=$((index + 1))
+	done
+	"$IB_CHECK" --json --root keyed --config empty.conf | jq -c '.node = $ARGS.positional[]' --args "${@:4}"
+}
+
+@test "a node in another partition is named, whichever rail and entry has the key, and still passes" {
+	{ with_pkeys one-rail mlx5_0 '0x800b 0x7fff' n{1..4} && with_pkeys one-rail mlx5_0 '0x8031 0x7fff' n5; } | drains_none
+	grep -q '^#   n5: partition keys 0x8031,0x7fff on mlx5_0:1, where its peers have 0x800b,0x7fff' new.conf
+	{ with_pkeys eight-rails mlx5_6 '0x7fff 0x0000 0x8002' n{2,3} && with_pkeys eight-rails mlx5_6 '0x7fff 0x8000' n1; } | drains_none
+	grep -q '^#   n1: partition keys 0x7fff on mlx5_6:1, where its peers have 0x7fff,0x8002' new.conf
+	prints 1 grep -c partition new.conf
+}
+
+@test "a rail in a partition of its own, or a node that does not give its keys, is no difference" {
+	with_pkeys eight-rails mlx5_6 0x8002 n{1..4} | jq -c 'if .node == "n4" then del(.ports[].pkeys) else . end' | drains_none
+	run -1 grep partition new.conf
+}
+
+@test "partition keys are read for --json, and not by the check that a job waits for" {
+	opens_pkeys() {
+		ASAN_OPTIONS=detect_leaks=0 strace -fqq -o trace "$IB_CHECK" --root "$(tree one-rail)" --config empty.conf "$@"
+		grep -q pkeys/ trace
+	}
+	opens_pkeys --json
+	run -1 opens_pkeys
 }
 
 @test "nodes of an older release, which say nothing of IPoIB, do not differ in it" {
