@@ -12,6 +12,9 @@ groups:
       - record: port:ib_check_on_dead_switch
         expr: port:ib_check_down_on_switch and on (switch) switch:ib_check_dead
 
+      - record: port:ib_check_lost_often
+        expr: ib_check_port_switch_info and on (instance, port) ib_check_port_unplanned_losses >= 3
+
       # The findings that no dead switch explains. One with no port is about the node's count of ports.
       - record: port:ib_check_own_findings
         expr: >
@@ -27,6 +30,30 @@ groups:
         annotations:
           summary: "Switch {{ $labels.switch }} looks dead: {{ $value }} of its links to hosts are down"
           description: "Check the switch and its power before any cable. Run \"ib-check status\"."
+
+      # Most of its hosts have lost their links three times in a week. Shared losses drain nobody, so this is all that tells.
+      - alert: RdmaSwitchUnsteady
+        expr: >
+          count by (switch) (port:ib_check_lost_often) > count by (switch) (ib_check_port_switch_info) / 2
+          and count by (switch) (count by (switch, instance) (port:ib_check_lost_often)) > 2
+          unless switch:ib_check_dead
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Switch {{ $labels.switch }} keeps losing its links to hosts"
+          description: "Check the switch's power and its log. Run \"ib-check status\"."
+
+      # A node that still fails has an alert of its own, or its switch has.
+      - alert: RdmaNodeAwaitsAdmin
+        expr: >
+          ib_check_drained_for{resume="by-hand"} and on (instance) ib_check_drained == 1
+          unless on (instance) ib_check_findings{severity="fail"}
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} is drained for {{ $labels.code }} {{ $labels.port }}, until an admin resumes it"
+          description: "Run \"ib-check explain\" on the node for its repair ticket."
 
       - alert: RdmaPortFailing
         expr: port:ib_check_own_findings{severity="fail"} > 0

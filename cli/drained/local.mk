@@ -1,2 +1,3 @@
-cli_ib_check_SOURCES += \
+cli_libcommands_a_SOURCES += \
+	cli/drained/drained.h \
 	cli/drained/main.c

@@ -1,6 +1,6 @@
-#include "cli/view/status_words.h"
+#include "cli/status/output.h"
 
-#include "cli/view/event_words.h"
+#include "cli/common/allocated.h"
 
 static void add_cause(struct json_object *item, const struct status *status, const struct node_finding *finding)
 {
@@ -26,7 +26,7 @@ static void add_finding(struct json_object *item, const struct status *status, c
 
 static void add_node(struct json_object *nodes, const struct status *status, const struct status_node *member)
 {
-	struct json_object *item = json_object_new_object();
+	struct json_object *item = allocated(json_object_new_object());
 	const struct node_note *note = member->note;
 
 	json_out_text(item, "node", member->node->name);
@@ -63,26 +63,58 @@ static struct json_object *add_hosts(struct json_object *array, const struct hos
 	return item;
 }
 
-static void add_switches_and_versions(struct json_object *root, const struct status *status)
+/* `count_key` may be NULL. */
+static void add_groups(struct json_object *array, const struct host_groups *groups, const char *name_key,
+		       const char *count_key)
 {
-	struct json_object *switches = json_out_array(root, "dead_switches");
-	struct json_object *versions = json_out_array(root, "versions");
+	for_each_in(group, groups->items, groups->count) {
+		struct json_object *item = add_hosts(array, &group->nodes);
 
-	for_each_in(dead, status->dead, status->dead_count)
-		json_out_text(add_hosts(switches, &dead->nodes), "switch", dead->name);
-	for_each_in(version, status->versions, status->version_count)
-		json_out_text(add_hosts(versions, &version->nodes), "version", version->name);
+		json_out_text(item, name_key, group->name);
+		if (count_key)
+			json_out_count(item, count_key, group->count);
+	}
+}
+
+static void add_kept_back(struct json_object *array, const struct status *status)
+{
+	struct json_object *item = allocated(json_object_new_object());
+
+	for_each_in(kept, status->kept_back, status->kept_back_count) {
+		json_out_text(item, "node", kept->node->name);
+		json_out_text(item, "why", why_in_service_names[kept->latest->why_in_service]);
+		json_out_count(item, "count", (int64_t)kept->drains);
+		json_out_count(item, "seconds", kept->seconds);
+		json_out_flag(item, "resume_by_hand", kept->latest->waits_for_admin);
+		json_out_add_copy(array, item);
+	}
+	json_object_put(item);
+}
+
+static void add_episodes(struct json_object *array, const struct cluster_view *view)
+{
+	struct json_object *item = allocated(json_object_new_object());
+
+	for_each_node(node, view->notes) {
+		for_each_in(episode, node->note.episodes.items, node->note.episodes.count) {
+			if (!cluster_view_has_node(view, node) || !cluster_view_has_episode(view, episode))
+				continue;
+			event_words_add_episode_json(item, node->name, episode);
+			json_out_add_copy(array, item);
+		}
+	}
+	json_object_put(item);
 }
 
 /* There may be a hundred thousand. */
-static void add_events(struct json_object *events, const struct status *status)
+static void add_events(struct json_object *events, const struct cluster_view *view)
 {
-	struct json_object *item = json_object_new_object();
+	struct json_object *item = allocated(json_object_new_object());
 
-	for (size_t i = 0; i < status->view->event_count; i++) {
-		if (!status_has_event(status, &status->view->events[i]))
+	for_each_in(noted, view->events, view->event_count) {
+		if (!cluster_view_has_event(view, noted))
 			continue;
-		event_words_add_json(item, &status->view->events[i]);
+		event_words_add_json(item, noted);
 		json_out_add_copy(events, item);
 	}
 	json_object_put(item);
@@ -99,7 +131,7 @@ void status_print_json(const struct status *status, FILE *out)
 	struct json_object *shared = json_out_array(root, "fabric_events"),
 			   *events = json_out_array(root, "events");
 
-	json_out_count(counts, "nodes", (int64_t)status->chosen_count);
+	json_out_count(counts, "nodes", (int64_t)status->view->chosen_count);
 	for (enum status_state state = 0; state < STATUS_STATE_COUNT; state++)
 		json_out_count(counts, status_states[state].name, (int64_t)status->counts[state]);
 	json_out_count(counts, "would-drain-within-cap", (int64_t)status->observed.drains);
@@ -111,11 +143,17 @@ void status_print_json(const struct status *status, FILE *out)
 		for_each_in(member, group->members, group->nodes.count)
 			add_node(nodes, status, member);
 	}
-	add_switches_and_versions(root, status);
+	add_groups(json_out_array(root, "dead_switches"), &status->dead, "switch", NULL);
+	add_groups(json_out_array(root, "unsteady_switches"), &status->unsteady, "switch", "losses");
+	add_groups(json_out_array(root, "versions"), &status->kinds[TRAIT_VERSION], "version", NULL);
+	add_groups(json_out_array(root, "actions"), &status->kinds[TRAIT_ACTION], "action", NULL);
+	add_groups(json_out_array(root, "configs"), &status->kinds[TRAIT_CONFIG], "config", NULL);
+	add_kept_back(json_out_array(root, "kept_back"), status);
+	add_episodes(json_out_array(root, "episodes"), view);
 	for (size_t i = 0; i < view->shared_count; i++)
-		if (status_has_shared(status, view->latest_shared[i]))
-			event_words_add_shared_json(json_out_item(shared), view->latest_shared[i]);
-	add_events(events, status);
+		if (cluster_view_has_shared(view, view->shared[i]))
+			event_words_add_shared_json(json_out_item(shared), view->shared[i]);
+	add_events(events, view);
 	json_out_text(root, "incomplete", status->incomplete.list);
 	json_out_finish(root, out);
 }

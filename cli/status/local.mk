@@ -1,11 +1,8 @@
-lib_libcommand_la_SOURCES += \
-	cli/status/drained.c \
+cli_libcommands_a_SOURCES += \
 	cli/status/json.c \
-	cli/status/screen.c \
-	cli/status/status_events.c
-
-cli_ib_check_SOURCES += \
-	cli/status/main.c
+	cli/status/main.c \
+	cli/status/output.h \
+	cli/status/screen.c
 
 check_PROGRAMS += \
 	tests/unit/status_test

@@ -1,5 +1,6 @@
+#include "check/result.h"
+#include "cli/status/output.h"
 #include "cli/view/login.h"
-#include "output/report.h"
 
 static int print(const struct status *status, const struct arguments *arguments)
 {
@@ -13,19 +14,14 @@ static int print(const struct status *status, const struct arguments *arguments)
 		status_print_json(status, stdout);
 	else
 		status_print(status, &painter);
-	return report_exit_status(status_severity(status));
+	return result_exit_status(status_severity(status));
 }
 
 static int run(const struct arguments *arguments)
 {
-	struct login_status loaded;
-
 	if (arguments->options[OPTION_AVOID] && arguments->options[OPTION_JSON])
 		return command_fail("--avoid prints only a hostlist, and takes no --json");
-	int result = login_load_status(arguments, &loaded) ? EXIT_MISUSE : print(&loaded.status, arguments);
-
-	login_free_status(&loaded);
-	return result;
+	return login_with_status(arguments, print);
 }
 
 const struct command status_command = {
@@ -34,8 +30,9 @@ const struct command status_command = {
 	.summary = "show the cluster's drains, faults and link events on one screen",
 	.details =
 		"Shows which nodes are drained, fail but are in service, warn, have a bad config or are not being\n"
-		"checked, grouped by fault and switch; then the week's link events, and the versions in use. With\n"
-		"a hostlist, or \"all\", it shows those nodes and leaves nothing out.\n"
+		"checked, grouped by fault and switch; then what would have been drained in the week, its link\n"
+		"events, and the versions and configs in use. With a hostlist, or \"all\", it shows those nodes\n"
+		"and leaves nothing out.\n"
 		"Exit status: 0 ok, 1 warn, 2 fail, 3 unchecked, unknown or misuse. With --avoid, 0 or 3.\n",
 	.examples = "  ib-check status\n"
 		    "  ib-check status 'gpu[01-16]' --since 1d\n"

@@ -1,24 +1,30 @@
-#include "cli/view/kept_back.h"
+/* The drains that Action=observe or MaxDrained keeps back now, and has kept back in the period. */
+#include "cli/view/status.h"
 
-#include "policy/drain.h"
+#include "cli/common/allocated.h"
+#include "drain/drain.h"
+#include "drain/max_drained.h"
 
 /* A node that would be drained if there is room, in a copy of the table. */
 struct candidate {
 	struct slurm_node *node;
 	struct config config;
-	size_t place; /* in the table */
 };
 
-bool observed_would_drain(const struct cluster_view *view, const struct slurm_node *node)
+bool status_would_drain(const struct cluster_view *view, const struct slurm_node *node)
 {
-	return node_note_severity(&node->note) == SEVERITY_FAIL && node->note.withheld == IN_SERVICE_OBSERVE &&
-	       !node->note.stamp.has_bad_config && !node->drained_by && !node_table_is_down(node) &&
-	       !node->maintenance && cluster_view_publishes(view, node->name);
+	return node_note_severity(&node->note) == SEVERITY_FAIL &&
+	       node->note.why_in_service == IN_SERVICE_OBSERVE && !node->note.stamp.has_bad_config &&
+	       !node->drained_by && !node_table_is_down(node) && !node->maintenance &&
+	       cluster_view_publishes(view, node->name);
 }
 
 static bool is_exempt(const struct candidate *candidate)
 {
-	return candidate->node->note.findings->endangers_fabric;
+	const struct node_note *note = &candidate->node->note;
+
+	return max_drained_exempts(&candidate->config.max_drained, note->findings->endangers_fabric,
+				   note->is_cut_off);
 }
 
 /* Orders by the MaxDrained that holds for them, the cluster's own last. */
@@ -27,8 +33,8 @@ static int compare_caps(const struct candidate *a, const struct candidate *b)
 	const struct max_drained *one = &a->config.max_drained, *other = &b->config.max_drained;
 	int order = one->nodes && other->nodes ? strverscmp(one->nodes, other->nodes) : !one->nodes - !other->nodes;
 
-	order = order ? order : (one->share > other->share) - (one->share < other->share);
-	order = order ? order : (one->least > other->least) - (one->least < other->least);
+	order = order ? order : COMPARE(one->share, other->share);
+	order = order ? order : COMPARE(one->least, other->least);
 	return order ? order : is_exempt(b) - is_exempt(a);
 }
 
@@ -37,14 +43,15 @@ static int compare_candidates(const void *one, const void *other)
 	const struct candidate *a = one, *b = other;
 	int order = compare_caps(a, b);
 
-	return order ? order : (a->place > b->place) - (a->place < b->place);
+	return order ? order : COMPARE(a->node, b->node);
 }
 
 static void drain_first(struct candidate *candidates, size_t count, size_t drains)
 {
 	for (size_t i = 0; i < count; i++) {
 		candidates[i].node->drained_by = i < drains ? BY_US : BY_NOBODY;
-		candidates[i].node->ours.endangers_fabric = is_exempt(&candidates[i]);
+		candidates[i].node->ours.endangers_fabric = candidates[i].node->note.findings->endangers_fabric;
+		candidates[i].node->ours.has_lost_fabric = candidates[i].node->note.is_cut_off;
 	}
 }
 
@@ -59,11 +66,12 @@ static bool would_be_drained(const struct candidate *candidate, const struct nod
 		.partitions = &(struct partitions){ 0 },
 		.table = table,
 	};
-	enum drain_step step;
+	enum drain_request request;
 
-	while ((step = drain_decide(&drain)) == STEP_LOAD_NODE)
+	drain.finding.has_lost_fabric = candidate->node->note.is_cut_off;
+	while ((request = drain_decide(&drain)) == DO_LOAD_NODE)
 		continue;
-	return step == STEP_DRAIN;
+	return request == DO_DRAIN;
 }
 
 /* Each decision counts the whole cluster, so the first node that finds no room is found by bisection. */
@@ -83,44 +91,102 @@ static void fill_cap(struct candidate *candidates, size_t count, const struct no
 	drain_first(candidates, count, drains);
 }
 
-int observed_count(struct observed *observed, const struct cluster_view *view, const bool *chosen,
-		   struct error *error)
+/* All nodes that only observe compete for room, and the chosen ones are counted. */
+void status_count_observed(struct status *status)
 {
-	struct node_table table = { calloc(view->notes->count + 1, sizeof(*table.nodes)), view->notes->count,
-				    NULL };
-	struct candidate *candidates = calloc(table.count + 1, sizeof(*candidates));
+	const struct cluster_view *view = status->view;
+	struct node_table table = { .nodes = allocated(calloc(view->notes->count, sizeof(*table.nodes))) };
+	struct candidate *candidates = allocated(calloc(view->notes->count, sizeof(*candidates)));
+	struct observed *observed = &status->observed;
 	size_t count = 0;
 	struct error ignored;
 
-	*observed = (struct observed){ 0 };
-	if (!table.nodes || !candidates) {
-		free(table.nodes);
-		free(candidates);
-		return error_set(error, "out of memory");
-	}
-	memcpy(table.nodes, view->notes->nodes, table.count * sizeof(*table.nodes));
-	for (size_t i = 0; i < table.count; i++) {
-		if (!observed_would_drain(view, &table.nodes[i]))
-			continue;
-		struct candidate *candidate = &candidates[count++];
+	for (size_t i = 0; i < view->notes->count; i++) {
+		struct candidate *candidate = &candidates[count];
 
-		*candidate = (struct candidate){ .node = &table.nodes[i], .place = i };
+		table.nodes[table.count++] = view->notes->nodes[i];
+		if (!status_would_drain(view, &table.nodes[i]))
+			continue;
+		candidates[count++].node = &table.nodes[i];
 		config_for_node(view->config, candidate->node->name, &candidate->config, &ignored);
-		observed->at_most |= chosen[i] && candidate->config.max_drained.spares_partitions;
-		observed->config_differs |= chosen[i] && !candidate->config.observe;
+		observed->at_most |= view->chosen[i] && candidate->config.max_drained.is_default;
+		observed->config_differs |= view->chosen[i] && !candidate->config.observe;
 		candidate->config.observe = false;
 	}
-	qsort(candidates, count, sizeof(*candidates), compare_candidates);
+	ARRAY_SORT(candidates, count, compare_candidates);
 	for (size_t first = 0, next = 0; first < count; first = next) {
 		while (next < count && compare_caps(&candidates[first], &candidates[next]) == 0)
 			next++;
 		fill_cap(&candidates[first], next - first, &table);
 	}
 	for_each_in(candidate, candidates, count) {
-		observed->drains += candidate->node->drained_by == BY_US && chosen[candidate->place];
+		observed->drains +=
+			candidate->node->drained_by == BY_US && view->chosen[candidate->node - table.nodes];
 		config_free(&candidate->config);
 	}
 	free(candidates);
 	free(table.nodes);
-	return 0;
+}
+
+int64_t status_resume_after(const struct cluster_view *view, const struct slurm_node *node)
+{
+	struct config config;
+	struct error ignored;
+
+	if (node->note.stamp.action != ACTION_UNTOLD)
+		return node->note.stamp.resume_after;
+	config_for_node(view->config, node->name, &config, &ignored);
+	int64_t seconds = config.resume_after / SECOND;
+
+	config_free(&config);
+	return seconds;
+}
+
+/* A failure that begins before the node would have been back belongs to the same drain. */
+static struct kept_back add_up(const struct cluster_view *view, const struct slurm_node *node,
+			       enum why_in_service why)
+{
+	struct kept_back kept = { .node = node };
+	int64_t back = 0;
+
+	for_each_in(episode, node->note.episodes.items, node->note.episodes.count) {
+		if (episode->kind != EPISODE_FAILURE || episode->why_in_service != why ||
+		    !cluster_view_has_episode(view, episode))
+			continue;
+		int64_t until = episode->until ? episode->until : view->now;
+
+		if (episode->end == END_PASSED)
+			until = MIN(until + status_resume_after(view, node), view->now);
+		kept.drains += episode->from > back;
+		kept.seconds += MAX(until - MAX(MAX(episode->from, view->period.from), back), 0);
+		back = MAX(back, until);
+		if (!kept.latest || !kept.latest->waits_for_admin)
+			kept.latest = episode;
+	}
+	return kept;
+}
+
+static int compare_kept_back(const void *one, const void *other)
+{
+	const struct kept_back *a = one, *b = other;
+	int order = COMPARE(a->latest->why_in_service, b->latest->why_in_service);
+
+	order = order ? order : COMPARE(b->latest->waits_for_admin, a->latest->waits_for_admin);
+	order = order ? order : COMPARE(b->seconds, a->seconds);
+	return order ? order : COMPARE(a->node, b->node);
+}
+
+void status_find_kept_back(struct status *status)
+{
+	const struct cluster_view *view = status->view;
+
+	for_each_node(node, view->notes) {
+		for (enum why_in_service why = IN_SERVICE_OBSERVE; why <= IN_SERVICE_MAX_DRAINED; why++) {
+			struct kept_back kept = add_up(view, node, why);
+
+			if (kept.latest && cluster_view_has_node(view, node))
+				*ARRAY_APPEND(status->kept_back, status->kept_back_count) = kept;
+		}
+	}
+	ARRAY_SORT(status->kept_back, status->kept_back_count, compare_kept_back);
 }

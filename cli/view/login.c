@@ -2,9 +2,8 @@
 
 #include <time.h>
 
-#include "cli/doctor/setup.h"
-#include "cli/view/node_list.h"
-#include "util/macros.h"
+#include "cli/slurm/setup.h"
+#include "cli/view/wording.h"
 #include "util/wall_clock.h"
 
 #define DEFAULT_PERIOD (7 * DAY)
@@ -68,36 +67,54 @@ int login_read_config(const struct arguments *arguments, struct config_file *fil
 	return arguments->options[OPTION_CONFIG] && !file->text ? EXIT_MISUSE : 0;
 }
 
-int login_load_status(const struct arguments *arguments, struct login_status *loaded)
+int login_load(const struct arguments *arguments, struct login *login)
 {
 	struct period period;
 	struct error error;
 
-	*loaded = (struct login_status){ 0 };
-	if (login_read_period(arguments, &period) != 0 || login_read_config(arguments, &loaded->config) != 0)
+	*login = (struct login){ 0 };
+	if (login_read_period(arguments, &period) != 0 || login_read_config(arguments, &login->config) != 0)
 		return EXIT_MISUSE;
 	int64_t now = wall_clock_now();
 
 	/* A node's clock may be ahead of ours. */
 	if (!arguments->options[OPTION_UNTIL])
 		period.to = INT64_MAX;
-	if (setup_connect(&error) < 0 || nodes_load_table(&loaded->nodes, 0, &error) < 0 ||
-	    cluster_view_build(&loaded->view, &loaded->nodes, &loaded->config, now, &error) < 0 ||
-	    status_build(&loaded->status, &loaded->view, arguments->operand, period, &error) < 0)
+	if (setup_connect(&error) < 0 || nodes_load_table(&login->nodes, 0, &error) < 0)
 		return command_fail("%s", error.text);
+	cluster_view_build(&login->view, &login->nodes, &login->config, now);
+	if (cluster_view_choose(&login->view, arguments->operand, period, &error) < 0)
+		return command_fail("%s", error.text);
+	status_drop_forgiven(&login->nodes);
 	size_t named = arguments->operand ? node_list_count(arguments->operand) : 0;
 
 	/* A range may have gaps, as it may for sinfo, so this is only a warning. */
-	if (named > loaded->status.chosen_count)
-		command_fail("Slurm shows only %zu of the %zu nodes in \"%s\"", loaded->status.chosen_count, named,
+	if (named > login->view.chosen_count)
+		command_fail("Slurm shows only %zu of the %zu nodes in \"%s\"", login->view.chosen_count, named,
 			     arguments->operand);
 	return 0;
 }
 
-void login_free_status(struct login_status *loaded)
+void login_free(struct login *login)
 {
-	status_free(&loaded->status);
-	cluster_view_free(&loaded->view);
-	nodes_free(&loaded->nodes);
-	config_file_free(&loaded->config);
+	cluster_view_free(&login->view);
+	nodes_free(&login->nodes);
+	config_file_free(&login->config);
+}
+
+int login_with_status(const struct arguments *arguments,
+		      int (*show)(const struct status *status, const struct arguments *arguments))
+{
+	struct login login;
+	int result = login_load(arguments, &login);
+
+	if (result == 0) {
+		struct status status;
+
+		status_build(&status, &login.view);
+		result = show(&status, arguments);
+		status_free(&status);
+	}
+	login_free(&login);
+	return result;
 }

@@ -13,14 +13,17 @@ int login_read_period(const struct arguments *arguments, struct period *period);
  */
 int login_read_config(const struct arguments *arguments, struct config_file *file);
 
-/* A status, and all that it points into. */
-struct login_status {
+/* A view, and all that it points into. */
+struct login {
 	struct config_file config;
 	struct node_table nodes;
 	struct cluster_view view;
-	struct status status;
 };
 
 /* Loads that of the operand's nodes, with one call to the controller. It is to be freed either way. */
-int login_load_status(const struct arguments *arguments, struct login_status *loaded);
-void login_free_status(struct login_status *loaded);
+int login_load(const struct arguments *arguments, struct login *login);
+void login_free(struct login *login);
+
+/* Loads the status of the operand's nodes, and returns the exit status that `show` gives for it. */
+int login_with_status(const struct arguments *arguments,
+		      int (*show)(const struct status *status, const struct arguments *arguments));

@@ -1,7 +1,6 @@
 #include "cli/view/past_reason.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #define START "ib:"
 #define MARK " [ib-check]"

@@ -1,50 +1,35 @@
 #include "cli/view/status.h"
 
-#include <strings.h>
-
-#include "cli/view/status_words.h"
-#include "config/hostlist.h"
-#include "util/macros.h"
+#include "cli/common/allocated.h"
 
 /* The one release whose notes have no stamp. */
 #define UNSTAMPED_VERSION "0.1.0"
 
 static const struct node_note no_note;
 
-static int choose_nodes(struct status *status, const char *nodes, struct error *error)
+static bool is_same_fault(const struct node_finding *one, const struct node_finding *other)
 {
-	const struct node_table *notes = status->view->notes;
-	bool all = !nodes || strcasecmp(nodes, "all") == 0;
-	char *list = strdup(all ? "all" : nodes);
-	struct error cause;
-
-	if (!list || hostlist_parse(list, &cause) < 0) {
-		error_set(error, "\"%.100s\" is no hostlist: %s", nodes, list ? cause.text : "out of memory");
-		free(list);
-		return -1;
-	}
-	for (size_t i = 0; i < notes->count; i++) {
-		status->chosen[i] = all || hostlist_has(list, notes->nodes[i].name);
-		status->chosen_count += status->chosen[i];
-	}
-	free(list);
-	return all || status->chosen_count ? 0 : error_set(error, "Slurm shows no node \"%.100s\"", nodes);
+	return one->code == other->code && strcmp(one->subject, other->subject) == 0;
 }
 
-bool status_is_chosen(const struct status *status, const struct slurm_node *node)
+/* These two still warn for a while after they have stopped failing. */
+static bool is_aftermath(const struct node_finding *finding)
 {
-	return status->chosen[node - status->view->notes->nodes];
+	return finding->severity < SEVERITY_FAIL && (finding->code == CODE_FLAP || finding->code == CODE_ERRORS);
 }
 
-/* The note has a drain's finding as it is now, for as long as it lasts. */
+/* The note has a drain's finding as it is now while it lasts, and after that as it was when the drain was made. */
 static void take_drain(struct status_node *member, const struct past_reason *reason)
 {
+	const struct episode *made = episodes_drain(&member->note->episodes);
+
 	member->in_note = NULL;
 	for_each_in(finding, member->note->findings, member->note->finding_count)
-		if (!member->in_note && finding->code == reason->finding.code &&
-		    strcmp(finding->subject, reason->finding.subject) == 0)
+		if (!member->in_note && !is_aftermath(finding) && is_same_fault(finding, &reason->finding))
 			member->in_note = finding;
 	member->finding = member->in_note ? *member->in_note : reason->finding;
+	if (!member->finding.pci[0] && made && is_same_fault(&made->finding, &reason->finding))
+		text_copy(member->finding.pci, sizeof(member->finding.pci), made->finding.pci);
 	member->finding.severity = SEVERITY_FAIL;
 	if (!member->finding.remote.port)
 		member->finding.remote = reason->finding.remote;
@@ -54,13 +39,6 @@ static void take_drain(struct status_node *member, const struct past_reason *rea
 	member->since = member->node->drained_by != BY_US && member->in_note && member->in_note->since
 				? member->in_note->since
 				: member->node->reason_time;
-}
-
-/* An idle node's own check says nothing of a fault that only traffic shows. */
-static bool is_mended(const struct status_node *member, int64_t now)
-{
-	return (member->resume == RESUME_WHEN_CLEAN || member->resume == RESUME_BY_HAND_REPEATED) &&
-	       status_passes(member, now);
 }
 
 static enum status_why why_unchecked(const struct slurm_node *node)
@@ -82,15 +60,15 @@ static enum status_state state_of_failing(const struct cluster_view *view, struc
 		return STATUS_TAKEN_OVER;
 	if (node->busy)
 		return STATUS_DOWN;
-	if (observed_would_drain(view, node))
+	if (status_would_drain(view, node))
 		return STATUS_WOULD_DRAIN;
-	member->why = (enum status_why)(node->maintenance ? IN_SERVICE_MAINTENANCE : node->note.withheld);
+	member->why = (enum status_why)(node->maintenance ? IN_SERVICE_MAINTENANCE : node->note.why_in_service);
 	if (node->note.stamp.has_bad_config)
 		member->why = WHY_BAD_CONFIG;
 	return STATUS_FAILING;
 }
 
-/* Of a node that is in no drain of ours; STATUS_STATE_COUNT if it has nothing to tell. */
+/* Of a node that is in no drain of ours. */
 static enum status_state state_of(const struct cluster_view *view, struct status_node *member)
 {
 	const struct slurm_node *node = member->node;
@@ -112,98 +90,126 @@ static enum status_state state_of(const struct cluster_view *view, struct status
 		return STATUS_BAD_CONFIG;
 	if (severity > SEVERITY_INFO)
 		return severity == SEVERITY_WARN ? STATUS_WARNED : STATUS_UNCHECKED;
-	return member->in_note ? STATUS_NOTED : STATUS_STATE_COUNT;
+	return member->in_note ? STATUS_INFO : STATUS_SOUND;
 }
 
-static void judge_node(const struct cluster_view *view, struct status_node *member)
+static enum status_state state_of_drained(const struct cluster_view *view, struct status_node *member)
 {
 	const struct slurm_node *node = member->node;
+	const struct episode *drain = episodes_drain(&member->note->episodes);
+
+	/* Only the node knows of words that were added inside the reason. */
+	bool is_annotated = node->drained_by != BY_US ||
+			    (member->resume == RESUME_WHEN_CLEAN && drain && drain->waits_for_admin);
+
+	member->is_our_drain = true;
+	member->resumes_by_itself = !is_annotated && member->resume == RESUME_WHEN_CLEAN;
+	member->passes = node_note_is_fresh(member->note, view->now) &&
+			 node_note_severity(member->note) <= SEVERITY_WARN && !member->in_note && !node->silent &&
+			 !node_table_is_down(node);
+
+	/* An idle node's own check says nothing of a fault that only traffic shows. */
+	member->is_mended = member->passes &&
+			    (member->resume == RESUME_WHEN_CLEAN || member->resume == RESUME_BY_HAND_REPEATED);
+	if (!is_annotated)
+		return STATUS_DRAINED;
+	return member->is_mended ? STATUS_MENDED : STATUS_ANNOTATED;
+}
+
+static const char *aside_of(const struct cluster_view *view, const struct status_node *member)
+{
+	const struct node_note *note = member->note;
+
+	if (member->node->silent)
+		return " (not responding)";
+	if (member->node->drained_by && member->node->has_jobs)
+		return " (jobs still running)";
+	if (member->state >= STATUS_BAD_CONFIG)
+		return "";
+	if (note->stamp.has_bad_config && member->why != WHY_BAD_CONFIG)
+		return " (its ib-check.conf has a mistake)";
+	if (note->stamp.checked && !node_note_is_fresh(note, view->now))
+		return " (unchecked for over a day)";
+	return member->passes && member->state != STATUS_MENDED ? " (its own check passes)" : "";
+}
+
+void status_drop_forgiven(struct node_table *table)
+{
+	for_each_node(node, table) {
+		struct node_note *note = &node->note;
+
+		for (size_t i = !node->drained_by && episodes_drain(&note->episodes) ? note->finding_count : 0;
+		     i-- > 0;)
+			if (note->findings[i].code == CODE_FLAP ||
+			    (note->findings[i].code == CODE_ERRORS && note->findings[i].severity == SEVERITY_FAIL))
+				ARRAY_REMOVE(note->findings, note->finding_count, &note->findings[i]);
+	}
+}
+
+struct status_node status_of_node(const struct cluster_view *view, const struct slurm_node *node)
+{
+	struct status_node member = { node,
+				      .note = cluster_view_publishes(view, node->name) ? &node->note : &no_note };
 	struct past_reason reason;
 
-	if (member->note->finding_count) {
-		member->finding = *(member->in_note = member->note->findings);
-		member->since = member->finding.since;
+	if (member.note->finding_count) {
+		member.finding = *(member.in_note = member.note->findings);
+		member.since = member.finding.since;
 	}
-	if (!node->drained_by || !past_reason_read(node->reason, &reason)) {
-		member->state = state_of(view, member);
+	if (node->drained_by && past_reason_read(node->reason, &reason)) {
+		take_drain(&member, &reason);
+		member.state = state_of_drained(view, &member);
+	} else {
+		member.state = state_of(view, &member);
+	}
+	member.aside = member.state == STATUS_SOUND ? "" : aside_of(view, &member);
+	return member;
+}
+
+struct phrase status_config_name(uint32_t sum)
+{
+	struct phrase name = { "none" };
+
+	if (sum)
+		text_format(name.text, sizeof(name.text), "%08x", (unsigned)sum);
+	return name;
+}
+
+static void add_stamp(struct status *status, const struct stamp *stamp, const char *node)
+{
+	const char *version = stamp->checked ? stamp->version : UNSTAMPED_VERSION;
+
+	if (version[0])
+		host_groups_add(&status->kinds[TRAIT_VERSION], version, node);
+	if (stamp->action == ACTION_UNTOLD)
 		return;
-	}
-	take_drain(member, &reason);
-	member->is_mended = is_mended(member, view->now);
-	if (node->drained_by == BY_US)
-		member->state = STATUS_DRAINED;
-	else
-		member->state = member->is_mended ? STATUS_MENDED : STATUS_ANNOTATED;
+	host_groups_add(&status->kinds[TRAIT_ACTION], node_note_actions[stamp->action], node);
+	host_groups_add(&status->kinds[TRAIT_CONFIG], status_config_name(stamp->config).text, node);
 }
 
-static bool add_version(struct status *status, const struct slurm_node *node)
+static void add_node(struct status *status, const struct slurm_node *node)
 {
-	const char *name = node->note.stamp.checked ? node->note.stamp.version : UNSTAMPED_VERSION;
-	struct status_version *version = NULL;
+	struct status_node member = status_of_node(status->view, node);
 
-	for_each_in(known, status->versions, status->version_count)
-		if (strcmp(known->name, name) == 0)
-			version = known;
-	if (!version && !(version = ARRAY_ADD(status->versions, status->version_count)))
-		return false;
-	version->name = name;
-	hosts_add(&version->nodes, node->name);
-	return true;
-}
-
-static bool add_node(struct status *status, const struct slurm_node *node)
-{
-	const struct cluster_view *view = status->view;
-	struct status_node member = { .node = node,
-				      .note = cluster_view_publishes(view, node->name) ? &node->note : &no_note };
-
-	judge_node(view, &member);
-	if (member.state != STATUS_STATE_COUNT) {
-		struct status_node *place = ARRAY_ADD(status->members, status->member_count);
-
-		if (!place)
-			return false;
-		*place = member;
+	if (member.state != STATUS_SOUND) {
+		*ARRAY_APPEND(status->members, status->member_count) = member;
 		status->counts[member.state]++;
 	}
+	if (member.note != &no_note && node->note_status == NOTE_READ && !node->powered_down)
+		add_stamp(status, &node->note.stamp, node->name);
+	for_each_in(finding, member.note->findings, member.note->finding_count)
+		if (finding->severity == SEVERITY_INFO &&
+		    (member.state != STATUS_INFO || finding->code != member.finding.code))
+			hosts_add(&status->also_noted[finding->code], node->name);
 	if (node_note_severity(member.note) > SEVERITY_INFO)
 		hosts_add(&status->doubtful, node->name);
-	if (node->note.incomplete_before >= status->period.from)
+	if (node->note.incomplete_before >= status->view->period.from)
 		hosts_add(&status->incomplete, node->name);
-	return member.note == &no_note || node->note_status != NOTE_READ || node->powered_down ||
-	       add_version(status, node);
 }
 
-static int compare_versions(const void *one, const void *other)
-{
-	const struct status_version *a = one, *b = other;
-
-	if (a->nodes.count != b->nodes.count)
-		return a->nodes.count > b->nodes.count ? -1 : 1;
-	return strverscmp(b->name, a->name);
-}
-
-static bool add_nodes(struct status *status)
-{
-	for_each_node(node, status->view->notes)
-		if (status_is_chosen(status, node) && !add_node(status, node))
-			return false;
-	for_each_in(version, status->versions, status->version_count)
-		if (!hosts_finish(&version->nodes))
-			return false;
-	if (status->versions)
-		qsort(status->versions, status->version_count, sizeof(*status->versions), compare_versions);
-	return hosts_finish(&status->doubtful) && hosts_finish(&status->incomplete);
-}
-
-static int compare_sections(const struct status_node *a, const struct status_node *b)
+int status_compare_sections(const struct status_node *a, const struct status_node *b)
 {
 	return a->state != b->state ? (int)a->state - (int)b->state : (int)a->why - (int)b->why;
-}
-
-bool status_same_section(const struct status_node *a, const struct status_node *b)
-{
-	return compare_sections(a, b) == 0;
 }
 
 /* Nodes with no finding come first, and then those with a code of a later release. */
@@ -214,7 +220,7 @@ static int rank_of(const struct node_finding *finding)
 
 static int compare_causes(const struct status_node *a, const struct status_node *b)
 {
-	int order = compare_sections(a, b);
+	int order = status_compare_sections(a, b);
 
 	order = order ? order : rank_of(&a->finding) - rank_of(&b->finding);
 	return order ? order : strverscmp(a->finding.remote.name, b->finding.remote.name);
@@ -225,96 +231,99 @@ static int compare_members(const void *one, const void *other)
 	const struct status_node *a = one, *b = other;
 	int order = compare_causes(a, b);
 
-	return order ? order : (a->node > b->node) - (a->node < b->node);
+	return order ? order : COMPARE(a->node, b->node);
 }
 
 static int compare_groups(const void *one, const void *other)
 {
 	const struct status_group *a = one, *b = other;
 
-	if (status_same_section(a->members, b->members) && a->nodes.count != b->nodes.count)
-		return a->nodes.count > b->nodes.count ? -1 : 1;
+	if (status_compare_sections(a->members, b->members) == 0 && a->nodes.count != b->nodes.count)
+		return COMPARE(b->nodes.count, a->nodes.count);
 	return compare_members(a->members, b->members);
 }
 
-static bool group_members(struct status *status)
+static void group_members(struct status *status)
 {
-	struct status_group *group = NULL;
-
-	if (status->member_count == 0)
-		return true;
-	qsort(status->members, status->member_count, sizeof(*status->members), compare_members);
+	ARRAY_SORT(status->members, status->member_count, compare_members);
 	for_each_in(member, status->members, status->member_count) {
-		if (!group || compare_causes(group->members, member) != 0) {
-			if (!(group = ARRAY_ADD(status->groups, status->group_count)))
-				return false;
-			group->members = member;
-		}
-		hosts_add(&group->nodes, member->node->name);
+		if (member == status->members || compare_causes(member - 1, member) != 0)
+			ARRAY_APPEND(status->groups, status->group_count)->members = member;
+		hosts_add(&status->groups[status->group_count - 1].nodes, member->node->name);
 	}
-	for_each_in(each, status->groups, status->group_count)
-		if (!hosts_finish(&each->nodes))
-			return false;
-	qsort(status->groups, status->group_count, sizeof(*status->groups), compare_groups);
-	return true;
+	ARRAY_SORT(status->groups, status->group_count, compare_groups);
 }
 
-int status_build(struct status *status, const struct cluster_view *view, const char *nodes, struct period period,
-		 struct error *error)
+static int compare_kinds(const void *one, const void *other)
 {
-	*status = (struct status){
-		.view = view,
-		.whole = nodes != NULL,
-		.period = { MAX(period.from, view->now - EVENT_LIFE / SECOND), period.to },
-		.chosen = calloc(view->notes->count + 1, sizeof(*status->chosen)),
-	};
-	if (!status->chosen)
-		return error_set(error, "out of memory");
-	if (choose_nodes(status, nodes, error) < 0)
-		return -1;
-	if (!add_nodes(status) || !group_members(status) || !status_find_dead_switches(status) ||
-	    !status_sort_events(status))
-		return error_set(error, "out of memory");
-	return status->counts[STATUS_WOULD_DRAIN] ? observed_count(&status->observed, view, status->chosen, error)
-						  : 0;
+	const struct host_group *a = one, *b = other;
+	int order = COMPARE(b->nodes.count, a->nodes.count);
+
+	return order ? order : strverscmp(b->name, a->name);
+}
+
+static void finish_lists(struct status *status)
+{
+	hosts_finish(&status->doubtful);
+	hosts_finish(&status->incomplete);
+	for_each_in(group, status->groups, status->group_count)
+		hosts_finish(&group->nodes);
+	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
+		hosts_finish(&status->changed[kind]);
+	for (enum code code = 0; code < CODE_COUNT; code++)
+		hosts_finish(&status->also_noted[code]);
+	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
+		host_groups_finish(&status->kinds[trait]);
+		ARRAY_SORT(status->kinds[trait].items, status->kinds[trait].count, compare_kinds);
+	}
+}
+
+void status_build(struct status *status, const struct cluster_view *view)
+{
+	*status = (struct status){ .view = view };
+	status->links = link_tally_rank(view, &status->link_count);
+	for_each_node(node, view->notes)
+		if (cluster_view_has_node(view, node))
+			add_node(status, node);
+	for_each_in(noted, view->events, view->event_count)
+		if (!link_event_hurts(noted->event) && cluster_view_has_event(view, noted))
+			hosts_add(&status->changed[noted->event->kind], noted->node->name);
+	group_members(status);
+	finish_lists(status);
+	status_judge_switches(status);
+	status_find_kept_back(status);
+	if (status->counts[STATUS_WOULD_DRAIN])
+		status_count_observed(status);
 }
 
 void status_free(struct status *status)
 {
 	for_each_in(group, status->groups, status->group_count)
 		hosts_free(&group->nodes);
-	for_each_in(dead, status->dead, status->dead_count)
-		hosts_free(&dead->nodes);
-	for_each_in(version, status->versions, status->version_count)
-		hosts_free(&version->nodes);
+	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
+		host_groups_free(&status->kinds[trait]);
 	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		hosts_free(&status->changed[kind]);
+	for (enum code code = 0; code < CODE_COUNT; code++)
+		hosts_free(&status->also_noted[code]);
 	hosts_free(&status->doubtful);
 	hosts_free(&status->incomplete);
-	free(status->chosen);
+	host_groups_free(&status->dead);
+	host_groups_free(&status->unsteady);
 	free(status->members);
 	free(status->groups);
-	free(status->dead);
-	free(status->versions);
+	free(status->kept_back);
 	free(status->links);
 }
 
 enum severity status_severity(const struct status *status)
 {
-	enum severity worst = SEVERITY_INFO;
+	enum severity worst = status->unsteady.count ? SEVERITY_WARN : SEVERITY_INFO;
 
 	for (enum status_state state = 0; state < STATUS_STATE_COUNT; state++)
 		if (status->counts[state])
 			worst = MAX(worst, status_states[state].severity);
 	return worst;
-}
-
-bool status_passes(const struct status_node *member, int64_t now)
-{
-	const struct slurm_node *node = member->node;
-
-	return node_note_is_fresh(member->note, now) && node_note_severity(member->note) <= SEVERITY_WARN &&
-	       !member->in_note && !node->silent && !node_table_is_down(node);
 }
 
 const struct node_finding *status_finding(const struct status_node *member, size_t place)

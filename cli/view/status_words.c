@@ -1,10 +1,7 @@
-#include "cli/view/status_words.h"
+/* The words that `status`, `drained` and `explain NODE` share. */
+#include "cli/view/status.h"
 
-#include "cli/view/event_words.h"
-#include "cli/view/wording.h"
-#include "util/wall_clock.h"
-
-const struct status_state_info status_states[STATUS_STATE_COUNT] = {
+const struct status_state_info status_states[STATUS_SOUND + 1] = {
 	[STATUS_DRAINED] = { "drained", "Drained", "drained", SEVERITY_FAIL },
 	[STATUS_ANNOTATED] = { "annotated", "Drained, and annotated by an admin, who must resume them", "annotated",
 			       SEVERITY_FAIL },
@@ -22,16 +19,17 @@ const struct status_state_info status_states[STATUS_STATE_COUNT] = {
 	[STATUS_UNCHECKED] = { "unchecked", "Unchecked", "unchecked", SEVERITY_UNKNOWN },
 	[STATUS_UNREADABLE] = { "unreadable", "Cannot tell, as their notes are damaged or from a later ib-check",
 				"unreadable", SEVERITY_UNKNOWN },
-	[STATUS_NOTED] = { "noted", "Noted for admins, with no warning to jobs", "noted", SEVERITY_INFO },
+	[STATUS_INFO] = { "noted", "Noted for admins, with no warning to jobs", "noted", SEVERITY_INFO },
 	[STATUS_UNPUBLISHED] = { "unpublished", "Not shown, as they have Publish=no", "with Publish=no",
 				 SEVERITY_INFO, true },
 	[STATUS_POWERED_DOWN] = { "powered-down", "Powered down", "powered down", SEVERITY_INFO, true },
+	[STATUS_SOUND] = { .heading = "Sound now" },
 };
 
 #define RUN_DOCTOR "Run \"ib-check doctor\" on one of them."
 
 static const struct {
-	const char *words, *name, *next_step;
+	const char *words, *name, *remedy;
 } whys[WHY_COUNT] = {
 	[IN_SERVICE_FIRST_FAILURE] = { "not yet drained" },
 	[IN_SERVICE_OUTAGE] = { "as so many fail that they ask the controller in turns" },
@@ -67,9 +65,9 @@ struct status_line status_heading(const struct status_node *member)
 	return line;
 }
 
-const char *status_next_step(const struct status_node *member)
+const char *status_remedy(const struct status_node *member)
 {
-	return member->state == STATUS_BAD_CONFIG ? RUN_DOCTOR : whys[member->why].next_step;
+	return member->state == STATUS_BAD_CONFIG ? RUN_DOCTOR : whys[member->why].remedy;
 }
 
 struct status_line status_message(const struct node_finding *finding, enum resume resume)
@@ -92,26 +90,6 @@ struct status_line status_message(const struct node_finding *finding, enum resum
 	return line;
 }
 
-const char *status_remark(const struct status *status, const struct status_node *member)
-{
-	const struct slurm_node *node = member->node;
-	const struct node_note *note = member->note;
-
-	if (node->silent)
-		return " (not responding)";
-	if (node->drained_by && node->has_jobs)
-		return " (jobs still running)";
-	if (member->state >= STATUS_BAD_CONFIG)
-		return "";
-	if (note->stamp.has_bad_config && member->why != WHY_BAD_CONFIG)
-		return " (its ib-check.conf has a mistake)";
-	if (note->stamp.checked && !node_note_is_fresh(note, status->view->now))
-		return " (unchecked for over a day)";
-	return member->state <= STATUS_ANNOTATED && status_passes(member, status->view->now)
-		       ? " (its own check passes)"
-		       : "";
-}
-
 void status_print_cause(const struct status *status, const struct node_finding *finding,
 			const struct painter *painter)
 {
@@ -120,25 +98,4 @@ void status_print_cause(const struct status *status, const struct node_finding *
 		fputs(status_dead_switch(status, finding) ? " on dead switch " : " on switch ", painter->out);
 		paint_bold(painter, finding->remote.name);
 	}
-}
-
-void status_print_link(const struct status_link *link, FILE *out)
-{
-	const struct link_event *event = link->latest->event;
-
-	fprintf(out, "  %s: ", link->latest->node->name);
-	if (link->total == 1) {
-		event_words_print(link->latest, "", out);
-		fputc('\n', out);
-		return;
-	}
-	fprintf(out, "%s had ", event->port);
-	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
-		if (link->counts[kind])
-			fprintf(out, "%s, ",
-				wording_count((size_t)link->counts[kind], link_event_nouns[kind]).text);
-	fprintf(out, "the latest %s", wall_clock_between(event->after, event->before).text);
-	if (event->remote.port)
-		fprintf(out, " (switch %s port %u)", event->remote.name, event->remote.port);
-	fputc('\n', out);
 }

@@ -1,8 +1,12 @@
 #include "cli/view/wording.h"
 
+#include <slurm/slurm.h>
 #include <string.h>
 #include <time.h>
 
+#include "cli/common/allocated.h"
+#include "config/hostlist.h"
+#include "util/array.h"
 #include "util/clock.h"
 
 struct phrase wording_count(size_t count, const char *noun)
@@ -54,4 +58,54 @@ struct phrase wording_period(int64_t from, int64_t to)
 struct phrase wording_age(int64_t seconds)
 {
 	return seconds > 0 ? text_span(seconds * SECOND) : (struct phrase){ "0s" };
+}
+
+/* libslurm also folds numbers that are too long for NodeName=. */
+static bool reads_back(const char *text)
+{
+	struct error ignored;
+	char *copy = allocated(strdup(text));
+	bool good = hostlist_parse(copy, &ignored) == 0;
+
+	free(copy);
+	return good;
+}
+
+static bool format_ranges(const char **names, size_t count, char *text, size_t size)
+{
+	void *list = allocated(slurm_hostlist_create(""));
+
+	for (size_t i = 0; i < count; i++)
+		slurm_hostlist_push_host(list, names[i]);
+	bool whole = slurm_hostlist_ranged_string(list, size, text) >= 0;
+	slurm_hostlist_destroy(list);
+	return whole && reads_back(text);
+}
+
+char *node_list_format(const char **names, size_t count)
+{
+	size_t size = 1;
+
+	qsort(names, count, sizeof(*names), array_by_name);
+	for (size_t i = 0; i < count; i++)
+		size += strlen(names[i]) + strlen("[],");
+	char *text = allocated(calloc(size, 1)), *end = text;
+
+	if (!format_ranges(names, count, text, size))
+		for (size_t i = 0; i < count; i++)
+			end = stpcpy(stpcpy(end, i ? "," : ""), names[i]);
+	return text;
+}
+
+size_t node_list_count(const char *text)
+{
+	void *list = slurm_hostlist_create(text);
+
+	if (!list)
+		return 0;
+	slurm_hostlist_uniq(list);
+	size_t count = (size_t)slurm_hostlist_count(list);
+
+	slurm_hostlist_destroy(list);
+	return count;
 }

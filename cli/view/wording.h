@@ -1,5 +1,7 @@
-/* Numbers and dates as the screens of `status`, `job` and `report` word them. */
+/* Hostlists, numbers and dates, as the commands word them. */
 #pragma once
+
+#include <stddef.h>
 
 #include "util/text.h"
 
@@ -17,3 +19,12 @@ struct phrase wording_period(int64_t from, int64_t to);
 
 /* "3h", from seconds. Another host's clock may be ahead of ours, so less than none is "0s". */
 struct phrase wording_age(int64_t seconds);
+
+/* libslurm takes no range of more hosts. */
+#define NODE_LIST_MAX_NAMES 65536
+
+/* Sorts the names and returns them as a hostlist, "n[1-4,7]", for the caller to free. */
+char *node_list_format(const char **names, size_t count);
+
+/* How many different names a hostlist has. */
+size_t node_list_count(const char *text);

@@ -1,13 +1,15 @@
 /* What `status` and `report` make of many nodes' notes and of many drains. */
-#include "cli/view/status.h"
+#include "cli/status/output.h"
 
 #include <json-c/json.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/drained/drained.h"
+#include "cli/explain/explain.h"
 #include "cli/report/downtime.h"
 #include "fixture.h"
-#include "util/macros.h"
+#include "util/array.h"
 
 #define NOW INT64_C(1800000000)
 #define NODES 40
@@ -54,15 +56,16 @@ static void build(const char *text, const char *chosen)
 
 	text_copy(config_text, sizeof(config_text), text);
 	assert_int_equal(config_file_parse(&config, config_text, strlen(text), &error), 0);
-	assert_int_equal(cluster_view_build(&view, &all, &config, NOW, &error), 0);
-	assert_int_equal(status_build(&status, &view, chosen, (struct period){ 0, NOW }, &error), 0);
+	cluster_view_build(&view, &all, &config, NOW);
+	assert_int_equal(cluster_view_choose(&view, chosen, (struct period){ 0, NOW }, &error), 0);
+	status_build(&status, &view);
 }
 
 static void observe(unsigned first, unsigned last)
 {
 	for (unsigned i = first; i <= last; i++) {
 		nodes[i].note.finding_count = 1;
-		nodes[i].note.withheld = IN_SERVICE_OBSERVE;
+		nodes[i].note.why_in_service = IN_SERVICE_OBSERVE;
 	}
 }
 
@@ -115,13 +118,32 @@ static void a_dead_switch_would_drain_its_nodes_but_not_under_maintenance(void *
 	assert_int_equal(status.observed.drains, 5);
 }
 
+static void a_resume_forgives_flaps_and_errors_before_the_next_check(void **state)
+{
+	static const enum code codes[] = { CODE_FLAP, CODE_ERRORS, CODE_NARROW, CODE_FLAP, CODE_FLAP };
+	struct episode drain = { EPISODE_DRAIN, .from = NOW - 60 };
+
+	for (unsigned i = 0; i < ARRAY_SIZE(codes); i++) {
+		findings[i].code = codes[i];
+		nodes[i].note.finding_count = 1;
+		nodes[i].note.episodes = (struct episodes){ &drain, 1 };
+	}
+	nodes[3].note.episodes.count = 0;
+	nodes[4].drained_by = BY_ADMIN;
+	status_drop_forgiven(&(struct node_table){ nodes, NODES, NULL });
+	build("", NULL);
+	assert_string_equal(status.doubtful.list, "n[2-4]");
+	assert_int_equal(status_of_node(&view, &nodes[0]).state, STATUS_SOUND);
+	assert_int_equal(status.counts[STATUS_FAILING], 2);
+}
+
 static void a_bad_cable_stands_out_of_a_fabric_event(void **state)
 {
 	for (unsigned i = 0; i < 5; i++)
 		lose(i, i == 2 ? 4 : 1);
 	build("", NULL);
 	assert_int_equal(view.shared_count, 1);
-	assert_string_equal(view.shared->nodes.list, "n[0-4]");
+	assert_string_equal(view.shared[0]->nodes.list, "n[0-4]");
 	assert_int_equal(status.link_count, 1);
 	assert_string_equal(status.links->latest->node->name, "n2");
 	assert_int_equal(status.links->total, 3);
@@ -164,9 +186,9 @@ static void a_node_without_a_fresh_stamp_is_unchecked(void **state)
 	for (unsigned i = 0; i < ARRAY_SIZE(whys); i++)
 		assert_int_equal(member_of(i)->why, whys[i]);
 	assert_int_equal(status_severity(&status), SEVERITY_UNKNOWN);
-	assert_int_equal(status.version_count, 2);
-	assert_string_equal(status.versions[0].nodes.list, "n[3-39]");
-	assert_string_equal(status.versions[1].name, "0.1.0");
+	assert_int_equal(status.kinds[TRAIT_VERSION].count, 2);
+	assert_string_equal(status.kinds[TRAIT_VERSION].items[0].nodes.list, "n[3-39]");
+	assert_string_equal(status.kinds[TRAIT_VERSION].items[1].name, "0.1.0");
 }
 
 static void nodes_that_are_off_or_unpublished_or_only_noted_are_no_alarm(void **state)
@@ -178,7 +200,7 @@ static void nodes_that_are_off_or_unpublished_or_only_noted_are_no_alarm(void **
 	build("NodeName=n1 Publish=no", NULL);
 	assert_int_equal(member_of(0)->state, STATUS_POWERED_DOWN);
 	assert_int_equal(member_of(1)->state, STATUS_UNPUBLISHED);
-	assert_int_equal(member_of(2)->state, STATUS_NOTED);
+	assert_int_equal(member_of(2)->state, STATUS_INFO);
 	assert_int_equal(status_severity(&status), SEVERITY_INFO);
 	assert_string_equal(status.doubtful.list, "");
 }
@@ -205,6 +227,30 @@ static void an_annotated_node_is_sound_again_only_if_its_check_can_show_it(void 
 	build("", NULL);
 	assert_int_equal(member_of(0)->state, STATUS_MENDED);
 	assert_int_equal(status.counts[STATUS_ANNOTATED], 5);
+}
+
+static void drained_lists_each_drain_that_status_counts_as_ours(void **state)
+{
+	char text[2000];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+
+	drain(0, DOWN " [ib-check] cable ordered");
+	drain(1, "INC-1 " DOWN " [ib-check]");
+	drain(2, "ticket 4711");
+	drain(3, "disk");
+	nodes[0].note.finding_count = nodes[2].note.finding_count = 1;
+	nodes[0].reason_time = nodes[1].reason_time = NOW - 60;
+	build("", NULL);
+	drained_print(&status, &(struct painter){ .out = out });
+	fclose(out);
+	assert_string_equal(text,
+			    "down, annotated: 1 node, n0\n"
+			    "  n0    1m  " DOWN " [ib-check] cable ordered\n\n"
+			    "down, sound again but drained: 1 node, n1\n"
+			    "  n1    1m  INC-1 " DOWN " [ib-check]\n\n"
+			    "2 nodes are drained by ib-check. For what to do, run \"ib-check explain down\".\n"
+			    "An admin must resume the 2 nodes whose reason was annotated.\n"
+			    "\"ib-check status\" also shows 1 failing node taken over by an admin's drain.\n");
 }
 
 static void an_annotation_does_not_make_a_fault_young(void **state)
@@ -243,8 +289,8 @@ static void a_switch_is_dead_while_most_of_its_links_are_down_on_several_hosts(v
 		nodes[i].host = "one";
 	nodes[12].note.stamp.checked = NOW - 2 * DAY / SECOND;
 	build("", "n[3-39]");
-	assert_int_equal(status.dead_count, 1);
-	assert_string_equal(status.dead->nodes.list, "n[0-3]");
+	assert_int_equal(status.dead.count, 1);
+	assert_string_equal(status.dead.items->nodes.list, "n[0-3]");
 	assert_non_null(status_dead_switch(&status, &findings[3]));
 	assert_null(status_dead_switch(&status, &findings[5]));
 }
@@ -268,11 +314,8 @@ static void a_report_blames_the_switch_for_an_outage_and_leaves_out_withdrawn_dr
 		down_event("n8", "worn", 5000, 40000),	down_event("n9", "worn", 31000, 0),
 	};
 	struct downtime downtime;
-	struct error error;
 
-	assert_int_equal(
-		downtime_tally(&downtime, events, ARRAY_SIZE(events), (struct period){ 0, 30000 }, NULL, &error),
-		0);
+	downtime_tally(&downtime, events, ARRAY_SIZE(events), (struct period){ 0, 30000 }, NULL);
 	const struct downtime_tally *total = downtime.tables[BY_NOTHING].rows;
 
 	assert_int_equal(total->drains, 8);
@@ -304,7 +347,7 @@ static void roll_node(struct slurm_node *node, struct node_note *note, char reas
 		node->drained_by = reason_parse(reason, &node->ours) ? BY_US : BY_ADMIN;
 	note->finding_count = dice_below(2);
 	note->findings->severity = SEVERITY_INFO + dice_below(4);
-	note->withheld = dice_below(IN_SERVICE_COUNT);
+	note->why_in_service = dice_below(IN_SERVICE_COUNT);
 	roll_text(note->findings->message, sizeof(note->findings->message));
 	for (unsigned count = dice_below(MOST_EVENTS + 1); note->event_count < count;) {
 		int64_t before = NOW - dice_below(10) * DAY / SECOND;
@@ -350,8 +393,8 @@ static void any_notes_put_each_node_in_one_group_and_lose_no_event(void **state)
 		assert_int_equal(json_object_array_length(json_object_object_get(root, "events")), recent);
 		json_object_put(root);
 		status_print(&status, &(struct painter){ .out = out });
-		status_print_drained(&status, &(struct painter){ .out = out });
-		status_explain(&status, &(struct painter){ .out = out });
+		drained_print(&status, &(struct painter){ .out = out });
+		explain_nodes(&status, &(struct painter){ .out = out });
 		fclose(out);
 		assert_non_null(strstr(text, "\n40 nodes: "));
 		free(text);
@@ -366,7 +409,6 @@ static void hours_lost_are_those_from_our_reason_until_the_node_is_back(void **s
 	for (unsigned seed = 0; seed < SEEDS; seed++) {
 		int64_t hours = 0, by_link = 0;
 		struct downtime downtime;
-		struct error error;
 		size_t count = 0;
 		bool ours = false;
 
@@ -385,15 +427,61 @@ static void hours_lost_are_those_from_our_reason_until_the_node_is_back(void **s
 				    state_of_node == 1 ? "ib:flap mlx5_%u:1 flaps [ib-check]" : "ticket %u",
 				    dice_below(2));
 		}
-		assert_int_equal(downtime_tally(&downtime, events, count, (struct period){ 4 * 3600, 12 * 3600 },
-						NULL, &error),
-				 0);
+		downtime_tally(&downtime, events, count, (struct period){ 4 * 3600, 12 * 3600 }, NULL);
 		for (size_t i = 0; i < downtime.tables[BY_LINK].count; i++)
 			by_link += downtime.tables[BY_LINK].rows[i].seconds;
 		assert_int_equal(downtime.tables[BY_NOTHING].rows->seconds, 3600 * hours);
 		assert_int_equal(by_link, 3600 * hours);
 		downtime_free(&downtime);
 	}
+}
+
+static void a_drain_that_was_kept_back_lasts_until_the_node_would_have_returned(void **state)
+{
+	struct episode failures[] = { { .from = NOW - 9000, .until = NOW - 8000 },
+				      { .from = NOW - 7900, .until = NOW - 7000 },
+				      { .from = NOW - 2000, .until = NOW - 1000 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(failures); i++) {
+		failures[i].why_in_service = IN_SERVICE_OBSERVE;
+		failures[i].end = END_PASSED;
+	}
+	nodes[3].note.episodes = (struct episodes){ failures, ARRAY_SIZE(failures) };
+	build("ResumeAfter=5m", NULL);
+	assert_int_equal(status.kept_back_count, 1);
+	assert_int_equal(status.kept_back->drains, 2);
+	assert_int_equal(status.kept_back->seconds, 2000 + 300 + 1000 + 300);
+}
+
+static void a_switch_warns_from_its_third_shared_loss(void **state)
+{
+	for (int64_t losses = 2; losses <= 3; losses++) {
+		forget(state);
+		for (unsigned i = 0; i < 4; i++)
+			lose(i, losses);
+		build("", NULL);
+		assert_int_equal(status_severity(&status), losses == 3 ? SEVERITY_WARN : SEVERITY_INFO);
+	}
+	assert_string_equal(status.unsteady.items->nodes.list, "n[0-3]");
+}
+
+static void a_note_is_listed_even_if_its_node_has_a_worse_finding(void **state)
+{
+	struct node_finding both[] = { { .code = CODE_PCIE, .severity = SEVERITY_WARN },
+				       { .code = CODE_FIRMWARE, .severity = SEVERITY_INFO } };
+
+	nodes[1].note.findings = both;
+	nodes[1].note.finding_count = 2;
+	nodes[2].note.findings = &both[1];
+	nodes[2].note.finding_count = 1;
+	build("", NULL);
+	char text[2000];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+
+	status_print(&status, &(struct painter){ .out = out });
+	fclose(out);
+	assert_has(text, "  firmware: n2\n");
+	assert_has(text, "Also noted, beside another finding\n  firmware: n1\n");
 }
 
 int main(void)
@@ -403,14 +491,19 @@ int main(void)
 		cmocka_unit_test_setup(drains_under_one_cap_use_up_a_wider_one, forget),
 		cmocka_unit_test_setup(the_default_cap_is_a_share_of_the_nodes_that_are_on, forget),
 		cmocka_unit_test_setup(a_dead_switch_would_drain_its_nodes_but_not_under_maintenance, forget),
+		cmocka_unit_test_setup(a_resume_forgives_flaps_and_errors_before_the_next_check, forget),
 		cmocka_unit_test_setup(a_bad_cable_stands_out_of_a_fabric_event, forget),
 		cmocka_unit_test_setup(a_node_without_a_fresh_stamp_is_unchecked, forget),
 		cmocka_unit_test_setup(nodes_that_are_off_or_unpublished_or_only_noted_are_no_alarm, forget),
 		cmocka_unit_test_setup(a_bad_config_is_not_taken_for_action_observe, forget),
 		cmocka_unit_test_setup(an_annotated_node_is_sound_again_only_if_its_check_can_show_it, forget),
+		cmocka_unit_test_setup(drained_lists_each_drain_that_status_counts_as_ours, forget),
 		cmocka_unit_test_setup(an_annotation_does_not_make_a_fault_young, forget),
 		cmocka_unit_test_setup(each_finding_is_given_once_and_that_of_the_drain_first, forget),
 		cmocka_unit_test_setup(a_switch_is_dead_while_most_of_its_links_are_down_on_several_hosts, forget),
+		cmocka_unit_test_setup(a_drain_that_was_kept_back_lasts_until_the_node_would_have_returned, forget),
+		cmocka_unit_test_setup(a_switch_warns_from_its_third_shared_loss, forget),
+		cmocka_unit_test_setup(a_note_is_listed_even_if_its_node_has_a_worse_finding, forget),
 		cmocka_unit_test(a_report_blames_the_switch_for_an_outage_and_leaves_out_withdrawn_drains),
 		cmocka_unit_test(any_notes_put_each_node_in_one_group_and_lose_no_event),
 		cmocka_unit_test(hours_lost_are_those_from_our_reason_until_the_node_is_back),

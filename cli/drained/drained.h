@@ -1,0 +1,5 @@
+#pragma once
+
+#include "cli/view/status.h"
+
+void drained_print(const struct status *status, const struct painter *painter);
