@@ -1,9 +1,6 @@
 #include "cli/explain/advice.h"
 
 #include <ctype.h>
-#include <string.h>
-
-#include "util/macros.h"
 
 #define WIDTH 78
 
@@ -34,16 +31,6 @@ struct advice_target advice_target(const char *subject, const char *pci)
 	return target;
 }
 
-static const char *const fabrics[] = { "InfiniBand", "Ethernet", "Omni-Path" };
-
-static const char *fabric_of(const struct port *port, const struct adapter *adapter)
-{
-	if (adapter->family == FAMILY_OMNI_PATH)
-		return "Omni-Path";
-	return port->layer == LAYER_INFINIBAND || port->layer == LAYER_ETHERNET ? link_layer_name(port->layer)
-										: NULL;
-}
-
 struct advice_target advice_target_of(const struct finding *finding)
 {
 	struct advice_target target =
@@ -51,7 +38,10 @@ struct advice_target advice_target_of(const struct finding *finding)
 
 	if (!finding->port || !finding->adapter)
 		return target;
-	target.fabric = fabric_of(finding->port, finding->adapter);
+	if (finding->adapter->family == FAMILY_OMNI_PATH)
+		target.fabric = "Omni-Path";
+	else if (finding->port->layer == LAYER_INFINIBAND || finding->port->layer == LAYER_ETHERNET)
+		target.fabric = link_layer_name(finding->port->layer);
 	if (advice_is_plain(finding->port->netdev))
 		text_copy(target.netdev, sizeof(target.netdev), finding->port->netdev);
 	return target;
@@ -60,6 +50,7 @@ struct advice_target advice_target_of(const struct finding *finding)
 /* A command for one kind of fabric has a comment that starts "on Ethernet", or the like. */
 static bool is_for_other_fabric(const char *command, const struct advice_target *target)
 {
+	static const char *const fabrics[] = { "InfiniBand", "Ethernet", "Omni-Path" };
 	const char *comment = strstr(command, " # on ");
 
 	for (size_t i = 0; comment && target->fabric && i < ARRAY_SIZE(fabrics); i++)

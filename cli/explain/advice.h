@@ -1,8 +1,8 @@
 /* What to do about a finding, from the table of codes. */
 #pragma once
 
+#include "cli/common/paint.h"
 #include "model/verdict.h"
-#include "output/paint.h"
 
 /* What the advice's commands are to name. An empty member leaves its placeholder as it is. */
 struct advice_target {

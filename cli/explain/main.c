@@ -1,25 +1,24 @@
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
-#include "cli/explain/advice.h"
-#include "cli/explain/repair.h"
+#include "cli/explain/explain.h"
 #include "cli/view/login.h"
 
 #define BLANKS " \t\r\n"
+
+static int explain_status(const struct status *status, const struct arguments *arguments)
+{
+	struct painter painter = paint_for(stdout);
+
+	explain_nodes(status, &painter);
+	return EXIT_SUCCESS;
+}
 
 static int explain_published(const struct arguments *arguments, const char *nodes)
 {
 	struct arguments of_nodes = { .options[OPTION_CONFIG] = arguments->options[OPTION_CONFIG],
 				      .operand = nodes };
-	struct painter painter = paint_for(stdout);
-	struct login_status loaded;
-	int result = login_load_status(&of_nodes, &loaded);
 
-	if (result == 0)
-		status_explain(&loaded.status, &painter);
-	login_free_status(&loaded);
-	return result;
+	return login_with_status(&of_nodes, explain_status);
 }
 
 /* Takes "narrow", as much of a drain reason as was pasted, or else nodes. */
@@ -63,15 +62,44 @@ static void explain_findings(const struct verdict *verdict, const struct finding
 	advice_print(worst->code, &target, painter);
 }
 
+/* Returns the node's drain, or NULL, and gives what it was made for, with that card and port. */
+static const struct episode *find_drain(const struct check *check, struct finding *finding)
+{
+	const struct episode *drain = NULL;
+
+	for_each_in(memory, check->history.nodes, check->history.node_count)
+		if (strcmp(memory->node, check->node) == 0)
+			drain = episodes_drain(&memory->episodes);
+	if (!drain)
+		return NULL;
+	*finding = (struct finding){ .code = drain->finding.code, .severity = SEVERITY_FAIL };
+	text_copy(finding->subject, sizeof(finding->subject), drain->finding.subject);
+	for_each_adapter(adapter, check->snapshot)
+		if (snapshot_name_covers(adapter->name, finding->subject))
+			finding->adapter = adapter;
+	for_each_port(port, check->snapshot)
+		if (strcmp(port->name, finding->subject) == 0)
+			finding->port = port;
+	return drain;
+}
+
 static int explain_node(const struct check *check, const struct arguments *arguments)
 {
 	struct painter painter = paint_for(stdout);
 	bool explained[CODE_COUNT] = { false };
+	char visited[NOTE_SIZE] = "";
+	struct finding drained_for;
+	const struct episode *drain = find_drain(check, &drained_for);
 
 	printf("%s: ", check->node);
 	paint_verdict(&painter, check->verdict->severity);
 	putchar('\n');
-	if (check->verdict->finding_count == 0) {
+	if (drain) {
+		printf("\nOn %s it ", wording_date(drain->from).text);
+		event_words_print_episode(drain, stdout);
+		printf("\nIt was still drained at its last health check. \"ib-check explain %s\" gives its week.\n",
+		       check->node);
+	} else if (check->verdict->finding_count == 0) {
 		puts("\nThere is no finding to explain. \"ib-check explain CODE\" explains any of these:");
 		advice_print_codes(&painter);
 	}
@@ -80,7 +108,16 @@ static int explain_node(const struct check *check, const struct arguments *argum
 			explain_findings(check->verdict, finding, &painter);
 		explained[finding->code] = true;
 	}
-	repair_print_tickets(check, &painter);
+	if (drain && !explained[drained_for.code]) {
+		struct advice_target target = advice_target_of(&drained_for);
+
+		putchar('\n');
+		advice_print(drained_for.code, &target, &painter);
+	}
+	for_each_finding(finding, check->verdict)
+		repair_print_own(check, finding, visited, &painter);
+	if (drain)
+		repair_print_own(check, &drained_for, visited, &painter);
 	return EXIT_SUCCESS;
 }
 
@@ -125,9 +162,10 @@ const struct command explain_command = {
 	.summary = "give a finding's likely causes, what to run next, and the cure",
 	.details =
 		"Gives the likely causes of a finding, the commands to run next, and the cure. CODE may be a\n"
-		"whole drain reason. For NODES, explains all the faults that they have published, with a repair\n"
-		"ticket for each. With neither, checks this node and does the same; root also gets the card's\n"
-		"slot and serial number.\n",
+		"whole drain reason. For NODES, explains the faults that they have published, with a repair "
+		"ticket\n"
+		"for each, and gives each node's week and what happens next. With neither, checks this node and\n"
+		"explains its faults and its drain; root also gets the card's slot and serial number.\n",
 	.print_operands = print_codes,
 	.examples = "  ib-check explain\n"
 		    "  ib-check explain narrow\n"

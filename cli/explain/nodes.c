@@ -1,22 +1,9 @@
-/* `ib-check explain NODES`: each node's findings and repair tickets, and then the advice for each code once. */
-#include "cli/view/status_words.h"
-
-#include "cli/explain/advice.h"
-#include "cli/explain/repair.h"
-#include "cli/view/wording.h"
+#include "cli/explain/explain.h"
 
 /* A drain that is mended needs no repair. */
 static size_t first_place(const struct status_node *member)
 {
 	return member->is_mended;
-}
-
-static void print_return(const struct status_node *member, FILE *out)
-{
-	if (member->state == STATUS_DRAINED && member->resume == RESUME_WHEN_CLEAN)
-		fputs("  A health check resumes it after ResumeAfter, unless it has Action=observe.\n", out);
-	else
-		fprintf(out, "  To return it: scontrol update NodeName=%s State=RESUME\n", member->node->name);
 }
 
 /* A link to a dead switch has nothing wrong with it. */
@@ -33,8 +20,8 @@ static void print_findings(const struct status *status, const struct status_node
 	FILE *out = painter->out;
 
 	paint_bold(painter, node->name);
-	fprintf(out, ": %s%s\n", status_heading(member).text, status_remark(status, member));
-	if (node->drained_by == BY_ADMIN || node->busy)
+	fprintf(out, ": %s%s\n", status_heading(member).text, member->aside);
+	if (node->drained_by == BY_ADMIN || node->busy || (node->drained_by && member->state == STATUS_SOUND))
 		fprintf(out, "  reason: %s\n", node->reason);
 	for (size_t i = first_place(member); (finding = status_finding(member, i)); i++) {
 		fputs("  ", out);
@@ -44,10 +31,9 @@ static void print_findings(const struct status *status, const struct status_node
 	if (member->note->omitted_findings)
 		fprintf(out, "  and %s, which \"ib-check explain\" shows on the node\n",
 			wording_count(member->note->omitted_findings, "more finding").text);
-	if (member->is_mended)
-		print_return(member, out);
-	if (status_next_step(member))
-		fprintf(out, "  %s\n", status_next_step(member));
+	week_print(status->view, member, out);
+	if (status_remedy(member))
+		fprintf(out, "  %s\n", status_remedy(member));
 }
 
 /* One for each port or card. */
@@ -58,10 +44,8 @@ static void print_tickets(const struct status *status, const struct status_node 
 	char visited[NOTE_SIZE] = "";
 
 	for (size_t i = first_place(member); (finding = status_finding(member, i)); i++)
-		if (needs_advice(status, finding) &&
-		    !text_list_has(visited, finding->subject, strlen(finding->subject)) &&
-		    repair_print_published(member->node->host, finding, painter))
-			wording_add_once(visited, sizeof(visited), finding->subject);
+		if (needs_advice(status, finding))
+			repair_print_published(member->node->host, finding, visited, painter);
 	if (visited[0])
 		fprintf(painter->out,
 			"\nFor the slot and the serial number, run \"sudo ib-check explain\" on %s.\n",
@@ -87,21 +71,32 @@ static void print_advice(const struct status *status, const struct painter *pain
 	}
 }
 
-void status_explain(const struct status *status, const struct painter *painter)
+void explain_nodes(const struct status *status, const struct painter *painter)
 {
-	size_t sound = status->chosen_count - status->member_count;
+	const struct cluster_view *view = status->view;
+	size_t shown = 0;
 
-	for_each_in(dead, status->dead, status->dead_count)
+	for_each_in(dead, status->dead.items, status->dead.count)
 		fprintf(painter->out,
 			"Switch %s looks dead: %u of its %u links to hosts are down.\n" DEAD_SWITCH_ADVICE "\n\n",
-			dead->name, dead->down, dead->links);
+			dead->name, (unsigned)dead->count, (unsigned)dead->total);
 	for_each_in(member, status->members, status->member_count) {
-		fputs(member == status->members ? "" : "\n", painter->out);
+		fputs(shown++ ? "\n" : "", painter->out);
 		print_findings(status, member, painter);
 		print_tickets(status, member, painter);
 	}
+	for_each_node(node, view->notes) {
+		if (!cluster_view_has_node(view, node) || !week_has_any(view, node))
+			continue;
+		struct status_node sound = status_of_node(view, node);
+
+		if (sound.state == STATUS_SOUND) {
+			fputs(shown++ ? "\n" : "", painter->out);
+			print_findings(status, &sound, painter);
+		}
+	}
 	print_advice(status, painter);
-	if (sound > 0)
-		fprintf(painter->out, "%s%s: no finding to explain.\n", status->member_count ? "\n" : "",
-			wording_count(sound, status->member_count ? "other node" : "node").text);
+	if (shown < view->chosen_count)
+		fprintf(painter->out, "%s%s: no finding to explain.\n", shown ? "\n" : "",
+			wording_count(view->chosen_count - shown, shown ? "other node" : "node").text);
 }

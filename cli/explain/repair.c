@@ -1,6 +1,5 @@
-#include "cli/explain/repair.h"
-
-#include <string.h>
+/* The repair ticket: where a technician finds the card and the cable that a finding is about. */
+#include "cli/explain/explain.h"
 
 /* What is known of the place. An empty text is left out. */
 struct place {
@@ -12,11 +11,6 @@ struct place {
 static bool needs_a_visit(const char *subject, enum code code, enum severity severity)
 {
 	return subject[0] && severity > SEVERITY_INFO && code != CODE_VERBS && code != CODE_NO_SM;
-}
-
-static bool is_worth_a_visit(const struct finding *finding)
-{
-	return needs_a_visit(finding->subject, finding->code, finding->severity);
 }
 
 static struct place place_of_present(const struct check *check, const struct finding *finding)
@@ -42,8 +36,7 @@ static struct place place_of_present(const struct check *check, const struct fin
 /* A card that is gone is known by what the history has of it, and one without a driver by its address. */
 static struct place place_of_absent(const struct history *history, const char *subject)
 {
-	for (const struct adapter_memory *card = history->adapters;
-	     card < history->adapters + history->adapter_count; card++)
+	for_each_in(card, history->adapters, history->adapter_count)
 		if (strcmp(card->key, subject) == 0 || snapshot_name_covers(card->name, subject))
 			return (struct place){
 				.pci = card->key,
@@ -61,10 +54,14 @@ static void print_fact(FILE *out, const char *label, const char *text)
 		fprintf(out, "  %-15s%s\n", label, text);
 }
 
-static void print_ticket(const char *host, const char *subject, struct place place, const struct painter *painter)
+static void print_ticket(const char *host, const char *subject, struct place place, char visited[NOTE_SIZE],
+			 const struct painter *painter)
 {
 	FILE *out = painter->out;
 
+	if (text_list_has(visited, subject, strlen(subject)))
+		return;
+	wording_add_once(visited, NOTE_SIZE, subject);
 	fputc('\n', out);
 	paint_bold(painter, "Repair ticket");
 	fprintf(out, " for %s on %s\n", subject, host);
@@ -80,30 +77,21 @@ static void print_ticket(const char *host, const char *subject, struct place pla
 		fprintf(out, "  %-15s%s port %u\n", "Switch", place.remote->name, place.remote->port);
 }
 
-void repair_print_tickets(const struct check *check, const struct painter *painter)
+void repair_print_own(const struct check *check, const struct finding *finding, char visited[NOTE_SIZE],
+		      const struct painter *painter)
 {
-	for_each_finding(finding, check->verdict) {
-		const struct finding *first = check->verdict->findings;
+	struct place place = finding->adapter ? place_of_present(check, finding)
+					      : place_of_absent(&check->history, finding->subject);
 
-		while (first < finding &&
-		       !(is_worth_a_visit(first) && strcmp(first->subject, finding->subject) == 0))
-			first++;
-		if (first != finding || !is_worth_a_visit(finding))
-			continue;
-		struct place place = finding->adapter ? place_of_present(check, finding)
-						      : place_of_absent(&check->history, finding->subject);
-
-		if (place.pci)
-			print_ticket(check->host, finding->subject, place, painter);
-	}
+	if (place.pci && needs_a_visit(finding->subject, finding->code, finding->severity))
+		print_ticket(check->host, finding->subject, place, visited, painter);
 }
 
-bool repair_print_published(const char *host, const struct node_finding *finding, const struct painter *painter)
+void repair_print_published(const char *host, const struct node_finding *finding, char visited[NOTE_SIZE],
+			    const struct painter *painter)
 {
 	struct place place = { .pci = finding->pci, .firmware = finding->firmware, .remote = &finding->remote };
 
-	if (!needs_a_visit(finding->subject, finding->code, finding->severity))
-		return false;
-	print_ticket(host, finding->subject, place, painter);
-	return true;
+	if (needs_a_visit(finding->subject, finding->code, finding->severity))
+		print_ticket(host, finding->subject, place, visited, painter);
 }

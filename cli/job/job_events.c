@@ -2,17 +2,14 @@
 
 #include <search.h>
 #include <slurm/slurm.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "policy/comment.h"
-
-/* Slurm sets a silent node down after SlurmdTimeout, which is this by default. */
-#define SILENCE_SECONDS 300
+#include "cli/common/allocated.h"
+#include "model/remark.h"
+#include "slurm/node_set.h"
 
 static int64_t end_of(const struct job_events *job, const struct job_run *run)
 {
-	return run->end ? run->end : job->question.view->now;
+	return run->end ? run->end : job->view->now;
 }
 
 static void add_gap(struct job_events *job, enum gap gap, const char *node)
@@ -21,13 +18,10 @@ static void add_gap(struct job_events *job, enum gap gap, const char *node)
 	hosts_add(&job->gap_nodes[gap], node);
 }
 
-/* A node that fell silent long after the job has had its turn to tell. */
-static bool fell_silent_early(const struct job_events *job, const struct slurm_node *node, int64_t end)
+/* Slurm does not say when a node went off, so only its note can show that it was checked after the job. */
+static bool may_have_gone_unchecked(const struct slurm_node *node, int64_t end)
 {
-	int64_t noticed =
-		node_table_is_down(node) && node->reason_time ? node->reason_time : job->question.view->now;
-
-	return node->silent && noticed <= end + job->question.site->health_interval + SILENCE_SECONDS;
+	return (node->silent || node_table_is_down(node)) && node->note.stamp.checked <= end;
 }
 
 static void find_gaps(struct job_events *job, const struct job_run *run, const struct slurm_node *node)
@@ -35,13 +29,13 @@ static void find_gaps(struct job_events *job, const struct job_run *run, const s
 	const struct node_note *note = &node->note;
 	bool found_by_then = note->finding_count && note->findings->since <= end_of(job, run);
 
-	if (!cluster_view_publishes(job->question.view, node->name))
+	if (!cluster_view_publishes(job->view, node->name))
 		add_gap(job, GAP_UNPUBLISHED, node->name);
 	else if (node->note_status == NOTE_NO_PLACE)
 		add_gap(job, GAP_NO_PLACE, node->name);
 	else if (node->note_status == NOTE_UNREADABLE)
 		add_gap(job, GAP_UNREADABLE, node->name);
-	else if (fell_silent_early(job, node, end_of(job, run)))
+	else if (may_have_gone_unchecked(node, end_of(job, run)))
 		add_gap(job, GAP_SILENT, node->name);
 	else if (!node_note_is_fresh(note, end_of(job, run)))
 		add_gap(job, GAP_NO_STAMP, node->name);
@@ -56,40 +50,83 @@ static void find_gaps(struct job_events *job, const struct job_run *run, const s
 	job->has_failing_node |= node_note_severity(note) == SEVERITY_FAIL && found_by_then;
 }
 
-static void look_at_node(struct job_events *job, const struct job_run *run, const struct slurm_node *node,
-			 FILE *events)
+static void add_episode(struct job_events *job, const struct job_run *run, const struct slurm_node *node,
+			const struct episode *episode)
 {
-	hosts_add(&job->nodes, node->name);
-	find_gaps(job, run, node);
+	if (!episode_met_job(episode, run->start, run->end))
+		return;
+	if (episode->kind == EPISODE_REBOOT) {
+		add_gap(job, GAP_REBOOTED, node->name);
+		return;
+	}
+	*ARRAY_APPEND(job->episodes, job->episode_count) = (struct job_episode){ run, node, *episode };
+	job->has_failing_node = true;
+	job->has_drained_node |= episode->kind == EPISODE_DRAIN;
+}
+
+/* A note lacks a standing drain that a sweep has made, and so does any note of release 0.2.0. */
+static void find_episodes(struct job_events *job, const struct job_run *run, const struct slurm_node *node)
+{
+	struct episode drain = { .kind = EPISODE_DRAIN, .from = node->reason_time };
+
+	for_each_in(episode, node->note.episodes.items, node->note.episodes.count)
+		add_episode(job, run, node, episode);
+	if (node->drained_by && !episodes_drain(&node->note.episodes) &&
+	    reason_find_finding(node->reason, &drain.finding))
+		add_episode(job, run, node, &drain);
+}
+
+static int compare_texts(const void *one, const void *other)
+{
+	return strcmp(one, other);
+}
+
+/* Adds a copy of the text to `seen`, and returns whether it is new there. */
+static bool remember(struct job_events *job, const char *text)
+{
+	char *copy = allocated(strdup(text)), **found = allocated(tsearch(copy, &job->seen, compare_texts));
+
+	if (*found == copy)
+		return true;
+	free(copy);
+	return false;
+}
+
+static void find_link_events(struct job_events *job, struct job_run *run, const struct slurm_node *node)
+{
 	for (unsigned i = 0; i < node->note.event_count; i++) {
-		const struct noted_event *noted = cluster_view_event(job->question.view, node, i);
+		const struct noted_event *noted = cluster_view_event(job->view, node, i);
 		enum overlap overlap = link_event_overlap(&node->note.events[i], run->id, run->start, run->end);
 
-		if (noted && overlap != OVERLAP_NONE)
-			fwrite(&(struct job_event){ run, noted, overlap == OVERLAP_SURE }, sizeof(struct job_event),
-			       1, events);
+		if (!noted || overlap == OVERLAP_NONE)
+			continue;
+		*ARRAY_APPEND(job->events, job->event_count) =
+			(struct job_event){ run, noted, overlap == OVERLAP_SURE };
+		run->has_events = true;
+		remember(job, node->name);
 	}
 }
 
-static void look_at_run(struct job_events *job, const struct job_run *run, FILE *events)
+static void look_at_run(struct job_events *job, struct job_run *run)
 {
-	const struct job_question *question = &job->question;
 	void *list = slurm_hostlist_create(run->nodes);
 
-	job->gaps[GAP_TOO_OLD] |= run->start < question->view->now - EVENT_LIFE / SECOND;
+	job->gaps[GAP_TOO_OLD] |= run->start < job->view->now - EVENT_LIFE / SECOND;
 	job->gaps[GAP_NODE_FAILED] |= strcmp(run->state, "NODE_FAIL") == 0;
 	for (char *name; list && (name = slurm_hostlist_shift(list));) {
 		const struct slurm_node *node =
-			question->no_notes ? NULL : node_table_find(question->view->notes, name);
+			job->no_notes.text[0] ? NULL : node_table_find(job->view->notes, name);
 
+		hosts_add(&job->nodes, node ? node->name : name);
 		if (node) {
-			look_at_node(job, run, node, events);
+			find_gaps(job, run, node);
+			find_episodes(job, run, node);
+			find_link_events(job, run, node);
 			free(name);
 			continue;
 		}
 		hosts_add(&job->gone, name);
-		hosts_add(&job->nodes, name);
-		if (!question->no_notes)
+		if (!job->no_notes.text[0])
 			add_gap(job, GAP_NODE_GONE, name);
 	}
 	slurm_hostlist_destroy(list);
@@ -99,100 +136,59 @@ static int compare_events(const void *one, const void *other)
 {
 	const struct job_event *a = one, *b = other;
 
-	return a->noted != b->noted ? (a->noted < b->noted ? -1 : 1) : (a->run > b->run) - (a->run < b->run);
+	return a->noted != b->noted ? COMPARE(a->noted, b->noted) : COMPARE(a->run, b->run);
 }
 
-static bool find_events(struct job_events *job)
+/* Takes each line of the AdminComment once, and none from a node whose note gave an event. */
+static void find_told(struct job_events *job, const struct job_run *run)
 {
-	const struct job_runs *runs = job->question.runs;
-	size_t size = 0;
-	FILE *events = open_memstream((char **)&job->events, &size);
+	struct remark remark;
 
-	for (size_t i = 0; events && i < runs->count; i++)
-		look_at_run(job, &runs->runs[i], events);
-	if (!events || fclose(events) != 0)
-		return false;
-	job->event_count = size / sizeof(*job->events);
-	qsort(job->events, job->event_count, sizeof(*job->events), compare_events);
-	return true;
-}
+	for (const char *rest = run->admin_comment; (rest = remark_next(rest, &remark));) {
+		struct job_told told = { .run = run };
 
-static int compare_texts(const void *one, const void *other)
-{
-	return strcmp(one, other);
-}
-
-/* Adds a copy of the text to a tree. Returns 1 if it is new there, 0 if not, or -1. */
-static int remember(void **tree, const char *text)
-{
-	if (tfind(text, tree, compare_texts))
-		return 0;
-	char *copy = strdup(text);
-
-	if (copy && tsearch(copy, tree, compare_texts))
-		return 1;
-	free(copy);
-	return -1;
-}
-
-/* Takes each line once, and none from a node whose note gave an event. `seen` has those lines and nodes. */
-static bool read_admin_comment(struct job_events *job, const struct job_run *run, void **seen)
-{
-	struct job_note note;
-
-	for (const char *rest = run->admin_comment; (rest = comment_next(rest, &note));) {
-		struct job_told told = { .run = run }, *added;
-
-		if (note.kind != JOB_NOTE_EVENT || tfind(note.node, seen, compare_texts) ||
-		    (run->only_restarts >= 0 && note.restarts != run->only_restarts))
+		if (remark.kind != REMARK_EVENT || tfind(remark.node, &job->seen, compare_texts) ||
+		    (run->only_restarts >= 0 && remark.restarts != run->only_restarts))
 			continue;
-		text_format(told.text, sizeof(told.text), "%s: %s", note.node, note.text);
-		int is_new = remember(seen, told.text);
 
-		if (is_new == 0)
+		/* The first component of a heterogeneous job gets the remarks of all. */
+		if (job->runs.is_component && !node_set_has(run->nodes, remark.node))
 			continue;
-		if (is_new < 0 || !(added = ARRAY_ADD(job->told, job->told_count)))
-			return false;
-		*added = told;
+		text_format(told.text, sizeof(told.text), "%s: %s", remark.node, remark.text);
+		if (remember(job, told.text))
+			*ARRAY_APPEND(job->told, job->told_count) = told;
 	}
-	return true;
 }
 
-static bool find_told(struct job_events *job)
+static enum job_answer answer_of(const struct job_events *job)
 {
-	const struct job_runs *runs = job->question.runs;
-	void *seen = NULL;
-	bool whole = true;
-
-	for (size_t i = 0; whole && i < job->event_count; i++)
-		whole = remember(&seen, job->events[i].noted->node->name) >= 0;
-	for (size_t i = 0; whole && i < runs->count; i++)
-		whole = read_admin_comment(job, &runs->runs[i], &seen);
-	tdestroy(seen, free);
-	return whole;
+	for_each_in(event, job->events, job->event_count)
+		if (event->sure)
+			return ANSWER_SOME;
+	if (job->event_count + job->told_count > 0 || job->has_failing_node)
+		return job->told_count || job->has_drained_node ? ANSWER_SOME : ANSWER_MAYBE;
+	return memchr(job->gaps, true, sizeof(job->gaps)) ? ANSWER_UNKNOWN : ANSWER_NONE;
 }
 
-int job_events_find(struct job_events *job, const struct job_question *question, struct error *error)
+void job_events_find(struct job_events *job)
 {
-	const struct job_runs *runs = question->runs;
-	const struct site *site = question->site;
+	const struct job_runs *runs = &job->runs;
 
-	*job = (struct job_events){
-		.question = *question,
-		.gaps = {
-			[GAP_NO_JOB] = !runs->exists,
-			[GAP_EARLIER_RUNS] = runs->lacks_runs,
-			[GAP_EARLIER_TASKS] = runs->may_lack_tasks,
-			[GAP_NOT_ENABLED] = runs->count > 0 && !site->has_prolog && !site->health_interval,
-			[GAP_NO_NOTES] = runs->count > 0 && question->no_notes,
-		},
-	};
-	bool whole =
-		find_events(job) && find_told(job) && hosts_finish(&job->nodes) && hosts_finish(&job->findings);
-
-	for (enum gap gap = 0; whole && gap < GAP_COUNT; gap++)
-		whole = hosts_finish(&job->gap_nodes[gap]);
-	return whole ? 0 : error_set(error, "out of memory");
+	job->gaps[GAP_NO_JOB] = !runs->exists;
+	job->gaps[GAP_EARLIER_RUNS] = runs->lacks_runs;
+	job->gaps[GAP_EARLIER_TASKS] = runs->may_lack_tasks;
+	job->gaps[GAP_NOT_ENABLED] = runs->count > 0 && !job->site.has_prolog && !job->site.health_interval;
+	job->gaps[GAP_NO_NOTES] = job->no_notes.text[0];
+	for_each_in(run, runs->runs, runs->count)
+		look_at_run(job, run);
+	for_each_in(run, runs->runs, runs->count)
+		find_told(job, run);
+	ARRAY_SORT(job->events, job->event_count, compare_events);
+	job->answer = answer_of(job);
+	hosts_finish(&job->nodes);
+	hosts_finish(&job->findings);
+	for (enum gap gap = 0; gap < GAP_COUNT; gap++)
+		hosts_finish(&job->gap_nodes[gap]);
 }
 
 void job_events_free(struct job_events *job)
@@ -205,18 +201,8 @@ void job_events_free(struct job_events *job)
 	hosts_free(&job->nodes);
 	hosts_free(&job->findings);
 	free(job->events);
+	free(job->episodes);
 	free(job->told);
-}
-
-enum job_answer job_events_answer(const struct job_events *job)
-{
-	for (size_t i = 0; i < job->event_count; i++)
-		if (job->events[i].sure)
-			return ANSWER_SOME;
-	if (job->event_count + job->told_count > 0 || job->has_failing_node)
-		return job->told_count ? ANSWER_SOME : ANSWER_MAYBE;
-	for (enum gap gap = 0; gap < GAP_COUNT; gap++)
-		if (job->gaps[gap])
-			return ANSWER_UNKNOWN;
-	return ANSWER_NONE;
+	tdestroy(job->seen, free);
+	job_runs_free(&job->runs);
 }

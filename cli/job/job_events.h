@@ -1,9 +1,9 @@
 /* Was it the network? The link events on a job's nodes while it ran, and all that keeps us from knowing. */
 #pragma once
 
+#include "cli/common/paint.h"
 #include "cli/slurm/job_runs.h"
 #include "cli/view/cluster_view.h"
-#include "output/paint.h"
 
 /* Why there may have been events that are not listed. */
 enum gap {
@@ -25,6 +25,7 @@ enum gap {
 	GAP_SILENT,
 	GAP_NO_STAMP,
 	GAP_LATER_STAMP,
+	GAP_REBOOTED,
 	GAP_COUNT,
 };
 
@@ -35,18 +36,17 @@ enum job_answer {
 	ANSWER_UNKNOWN,
 };
 
-struct job_question {
-	const char *id; /* as it was typed */
-	const struct site *site;
-	const struct job_runs *runs;
-	const struct cluster_view *view;
-	const char *no_notes; /* why the view has no nodes, or NULL */
-};
-
 struct job_event {
 	const struct job_run *run;
 	const struct noted_event *noted;
 	bool sure; /* it fell within the run */
+};
+
+/* A failure or a drain of one of the job's nodes. */
+struct job_episode {
+	const struct job_run *run;
+	const struct slurm_node *node;
+	struct episode episode;
 };
 
 /* A line of ours in a job's AdminComment, from a node whose note may no longer have the event. */
@@ -56,24 +56,33 @@ struct job_told {
 };
 
 struct job_events {
-	struct job_question question;
+	/* The caller sets these. */
+	const char *id; /* as it was typed */
+	struct site site;
+	struct job_runs runs;
+	const struct cluster_view *view;
+	struct error no_notes; /* why the view has no nodes, or empty */
+
+	enum job_answer answer;
 	struct job_event *events; /* oldest first */
 	size_t event_count;
+	struct job_episode *episodes;
+	size_t episode_count;
 	struct job_told *told;
 	size_t told_count;
 	struct hosts nodes;    /* all that it ran on */
 	struct hosts findings; /* those that have had a finding since before its end */
-	bool has_failing_node; /* among those */
+	bool has_failing_node; /* among those, or by an episode */
+	bool has_drained_node; /* a node was drained under the job */
+	void *seen;	       /* a tree of the names of the nodes in `events`, and of the texts in `told` */
 	bool gaps[GAP_COUNT];
 	struct hosts gap_nodes[GAP_COUNT];
 	struct hosts gone; /* owns the names of the nodes that the view lacks */
 };
 
-/* All that the question points to must outlive the result, which is to be freed even on failure. */
-int job_events_find(struct job_events *job, const struct job_question *question, struct error *error);
+/* The view must outlive the result. Freeing the result frees its runs too. */
+void job_events_find(struct job_events *job);
 void job_events_free(struct job_events *job);
-
-enum job_answer job_events_answer(const struct job_events *job);
 
 void job_events_print(const struct job_events *job, const struct painter *painter);
 void job_events_print_json(const struct job_events *job, FILE *out);

@@ -1,11 +1,8 @@
 /* The screen of `ib-check job`: the runs, what happened on their nodes, and the answer last. */
 #include "cli/job/job_events.h"
 
-#include <string.h>
-
 #include "cli/view/event_words.h"
 #include "cli/view/wording.h"
-#include "util/macros.h"
 
 #define MOST_RUNS 6
 #define MOST_EVENTS 20
@@ -30,40 +27,29 @@ static const struct {
 	[GAP_UNREADABLE] = { "unreadable", "the node's note is damaged, or from a later ib-check" },
 	[GAP_INCOMPLETE] = { "incomplete", "later events have pushed those of that time out of the node's note" },
 	[GAP_UNCHECKED] = { "unchecked", "the node could not check its ports" },
-	[GAP_SILENT] = { "silent", "the node does not respond, and may have more to tell" },
+	[GAP_SILENT] = { "silent", "the node is down, off or does not respond, and may have more to tell" },
 	[GAP_NO_STAMP] = { "no-stamp", "the node's note does not show that ib-check was checking it; run "
 				       "\"ib-check doctor\" there" },
 	[GAP_LATER_STAMP] = { "later-stamp", "the node's note goes back only to a time after the job started" },
+	[GAP_REBOOTED] = { "rebooted", "a reboot cleared the node's counters before its next check" },
 };
 
 static struct error explain_gap(const struct job_events *job, enum gap gap)
 {
-	const struct job_question *question = &job->question;
-	const char *trouble = question->runs->trouble.text;
+	const char *trouble = job->runs.trouble.text;
 	struct error why;
 
-	error_set(&why, "%s", gap == GAP_NO_NOTES ? question->no_notes : gaps[gap].text);
+	error_set(&why, "%s", gap == GAP_NO_NOTES ? job->no_notes.text : gaps[gap].text);
 	if (gap == GAP_NO_JOB && trouble[0])
 		error_set(&why, "the controller has no such job");
-	if (gap == GAP_NO_JOB && question->site->hides_jobs)
+	if (gap == GAP_NO_JOB && job->site.hides_jobs)
 		text_append(why.text, sizeof(why.text), " that you may see (PrivateData=jobs)");
-	if (gap == GAP_NO_JOB && trouble[0] && question->site->min_job_age)
+	if (gap == GAP_NO_JOB && trouble[0] && job->site.min_job_age)
 		text_append(why.text, sizeof(why.text), "; it forgets jobs %s after their end",
-			    wording_age(question->site->min_job_age).text);
+			    wording_age(job->site.min_job_age).text);
 	if (gap <= GAP_EARLIER_TASKS && trouble[0])
 		text_append(why.text, sizeof(why.text), "%s%s", gap == GAP_NO_JOB ? ", and " : ": ", trouble);
 	return why;
-}
-
-/* Returns the first run from this one on that has an event, or the end of the runs. */
-static const struct job_run *next_with_event(const struct job_events *job, const struct job_run *first)
-{
-	const struct job_run *next = job->question.runs->runs + job->question.runs->count;
-
-	for (const struct job_event *event = job->events; event < job->events + job->event_count; event++)
-		if (event->run >= first && event->run < next)
-			next = event->run;
-	return next;
 }
 
 static void print_run(const struct job_run *run, const struct painter *painter)
@@ -84,36 +70,20 @@ static void print_run(const struct job_run *run, const struct painter *painter)
 /* Of many runs, those with events are shown. */
 static void print_runs(const struct job_events *job, const struct painter *painter)
 {
-	const struct job_runs *runs = job->question.runs;
+	const struct job_runs *runs = &job->runs;
 	size_t shown = 0;
 
-	for (size_t i = 0; shown < MOST_RUNS && i < runs->count; i++, shown++) {
-		if (runs->count > MOST_RUNS)
-			i = (size_t)(next_with_event(job, &runs->runs[i]) - runs->runs);
-		if (i == runs->count)
-			break;
-		print_run(&runs->runs[i], painter);
+	for_each_in(run, runs->runs, runs->count) {
+		if (shown < MOST_RUNS && (run->has_events || runs->count <= MOST_RUNS)) {
+			print_run(run, painter);
+			shown++;
+		}
 	}
 	if (shown == runs->count)
 		return;
-	fprintf(painter->out, "Job %s: %zu runs%s, on ", job->question.id, runs->count, shown ? " in all" : "");
+	fprintf(painter->out, "Job %s: %zu runs%s, on ", job->id, runs->count, shown ? " in all" : "");
 	hosts_print_list(job->nodes.list, false, painter->out);
 	fputc('\n', painter->out);
-}
-
-static void word_overlap(const struct job_events *job, const struct job_event *event, char text[MESSAGE_SIZE])
-{
-	const struct job_run *run = event->run;
-	const struct link_event *times = event->noted->event;
-	bool named = strcmp(run->label.text, job->question.id) != 0 && job->question.runs->count > 1;
-	const char *who = named ? run->label.text : "this job";
-
-	if (event->sure)
-		text_format(text, MESSAGE_SIZE, " while %s ran", who);
-	else if (times->after < run->start)
-		text_format(text, MESSAGE_SIZE, ", perhaps before %s started", who);
-	else
-		text_format(text, MESSAGE_SIZE, ", perhaps after %s ended", who);
 }
 
 static bool share_a_line(const struct job_event *a, const struct job_event *b)
@@ -126,7 +96,7 @@ static struct hosts gather_line(const struct job_events *job, const struct job_e
 {
 	struct hosts nodes = { 0 };
 
-	for (const struct job_event *other = job->events; other < job->events + job->event_count; other++) {
+	for_each_in(other, job->events, job->event_count) {
 		if (other != event && !share_a_line(event, other))
 			continue;
 		if (other < event)
@@ -139,9 +109,17 @@ static struct hosts gather_line(const struct job_events *job, const struct job_e
 static void print_line(const struct job_events *job, const struct job_event *event, const struct hosts *nodes,
 		       const struct painter *painter)
 {
+	const struct job_run *run = event->run;
+	const char *who =
+		job->runs.count > 1 && strcmp(run->label.text, job->id) != 0 ? run->label.text : "this job";
 	char overlap[MESSAGE_SIZE];
 
-	word_overlap(job, event, overlap);
+	if (event->sure)
+		text_format(overlap, sizeof(overlap), " while %s ran", who);
+	else if (event->noted->event->after < run->start)
+		text_format(overlap, sizeof(overlap), ", perhaps before %s started", who);
+	else
+		text_format(overlap, sizeof(overlap), ", perhaps after %s ended", who);
 	fputs("  ", painter->out);
 	paint_severity(painter, event->sure ? SEVERITY_FAIL : SEVERITY_WARN, nodes->list);
 	fputs(": ", painter->out);
@@ -162,7 +140,8 @@ static void print_events(const struct job_events *job, const struct painter *pai
 	for (; i < job->event_count && lines < MOST_EVENTS; i++) {
 		struct hosts nodes = gather_line(job, &job->events[i]);
 
-		if (nodes.count > 0 && hosts_finish(&nodes)) {
+		if (nodes.count > 0) {
+			hosts_finish(&nodes);
 			print_line(job, &job->events[i], &nodes, painter);
 			lines++;
 		}
@@ -174,10 +153,21 @@ static void print_events(const struct job_events *job, const struct painter *pai
 		fputs("  and more, which --json lists\n", painter->out);
 }
 
+static void print_episodes(const struct job_events *job, FILE *out)
+{
+	for_each_in(met, job->episodes, MIN(job->episode_count, MOST_EVENTS)) {
+		fprintf(out, "  %s: on %s it ", met->node->name, wording_date(met->episode.from).text);
+		event_words_print_episode(&met->episode, out);
+		fputc('\n', out);
+	}
+	if (job->episode_count > MOST_EVENTS)
+		fputs("  and more failures, which --json lists\n", out);
+}
+
 static void print_findings(const struct job_events *job, const struct painter *painter)
 {
 	for (size_t i = 0; i < MIN(job->findings.count, MOST_FINDINGS); i++) {
-		const struct slurm_node *node = node_table_find(job->question.view->notes, job->findings.names[i]);
+		const struct slurm_node *node = node_table_find(job->view->notes, job->findings.names[i]);
 		char summary[SUMMARY_SIZE];
 
 		reason_summarize(summary, node->note.findings);
@@ -205,12 +195,11 @@ static void print_gaps(const struct job_events *job, const char *heading, FILE *
 /* A node looks at its links at each health check, when a job starts, and when a step fails. */
 static void print_delay(const struct job_events *job, FILE *out)
 {
-	const struct job_runs *runs = job->question.runs;
-	int64_t interval = job->question.site->health_interval;
+	int64_t interval = job->site.health_interval;
 	bool recent = false;
 
-	for (size_t i = 0; i < runs->count; i++)
-		recent |= !runs->runs[i].end || runs->runs[i].end + interval > job->question.view->now;
+	for_each_in(run, job->runs.runs, job->runs.count)
+		recent |= !run->end || run->end + interval > job->view->now;
 	if (interval == 0)
 		fputs("Slurm runs no health check here, so links are checked only when a job starts or a step "
 		      "fails.\n",
@@ -237,37 +226,27 @@ static size_t count_events(const struct job_events *job, bool sure)
 	return count;
 }
 
-static void print_none(const struct job_events *job, const struct painter *painter)
+static void print_answer(const struct job_events *job, const struct painter *painter)
 {
-	paint_severity(painter, SEVERITY_OFF, job->question.runs->count ? "No link events" : "No");
-	if (job->question.runs->count == 0) {
-		fprintf(painter->out, ": job %s has not run.\n", job->question.id);
-		return;
-	}
-	fprintf(painter->out, " on its %s while it ran%s.\n", wording_count(job->nodes.count, "node").text,
-		job->findings.count ? ", but see above" : "");
-	print_delay(job, painter->out);
-}
-
-void job_events_print(const struct job_events *job, const struct painter *painter)
-{
-	enum job_answer answer = job_events_answer(job);
+	bool sure = job->answer == ANSWER_SOME;
 	FILE *out = painter->out;
 
-	print_runs(job, painter);
-	print_events(job, painter);
-	print_findings(job, painter);
-	fprintf(out, "%sWas it the network? ", job->question.runs->count ? "\n" : "");
-	if (answer == ANSWER_NONE) {
-		print_none(job, painter);
-	} else if (answer == ANSWER_UNKNOWN) {
+	if (job->answer == ANSWER_UNKNOWN) {
 		paint_severity(painter, SEVERITY_UNKNOWN, "Cannot tell");
 		print_gaps(job, ":\n", out);
+	} else if (job->runs.count == 0) {
+		paint_severity(painter, SEVERITY_OFF, "No");
+		fprintf(out, ": job %s has not run.\n", job->id);
+	} else if (job->answer == ANSWER_NONE) {
+		paint_severity(painter, SEVERITY_OFF, "No link events");
+		fprintf(out, " on its %s while it ran%s.\n", wording_count(job->nodes.count, "node").text,
+			job->findings.count ? ", but see above" : "");
+		print_delay(job, out);
 	} else {
-		bool sure = answer == ANSWER_SOME;
-
 		paint_severity(painter, sure ? SEVERITY_FAIL : SEVERITY_WARN, sure ? "It may well be" : "Perhaps");
-		if (!sure && job->has_failing_node)
+		if (job->has_drained_node && count_events(job, true) == 0)
+			fputs(": a node was drained while it ran.\n", out);
+		else if (!sure && job->has_failing_node)
 			fputs(": it ran on a node that failed its check.\n", out);
 		else
 			fprintf(out, ": %s %s.\n", wording_count(count_events(job, sure), "link event").text,
@@ -277,9 +256,19 @@ void job_events_print(const struct job_events *job, const struct painter *painte
 	}
 }
 
+void job_events_print(const struct job_events *job, const struct painter *painter)
+{
+	print_runs(job, painter);
+	print_events(job, painter);
+	print_episodes(job, painter->out);
+	print_findings(job, painter);
+	fprintf(painter->out, "%sWas it the network? ", job->runs.count ? "\n" : "");
+	print_answer(job, painter);
+}
+
 static void add_runs(struct json_object *array, const struct job_runs *runs)
 {
-	for (const struct job_run *run = runs->runs; run < runs->runs + runs->count; run++) {
+	for_each_in(run, runs->runs, runs->count) {
 		struct json_object *item = json_out_item(array);
 
 		json_out_text(item, "job", run->label.text);
@@ -309,19 +298,24 @@ void job_events_print_json(const struct job_events *job, FILE *out)
 	static const char *const answers[] = { "none", "some", "maybe", "unknown" };
 	struct json_object *root = json_out_start(), *item;
 
-	json_out_text(root, "job", job->question.id);
-	json_out_text(root, "answer", answers[job_events_answer(job)]);
-	add_runs(json_out_array(root, "runs"), job->question.runs);
+	json_out_text(root, "job", job->id);
+	json_out_text(root, "answer", answers[job->answer]);
+	add_runs(json_out_array(root, "runs"), &job->runs);
 	struct json_object *events = json_out_array(root, "events"), *told = json_out_array(root, "told");
+	struct json_object *episodes = json_out_array(root, "episodes");
 
-	for (size_t i = 0; i < job->event_count; i++) {
-		json_out_text(item = json_out_item(events), "job", job->events[i].run->label.text);
-		json_out_flag(item, "certain", job->events[i].sure);
-		event_words_add_json(item, job->events[i].noted);
+	for_each_in(event, job->events, job->event_count) {
+		json_out_text(item = json_out_item(events), "job", event->run->label.text);
+		json_out_flag(item, "certain", event->sure);
+		event_words_add_json(item, event->noted);
 	}
-	for (size_t i = 0; i < job->told_count; i++) {
-		json_out_text(item = json_out_item(told), "job", job->told[i].run->label.text);
-		json_out_text(item, "message", job->told[i].text);
+	for_each_in(line, job->told, job->told_count) {
+		json_out_text(item = json_out_item(told), "job", line->run->label.text);
+		json_out_text(item, "message", line->text);
+	}
+	for_each_in(met, job->episodes, job->episode_count) {
+		json_out_text(item = json_out_item(episodes), "job", met->run->label.text);
+		event_words_add_episode_json(item, met->node->name, &met->episode);
 	}
 	json_out_text(root, "with_findings", job->findings.list);
 	add_gaps(json_out_array(root, "gaps"), job);

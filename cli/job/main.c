@@ -1,65 +1,49 @@
-#include <stdlib.h>
-
-#include "cli/doctor/setup.h"
 #include "cli/job/job_events.h"
 #include "cli/view/login.h"
 #include "util/wall_clock.h"
 
-/* Without the nodes' notes there is still the job's AdminComment, so that failure is part of the answer. */
-static int answer(const struct arguments *arguments, struct job_question question, const struct config_file *config)
+static int investigate(const struct arguments *arguments, struct job_events *job, const struct job_name *name,
+		       struct login *login)
 {
 	static const int statuses[] = { [ANSWER_SOME] = 1, [ANSWER_MAYBE] = 1, [ANSWER_UNKNOWN] = 3 };
 	struct painter painter = paint_for(stdout);
-	struct node_table notes = { 0 };
-	struct cluster_view view = { 0 };
-	struct job_events job = { 0 };
-	struct error error, no_notes;
-	int result;
+	struct error error;
 
-	if (question.runs->count > 0 && nodes_load_table(&notes, 0, &no_notes) < 0)
-		question.no_notes = no_notes.text;
-	question.view = &view;
-	if (cluster_view_build(&view, &notes, config, wall_clock_now(), &error) < 0 ||
-	    job_events_find(&job, &question, &error) < 0) {
-		result = command_fail("%s", error.text);
-	} else {
-		if (arguments->options[OPTION_JSON])
-			job_events_print_json(&job, stdout);
-		else
-			job_events_print(&job, &painter);
-		result = statuses[job_events_answer(&job)];
-	}
-	job_events_free(&job);
-	cluster_view_free(&view);
-	nodes_free(&notes);
-	return result;
+	if (login_read_config(arguments, &login->config) != 0)
+		return EXIT_MISUSE;
+	if (setup_connect(&error) < 0 || site_load(&job->site, &error) < 0 ||
+	    job_runs_load(&job->runs, name, &job->site, &error) < 0)
+		return command_fail("%s", error.text);
+
+	/* Without the nodes' notes there is still the job's AdminComment, so that failure is part of the answer. */
+	if (job->runs.count > 0 && nodes_load_table(&login->nodes, 0, &error) < 0)
+		job->no_notes = error;
+	cluster_view_build(&login->view, &login->nodes, &login->config, wall_clock_now());
+	job_events_find(job);
+	if (arguments->options[OPTION_JSON])
+		job_events_print_json(job, stdout);
+	else
+		job_events_print(job, &painter);
+	return statuses[job->answer];
 }
 
 static int run(const struct arguments *arguments)
 {
-	const char *id = arguments->operand ? arguments->operand : getenv("SLURM_JOB_ID");
-	struct config_file config = { 0 };
-	struct job_runs runs = { 0 };
+	struct login login = { 0 };
+	struct job_events job = { .id = arguments->operand ? arguments->operand : getenv("SLURM_JOB_ID"),
+				  .view = &login.view };
 	struct job_name name;
 	struct error error;
-	struct site site;
-	int result;
 
-	if (!id)
+	if (!job.id)
 		return command_fail("job needs a job's id; see \"ib-check job --help\"");
-	if (job_name_parse(id, &name, &error) < 0)
+	if (job_name_parse(job.id, &name, &error) < 0)
 		return command_fail("%s", error.text);
 	name.is_this_run = !arguments->operand;
-	if (login_read_config(arguments, &config) != 0)
-		result = EXIT_MISUSE;
-	else if (setup_connect(&error) < 0 || site_load(&site, &error) < 0 ||
-		 job_runs_load(&runs, &name, &site, &error) < 0)
-		result = command_fail("%s", error.text);
-	else
-		result =
-			answer(arguments, (struct job_question){ .id = id, .site = &site, .runs = &runs }, &config);
-	job_runs_free(&runs);
-	config_file_free(&config);
+	int result = investigate(arguments, &job, &name, &login);
+
+	job_events_free(&job);
+	login_free(&login);
 	return result;
 }
 

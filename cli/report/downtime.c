@@ -1,16 +1,13 @@
 #include "cli/report/downtime.h"
 
-#include <stdlib.h>
-#include <string.h>
-
+#include "cli/common/allocated.h"
 #include "cli/view/wording.h"
-#include "util/macros.h"
+#include "model/shared_loss.h"
 
 /* A drain that proves one too many for MaxDrained is withdrawn within seconds, and nothing is mended so fast. */
 #define SHORTEST_DRAIN (20 * SECOND)
 
-/* A switch had an outage if so many of its nodes were drained for `down` within a few health checks. */
-#define OUTAGE_NODES 3
+/* The nodes of a dead switch are drained within a few health checks of each other. */
 #define OUTAGE_ONSET (15 * MINUTE)
 
 static int64_t seconds_within(const struct downtime *downtime, const struct node_event *event)
@@ -32,7 +29,7 @@ static bool counts(const struct downtime *downtime, const struct downtime_drain 
 		(drain->end > downtime->period.from && drain->end - drain->start >= SHORTEST_DRAIN / SECOND));
 }
 
-static bool find_drains(struct downtime *downtime, const struct node_event *events, size_t count)
+static void find_drains(struct downtime *downtime, const struct node_event *events, size_t count)
 {
 	struct downtime_drain *drain = NULL;
 	size_t kept = 0;
@@ -44,8 +41,7 @@ static bool find_drains(struct downtime *downtime, const struct node_event *even
 		if (!drain || !continues(drain, event)) {
 			if (!is_ours)
 				continue;
-			if (!(drain = ARRAY_ADD(downtime->drains, downtime->drain_count)))
-				return false;
+			drain = ARRAY_APPEND(downtime->drains, downtime->drain_count);
 			*drain = (struct downtime_drain){ .node = event->node,
 							  .finding = reason.finding,
 							  .start = event->start };
@@ -58,27 +54,30 @@ static bool find_drains(struct downtime *downtime, const struct node_event *even
 		if (counts(downtime, found))
 			downtime->drains[kept++] = *found;
 	downtime->drain_count = kept;
-	return true;
 }
 
 static int compare_keys(const struct downtime_drain *a, const struct downtime_drain *b, enum downtime_key key)
 {
-	int order = 0;
-
-	if (key == BY_LINK && (order = strverscmp(a->node, b->node)) == 0)
-		return strverscmp(a->finding.subject, b->finding.subject);
+	if (key == BY_LINK)
+		return strcmp(a->node, b->node) ? strverscmp(a->node, b->node)
+						: strverscmp(a->finding.subject, b->finding.subject);
 	if (key == BY_SWITCH)
 		return strverscmp(a->finding.remote.name, b->finding.remote.name);
-	return key == BY_CODE ? strcmp(past_reason_code(&a->finding), past_reason_code(&b->finding)) : order;
+	return key == BY_CODE ? strcmp(past_reason_code(&a->finding), past_reason_code(&b->finding)) : 0;
 }
 
 static int compare_drains(const void *one, const void *other, void *key)
 {
-	const struct downtime_drain *a = *(struct downtime_drain *const *)one;
-	const struct downtime_drain *b = *(struct downtime_drain *const *)other;
+	const struct downtime_drain *a = one, *b = other;
 	int order = compare_keys(a, b, *(enum downtime_key *)key);
 
-	return order ? order : (a->start > b->start) - (a->start < b->start);
+	return order ? order : COMPARE(a->start, b->start);
+}
+
+static void sort_drains(struct downtime *downtime, enum downtime_key key)
+{
+	if (downtime->drains)
+		qsort_r(downtime->drains, downtime->drain_count, sizeof(*downtime->drains), compare_drains, &key);
 }
 
 static void borrow_switch(struct downtime_drain *drain, const struct downtime_drain *other)
@@ -88,91 +87,91 @@ static void borrow_switch(struct downtime_drain *drain, const struct downtime_dr
 }
 
 /* A dead link cannot be asked for its switch. Such a drain gets that of the link's last drain, or else its next. */
-static void share_switches(struct downtime_drain **by_link, size_t count)
+static void share_switches(struct downtime *downtime)
 {
-	for (size_t i = 1; i < count; i++)
-		borrow_switch(by_link[i], by_link[i - 1]);
-	for (size_t i = count; i > 1; i--)
-		borrow_switch(by_link[i - 2], by_link[i - 1]);
+	sort_drains(downtime, BY_LINK);
+	for (size_t i = 1; i < downtime->drain_count; i++)
+		borrow_switch(&downtime->drains[i], &downtime->drains[i - 1]);
+	for (size_t i = downtime->drain_count; i > 1; i--)
+		borrow_switch(&downtime->drains[i - 2], &downtime->drains[i - 1]);
 }
 
-static bool is_down_on_switch_of(const struct downtime_drain *drain, const struct downtime_drain *first)
+static bool is_down_on_switch(const struct downtime_drain *drain)
 {
-	return drain->finding.code == CODE_DOWN && drain->finding.remote.port &&
-	       compare_keys(drain, first, BY_SWITCH) == 0;
+	return drain->finding.code == CODE_DOWN && drain->finding.remote.port;
 }
 
-/* Until when the outage that starts with the first drain lasts, which is until a node is back; 0 if none starts. */
-static int64_t outage_end(struct downtime_drain *const *drains, size_t count)
+static int64_t end_of(const struct downtime_drain *drain)
 {
-	const struct downtime_drain *first = drains[0];
-	const char *nodes[OUTAGE_NODES];
+	return drain->end ? drain->end : INT64_MAX;
+}
+
+/* slurmdbd has no link events, so the first minutes of a drain for `down` stand for the loss. */
+static struct link_event loss_of(const struct downtime_drain *drain)
+{
+	return (struct link_event){ .count = 1,
+				    .after = drain->start,
+				    .before = MIN(drain->start + OUTAGE_ONSET / SECOND, end_of(drain)),
+				    .remote = drain->finding.remote };
+}
+
+/* If the first drain's loss was shared, returns when the first node of that outage was back; otherwise 0. */
+static int64_t outage_end(const struct downtime_drain *first, const struct downtime_drain *past)
+{
+	struct link_event loss = loss_of(first);
+	struct link_losses link = { .host = first->node };
 	int64_t end = INT64_MAX;
-	size_t found = 0;
 
-	for (size_t i = 0; i < count && found < OUTAGE_NODES && compare_keys(drains[i], first, BY_SWITCH) == 0;
-	     i++) {
-		size_t known = 0;
+	shared_loss_add(&link, &loss, 1);
+	for (const struct downtime_drain *drain = first; drain < past && !link.shared; drain++) {
+		struct link_event other = loss_of(drain);
 
-		if (drains[i]->start > MIN(first->start + OUTAGE_ONSET / SECOND, end))
+		if (!shared_loss_coincide(&loss, &other))
 			break;
-		while (known < found && strcmp(nodes[known], drains[i]->node) != 0)
-			known++;
-		if (known < found || !is_down_on_switch_of(drains[i], first))
+		if (!is_down_on_switch(drain))
 			continue;
-		nodes[found++] = drains[i]->node;
-		end = MIN(end, drains[i]->end ? drains[i]->end : end);
+		shared_loss_compare(&link, drain->node, other.port, &other, 1);
+		end = MAX(MIN(end, end_of(drain)), drain->start);
 	}
-	return found == OUTAGE_NODES ? end : 0;
+	return shared_loss_finish(&link) ? end : 0;
 }
 
 /* slurmdbd dates a drain from the end of the node's last job, so others join an outage for as long as it lasts. */
-static void find_outages(struct downtime_drain **by_switch, size_t count)
+static void find_outages(struct downtime *downtime)
 {
-	for (size_t i = 0; i < count; i++) {
-		struct downtime_drain *first = by_switch[i];
-		int64_t end = first->is_switchs || !is_down_on_switch_of(first, first)
-				      ? 0
-				      : outage_end(&by_switch[i], count - i);
+	sort_drains(downtime, BY_SWITCH);
+	for_each_in(first, downtime->drains, downtime->drain_count) {
+		const struct downtime_drain *past = downtime->drains + downtime->drain_count;
+		int64_t end = first->is_in_outage || !is_down_on_switch(first) ? 0 : outage_end(first, past);
 
 		first->starts_outage = end > 0;
-		for (size_t j = i; end && j < count && by_switch[j]->start <= end &&
-				   compare_keys(by_switch[j], first, BY_SWITCH) == 0;
-		     j++)
-			by_switch[j]->is_switchs |= is_down_on_switch_of(by_switch[j], first);
+		for (struct downtime_drain *drain = first;
+		     end && drain < past && drain->start <= end && compare_keys(drain, first, BY_SWITCH) == 0;
+		     drain++)
+			drain->is_in_outage |= is_down_on_switch(drain);
 	}
 }
 
 static bool is_in_table(const struct downtime_drain *drain, enum downtime_key key)
 {
-	return key == BY_LINK ? !drain->is_switchs : key != BY_SWITCH || drain->finding.remote.port;
-}
-
-static int compare_lengths(const void *one, const void *other)
-{
-	int64_t a = *(const int64_t *)one, b = *(const int64_t *)other;
-
-	return (a > b) - (a < b);
+	return key == BY_LINK ? !drain->is_in_outage : key != BY_SWITCH || drain->finding.remote.port;
 }
 
 /* Sums up drains that have the same key. */
-static bool add_row(struct downtime *downtime, enum downtime_key key, struct downtime_drain **drains, size_t count)
+static void add_row(struct downtime *downtime, enum downtime_key key, const struct downtime_drain *drains,
+		    size_t count)
 {
-	struct downtime_tally tally = { 0 }, *row = NULL;
-	int64_t *lengths = calloc(count, sizeof(*lengths));
+	struct downtime_tally tally = { 0 };
+	int64_t *lengths = allocated(calloc(count, sizeof(*lengths)));
 
-	if (!lengths)
-		return false;
-	for (size_t i = 0; i < count; i++) {
-		const struct downtime_drain *drain = drains[i];
-
+	for_each_in(drain, drains, count) {
 		if (!is_in_table(drain, key))
 			continue;
-		tally.latest = drain;
+		tally.latest = *drain;
 		tally.drains++;
 		tally.open_drains += !drain->end;
 		tally.outages += drain->starts_outage;
-		tally.outage_drains += drain->is_switchs;
+		tally.outage_drains += drain->is_in_outage;
 		tally.seconds += drain->seconds;
 		tally.taken_over_seconds += drain->taken_over_seconds;
 		if (drain->end && drain->end <= downtime->period.to)
@@ -180,48 +179,38 @@ static bool add_row(struct downtime *downtime, enum downtime_key key, struct dow
 		wording_add_once(tally.codes, sizeof(tally.codes), past_reason_code(&drain->finding));
 		hosts_add(&tally.nodes, drain->node);
 	}
-	qsort(lengths, tally.repairs, sizeof(*lengths), compare_lengths);
+	qsort(lengths, tally.repairs, sizeof(*lengths), array_by_int64);
 	if (tally.repairs > 0)
 		tally.repair_seconds = (lengths[(tally.repairs - 1) / 2] + lengths[tally.repairs / 2]) / 2;
 	free(lengths);
-	if (tally.drains > 0 && hosts_finish(&tally.nodes) &&
-	    (row = ARRAY_ADD(downtime->tables[key].rows, downtime->tables[key].count)))
-		*row = tally;
-	else
-		hosts_free(&tally.nodes);
-	return row || tally.drains == 0;
+	if (tally.drains == 0)
+		return;
+	hosts_finish(&tally.nodes);
+	*ARRAY_APPEND(downtime->tables[key].rows, downtime->tables[key].count) = tally;
 }
 
 static int compare_tallies(const void *one, const void *other, void *key)
 {
 	const struct downtime_tally *a = one, *b = other;
+	int order = COMPARE(b->drains, a->drains);
 
-	if (a->drains != b->drains)
-		return a->drains > b->drains ? -1 : 1;
-	if (a->seconds != b->seconds)
-		return a->seconds > b->seconds ? -1 : 1;
-	return compare_keys(a->latest, b->latest, *(enum downtime_key *)key);
+	order = order ? order : COMPARE(b->seconds, a->seconds);
+	return order ? order : compare_keys(&a->latest, &b->latest, *(enum downtime_key *)key);
 }
 
-static void sort_drains(struct downtime_drain **order, size_t count, enum downtime_key key)
-{
-	qsort_r(order, count, sizeof(struct downtime_drain *), compare_drains, &key);
-}
-
-static bool fill_table(struct downtime *downtime, struct downtime_drain **order, enum downtime_key key)
+static void fill_table(struct downtime *downtime, enum downtime_key key)
 {
 	struct downtime_table *table = &downtime->tables[key];
+	const struct downtime_drain *drains = downtime->drains;
 
-	sort_drains(order, downtime->drain_count, key);
+	sort_drains(downtime, key);
 	for (size_t first = 0, next = 0; first < downtime->drain_count; first = next) {
-		while (next < downtime->drain_count && compare_keys(order[first], order[next], key) == 0)
+		while (next < downtime->drain_count && compare_keys(&drains[first], &drains[next], key) == 0)
 			next++;
-		if (!add_row(downtime, key, &order[first], next - first))
-			return false;
+		add_row(downtime, key, &drains[first], next - first);
 	}
 	if (table->rows)
 		qsort_r(table->rows, table->count, sizeof(*table->rows), compare_tallies, &key);
-	return true;
 }
 
 static bool is_about(const struct node_finding *finding, const char *port)
@@ -246,55 +235,42 @@ static bool was_drained(const struct downtime *downtime, const struct noted_even
 			past = middle;
 	}
 	for (; first < downtime->drain_count && strcmp(downtime->drains[first].node, node->name) == 0; first++)
-		if (!downtime->drains[first].is_switchs &&
+		if (!downtime->drains[first].is_in_outage &&
 		    is_about(&downtime->drains[first].finding, noted->event->port))
 			return true;
 	return node->drained_by && past_reason_read(node->reason, &reason) &&
 	       is_about(&reason.finding, noted->event->port);
 }
 
-static bool find_undrained(struct downtime *downtime)
+static void find_undrained(struct downtime *downtime)
 {
-	for_each_in(link, downtime->status->links, downtime->status->link_count) {
-		if (was_drained(downtime, link->latest))
-			continue;
-		struct status_link *place = ARRAY_ADD(downtime->undrained, downtime->undrained_count);
+	size_t count;
 
-		if (!place)
-			return false;
-		*place = *link;
-	}
-	return true;
+	sort_drains(downtime, BY_LINK);
+	downtime->undrained = link_tally_rank(downtime->view, &count);
+	for_each_in(link, downtime->undrained, count)
+		if (!was_drained(downtime, link->latest))
+			downtime->undrained[downtime->undrained_count++] = *link;
 }
 
-int downtime_tally(struct downtime *downtime, const struct node_event *events, size_t count, struct period period,
-		   const struct status *status, struct error *error)
+void downtime_tally(struct downtime *downtime, const struct node_event *events, size_t count, struct period period,
+		    const struct cluster_view *view)
 {
-	struct downtime_drain **order = calloc(count + 1, sizeof(struct downtime_drain *));
-
-	*downtime = (struct downtime){ .period = period, .status = status };
-	bool whole = order && find_drains(downtime, events, count);
-
-	if (whole) {
-		for (size_t i = 0; i < downtime->drain_count; i++)
-			order[i] = &downtime->drains[i];
-		sort_drains(order, downtime->drain_count, BY_LINK);
-		share_switches(order, downtime->drain_count);
-		sort_drains(order, downtime->drain_count, BY_SWITCH);
-		find_outages(order, downtime->drain_count);
-	}
-	for (enum downtime_key key = 0; whole && key < DOWNTIME_KEY_COUNT; key++)
-		whole = fill_table(downtime, order, key);
-	free(order);
-	return whole && (!status || find_undrained(downtime)) ? 0 : error_set(error, "out of memory");
+	*downtime = (struct downtime){ .period = period, .view = view };
+	find_drains(downtime, events, count);
+	share_switches(downtime);
+	find_outages(downtime);
+	for (enum downtime_key key = 0; key < DOWNTIME_KEY_COUNT; key++)
+		fill_table(downtime, key);
+	if (view)
+		find_undrained(downtime);
 }
 
 void downtime_free(struct downtime *downtime)
 {
-	for (struct downtime_table *table = downtime->tables; table < downtime->tables + DOWNTIME_KEY_COUNT;
-	     table++) {
-		for (size_t i = 0; i < table->count; i++)
-			hosts_free(&table->rows[i].nodes);
+	for_each_in(table, downtime->tables, DOWNTIME_KEY_COUNT) {
+		for_each_in(row, table->rows, table->count)
+			hosts_free(&row->nodes);
 		free(table->rows);
 	}
 	free(downtime->drains);

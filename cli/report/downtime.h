@@ -1,9 +1,10 @@
 /* What our drains have cost over a period, by link, by switch and by code, from slurmdbd's events. */
 #pragma once
 
+#include "cli/common/paint.h"
 #include "cli/slurm/accounting.h"
-#include "cli/view/status.h"
-#include "output/paint.h"
+#include "cli/view/event_words.h"
+#include "cli/view/past_reason.h"
 
 /* A drain that an admin took over is known by its first event, so events are needed from this long before. */
 #define DOWNTIME_LOOK_BACK (30 * DAY)
@@ -15,12 +16,12 @@ struct downtime_drain {
 	int64_t start, end;	    /* `end` is 0 while it lasts */
 	int64_t seconds;	    /* within the period */
 	int64_t taken_over_seconds; /* those of them under an admin's reason */
-	bool is_switchs;	    /* it is put down to an outage of its switch */
+	bool is_in_outage;	    /* it is put down to an outage of its switch */
 	bool starts_outage;
 };
 
 struct downtime_tally {
-	const struct downtime_drain *latest;
+	struct downtime_drain latest;
 	size_t drains, open_drains;
 	size_t outages, outage_drains;
 	size_t repairs;		/* the drains that ended within the period */
@@ -47,14 +48,14 @@ struct downtime {
 		size_t count;
 	} tables[DOWNTIME_KEY_COUNT];
 
-	const struct status *status;   /* NULL if the nodes' notes could not be read */
-	struct status_link *undrained; /* the links that had events and no drain, the most first */
+	const struct cluster_view *view; /* NULL if the nodes' notes could not be read */
+	struct link_tally *undrained;	 /* the links that had events and no drain, the most first */
 	size_t undrained_count;
 };
 
-/* The events and the status must outlive the result, which is to be freed even on failure. */
-int downtime_tally(struct downtime *downtime, const struct node_event *events, size_t count, struct period period,
-		   const struct status *status, struct error *error);
+/* The events and the view must outlive the result. */
+void downtime_tally(struct downtime *downtime, const struct node_event *events, size_t count, struct period period,
+		    const struct cluster_view *view);
 void downtime_free(struct downtime *downtime);
 
 void downtime_print(const struct downtime *downtime, const struct painter *painter);

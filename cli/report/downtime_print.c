@@ -1,11 +1,6 @@
 #include "cli/report/downtime.h"
 
-#include <string.h>
-
-#include "cli/common/json_out.h"
-#include "cli/view/status_words.h"
 #include "cli/view/wording.h"
-#include "util/macros.h"
 
 #define MOST_ROWS 10
 
@@ -46,7 +41,7 @@ static bool repeats(const struct downtime_tally *tally)
 /* A list of nodes is printed apart, as it has no bound. */
 static struct row row_of(const struct downtime_tally *tally, enum downtime_key key)
 {
-	const struct node_finding *finding = &tally->latest->finding;
+	const struct node_finding *finding = &tally->latest.finding;
 	struct row row = { 0 };
 
 	if (key != BY_LINK) {
@@ -58,12 +53,12 @@ static struct row row_of(const struct downtime_tally *tally, enum downtime_key k
 				    wording_count(tally->outages, "outage").text);
 		return row;
 	}
-	text_format(row.cells[0], MESSAGE_SIZE, "%s %s", tally->latest->node, finding->subject);
+	text_format(row.cells[0], MESSAGE_SIZE, "%s %s", tally->latest.node, finding->subject);
 	text_copy(row.cells[1], MESSAGE_SIZE, "-");
 	if (finding->remote.name[0])
 		text_format(row.cells[1], MESSAGE_SIZE, "%s port %u", finding->remote.name, finding->remote.port);
 	text_copy(row.cells[2], MESSAGE_SIZE, tally->codes);
-	text_format(row.cells[3], MESSAGE_SIZE, "%s%s", wording_date(tally->latest->start).text,
+	text_format(row.cells[3], MESSAGE_SIZE, "%s%s", wording_date(tally->latest.start).text,
 		    tally->open_drains ? ", still drained" : "");
 	return row;
 }
@@ -132,7 +127,7 @@ static void print_repeats(const struct downtime *downtime, const struct painter 
 
 static void print_undrained(const struct downtime *downtime, const struct painter *painter)
 {
-	const struct period *period = &downtime->status->period;
+	const struct period *period = &downtime->view->period;
 	size_t shown = MIN(downtime->undrained_count, MOST_ROWS);
 
 	fputc('\n', painter->out);
@@ -141,7 +136,7 @@ static void print_undrained(const struct downtime *downtime, const struct painte
 		fprintf(painter->out, ", since %s, as nodes keep a week's", wording_date(period->from).text);
 	fputc('\n', painter->out);
 	for (size_t i = 0; i < shown; i++)
-		status_print_link(&downtime->undrained[i], painter->out);
+		link_tally_print(&downtime->undrained[i], painter->out);
 	if (shown < downtime->undrained_count)
 		fprintf(painter->out, "  These are the worst of %zu links. --json has all.\n",
 			downtime->undrained_count);
@@ -195,7 +190,7 @@ static void add_tally(struct json_object *item, const struct downtime_tally *tal
 	json_out_number(item, "repair_seconds", tally->repair_seconds);
 }
 
-static void add_undrained(struct json_object *item, const struct status_link *link)
+static void add_undrained(struct json_object *item, const struct link_tally *link)
 {
 	const struct link_event *event = link->latest->event;
 
@@ -214,7 +209,7 @@ static void add_undrained(struct json_object *item, const struct status_link *li
 
 static void add_row(struct json_object *item, const struct downtime_tally *tally, enum downtime_key key)
 {
-	const struct node_finding *finding = &tally->latest->finding;
+	const struct node_finding *finding = &tally->latest.finding;
 
 	json_out_text(item, key == BY_LINK ? "node" : "nodes", tally->nodes.list);
 	if (key == BY_LINK) {
@@ -228,7 +223,7 @@ static void add_row(struct json_object *item, const struct downtime_tally *tally
 		json_out_words(item, "codes", tally->codes);
 		json_out_flag(item, "repeat", repeats(tally));
 	}
-	json_out_number(item, "latest", tally->latest->start);
+	json_out_number(item, "latest", tally->latest.start);
 	add_tally(item, tally);
 }
 
@@ -245,7 +240,7 @@ void downtime_print_json(const struct downtime *downtime, FILE *out)
 		for (size_t i = 0; i < downtime->tables[key].count; i++)
 			add_row(json_out_item(rows), &downtime->tables[key].rows[i], key);
 	}
-	json_out_number(root, "events_from", downtime->status ? downtime->status->period.from : 0);
+	json_out_number(root, "events_from", downtime->view ? downtime->view->period.from : 0);
 	struct json_object *links = json_out_array(root, "undrained_links");
 
 	for (size_t i = 0; i < downtime->undrained_count; i++)

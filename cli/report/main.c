@@ -1,39 +1,18 @@
 #include <stdlib.h>
 
-#include "cli/doctor/setup.h"
 #include "cli/report/downtime.h"
 #include "cli/view/login.h"
 
-/* The drains are reported even if the controller will not show the nodes, whose notes have the link events. */
-static int print(const struct arguments *arguments, const struct site *site, struct period period)
-{
-	struct painter painter = paint_for(stdout);
-	struct login_status loaded;
-	struct downtime downtime;
-	struct node_event *events;
-	struct error error;
-	size_t count;
-
-	if (node_events_load(site, period.from - DOWNTIME_LOOK_BACK / SECOND, &events, &count, &error) < 0)
-		return command_fail("%s", error.text);
-	const struct status *status = login_load_status(arguments, &loaded) == 0 ? &loaded.status : NULL;
-	int result = downtime_tally(&downtime, events, count, period, status, &error);
-
-	if (result == 0 && arguments->options[OPTION_JSON])
-		downtime_print_json(&downtime, stdout);
-	else if (result == 0)
-		downtime_print(&downtime, &painter);
-	downtime_free(&downtime);
-	login_free_status(&loaded);
-	free(events);
-	return result < 0 ? command_fail("%s", error.text) : EXIT_SUCCESS;
-}
-
 static int run(const struct arguments *arguments)
 {
-	struct error error;
-	struct site site;
+	struct painter painter = paint_for(stdout);
 	struct period period;
+	struct site site;
+	struct node_event *events;
+	size_t count;
+	struct login login;
+	struct downtime downtime;
+	struct error error;
 
 	if (login_read_period(arguments, &period) != 0)
 		return EXIT_MISUSE;
@@ -43,7 +22,21 @@ static int run(const struct arguments *arguments)
 		return command_fail("past drains are kept by slurmdbd, so the report needs "
 				    "AccountingStorageType=accounting_storage/slurmdbd in slurm.conf; "
 				    "\"ib-check status\" shows the present ones without it");
-	return print(arguments, &site, period);
+	if (node_events_load(&site, period.from - DOWNTIME_LOOK_BACK / SECOND, &events, &count, &error) < 0)
+		return command_fail("%s", error.text);
+
+	/* If the controller hides the nodes, the report lacks their link events but still has the drains. */
+	const struct cluster_view *view = login_load(arguments, &login) == 0 ? &login.view : NULL;
+
+	downtime_tally(&downtime, events, count, period, view);
+	if (arguments->options[OPTION_JSON])
+		downtime_print_json(&downtime, stdout);
+	else
+		downtime_print(&downtime, &painter);
+	downtime_free(&downtime);
+	login_free(&login);
+	free(events);
+	return EXIT_SUCCESS;
 }
 
 const struct command report_command = {
