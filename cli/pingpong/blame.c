@@ -1,12 +1,9 @@
-#include "cli/pingpong/blame.h"
+#include "cli/pingpong/judge.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "cli/pingpong/evidence.h"
-#include "cli/view/node_list.h"
-#include "util/macros.h"
+#include "cli/common/allocated.h"
+#include "cli/view/wording.h"
 
 #define GROUPS_NAMED 8
 #define LATE_FACTOR 5 /* a few more switches on the way do not add as much */
@@ -28,13 +25,16 @@ static struct phrase expected_rate(const struct testbed *testbed, const struct j
 	return phrase;
 }
 
-static void report_trouble(const struct trouble *trouble, const struct job_node *node, const struct job_port *port,
-			   struct findings *findings)
+static void add_trouble(const struct trouble *trouble, const struct job_node *node, const struct job_port *port,
+			struct findings *findings)
 {
 	if (trouble->severity != SEVERITY_OFF)
 		findings_add(findings,
-			     (struct job_finding){ trouble->code, trouble->severity, node, port, trouble->at_fault,
-						   NULL, "" },
+			     (struct job_finding){ .code = trouble->code,
+						   .severity = trouble->severity,
+						   .node = node,
+						   .port = port,
+						   .at_fault = trouble->at_fault },
 			     "%s", trouble->message);
 }
 
@@ -77,8 +77,8 @@ static void blame_port(const struct testbed *testbed, const struct job_port *por
 			     other, MIN(port->mtu, witnesses[0]->mtu), proof, doubt);
 }
 
-/* A path between two ports that have both passed with others. Each pair is taken once, from its first port. */
-static void report_paths(const struct job_port *port, struct findings *findings)
+/* A broken path between two ports that work with others. Each pair is taken once, from its first port. */
+static void add_paths(const struct job_port *port, struct findings *findings)
 {
 	for (unsigned round = 0; round < MAX_ROUNDS; round++) {
 		const struct trial *trial = &port->trials[round];
@@ -86,7 +86,9 @@ static void report_paths(const struct job_port *port, struct findings *findings)
 		unsigned passes, first = 0;
 
 		if (!partner || partner->node < port->node || partner->summary.group != port->summary.group ||
-		    partner->summary.doubt == DOUBT_MTU || port->summary.doubt == DOUBT_MTU)
+		    partner->summary.doubt == DOUBT_MTU || port->summary.doubt == DOUBT_MTU ||
+		    port->counters.code == CODE_FLAP || partner->counters.code == CODE_FLAP ||
+		    !testbed_is_usable(port) || !testbed_is_usable(partner))
 			continue;
 		while (port->trials[first].partner != partner)
 			first++;
@@ -112,8 +114,8 @@ static bool is_unsettled(const struct testbed *testbed, const struct job_port *p
 }
 
 /* Ports that have failed, with too few witnesses to say whose fault that is. `names` has room for the rail. */
-static void report_unsettled(const struct testbed *testbed, const struct rail *rail, enum doubt doubt,
-			     const char **names, struct findings *findings)
+static void add_unsettled(const struct testbed *testbed, const struct rail *rail, enum doubt doubt,
+			  const char **names, struct findings *findings)
 {
 	static const char tail[] = "there are too few proven partners to blame a port";
 	struct job_finding finding = { .code = doubt_codes[doubt], .severity = SEVERITY_FAIL };
@@ -126,11 +128,11 @@ static void report_unsettled(const struct testbed *testbed, const struct rail *r
 			if (!best || evidence_rate(rail->ports[i]) > evidence_rate(best))
 				best = rail->ports[i];
 		}
-	char *nodes = best ? node_list_format(names, count) : NULL;
+	if (!best)
+		return;
+	char *nodes = node_list_format(names, count);
 
-	if (!nodes) {
-		findings->out_of_memory |= best != NULL;
-	} else if (doubt == DOUBT_RATE) {
+	if (doubt == DOUBT_RATE) {
 		finding.severity = evidence_rate_severity(testbed, best);
 		findings_add(findings, finding, "%s did %s at best on the rail of %s, expected %s; %s", nodes,
 			     findings_rate(evidence_rate(best)).text, rail->model->name,
@@ -142,71 +144,53 @@ static void report_unsettled(const struct testbed *testbed, const struct rail *r
 	free(nodes);
 }
 
-static bool small_packets_cross(const struct rail *rail)
+static void add_groups(const struct rail *rail, const char **names, struct findings *findings)
 {
-	for (unsigned i = 0; i < rail->count; i++) {
-		const struct job_port *port = rail->ports[i];
-
-		for (const struct trial *trial = port->trials; trial < port->trials + MAX_ROUNDS; trial++)
-			if (trial->partner && trial->outcome == OUTCOME_UNREACHABLE && evidence_in_group(port) &&
-			    evidence_in_group(trial->partner) &&
-			    trial->partner->summary.group != port->summary.group)
-				return false;
-	}
-	return true;
-}
-
-static bool print_group(const struct rail *rail, const struct job_port *group, const char **names, FILE *out)
-{
-	size_t count = 0;
-
-	for (unsigned i = 0; i < rail->count; i++)
-		if (rail->ports[i]->summary.group == group)
-			names[count++] = rail->ports[i]->node->name;
-	char *nodes = node_list_format(names, count);
-	bool printed = nodes && fputs(nodes, out) >= 0;
-
-	free(nodes);
-	return printed;
-}
-
-static void report_groups(const struct rail *rail, const char **names, struct findings *findings)
-{
-	struct job_finding finding = { .code = small_packets_cross(rail) ? CODE_MTU : CODE_UNREACHABLE,
+	struct job_finding finding = { .code = rail->severed ? CODE_UNREACHABLE : CODE_MTU,
 				       .severity = SEVERITY_FAIL };
 	char *groups = NULL;
 	size_t size;
-	FILE *out = open_memstream(&groups, &size);
-	bool whole = out;
+	FILE *out = allocated(open_memstream(&groups, &size));
 
-	for (unsigned i = 0, named = 0; whole && i < rail->count && named < GROUPS_NAMED; i++)
-		if (rail->ports[i]->summary.group_size > 1)
-			whole = fputs(named++ ? " and " : "", out) >= 0 &&
-				print_group(rail, rail->ports[i], names, out);
-	if (out && fclose(out) == 0 && whole)
-		findings_add(findings, finding,
-			     "the rail of %s is in %u groups, between which no %s got through: %s%s",
-			     rail->model->name, rail->group_count,
-			     finding.code == CODE_MTU ? "full-sized packet" : "message", groups,
-			     rail->group_count > GROUPS_NAMED ? " and more" : "");
-	else
-		findings->out_of_memory = true;
+	for (unsigned i = 0, named = 0; i < rail->count && named < GROUPS_NAMED; i++) {
+		size_t count = 0;
+
+		if (rail->ports[i]->summary.group_size < 2)
+			continue;
+		for (unsigned k = 0; k < rail->count; k++)
+			if (rail->ports[k]->summary.group == rail->ports[i])
+				names[count++] = rail->ports[k]->node->name;
+		char *nodes = node_list_format(names, count);
+
+		/* glibc does not tell fclose() that the stream could not grow. */
+		allocated(fprintf(out, "%s%s", named++ ? " and " : "", nodes) < 0 ? NULL : out);
+		free(nodes);
+	}
+	allocated_close(out, &groups);
+	findings_add(findings, finding, "the rail of %s is in %u groups, between which no %s got through: %s%s",
+		     rail->model->name, rail->group_count, rail->severed ? "message" : "full-sized packet", groups,
+		     rail->group_count > GROUPS_NAMED ? " and more" : "");
 	free(groups);
 }
 
-static void note_port(const struct job_port *port, struct findings *findings)
+static void add_unblamed_port(const struct testbed *testbed, const struct job_port *port, struct findings *findings)
 {
 	const struct summary *summary = &port->summary;
-	struct job_finding note = { .code = CODE_SLOW, .severity = SEVERITY_INFO, .port = port };
+	struct job_finding finding = { .code = CODE_SLOW, .severity = SEVERITY_INFO, .port = port };
 
 	if (summary->trial_count == 0) {
-		note.code = CODE_UNREADABLE;
-		note.severity = SEVERITY_UNKNOWN;
-		findings_add(findings, note, "was not tested, as no other node has a usable port on its rail");
+		finding.code = CODE_UNREADABLE;
+		finding.severity = SEVERITY_UNKNOWN;
+		findings_add(findings, finding, "was not tested, as no other node has a usable port on its rail");
+	} else if (summary->doubt == DOUBT_NONE && evidence_under_floor(testbed, port)) {
+		finding.severity = SEVERITY_WARN;
+		findings_add(findings, finding, "reaches under a quarter of the %s that its %s allows",
+			     link_gbps(testbed_top_mbps(port)).text,
+			     testbed_top_mbps(port) < port->link_mbps ? "PCIe slot" : "link");
 	} else if (summary->doubt == DOUBT_NONE && evidence_rate(port) >= 0 &&
 		   summary->best_round_trip_ns > LATE_FACTOR * summary->usual_round_trip_ns &&
 		   summary->usual_round_trip_ns) {
-		findings_add(findings, note, "a round trip takes %s, expected about %s",
+		findings_add(findings, finding, "a round trip takes %s, expected about %s",
 			     findings_time(summary->best_round_trip_ns).text,
 			     findings_time(summary->usual_round_trip_ns).text);
 	}
@@ -218,22 +202,22 @@ static void judge_rail(const struct testbed *testbed, const struct rail *rail, c
 	for (unsigned i = 0; i < rail->count; i++) {
 		const struct job_port *port = rail->ports[i];
 
-		report_trouble(&port->trouble, port->node, port, findings);
-		report_trouble(&port->counters, port->node, port, findings);
-		report_paths(port, findings);
+		add_trouble(&port->trouble, port->node, port, findings);
+		add_trouble(&port->counters, port->node, port, findings);
+		add_paths(port, findings);
 		if (testbed_is_usable(port) && evidence_convicts(testbed, port))
 			blame_port(testbed, port, findings);
 		else if (testbed_is_usable(port))
-			note_port(port, findings);
+			add_unblamed_port(testbed, port, findings);
 	}
 	if (rail->split)
-		report_groups(rail, names, findings);
+		add_groups(rail, names, findings);
 	for (enum doubt doubt = DOUBT_REACH; doubt <= DOUBT_RATE; doubt++)
-		report_unsettled(testbed, rail, doubt, names, findings);
+		add_unsettled(testbed, rail, doubt, names, findings);
 }
 
-/* Many fabrics are built with less bandwidth between switches than the ring asks for, so this is only a note. */
-static void note_slow_paths(const struct testbed *testbed, struct findings *findings)
+/* Many fabrics are built with less bandwidth between switches than the ring asks for, so this is no warning. */
+static void add_slow_paths(const struct testbed *testbed, struct findings *findings)
 {
 	unsigned ends = 0, slow = 0;
 
@@ -254,30 +238,30 @@ static void note_slow_paths(const struct testbed *testbed, struct findings *find
 			     slow / 2, ends / 2);
 }
 
-/* A sound card may fall well short of its link from host memory, so this too is only a note. */
-static void note_shortfall(const struct job_port *port, struct findings *findings)
+/* A sound card may fall well short of its link from host memory, so this too is no warning. */
+static void add_shortfall(const struct job_port *port, struct findings *findings)
 {
 	int64_t usual = port->summary.usual_bps;
 
 	if (port->summary.leads_kind && usual && 2 * usual < testbed_top_mbps(port) * 1000000)
 		findings_add(findings, (struct job_finding){ .code = CODE_SLOW, .severity = SEVERITY_INFO },
-			     "the median of %s is under half of the links' %s", findings_rate(usual).text,
+			     "the median of %s is under half of the %s' %s", findings_rate(usual).text,
+			     testbed_top_mbps(port) < port->link_mbps ? "PCIe slots" : "links",
 			     link_gbps(testbed_top_mbps(port)).text);
 }
 
 void blame_judge(const struct testbed *testbed, struct findings *findings)
 {
-	const char **names = calloc(testbed->node_count + 1, sizeof(*names));
+	const char **names = allocated(calloc(testbed->node_count + 1, sizeof(*names)));
 	bool tried = false;
 
-	findings->out_of_memory |= !names;
 	for (unsigned i = 0; i < testbed->node_count; i++)
-		report_trouble(&testbed->nodes[i].trouble, &testbed->nodes[i], NULL, findings);
-	for (unsigned i = 0; names && i < testbed->rail_count; i++)
+		add_trouble(&testbed->nodes[i].trouble, &testbed->nodes[i], NULL, findings);
+	for (unsigned i = 0; i < testbed->rail_count; i++)
 		judge_rail(testbed, &testbed->rails[i], names, findings);
-	note_slow_paths(testbed, findings);
+	add_slow_paths(testbed, findings);
 	for (unsigned i = 0; i < testbed->port_count; i++) {
-		note_shortfall(testbed->ports[i], findings);
+		add_shortfall(testbed->ports[i], findings);
 		tried |= testbed->ports[i]->summary.trial_count > 0;
 	}
 	if (!tried)

@@ -1,10 +1,9 @@
-#include "cli/pingpong/counters.h"
+#include "cli/pingpong/task.h"
 
 #include <inttypes.h>
-#include <string.h>
 
+#include "cli/view/wording.h"
 #include "rules/thresholds.h"
-#include "util/macros.h"
 
 /* Fewer errors than this say nothing of their rate. */
 #define ERRORS_FOR_A_RATE 3
@@ -12,36 +11,29 @@
 /* The limits are for an hour, and a test is far shorter, so a rise is taken as if it went on. */
 static enum severity judge_rise(struct rise rise)
 {
-	char ignored[MESSAGE_SIZE];
-
 	if (rise.count >= ERRORS_FOR_A_RATE)
 		rise.count = (int64_t)((double)rise.count * HOUR / (double)rise.span);
 	rise.span = HOUR;
-	return thresholds_judge(&rise, ignored);
+	return thresholds_judge(&rise).severity;
 }
 
 static void compare_end(struct rise rise, const int64_t before[COUNTER_COUNT], const int64_t after[COUNTER_COUNT],
-			struct excess *worst)
+			struct ruling *worst)
 {
-	char stuck[MESSAGE_SIZE];
-
 	for (rise.counter = 0; rise.counter < COUNTER_COUNT; rise.counter++) {
 		rise.count = link_rise(before[rise.counter], after[rise.counter]);
 		enum severity severity = judge_rise(rise);
 
-		if (severity <= worst->severity)
-			continue;
-		worst->severity = severity;
-		text_format(worst->message, MESSAGE_SIZE,
-			    "had %" PRId64 " %s%s in %s of traffic, expected next to none", rise.count,
-			    thresholds_noun(&rise), rise.at_switch ? " at the switch" : "",
-			    text_span(rise.span).text);
+		if (severity > worst->severity)
+			*worst = link_ruling(severity,
+					     "had %" PRId64 " %s%s in %s of traffic, expected next to none",
+					     rise.count, thresholds_noun(&rise),
+					     rise.at_switch ? " at the switch" : "", text_span(rise.span).text);
 	}
-	if (worst->severity < SEVERITY_WARN && !rise.on_ethernet &&
-	    thresholds_judge_ceilings(after, rise.at_switch, stuck)) {
-		worst->severity = SEVERITY_WARN;
-		text_copy(worst->message, MESSAGE_SIZE, stuck);
-	}
+	struct ruling stuck = thresholds_judge_ceilings(after, rise.at_switch);
+
+	if (worst->severity < SEVERITY_WARN && !rise.on_ethernet && stuck.severity != SEVERITY_OFF)
+		*worst = link_ruling(SEVERITY_WARN, "%s", stuck.message);
 }
 
 static const struct port *find_port(const struct snapshot *snapshot, const char *name)
@@ -52,16 +44,16 @@ static const struct port *find_port(const struct snapshot *snapshot, const char 
 	return NULL;
 }
 
-static const struct port_query *query_of(const struct report *check, const struct port *port)
+static const struct port_query *query_of(const struct check_result *check, const struct port *port)
 {
 	return &check->verdict->queries[port - check->snapshot->ports];
 }
 
-void counters_compare(const struct report *before, const struct report *after, const struct port *port,
+void counters_compare(const struct check_result *before, const struct check_result *after, const struct port *port,
 		      const struct link_limits *limits, struct trouble *trouble)
 {
 	const struct port *now = find_port(after->snapshot, port->name);
-	struct excess worst = { SEVERITY_OFF, "" };
+	struct ruling worst = SOUND;
 	struct rise rise = {
 		.limits = limits,
 		.on_ethernet = port->layer == LAYER_ETHERNET,
@@ -72,17 +64,22 @@ void counters_compare(const struct report *before, const struct report *after, c
 	};
 
 	if (!now || now->state == STATE_UNREAD) {
-		testbed_set_trouble(trouble, CODE_UNREADABLE, SEVERITY_UNKNOWN, false,
-				    "could not be read after the traffic");
+		testbed_set_unknown(trouble, "could not be read after the traffic");
 		return;
 	}
-	if (now->state != STATE_ACTIVE ||
-	    link_rise(port->counters[COUNTER_LINK_DOWNED], now->counters[COUNTER_LINK_DOWNED])) {
-		testbed_set_trouble(trouble, CODE_FLAP, SEVERITY_FAIL, true, "lost its link during %s of traffic",
+	int64_t losses = link_rise(port->counters[COUNTER_LINK_DOWNED], now->counters[COUNTER_LINK_DOWNED]);
+
+	if (losses || now->state != STATE_ACTIVE) {
+		testbed_set_trouble(trouble, CODE_FLAP, SEVERITY_FAIL, true,
+				    "lost its link %s during %s of traffic",
+				    losses > 1 ? wording_count((size_t)losses, "time").text : "once",
 				    text_span(rise.span).text);
 		return;
 	}
 	compare_end(rise, port->counters, now->counters, &worst);
+	if (port->crc_errors && now->crc_errors)
+		compare_end(rise, (int64_t[COUNTER_COUNT]){ [COUNTER_RECEIVE] = port->crc_errors },
+			    (int64_t[COUNTER_COUNT]){ [COUNTER_RECEIVE] = now->crc_errors }, &worst);
 	rise.at_switch = true;
 	if (query_of(before, port)->has_counters && query_of(after, now)->has_counters)
 		compare_end(rise, query_of(before, port)->counters, query_of(after, now)->counters, &worst);

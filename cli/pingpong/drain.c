@@ -1,19 +1,27 @@
-#include "cli/pingpong/drain.h"
+#include "cli/pingpong/pingpong.h"
 
-#include "cli/pingpong/proof.h"
-#include "cli/slurm/own_job.h"
-#include "slurm/nodes.h"
+const struct reason *pingpong_our_drain(const struct pingpong *pingpong, const struct job_node *node)
+{
+	const struct slurm_node *was = pingpong_node(&pingpong->before, node->name);
 
-enum drain_outcome pingpong_apply(const struct pingpong *pingpong, const struct drain_test *test,
-				  struct node_table *table, char action[MESSAGE_SIZE])
+	return was->drained_by == BY_US ? &was->ours : NULL;
+}
+
+struct proof pingpong_prove(const struct pingpong *pingpong, const struct job_node *node)
+{
+	return proof_judge(&pingpong->testbed, &pingpong->findings, node, pingpong_our_drain(pingpong, node));
+}
+
+enum drain_outcome pingpong_apply(struct pingpong *pingpong, const struct drain_test *test,
+				  char action[MESSAGE_SIZE])
 {
 	struct drain_test by_traffic = *test;
 	bool fails = test->finding.severity == SEVERITY_FAIL;
 	struct error why;
 
 	by_traffic.caller = CALLER_TRAFFIC;
-	enum drain_outcome outcome =
-		drainer_apply_traffic(&by_traffic, pingpong_before(pingpong, test->node), table, &why);
+	enum drain_outcome outcome = drainer_apply_test(&by_traffic, pingpong_node(&pingpong->before, test->node),
+							&pingpong->counted, &why);
 
 	if (outcome == OUTCOME_DRAINED)
 		text_copy(action, MESSAGE_SIZE, "drained");
@@ -32,26 +40,20 @@ enum drain_outcome pingpong_apply(const struct pingpong *pingpong, const struct 
 	return outcome;
 }
 
-/* Or a user could have a node drained, by filling its link. Outside a job, the test has its nodes to itself. */
-static const char *why_in_doubt(const struct drain_test *test, struct error *error)
+static void drain_node(struct pingpong *pingpong, const struct drain_test *test, const struct proof *proof)
 {
-	int shared = test->job && test->finding.code == CODE_SLOW
-			     ? own_job_shares_node(test->job, test->node, error)
-			     : 0;
-
-	if (shared < 0)
-		return error->text;
-	return shared ? "another job on it may be using the link" : NULL;
-}
-
-static void drain_node(const struct pingpong *pingpong, const struct drain_test *test, const struct proof *proof,
-		       struct node_table *table)
-{
+	const char *spared = proof->spared;
 	struct error error;
-	const char *spared = proof->spared ? proof->spared : why_in_doubt(test, &error);
 
+	/* In a job, a user who shares the node could otherwise have it drained by filling its link. */
+	if (!spared && test->job && test->finding.code == CODE_SLOW) {
+		int shared = job_shares_node(test->job, test->node, &error);
+
+		if (shared)
+			spared = shared < 0 ? error.text : "another job on it may be using the link";
+	}
 	if (!spared) {
-		pingpong_apply(pingpong, test, table, proof->fault->action);
+		pingpong_apply(pingpong, test, proof->fault->action);
 		return;
 	}
 	drainer_log_spared(test, spared);
@@ -59,26 +61,23 @@ static void drain_node(const struct pingpong *pingpong, const struct drain_test 
 }
 
 static void lift(struct pingpong *pingpong, const struct drain_test *test, const struct job_node *node,
-		 const struct reason *ours, struct node_table *table)
+		 const struct reason *ours)
 {
-	struct job_finding note = { .code = (enum code)ours->code, .severity = SEVERITY_INFO, .node = node };
+	struct job_finding passed = { .code = (enum code)ours->code, .severity = SEVERITY_INFO, .node = node };
 
-	pingpong_apply(pingpong, test, table, note.action);
-	findings_add(&pingpong->findings, note, "passes now");
+	pingpong_apply(pingpong, test, passed.action);
+	findings_add(&pingpong->findings, passed, "passes now");
 }
 
 void pingpong_drain(struct pingpong *pingpong, const struct config_file *config_file, uint32_t job)
 {
 	const struct testbed *testbed = &pingpong->testbed;
-	struct node_table table = { 0 };
 
 	/* Lifts go first, as they make room under MaxDrained. */
-	for (int drains = 0; pingpong->rounds && drains < 2; drains++)
-		for (const struct job_node *node = testbed->nodes; node < testbed->nodes + testbed->node_count;
-		     node++) {
-			const struct slurm_node *was = pingpong_before(pingpong, node->name);
-			const struct reason *ours = was->drained_by == BY_US ? &was->ours : NULL;
-			struct proof proof = drain_rule_judge(testbed, &pingpong->findings, node, ours);
+	for (int drains = 0; pingpong->session.rounds && drains < 2; drains++)
+		for_each_in(node, testbed->nodes, testbed->node_count) {
+			const struct reason *ours = pingpong_our_drain(pingpong, node);
+			struct proof proof = pingpong_prove(pingpong, node);
 			struct drain_test test = { .node = node->name,
 						   .config_file = config_file,
 						   .finding = proof.finding,
@@ -88,12 +87,11 @@ void pingpong_drain(struct pingpong *pingpong, const struct config_file *config_
 			char unshown[MESSAGE_SIZE]; /* no finding is this node's alone */
 
 			if (drains && proof.fault)
-				drain_node(pingpong, &test, &proof, &table);
+				drain_node(pingpong, &test, &proof);
 			else if (drains && fails && proof.is_conclusive)
-				pingpong_apply(pingpong, &test, &table, unshown);
-			else if (!drains && !fails && proof.is_conclusive && ours && drain_rule_is_pingpongs(ours))
-				lift(pingpong, &test, node, ours, &table);
+				pingpong_apply(pingpong, &test, unshown);
+			else if (!drains && !fails && proof.is_conclusive && ours && proof_is_pingpongs_drain(ours))
+				lift(pingpong, &test, node, ours);
 		}
 	findings_sort(&pingpong->findings);
-	nodes_free(&table);
 }

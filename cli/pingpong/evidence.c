@@ -1,22 +1,13 @@
-#include "cli/pingpong/evidence.h"
+#include "cli/pingpong/judge.h"
 
-#include <stdlib.h>
-
-#include "util/macros.h"
+#include "cli/common/allocated.h"
 
 /* A suspect must fall this far short of its witness, or a witness that only just passes could be the slow one. */
 #define WITNESS_PERCENT 85
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static bool is_slow(int64_t bps, int64_t least)
 {
 	return bps >= 0 && bps < least;
-}
-
-static unsigned path_mtu(const struct job_port *port, const struct job_port *partner)
-{
-	return MIN(port->mtu, partner->mtu);
 }
 
 enum scope {
@@ -46,7 +37,7 @@ static struct summary sum_up(const struct job_port *port, enum scope scope)
 		summary.reached |= trial->outcome != OUTCOME_UNREACHABLE;
 		if (trial->outcome != OUTCOME_PASSED)
 			continue;
-		summary.best_mtu = MAX(summary.best_mtu, path_mtu(port, trial->partner));
+		summary.best_mtu = MAX(summary.best_mtu, MIN(port->mtu, trial->partner->mtu));
 		summary.best_sent_bps = MAX(summary.best_sent_bps, trial->sent_bps);
 		summary.best_received_bps = MAX(summary.best_received_bps, trial->partner->trials[round].sent_bps);
 		if (!summary.best_round_trip_ns || trial->round_trip_ns < summary.best_round_trip_ns)
@@ -65,7 +56,7 @@ int64_t evidence_rate(const struct job_port *port)
 	return rate_of(&port->summary);
 }
 
-int64_t evidence_ring_rate(const struct job_port *port)
+static int64_t ring_rate(const struct job_port *port)
 {
 	struct summary ring = sum_up(port, RING);
 
@@ -99,22 +90,17 @@ static int compare_kinds(const void *one, const void *other)
 	return order_kinds(*(struct job_port *const *)one, *(struct job_port *const *)other);
 }
 
-static int compare_figures(const void *one, const void *other)
-{
-	return COMPARE(*(const int64_t *)one, *(const int64_t *)other);
-}
-
 static int64_t median(int64_t *figures, size_t count)
 {
-	qsort(figures, count, sizeof(*figures), compare_figures);
+	qsort(figures, count, sizeof(*figures), array_by_int64);
 	return count ? figures[count / 2] : 0;
 }
 
 /*
  * Only the ring counts. Later rounds have the fabric nearly to themselves, and would raise the median above what
- * the ports that were not tried again could do under load. Returns whether there was any rate.
+ * the ports that were not tried again could do under load. A node on trial may raise the median, but not lower it.
  */
-static bool find_usual(struct job_port **like, size_t count, enum scope scope, int64_t *figures)
+static void find_usual(struct job_port **like, size_t count, enum scope scope, int64_t *figures)
 {
 	size_t rates = 0, trips = 0;
 
@@ -129,32 +115,25 @@ static bool find_usual(struct job_port **like, size_t count, enum scope scope, i
 	int64_t bps = median(figures, rates), round_trip_ns = median(figures + count, trips);
 
 	for (size_t i = 0; i < count; i++) {
-		like[i]->summary.usual_bps = bps;
+		like[i]->summary.usual_bps = MAX(like[i]->summary.usual_bps, bps);
 		like[i]->summary.usual_round_trip_ns = round_trip_ns;
-		like[i]->summary.has_yardstick = scope == RING_OF_OTHERS;
+		like[i]->summary.has_yardstick |= scope == RING_OF_OTHERS && rates > 0;
 	}
-	return rates > 0;
-}
-
-/* Slow partners can drag a median down to a slow node's own rate, so one on trial is held to the best pair. */
-static void raise_for_trial(struct job_port **like, size_t count)
-{
-	int64_t best = 0;
-
-	for (size_t i = 0; i < count; i++)
-		best = MAX(best, evidence_ring_rate(like[i]));
-	for (size_t i = 0; i < count; i++)
-		if (like[i]->node->on_trial)
-			like[i]->summary.usual_bps = best;
 }
 
 static void doubt_rates(struct job_port **like, size_t count, int64_t min_bps)
 {
+	int64_t best = 0;
 	unsigned peers = 0;
 
+	for (size_t i = 0; i < count; i++)
+		best = MAX(best, ring_rate(like[i]));
 	for (size_t i = 0; i < count; i++) {
 		struct summary *summary = &like[i]->summary;
 
+		/* Slow partners can drag a median down to its own rate, so a node on trial is held to the best. */
+		if (like[i]->node->on_trial)
+			summary->usual_bps = best;
 		summary->least_bps = MAX(summary->usual_bps / 100 * SLOW_PERCENT, min_bps);
 		if (summary->doubt == DOUBT_NONE && is_slow(rate_of(summary), summary->least_bps))
 			summary->doubt = DOUBT_RATE;
@@ -193,8 +172,7 @@ static void gather_group(struct job_port *first, struct job_port **queue)
 
 	first->summary.group = queue[size++] = first;
 	for (unsigned next = 0; next < size; next++)
-		for (const struct trial *trial = queue[next]->trials; trial < queue[next]->trials + MAX_ROUNDS;
-		     trial++)
+		for_each_in(trial, queue[next]->trials, MAX_ROUNDS)
 			if (trial->partner && trial->outcome == OUTCOME_PASSED && !trial->partner->summary.group) {
 				trial->partner->summary.group = first;
 				queue[size++] = trial->partner;
@@ -210,7 +188,7 @@ bool evidence_in_group(const struct job_port *port)
 static void find_groups(struct rail *rail, struct job_port **queue)
 {
 	rail->group_count = 0;
-	rail->split = false;
+	rail->split = rail->severed = false;
 	for (unsigned i = 0; i < rail->count; i++)
 		if (!rail->ports[i]->summary.group) {
 			gather_group(rail->ports[i], queue);
@@ -219,40 +197,38 @@ static void find_groups(struct rail *rail, struct job_port **queue)
 	for (unsigned i = 0; i < rail->count; i++) {
 		const struct job_port *port = rail->ports[i];
 
-		for (const struct trial *trial = port->trials; trial < port->trials + MAX_ROUNDS; trial++)
-			rail->split |= trial->partner && trial->partner->summary.group != port->summary.group &&
-				       evidence_in_group(port) && evidence_in_group(trial->partner);
+		for_each_in(trial, port->trials, MAX_ROUNDS)
+			if (trial->partner && trial->partner->summary.group != port->summary.group &&
+			    evidence_in_group(port) && evidence_in_group(trial->partner)) {
+				rail->split = true;
+				rail->severed |= trial->outcome == OUTCOME_UNREACHABLE;
+			}
 	}
 }
 
-int evidence_weigh(struct testbed *testbed)
+void evidence_weigh(struct testbed *testbed)
 {
 	size_t count = testbed->port_count;
-	struct job_port **ports = calloc(count + 1, sizeof(struct job_port *));
-	int64_t *figures = calloc(2 * count + 1, sizeof(*figures));
-	int result = ports && figures ? 0 : -1;
+	struct job_port **ports = allocated(calloc(count + 1, sizeof(struct job_port *)));
+	int64_t *figures = allocated(calloc(2 * count + 1, sizeof(*figures)));
 
-	for (unsigned i = 0; result == 0 && i < testbed->rail_count; i++) {
+	for (unsigned i = 0; i < testbed->rail_count; i++) {
 		doubt_reach(&testbed->rails[i]);
 		find_groups(&testbed->rails[i], ports);
 	}
-	if (result == 0) {
-		for (size_t i = 0; i < count; i++)
-			ports[i] = testbed->ports[i];
-		qsort(ports, count, sizeof(struct job_port *), compare_kinds);
-	}
-	for (size_t first = 0, end = 0; result == 0 && first < count; first = end) {
+	for (size_t i = 0; i < count; i++)
+		ports[i] = testbed->ports[i];
+	qsort(ports, count, sizeof(struct job_port *), compare_kinds);
+	for (size_t first = 0, end = 0; first < count; first = end) {
 		while (end < count && order_kinds(ports[first], ports[end]) == 0)
 			end++;
 		ports[first]->summary.leads_kind = true;
-		if (!find_usual(ports + first, end - first, RING_OF_OTHERS, figures))
-			find_usual(ports + first, end - first, RING, figures);
-		raise_for_trial(ports + first, end - first);
+		find_usual(ports + first, end - first, RING_OF_OTHERS, figures);
+		find_usual(ports + first, end - first, RING, figures);
 		doubt_rates(ports + first, end - first, testbed->min_bps);
 	}
 	free(ports);
 	free(figures);
-	return result;
 }
 
 int64_t evidence_pair_rate(const struct job_port *port, unsigned round)
@@ -289,7 +265,7 @@ bool evidence_ever_failed(const struct job_port *port)
 /* Its rails share a PCIe link, if it is slow whenever they all send and at no other time. */
 static bool is_slowed_by_its_bus(const struct job_port *port)
 {
-	return port->node->port_count > 1 && is_slow(evidence_ring_rate(port), port->summary.least_bps);
+	return port->node->port_count > 1 && is_slow(ring_rate(port), port->summary.least_bps);
 }
 
 bool evidence_lapsed(const struct testbed *testbed, const struct job_port *port, unsigned round)
@@ -301,16 +277,41 @@ bool evidence_lapsed(const struct testbed *testbed, const struct job_port *port,
 		return false;
 	if (trial->outcome != OUTCOME_PASSED)
 		return true;
-	return is_too_slow(testbed, evidence_pair_rate(port, round),
-			   measure_with(port, trial->partner)->usual_bps) &&
+	int64_t usual_bps = measure_with(port, trial->partner)->usual_bps;
+
+	return is_too_slow(testbed, evidence_pair_rate(port, round), usual_bps) &&
+	       !is_too_slow(testbed, evidence_rate(trial->partner), usual_bps) &&
 	       !(trial->in_ring && (is_slowed_by_its_bus(port) || is_slowed_by_its_bus(trial->partner)));
+}
+
+bool evidence_under_floor(const struct testbed *testbed, const struct job_port *port)
+{
+	return port->bus.id && !testbed->min_bps &&
+	       is_slow(evidence_rate(port), testbed_top_mbps(port) * 1000000 / 4);
+}
+
+bool evidence_wants_retest(const struct testbed *testbed, const struct job_port *port)
+{
+	bool fell = false, was_retested = false;
+
+	for (unsigned round = 0; round < MAX_ROUNDS; round++) {
+		const struct trial *trial = &port->trials[round];
+
+		if (trial->partner && trial->outcome == OUTCOME_PASSED &&
+		    trial->partner->summary.doubt == DOUBT_NONE) {
+			fell = evidence_lapsed(testbed, port, round);
+			was_retested |= !trial->in_ring;
+		}
+	}
+	return port->summary.doubt == DOUBT_NONE &&
+	       (fell || (!was_retested && evidence_under_floor(testbed, port)));
 }
 
 unsigned evidence_meetings(const struct job_port *port, const struct job_port *other, unsigned *passes)
 {
 	unsigned meetings = 0, passed = 0;
 
-	for (const struct trial *trial = port->trials; trial < port->trials + MAX_ROUNDS; trial++) {
+	for_each_in(trial, port->trials, MAX_ROUNDS) {
 		meetings += trial->partner == other;
 		passed += trial->partner == other && trial->outcome == OUTCOME_PASSED;
 	}
@@ -331,7 +332,19 @@ bool evidence_can_witness(const struct job_port *witness, const struct job_port 
 	return true;
 }
 
-/* Whether the trial shows the very fault that the port is suspected of. */
+static bool has_reached(const struct job_port *port, const struct job_port *group)
+{
+	for_each_in(trial, port->trials, MAX_ROUNDS)
+		if (trial->partner && trial->outcome != OUTCOME_UNREACHABLE &&
+		    trial->partner->summary.group == group)
+			return true;
+	return false;
+}
+
+/*
+ * Whether the trial shows the fault that the port is suspected of. A lossy link may do worse at times, but a
+ * partner that may be on another fabric says nothing of its rate or its MTU.
+ */
 static bool shows_doubt(const struct job_port *port, unsigned round)
 {
 	static const enum outcome outcomes[] = {
@@ -341,7 +354,8 @@ static bool shows_doubt(const struct job_port *port, unsigned round)
 	};
 
 	return port->summary.doubt != DOUBT_NONE && evidence_failed(port, round) &&
-	       port->trials[round].outcome <= outcomes[port->summary.doubt];
+	       port->trials[round].outcome <= outcomes[port->summary.doubt] &&
+	       (!port->summary.reached || has_reached(port, port->trials[round].partner->summary.group));
 }
 
 unsigned evidence_witnesses(const struct job_port *port, const struct job_port *witnesses[MAX_ROUNDS])
@@ -415,7 +429,8 @@ bool evidence_convicts(const struct testbed *testbed, const struct job_port *por
 
 bool evidence_is_sound(const struct testbed *testbed, const struct job_port *port)
 {
-	if (!testbed_is_usable(port) || testbed->rails[port->rail].split || port->counters.severity != SEVERITY_OFF)
+	if (!testbed_is_usable(port) || testbed->rails[port->rail].split ||
+	    port->counters.severity != SEVERITY_OFF || evidence_under_floor(testbed, port))
 		return false;
 	return port->summary.doubt == DOUBT_NONE || (port->summary.reached && !evidence_ever_failed(port));
 }

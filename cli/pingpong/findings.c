@@ -1,12 +1,9 @@
-#include "cli/pingpong/findings.h"
+#include "cli/pingpong/judge.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "cli/view/node_list.h"
-#include "util/array.h"
-#include "util/macros.h"
+#include "cli/common/allocated.h"
+#include "cli/view/wording.h"
 
 void findings_add(struct findings *findings, struct job_finding finding, const char *format, ...)
 {
@@ -14,17 +11,12 @@ void findings_add(struct findings *findings, struct job_finding finding, const c
 
 	if (finding.port)
 		finding.node = finding.port->node;
+	text_copy(finding.node_name, sizeof(finding.node_name), finding.node ? finding.node->name : "");
+	text_copy(finding.port_name, sizeof(finding.port_name), finding.port ? finding.port->name : "");
 	va_start(args, format);
-	if (vasprintf(&finding.message, format, args) < 0)
-		finding.message = NULL;
+	allocated(vasprintf(&finding.message, format, args) < 0 ? NULL : finding.message);
 	va_end(args);
-	struct job_finding *added = finding.message ? ARRAY_ADD(findings->items, findings->count) : NULL;
-
-	findings->out_of_memory |= !added;
-	if (added)
-		*added = finding;
-	else
-		free(finding.message);
+	*ARRAY_APPEND(findings->items, findings->count) = finding;
 }
 
 static int compare(const void *one, const void *other)
@@ -33,17 +25,16 @@ static int compare(const void *one, const void *other)
 
 	if (a->severity != b->severity)
 		return (int)b->severity - (int)a->severity;
-	int order = strverscmp(a->node ? a->node->name : "", b->node ? b->node->name : "");
+	int order = strverscmp(a->node_name, b->node_name);
 
 	if (order == 0)
-		order = strverscmp(a->port ? a->port->name : "", b->port ? b->port->name : "");
+		order = strverscmp(a->port_name, b->port_name);
 	return order ? order : strverscmp(a->message, b->message);
 }
 
 void findings_sort(struct findings *findings)
 {
-	if (findings->count)
-		qsort(findings->items, findings->count, sizeof(*findings->items), compare);
+	ARRAY_SORT(findings->items, findings->count, compare);
 	while (findings->count && findings->items[findings->count - 1].severity == SEVERITY_OFF)
 		free(findings->items[--findings->count].message);
 }
@@ -59,13 +50,10 @@ enum severity findings_worst(const struct findings *findings)
 
 char *findings_nodes_at_fault(const struct findings *findings, enum severity least)
 {
-	const char **names = calloc(findings->count + 1, sizeof(*names));
+	const char **names = allocated(calloc(findings->count + 1, sizeof(*names)));
 	size_t count = 0;
 
-	if (!names)
-		return NULL;
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct job_finding *finding = &findings->items[i];
+	for_each_in(finding, findings->items, findings->count) {
 		bool wanted = finding->at_fault && finding->severity >= least;
 
 		for (size_t k = count; wanted && k-- > 0;)
@@ -77,14 +65,6 @@ char *findings_nodes_at_fault(const struct findings *findings, enum severity lea
 
 	free(names);
 	return list;
-}
-
-void findings_summarize(const struct job_finding *finding, char summary[SUMMARY_SIZE])
-{
-	const struct job_port *port = finding->port;
-
-	reason_summarize_parts(summary, finding->code, port ? port->name : "", finding->message,
-			       port ? &port->remote : NULL);
 }
 
 void findings_free(struct findings *findings)

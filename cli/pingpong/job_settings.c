@@ -1,13 +1,9 @@
-#include "cli/pingpong/job_settings.h"
+#include "cli/pingpong/task.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "model/snapshot.h"
 #include "settings/job_files.h"
-#include "util/macros.h"
 
 #define BLANKS " \t\r\n"
 

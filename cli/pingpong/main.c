@@ -1,17 +1,8 @@
 #include "cli/pingpong/pingpong.h"
 
-#include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/common/command.h"
-#include "cli/doctor/setup.h"
-#include "cli/pingpong/drain.h"
-#include "cli/pingpong/output.h"
-#include "cli/pingpong/protocol.h"
-#include "cli/pingpong/requeue.h"
-#include "cli/pingpong/task.h"
-#include "cli/pingpong/traffic_options.h"
+#include "cli/slurm/setup.h"
 
 /* A node's part. A mistake in its config does not keep it from being tested. */
 static int serve(const struct arguments *arguments)
@@ -20,7 +11,7 @@ static int serve(const struct arguments *arguments)
 	struct error error;
 
 	command_load_check(arguments, &check, &error);
-	int status = task_serve(&check, stdin, stdout, &error) < 0 ? command_fail("%s", error.text) : 0;
+	int status = task_serve(&check, &error) < 0 ? command_fail("%s", error.text) : 0;
 
 	check_close(&check);
 	return status;
@@ -37,14 +28,13 @@ static int conclude(struct pingpong *pingpong, uint32_t job, const struct argume
 	else
 		output_table(pingpong, &painter);
 	fflush(stdout);
-	if (arguments->options[OPTION_REQUEUE] &&
-	    requeue_job(job, &pingpong->findings, traffic_announce, &error) < 0)
+	if (arguments->options[OPTION_REQUEUE] && requeue_job(job, &pingpong->findings, &error) < 0)
 		command_fail("the job was not moved: %s", error.text);
-	return report_exit_status(findings_worst(&pingpong->findings));
+	return result_exit_status(findings_worst(&pingpong->findings));
 }
 
 /* A job of one node uses no path. Whoever names one node wants it tested, and is told that it was not. */
-static void note_lone_node(struct pingpong *pingpong, bool named)
+static void add_lone_node(struct pingpong *pingpong, bool named)
 {
 	const char *name = pingpong->testbed.nodes[0].name;
 	struct job_finding finding = { .code = CODE_UNREADABLE,
@@ -61,7 +51,7 @@ static void note_lone_node(struct pingpong *pingpong, bool named)
 }
 
 static int test_nodes(struct pingpong *pingpong, const struct config_file *config_file, uint32_t job,
-		      const struct pingpong_options *options, struct error *error)
+		      const struct test_options *options, struct error *error)
 {
 	struct candidates candidates = { 0 };
 	int result = -1;
@@ -75,14 +65,14 @@ static int test_nodes(struct pingpong *pingpong, const struct config_file *confi
 }
 
 static int coordinate(const char *nodes, const struct config_file *config_file, uint32_t job,
-		      const struct pingpong_options *options, const struct arguments *arguments)
+		      const struct test_options *options, const struct arguments *arguments)
 {
 	struct pingpong pingpong = { 0 };
 	struct error error;
 	int result = pingpong_list_nodes(&pingpong.testbed, nodes, &error);
 
 	if (result == 0 && pingpong.testbed.node_count == 1)
-		note_lone_node(&pingpong, arguments->operand);
+		add_lone_node(&pingpong, arguments->operand);
 	else if (result == 0)
 		result = test_nodes(&pingpong, config_file, job, options, &error);
 	int status = result < 0 ? command_fail("%s", error.text) : conclude(&pingpong, job, arguments);
@@ -101,12 +91,12 @@ static int prepare(const char *nodes, uint32_t job, const struct arguments *argu
 {
 	const char *config = arguments->options[OPTION_CONFIG];
 	bool drains = arguments->options[OPTION_DRAIN];
-	struct pingpong_options options;
+	struct test_options options;
 	struct config_file config_file;
 	struct error error;
 	struct path path;
 
-	if (traffic_read_options(arguments, &options, &path, &error) < 0)
+	if (pingpong_read_options(arguments, &options, &path, &error) < 0)
 		return command_fail("%s", error.text);
 	options.changes_drains = drains;
 	bool broken = config_file_read(&config_file, config, &error) < 0;
@@ -120,31 +110,26 @@ static int prepare(const char *nodes, uint32_t job, const struct arguments *argu
 	return status;
 }
 
-static int run_on(const char *nodes, uint32_t job, const struct arguments *arguments)
-{
-	if (arguments->options[OPTION_DRAIN] && geteuid() != 0)
-		return command_fail("only root may use --drain");
-	if (!nodes || !(job || (arguments->operand && geteuid() == 0)))
-		return command_fail(
-			"pingpong tests the nodes of a job; run \"salloc -N4 ib-check pingpong\", or put "
-			"\"ib-check pingpong\" in a batch script");
-	if (arguments->options[OPTION_REQUEUE] && !job)
-		return command_fail("--requeue is for a batch script");
-
-	/* Under "srun ib-check pingpong" every task comes here, and one is enough. */
-	if (job && text_id(getenv("SLURM_PROCID")) != 0)
-		return 0;
-	return prepare(nodes, job, arguments);
-}
-
 static int run(const struct arguments *arguments)
 {
+	uint32_t job = text_id(getenv("SLURM_JOB_ID"));
+	int status = 0;
+
 	if (getenv(TASK_VARIABLE))
 		return serve(arguments);
 	char *own = launch_job_nodes();
-	int status =
-		run_on(arguments->operand ? arguments->operand : own, text_id(getenv("SLURM_JOB_ID")), arguments);
+	const char *nodes = arguments->operand ? arguments->operand : own;
 
+	if (arguments->options[OPTION_DRAIN] && geteuid() != 0)
+		status = command_fail("only root may use --drain");
+	else if (!nodes || !(job || (arguments->operand && geteuid() == 0)))
+		status = command_fail(
+			"pingpong tests the nodes of a job; run \"salloc -N4 ib-check pingpong\", or put "
+			"\"ib-check pingpong\" in a batch script");
+	else if (arguments->options[OPTION_REQUEUE] && !job)
+		status = command_fail("--requeue is for a batch script");
+	else if (!job || text_id(getenv("SLURM_PROCID")) == 0) /* under srun every task comes here; one is enough */
+		status = prepare(nodes, job, arguments);
 	free(own);
 	return status;
 }

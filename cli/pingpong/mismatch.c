@@ -1,8 +1,8 @@
-#include "cli/pingpong/mismatch.h"
+#include "cli/pingpong/judge.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "cli/common/allocated.h"
 
 #define PARTITION_BITS 0x7fff /* the top bit is the kind of membership */
 
@@ -47,25 +47,25 @@ enum property {
 };
 
 /* 0 if it is not known. */
-static uint64_t value_of(const struct job_port *port, enum property property)
+static int64_t value_of(const struct job_port *port, enum property property)
 {
 	if (property == PROPERTY_RATE)
-		return (uint64_t)port->link_mbps;
+		return port->link_mbps;
 	return property == PROPERTY_MTU ? port->mtu : port->pkey & PARTITION_BITS;
 }
 
-static struct phrase value_text(uint64_t value, enum property property)
+static struct phrase value_text(int64_t value, enum property property)
 {
 	struct phrase phrase;
 
 	if (property == PROPERTY_RATE)
-		return link_gbps((int64_t)value);
-	text_format(phrase.text, sizeof(phrase.text), property == PROPERTY_MTU ? "%" PRIu64 : "0x%04" PRIx64,
+		return link_gbps(value);
+	text_format(phrase.text, sizeof(phrase.text), property == PROPERTY_MTU ? "%" PRId64 : "0x%04" PRIx64,
 		    value);
 	return phrase;
 }
 
-static void judge_property(const struct rail *rail, enum property property, uint64_t *values,
+static void judge_property(const struct rail *rail, enum property property, int64_t *values,
 			   struct findings *findings)
 {
 	static const char *const verbs[] = { "has a link of", "has an MTU of", "is in partition" };
@@ -75,10 +75,10 @@ static void judge_property(const struct rail *rail, enum property property, uint
 	for (unsigned i = 0; i < rail->count; i++)
 		if (value_of(rail->ports[i], property))
 			values[count++] = value_of(rail->ports[i], property);
-	uint64_t usual = testbed_commonest(values, count, &times);
+	int64_t usual = testbed_commonest(values, count, &times);
 
 	for (unsigned i = 0; i < rail->count; i++) {
-		uint64_t value = value_of(rail->ports[i], property);
+		int64_t value = value_of(rail->ports[i], property);
 
 		if (value && value != usual)
 			findings_add(findings, mismatch(NULL, rail->ports[i]),
@@ -90,13 +90,12 @@ static void judge_property(const struct rail *rail, enum property property, uint
 
 void mismatch_judge(const struct testbed *testbed, struct findings *findings)
 {
-	uint64_t *values = calloc(testbed->node_count + 1, sizeof(*values));
+	int64_t *values = allocated(calloc(testbed->node_count + 1, sizeof(*values)));
 
-	findings->out_of_memory |= !values;
 	for (unsigned i = 0; testbed->model && i < testbed->node_count; i++)
 		if (testbed->nodes[i].trouble.severity == SEVERITY_OFF)
 			judge_layout(testbed, &testbed->nodes[i], findings);
-	for (unsigned i = 0; values && i < testbed->rail_count; i++)
+	for (unsigned i = 0; i < testbed->rail_count; i++)
 		for (enum property property = 0; property < PROPERTY_COUNT; property++)
 			judge_property(&testbed->rails[i], property, values, findings);
 	free(values);

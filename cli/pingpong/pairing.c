@@ -1,7 +1,7 @@
 /*
  * Each rail is planned by itself.
  *
- *   Rounds 1, 2  A ring, in which neighbours are far apart in the fabric. If it holds, every port has passed
+ *   Rounds 1, 2  A ring, in which neighbours are far apart in the fabric. If it is whole, every port has passed
  *                and all are connected, and that is the end.
  *   Round 3      Suspects meet each other, since they may be sound and on a fabric of their own.
  *   Rounds 4, 5  Suspects meet witnesses, the nearest first, which takes the links between switches out of the
@@ -11,14 +11,12 @@
  * expect.
  *
  * From round 3, ports that are left over join up the pieces of the ring, and try a path again that failed between
- * two proven ports.
+ * two proven ports. A proven port that was slow at its last try meets a neighbour, as other flows may have shared
+ * that path.
  */
-#include "cli/pingpong/pairing.h"
+#include "cli/pingpong/judge.h"
 
-#include <stdlib.h>
-
-#include "cli/pingpong/evidence.h"
-#include "util/macros.h"
+#include "cli/common/allocated.h"
 
 #define TRIES_TO_JOIN 3 /* the ring itself crosses twice between two fabrics */
 #define PATH_TRIES 2
@@ -34,7 +32,7 @@ struct plan {
 	const struct testbed *testbed;
 	const struct rail *rail;
 	unsigned round;
-	int pairs;
+	unsigned pairs;
 
 	unsigned count;		  /* of the rail's usable ports */
 	struct job_port **usable; /* in the rail's order */
@@ -67,7 +65,7 @@ static void pair(struct plan *plan, struct job_port *one, struct job_port *other
 	plan->pairs++;
 }
 
-/* The ring takes from the two halves of the rail by turns, and so crosses leaf switches wherever it can. */
+/* The ring alternates between the two halves of the rail, and so crosses leaf switches wherever it can. */
 static struct job_port *ring_port(const struct plan *plan, unsigned i)
 {
 	i %= plan->count;
@@ -103,7 +101,7 @@ static void pair_across(struct plan *plan, bool on_trial_too)
 		}
 }
 
-/* With two fabrics, each break in the ring is a step from one to the other. Otherwise the order does no harm. */
+/* With two fabrics, each break in the ring crosses from one to the other. Otherwise the order does no harm. */
 static void line_up(struct plan *plan)
 {
 	bool far_side = false;
@@ -142,9 +140,14 @@ static bool would_tell(const struct plan *plan, const struct job_port *witness, 
 {
 	if (!is_free(plan, witness) || !evidence_can_witness(witness, suspect))
 		return false;
-	if (evidence_meetings(suspect, witness, NULL))
-		return again && suspect->summary.doubt == DOUBT_RATE;
-	return again || !plan->rail->split || !evidence_tried_group(suspect, witness->summary.group);
+	if (suspect->summary.doubt == DOUBT_NONE)
+		return witness->summary.group == suspect->summary.group &&
+		       witness != suspect->trials[plan->round - 1].partner;
+	if (suspect->summary.doubt == DOUBT_RATE)
+		return (again || !evidence_meetings(suspect, witness, NULL)) &&
+		       (!plan->rail->split || witness->summary.group == suspect->summary.group);
+	return !evidence_meetings(suspect, witness, NULL) &&
+	       (again || !plan->rail->split || !evidence_tried_group(suspect, witness->summary.group));
 }
 
 static struct job_port *nearest_witness(const struct plan *plan, const struct job_port *suspect, bool again)
@@ -152,9 +155,9 @@ static struct job_port *nearest_witness(const struct plan *plan, const struct jo
 	struct job_port **ports = plan->rail->ports, *afar = NULL;
 	unsigned place = suspect->place, count = plan->rail->count;
 
-	for (unsigned step = 1; step < count; step++) {
-		struct job_port *sides[] = { step <= place ? ports[place - step] : NULL,
-					     place + step < count ? ports[place + step] : NULL };
+	for (unsigned distance = 1; distance < count; distance++) {
+		struct job_port *sides[] = { distance <= place ? ports[place - distance] : NULL,
+					     place + distance < count ? ports[place + distance] : NULL };
 		bool on_leaf = false;
 
 		for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
@@ -205,7 +208,7 @@ static struct job_port *free_member(const struct plan *plan, const struct job_po
 static void count_failures(const struct plan *plan, const struct job_port *first, int sign)
 {
 	for (const struct job_port *port = first; port; port = plan->next_in_group[port->place])
-		for (const struct trial *trial = port->trials; trial < port->trials + plan->round; trial++)
+		for_each_in(trial, port->trials, plan->round)
 			if (trial->partner && trial->outcome != OUTCOME_PASSED)
 				piece_of(plan, trial->partner)->failures += sign;
 }
@@ -253,7 +256,7 @@ static void join_groups(struct plan *plan)
 	}
 }
 
-/* A path that failed between ports that are connected through others, or a pair that has nobody else to turn to. */
+/* A path that failed between ports that are connected through others, or a pair that has no other partner. */
 static bool deserves_repeat(const struct plan *plan, const struct job_port *port, const struct job_port *partner)
 {
 	unsigned passes, meetings = evidence_meetings(port, partner, &passes);
@@ -276,31 +279,37 @@ static void repeat_failures(struct plan *plan)
 		}
 }
 
+static void retest_nearby(struct plan *plan)
+{
+	for (unsigned i = 0; i < plan->count; i++) {
+		struct job_port *port = plan->usable[i], *neighbour;
+
+		if (is_free(plan, port) && evidence_wants_retest(plan->testbed, port) &&
+		    (neighbour = nearest_witness(plan, port, true)))
+			pair(plan, port, neighbour, false);
+	}
+}
+
 static unsigned ring_rounds(unsigned ports)
 {
 	return ports == 3 ? RING_ROUNDS + 1 : ports > 3 ? RING_ROUNDS : 1;
 }
 
-static bool has_node_on_trial(const struct testbed *testbed)
-{
-	for (unsigned i = 0; i < testbed->node_count; i++)
-		if (testbed->nodes[i].on_trial)
-			return true;
-	return false;
-}
-
 unsigned pairing_ring_rounds(const struct testbed *testbed)
 {
 	unsigned nodes = 0;
+	bool any_on_trial = false;
 
-	for (unsigned i = 0; i < testbed->node_count; i++)
-		nodes += testbed->nodes[i].port_count && testbed->nodes[i].trouble.severity == SEVERITY_OFF;
-	return ring_rounds(nodes) + (nodes > 3 && has_node_on_trial(testbed));
+	for_each_in(node, testbed->nodes, testbed->node_count) {
+		nodes += node->port_count && node->trouble.severity == SEVERITY_OFF;
+		any_on_trial |= node->on_trial;
+	}
+	return ring_rounds(nodes) + (nodes > 3 && any_on_trial);
 }
 
 static void plan_rail(struct plan *plan)
 {
-	int pairs = plan->pairs;
+	unsigned pairs = plan->pairs;
 	unsigned on_trial = 0;
 
 	plan->count = 0;
@@ -329,35 +338,62 @@ static void plan_rail(struct plan *plan)
 	pair_suspects(plan);
 	join_groups(plan);
 	repeat_failures(plan);
+	retest_nearby(plan);
 
 	/* Three partners make one pair in a round, and a slow one could have been in each so far. */
 	if (on_trial && plan->count - on_trial == 3)
 		pair_across(plan, false);
 }
 
-int pairing_plan(struct testbed *testbed, unsigned round)
+unsigned pairing_plan(struct testbed *testbed, unsigned round)
 {
 	size_t room = testbed->node_count + 1;
-	struct job_port **lists = calloc(4 * room, sizeof(struct job_port *));
+	struct job_port **lists = allocated(calloc(4 * room, sizeof(struct job_port *)));
 	struct plan plan = {
 		.testbed = testbed,
 		.round = round,
-		.pieces = calloc(room, sizeof(*plan.pieces)),
-		.far_side = calloc(room, sizeof(*plan.far_side)),
+		.usable = lists,
+		.lineup = lists + room,
+		.groups = lists + 2 * room,
+		.next_in_group = lists + 3 * room,
+		.pieces = allocated(calloc(room, sizeof(*plan.pieces))),
+		.far_side = allocated(calloc(room, sizeof(*plan.far_side))),
 	};
 
-	if (lists && plan.pieces && plan.far_side && evidence_weigh(testbed) == 0) {
-		plan.usable = lists;
-		plan.lineup = lists + room;
-		plan.groups = lists + 2 * room;
-		plan.next_in_group = lists + 3 * room;
-		for (plan.rail = testbed->rails; plan.rail < testbed->rails + testbed->rail_count; plan.rail++)
-			plan_rail(&plan);
-	} else {
-		plan.pairs = -1;
-	}
+	evidence_weigh(testbed);
+	for (plan.rail = testbed->rails; plan.rail < testbed->rails + testbed->rail_count; plan.rail++)
+		plan_rail(&plan);
 	free(lists);
 	free(plan.pieces);
 	free(plan.far_side);
 	return plan.pairs;
+}
+
+static bool is_taken(const struct job_port *port, unsigned round, unsigned wave)
+{
+	for_each_in(other, port->node->ports, port->node->port_count)
+		if (other->trials[round].wave == wave &&
+		    (!port->trials[round].in_ring || !other->trials[round].in_ring ||
+		     (port->bus.id && other->bus.id == port->bus.id)))
+			return true;
+	return false;
+}
+
+unsigned pairing_plan_waves(struct testbed *testbed, unsigned round)
+{
+	unsigned last = 0;
+
+	for (unsigned i = 0; i < testbed->port_count; i++) {
+		struct job_port *port = testbed->ports[i];
+		struct trial *trial = &port->trials[round];
+		unsigned wave = 1;
+
+		if (!trial->partner || trial->wave)
+			continue;
+		while (is_taken(port, round, wave) || is_taken(trial->partner, round, wave))
+			wave++;
+		trial->wave = trial->partner->trials[round].wave = wave;
+		last = MAX(last, wave);
+	}
+	return last;
 }

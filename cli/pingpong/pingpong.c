@@ -1,48 +1,43 @@
 #include "cli/pingpong/pingpong.h"
 
 #include <slurm/slurm.h>
-#include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
-#include "cli/pingpong/blame.h"
-#include "cli/pingpong/mismatch.h"
-#include "cli/view/node_list.h"
-#include "config/hostlist.h"
+#include "cli/common/allocated.h"
+#include "cli/view/wording.h"
 #include "slurm/nodes.h"
-#include "util/array.h"
 
-/* Beyond the duration: for the prologs and the retests. It also ends an allocation that nobody could give back. */
-#define SPARE_TIME (5 * MINUTE)
+#define LONGEST_DURATION DAY
+#define MOST_GBPS 100000
 
 /* The job may wait for up to a minute, and its limit is rounded up to one. */
-int64_t pingpong_span(const struct pingpong_options *options)
+int64_t pingpong_span(const struct test_options *options)
 {
-	return options->rounds.duration + SPARE_TIME + 2 * MINUTE;
+	return options->duration + SPARE_TIME + 2 * MINUTE;
 }
 
 static int fill_testbed(struct testbed *testbed, void *hosts, struct error *error)
 {
-	int count = hosts ? slurm_hostlist_count(hosts) : 0, taken = 0;
+	int count = hosts ? slurm_hostlist_count(hosts) : 0;
 
 	if (count < 1 || count > NODE_LIST_MAX_NAMES)
 		return error_set(error, "expected a list of 1 to %d nodes, such as n[1-4]", NODE_LIST_MAX_NAMES);
-	char **names = calloc((size_t)count, sizeof(*names));
+	char **names = allocated(calloc((size_t)count, sizeof(*names)));
 
-	while (names && taken < count && (names[taken] = slurm_hostlist_shift(hosts)))
-		taken++;
-	int result = taken == count ? testbed_init(testbed, (const char **)names, (size_t)count) : -1;
-
-	while (taken > 0)
-		free(names[--taken]);
+	for (int i = 0; i < count; i++)
+		names[i] = allocated(slurm_hostlist_shift(hosts));
+	testbed_init(testbed, (const char **)names, (size_t)count);
+	for (int i = 0; i < count; i++)
+		free(names[i]);
 	free(names);
-	return result < 0 ? error_set(error, "out of memory") : 0;
+	return 0;
 }
 
 /* libslurm gets only a list that is known to be well formed, and not of billions. */
 int pingpong_list_nodes(struct testbed *testbed, const char *nodes, struct error *error)
 {
-	char *copy = strdup(nodes);
-	int result = copy ? hostlist_parse(copy, error) : error_set(error, "out of memory");
+	char *copy = allocated(strdup(nodes));
+	int result = hostlist_parse(copy, error);
 
 	free(copy);
 	if (result < 0)
@@ -69,58 +64,47 @@ static void apply_config(struct job_finding *finding, const struct config_file *
 	config_free(&config);
 }
 
-const struct slurm_node *pingpong_before(const struct pingpong *pingpong, const char *name)
+const struct slurm_node *pingpong_node(const struct node_table *table, const char *name)
 {
 	static const struct slurm_node deleted;
-	const struct slurm_node *node = node_table_find(&pingpong->before, name);
+	const struct slurm_node *node = node_table_find(table, name);
 
 	return node ? node : &deleted;
 }
 
-static int run_rounds(struct pingpong *pingpong, const struct pingpong_options *options, struct error *error)
-{
-	struct session *session = &pingpong->session;
-
-	*session = (struct session){ .testbed = &pingpong->testbed,
-				     .launch = &pingpong->launch,
-				     .options = options->session };
-	session->options.time_limit = options->rounds.duration + SPARE_TIME;
-	pingpong->testbed.min_bps = options->min_bps;
-	bool is_ready = session_start(session, error) >= 0 &&
-			(!options->changes_drains || nodes_load_table(&pingpong->before, 0, error) == 0);
-
-	for_each_in(node, pingpong->testbed.nodes, pingpong->testbed.node_count) {
-		const struct slurm_node *before = pingpong_before(pingpong, node->name);
-
-		node->on_trial |= before->drained_by == BY_US && before->ours.code == CODE_SLOW;
-	}
-	int rounds = is_ready ? rounds_run(session, &options->rounds, error) : -1;
-
-	options->session.progress(NULL);
-	if (rounds < 0) {
-		session_end(session, true);
-		return -1;
-	}
-	pingpong->rounds = (unsigned)rounds;
-	return 0;
-}
-
 int pingpong_run(struct pingpong *pingpong, const struct candidates *candidates,
-		 const struct config_file *config_file, const struct pingpong_options *options, struct error *error)
+		 const struct config_file *config_file, const struct test_options *options, struct error *error)
 {
 	struct findings *findings = &pingpong->findings;
 	struct testbed *testbed = &pingpong->testbed;
+	struct session *session = &pingpong->session;
 
-	if ((candidates ? launch_plan_outside(&pingpong->launch, testbed, candidates, error)
-			: launch_plan_in_job(&pingpong->launch, testbed, error)) < 0 ||
-	    run_rounds(pingpong, options, error) < 0)
+	*session = (struct session){ .testbed = testbed, .options = *options };
+	testbed->min_bps = options->min_bps;
+	if ((candidates ? launch_plan_outside(&session->steps, testbed, candidates, error)
+			: launch_plan_in_job(&session->steps, testbed, error)) < 0)
 		return -1;
+	bool is_ready = session_start(session, error) >= 0 &&
+			(!options->changes_drains || nodes_load_table(&pingpong->before, 0, error) == 0);
+
+	for_each_in(node, testbed->nodes, testbed->node_count) {
+		const struct reason *ours = pingpong_our_drain(pingpong, node);
+
+		node->on_trial |= ours && ours->code == CODE_SLOW;
+	}
+	int result = is_ready ? rounds_run(session, error) : -1;
+
+	session_show("");
+	if (result < 0) {
+		session_end(session, true);
+		return -1;
+	}
 	blame_judge(testbed, findings);
 	mismatch_judge(testbed, findings);
 	for (size_t i = 0; i < findings->count; i++)
 		apply_config(&findings->items[i], config_file);
 	findings_sort(findings);
-	return findings->out_of_memory ? error_set(error, "out of memory") : 0;
+	return 0;
 }
 
 int pingpong_release(struct pingpong *pingpong)
@@ -133,7 +117,33 @@ void pingpong_free(struct pingpong *pingpong)
 {
 	pingpong_release(pingpong);
 	findings_free(&pingpong->findings);
-	free(pingpong->launch.steps);
+	free(pingpong->session.steps.items);
 	nodes_free(&pingpong->before);
+	nodes_free(&pingpong->counted);
 	testbed_free(&pingpong->testbed);
+}
+
+int pingpong_read_options(const struct arguments *arguments, struct test_options *options, struct path *config,
+			  struct error *error)
+{
+	const char *duration = arguments->options[OPTION_DURATION], *rate = arguments->options[OPTION_MIN_RATE];
+	const char *file = arguments->options[OPTION_CONFIG], *rest = "";
+	int64_t mbps = rate ? text_thousandths(rate, &rest) : 0;
+	struct rc_settings settings;
+
+	*options = (struct test_options){
+		.config = file ? realpath(file, config->text) : NULL,
+		.quick = arguments->options[OPTION_QUICK],
+		.duration = duration ? text_duration(duration) : 0,
+	};
+	if (duration && (options->duration < SECOND || options->duration > LONGEST_DURATION))
+		return error_set(error, "--duration: expected a time from 1s to 1d, such as 5m");
+	if (rate && (mbps <= 0 || mbps > MOST_GBPS * INT64_C(1000) || *rest))
+		return error_set(error, "--min-rate: expected a number of Gb/s from 0.001 to %d, such as 350",
+				 MOST_GBPS);
+	if (options->quick && (duration || rate))
+		return error_set(error, "--quick measures no rate, so it takes no --%s",
+				 rate ? "min-rate" : "duration");
+	options->min_bps = mbps * 1000000;
+	return job_settings_import(true, error) < 0 ? -1 : job_settings_read(environ, &settings, error);
 }

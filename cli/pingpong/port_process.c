@@ -1,4 +1,4 @@
-#include "cli/pingpong/port_process.h"
+#include "cli/pingpong/task.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -6,18 +6,15 @@
 #include <ifaddrs.h>
 #include <inttypes.h>
 #include <linux/mempolicy.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "cli/pingpong/bus.h"
-#include "cli/pingpong/protocol.h"
 #include "cli/pingpong/traffic.h"
+#include "probe/values.h"
 #include "util/file.h"
-#include "util/macros.h"
 
 #define MAX_NUMA_NODES 1024
 #define NO_SIDE (-1)
@@ -25,13 +22,48 @@
 struct server {
 	struct traffic traffic;
 	int side; /* which of the pair sends first; NO_SIDE without a peer */
-	int64_t turn;
+	int64_t wave;
 	struct trouble trouble;
 	char answer[LINE_SIZE];
 };
 
+static int64_t most_mbps(const char *function)
+{
+	char speed[32], width[32];
+
+	file_read_value(AT_FDCWD, file_path(function, "max_link_speed").text, speed, sizeof(speed));
+	file_read_value(AT_FDCWD, file_path(function, "max_link_width").text, width, sizeof(width));
+	struct pcie_link link = values_pcie_link(speed, width);
+
+	return (int64_t)link.mts * link.lanes;
+}
+
+/*
+ * Whatever is below one root port shares its link. A virtual machine may show no port, and there a card's
+ * functions differ only in their last digit.
+ */
+struct bus bus_read(const char *device_folder)
+{
+	struct bus bus = { 0 };
+	struct path path;
+
+	if (!realpath(file_path(device_folder, "device").text, path.text))
+		return bus;
+	for (char *slash; (slash = strrchr(path.text, '/')); *slash = '\0') {
+		if (!values_is_pci_address(slash + 1))
+			continue;
+		int64_t mbps = most_mbps(path.text);
+		bool is_adapter = bus.id == 0;
+
+		if (mbps && (!bus.mbps || mbps < bus.mbps))
+			bus.mbps = mbps;
+		bus.id = text_hash(HASH_START, slash, strlen(slash) - is_adapter);
+	}
+	return bus;
+}
+
 /* Only preferred, since the job's cgroup may keep it off that node. */
-void *port_process_map(const char *device_folder, size_t size)
+static void *map_near_adapter(const char *device_folder, size_t size)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	unsigned long nodes[MAX_NUMA_NODES / LONG_BIT] = { 0 };
@@ -99,30 +131,21 @@ static void find_subnet(const struct rc_port *port, char subnet[SUBNET_SIZE])
 	freeifaddrs(all);
 }
 
-/* A refusal may come of the job's limits or settings, so it proves nothing against the node. */
-static void note_refusal(struct server *server)
-{
-	testbed_set_trouble(&server->trouble, CODE_VERBS, SEVERITY_UNKNOWN, false, "%s",
-			    server->traffic.port.trouble);
-}
+#define UNSUPPORTED "was not tested, as it has no connected queue pairs (EFA), or only through rdma_cm (iWARP)"
 
-static void note_memory_refusal(struct server *server)
+/* A refusal may come of the job's limits or settings, so it proves nothing against the node. */
+#define refuse(server, ...)                                                                                        \
+	testbed_set_trouble(&(server)->trouble, CODE_VERBS, SEVERITY_UNKNOWN, false, __VA_ARGS__)
+
+static void refuse_for_memory(struct server *server)
 {
 	struct rlimit limit;
 
 	if ((errno == ENOMEM || errno == EPERM) && getrlimit(RLIMIT_MEMLOCK, &limit) == 0 &&
 	    limit.rlim_cur < 2 * TRAFFIC_MEMORY)
-		testbed_set_trouble(&server->trouble, CODE_VERBS, SEVERITY_UNKNOWN, false,
-				    "may lock only %ju KiB of memory, expected %d KiB or more; raise \"ulimit -l\"",
-				    (uintmax_t)limit.rlim_cur >> 10, 2 * TRAFFIC_MEMORY >> 10);
-	note_refusal(server);
-}
-
-static void note_unsupported(struct server *server)
-{
-	testbed_set_trouble(
-		&server->trouble, CODE_VERBS, SEVERITY_UNKNOWN, false,
-		"was not tested, as it has no connected queue pairs (EFA), or only through rdma_cm (iWARP)");
+		refuse(server, "may lock only %ju KiB of memory, expected %d KiB or more; raise \"ulimit -l\"",
+		       (uintmax_t)limit.rlim_cur >> 10, 2 * TRAFFIC_MEMORY >> 10);
+	refuse(server, "%s", server->traffic.port.trouble);
 }
 
 static int open_port(struct server *server, const char *device, unsigned number)
@@ -131,18 +154,18 @@ static int open_port(struct server *server, const char *device, unsigned number)
 	enum rc_status status = rc_open(port, device, number);
 
 	if (status == RC_UNSUPPORTED)
-		note_unsupported(server);
+		refuse(server, UNSUPPORTED);
 	if (status == RC_UNLISTED)
 		rc_fail(port, "be opened", "libibverbs does not list it");
 	if (status != RC_READY)
 		return -1;
-	void *memory = port_process_map(port->context->device->ibdev_path, TRAFFIC_MEMORY);
+	void *memory = map_near_adapter(port->context->device->ibdev_path, TRAFFIC_MEMORY);
 
 	if (!memory)
 		return rc_fail(port, "get memory", strerror(errno));
 	if (rc_register(port, memory, TRAFFIC_MEMORY, IBV_ACCESS_REMOTE_WRITE) == 0)
 		return 0;
-	note_memory_refusal(server);
+	refuse_for_memory(server);
 	return -1;
 }
 
@@ -152,7 +175,7 @@ static void start(struct server *server, const char *device, unsigned number, co
 	char subnet[SUBNET_SIZE] = "";
 
 	if (open_port(server, device, number) < 0 || rc_find_path(port, settings) < 0) {
-		note_refusal(server);
+		refuse(server, "%s", port->trouble);
 		return;
 	}
 	find_subnet(port, subnet);
@@ -170,8 +193,8 @@ static void open_pairs(struct server *server)
 	server->side = NO_SIDE;
 	if (traffic_open(&server->traffic, &own) < 0) {
 		if (errno == EOPNOTSUPP)
-			note_unsupported(server);
-		note_memory_refusal(server);
+			refuse(server, UNSUPPORTED);
+		refuse_for_memory(server);
 		return;
 	}
 	text_format(server->answer, LINE_SIZE, "endpoint %s %x %x %x %" PRIx64,
@@ -181,29 +204,19 @@ static void open_pairs(struct server *server)
 		text_append(server->answer, LINE_SIZE, " %x", own.pairs[i]);
 }
 
-static int64_t next_hex(char **words)
-{
-	return text_number(protocol_next_word(words), 16);
-}
-
-static int64_t next_decimal(char **words)
-{
-	return text_number(protocol_next_word(words), 10);
-}
-
 static void take_peer(struct server *server, char *words)
 {
 	struct endpoint *peer = &server->traffic.peer;
 
-	server->turn = next_decimal(&words);
-	server->side = (int)next_decimal(&words);
+	server->wave = protocol_next_number(&words, 10);
+	server->side = (int)protocol_next_number(&words, 10);
 	inet_pton(AF_INET6, protocol_next_word(&words), peer->address.gid.raw);
-	peer->address.lid = (uint16_t)next_hex(&words);
-	peer->address.mtu = (enum ibv_mtu)next_hex(&words);
-	peer->key = (uint32_t)next_hex(&words);
-	peer->memory = (uint64_t)next_hex(&words);
+	peer->address.lid = (uint16_t)protocol_next_number(&words, 16);
+	peer->address.mtu = (enum ibv_mtu)protocol_next_number(&words, 16);
+	peer->key = (uint32_t)protocol_next_number(&words, 16);
+	peer->memory = (uint64_t)protocol_next_number(&words, 16);
 	for (unsigned i = 0; i < QUEUE_PAIRS; i++)
-		peer->pairs[i] = (uint32_t)next_hex(&words);
+		peer->pairs[i] = (uint32_t)protocol_next_number(&words, 16);
 }
 
 /* Leaves the answer empty for an order that has none. */
@@ -226,10 +239,10 @@ static void obey(struct server *server, char *order)
 		enum outcome outcome = traffic_ping(&server->traffic, &round_trip_ns);
 
 		text_format(server->answer, LINE_SIZE, "result %d %" PRId64, outcome, round_trip_ns);
-	} else if (paired && strcmp(verb, "send") == 0 && next_decimal(&order) == server->turn &&
-		   next_decimal(&order) == server->side) {
+	} else if (paired && strcmp(verb, "send") == 0 && protocol_next_number(&order, 10) == server->wave &&
+		   protocol_next_number(&order, 10) == server->side) {
 		text_format(server->answer, LINE_SIZE, "rate %" PRId64,
-			    traffic_stream(&server->traffic, next_decimal(&order)));
+			    traffic_stream(&server->traffic, protocol_next_number(&order, 10)));
 	} else {
 		text_copy(server->answer, LINE_SIZE, "idle");
 	}

@@ -1,8 +1,5 @@
-#include "cli/pingpong/protocol.h"
+#include "cli/pingpong/task.h"
 
-#include <string.h>
-
-#include "util/macros.h"
 #include "util/paths.h"
 
 void protocol_format_trouble(char answer[LINE_SIZE], const char *verb, const struct trouble *trouble)
@@ -21,10 +18,15 @@ char *protocol_next_word(char **line)
 	return word;
 }
 
+int64_t protocol_next_number(char **line, int base)
+{
+	return text_number(protocol_next_word(line), base);
+}
+
 /* Returns 0 for anything but a number up to `most`. */
 static int64_t next_number(char **line, int64_t most)
 {
-	int64_t number = text_number(protocol_next_word(line), 10);
+	int64_t number = protocol_next_number(line, 10);
 
 	return number >= 0 && number <= most ? number : 0;
 }
@@ -47,14 +49,11 @@ static void take_from_node(const struct testbed *testbed, struct job_node *node,
 		text_clean(node->top, sizeof(node->top), strsep(&rest, "."));
 		text_clean(node->leaf, sizeof(node->leaf), rest ? rest : "");
 		if (strcmp(version, IB_CHECK_VERSION) != 0)
-			testbed_set_trouble(&node->trouble, CODE_UNREADABLE, SEVERITY_UNKNOWN, false,
-					    "has ib-check %s, expected " IB_CHECK_VERSION, version);
+			testbed_set_unknown(&node->trouble, "has ib-check %s, expected " IB_CHECK_VERSION, version);
 	} else if (strcmp(verb, "job") == 0) {
-		node->job = text_id(rest);
+		node->task.job = text_id(rest);
 	} else if (strcmp(verb, "ports") == 0 && !testbed->rails) {
-		if (testbed_set_ports(node, (unsigned)next_number(&rest, MAX_PORTS)) < 0)
-			testbed_set_trouble(&node->trouble, CODE_UNREADABLE, SEVERITY_UNKNOWN, false,
-					    "out of memory");
+		testbed_set_ports(node, (unsigned)next_number(&rest, MAX_PORTS));
 	} else if (strcmp(verb, "trouble") == 0) {
 		take_trouble(&node->trouble, rest);
 	} else if (strcmp(verb, "check") == 0) {
@@ -89,8 +88,8 @@ static void take_from_port(struct job_port *port, unsigned round, const char *ve
 	} else if (strcmp(verb, "path") == 0) {
 		port->mtu = (unsigned)next_number(&rest, UINT16_MAX);
 		port->pkey = (unsigned)next_number(&rest, UINT16_MAX);
-		port->bus = (uint32_t)next_number(&rest, UINT32_MAX);
-		port->bus_mbps = next_number(&rest, INT32_MAX);
+		port->bus.id = (uint32_t)next_number(&rest, UINT32_MAX);
+		port->bus.mbps = next_number(&rest, INT32_MAX);
 		text_clean(port->subnet, sizeof(port->subnet), rest);
 	} else if (strcmp(verb, "endpoint") == 0) {
 		text_clean(port->endpoint, sizeof(port->endpoint), rest);
@@ -114,7 +113,7 @@ struct job_node *protocol_take_line(struct testbed *testbed, unsigned round, cha
 	if (strcmp(protocol_next_word(&line), LINE_MARK) != 0)
 		return NULL;
 	struct job_node *node = testbed_find(testbed, protocol_next_word(&line));
-	int64_t port = text_number(protocol_next_word(&line), 10);
+	int64_t port = protocol_next_number(&line, 10);
 	const char *verb = protocol_next_word(&line);
 
 	if (node && port < 0)

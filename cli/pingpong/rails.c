@@ -2,11 +2,11 @@
  * A node of the commonest kind lays out the rails, and the others are matched to it. A subnet that this node does
  * not have says nothing, since routed RoCE has one for each leaf switch or even for each port.
  */
-#include "cli/pingpong/rails.h"
+#include "cli/pingpong/judge.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "cli/common/allocated.h"
 
 #define NO_RAIL UINT_MAX
 
@@ -16,23 +16,19 @@ enum likeness {
 	SAME_LAYER,
 };
 
-static bool same_subnet(const struct job_port *port, const struct job_port *model)
-{
-	return port->layer == model->layer && port->subnet[0] && strcmp(port->subnet, model->subnet) == 0;
-}
-
 static bool is_like(const struct job_port *port, const struct job_port *model, enum likeness like)
 {
-	return like == SAME_SUBNET ? same_subnet(port, model) : port->layer == model->layer;
+	return port->layer == model->layer &&
+	       (like == SAME_LAYER || (port->subnet[0] && strcmp(port->subnet, model->subnet) == 0));
 }
 
 /* Equal for nodes with the same subnets in the same order, and larger where more of the ports could be opened. */
-static uint64_t layout_of(const struct job_node *node)
+static int64_t layout_of(const struct job_node *node)
 {
-	uint64_t opened = 0;
+	int64_t opened = 0;
 	uint32_t layout = HASH_START;
 
-	for (const struct job_port *port = node->ports; port < node->ports + node->port_count; port++) {
+	for_each_in(port, node->ports, node->port_count) {
 		opened += port->mtu != 0;
 		layout = text_hash(layout, &port->layer, sizeof(port->layer));
 		layout = text_hash(layout, port->subnet, strlen(port->subnet) + 1);
@@ -40,25 +36,24 @@ static uint64_t layout_of(const struct job_node *node)
 	return opened << 32 | layout;
 }
 
-static const struct job_node *find_model(const struct testbed *testbed, uint64_t *values)
+static const struct job_node *find_model(const struct testbed *testbed, int64_t *values)
 {
-	const struct job_node *nodes = testbed->nodes, *end = nodes + testbed->node_count;
 	size_t count = 0;
 	unsigned times;
 
-	for (const struct job_node *node = nodes; node < end; node++)
+	for_each_in(node, testbed->nodes, testbed->node_count)
 		if (node->port_count)
 			values[count++] = node->port_count;
-	uint64_t port_count = testbed_commonest(values, count, &times);
+	int64_t port_count = testbed_commonest(values, count, &times);
 
 	count = 0;
-	for (const struct job_node *node = nodes; node < end; node++)
+	for_each_in(node, testbed->nodes, testbed->node_count)
 		if (node->port_count == port_count)
 			values[count++] = layout_of(node);
-	uint64_t layout = testbed_commonest(values, count, &times);
+	int64_t layout = testbed_commonest(values, count, &times);
 
-	for (const struct job_node *node = nodes; port_count && node < end; node++)
-		if (node->port_count == port_count && layout_of(node) == layout)
+	for_each_in(node, testbed->nodes, testbed->node_count)
+		if (port_count && node->port_count == port_count && layout_of(node) == layout)
 			return node;
 	return NULL;
 }
@@ -97,14 +92,14 @@ enum clue {
 static bool is_pointed_at(const struct testbed *testbed, unsigned rail, const struct job_port *port, enum clue clue)
 {
 	if (clue == CLUE_NAME)
-		return testbed->rails[rail].model && strcmp(port->name, testbed->rails[rail].model->name) == 0;
+		return strcmp(port->name, testbed->rails[rail].model->name) == 0;
 	return clue != CLUE_PLACE || rail == (unsigned)(port - port->node->ports);
 }
 
 static void match(const struct testbed *testbed, struct job_node *node, enum likeness like)
 {
 	for (enum clue clue = CLUE_ORDER; clue <= CLUE_NONE; clue++)
-		for (struct job_port *port = node->ports; port < node->ports + node->port_count; port++) {
+		for_each_in(port, node->ports, node->port_count) {
 			if (port->rail != NO_RAIL || (clue == CLUE_ORDER && !counts_agree(testbed, port, like)))
 				continue;
 			for (unsigned rail = 0; port->rail == NO_RAIL && rail < testbed->rail_count; rail++)
@@ -122,10 +117,10 @@ static bool is_guess(const struct testbed *testbed, const struct job_port *port)
 	if (port->node->port_count == testbed->model->port_count)
 		return false;
 	for (unsigned rail = 0; rail < testbed->rail_count; rail++)
-		rails += same_subnet(port, testbed->rails[rail].model);
+		rails += is_like(port, testbed->rails[rail].model, SAME_SUBNET);
 	for (unsigned i = 0; i < port->node->port_count; i++)
-		ports += same_subnet(port, &port->node->ports[i]);
-	return rails != 1 || ports != 1 || !same_subnet(port, testbed->rails[port->rail].model);
+		ports += is_like(port, &port->node->ports[i], SAME_SUBNET);
+	return rails != 1 || ports != 1 || !is_like(port, testbed->rails[port->rail].model, SAME_SUBNET);
 }
 
 static void place_node(struct testbed *testbed, struct job_node *node)
@@ -134,14 +129,14 @@ static void place_node(struct testbed *testbed, struct job_node *node)
 		node->ports[i].rail = NO_RAIL;
 	match(testbed, node, SAME_SUBNET);
 	match(testbed, node, SAME_LAYER);
-	for (struct job_port *port = node->ports; port < node->ports + node->port_count; port++) {
+	for_each_in(port, node->ports, node->port_count) {
 		if (port->rail == NO_RAIL) {
 			port->rail = testbed->rail_count++;
 			testbed->rails[port->rail].model = port;
 		}
 		testbed->ports[testbed->port_count++] = port;
 	}
-	for (struct job_port *port = node->ports; port < node->ports + node->port_count; port++)
+	for_each_in(port, node->ports, node->port_count)
 		port->rail_is_guessed = is_guess(testbed, port);
 }
 
@@ -150,10 +145,10 @@ static int compare_ports(const void *one, const void *other)
 	const struct job_port *a = *(struct job_port *const *)one, *b = *(struct job_port *const *)other;
 
 	if (a->rail != b->rail)
-		return a->rail < b->rail ? -1 : 1;
+		return COMPARE(a->rail, b->rail);
 	int leaves = strverscmp(a->node->leaf, b->node->leaf);
 
-	return leaves ? leaves : (a->node > b->node) - (a->node < b->node);
+	return leaves ? leaves : COMPARE(a->node, b->node);
 }
 
 static void list_ports(struct testbed *testbed)
@@ -168,31 +163,27 @@ static void list_ports(struct testbed *testbed)
 	}
 }
 
-int rails_assign(struct testbed *testbed)
+void rails_assign(struct testbed *testbed)
 {
-	struct job_node *nodes = testbed->nodes, *end = nodes + testbed->node_count;
-	uint64_t *values = calloc(testbed->node_count + 1, sizeof(*values));
+	int64_t *values = allocated(calloc(testbed->node_count + 1, sizeof(*values)));
 	size_t total = 1;
 
-	for (const struct job_node *node = nodes; node < end; node++)
+	for_each_in(node, testbed->nodes, testbed->node_count)
 		total += node->port_count;
-	testbed->ports = calloc(total, sizeof(struct job_port *));
-	testbed->rails = calloc(total, sizeof(*testbed->rails));
-	bool has_memory = values && testbed->ports && testbed->rails;
-
-	testbed->model = has_memory ? find_model(testbed, values) : NULL;
+	testbed->ports = allocated(calloc(total, sizeof(struct job_port *)));
+	testbed->rails = allocated(calloc(total, sizeof(*testbed->rails)));
+	testbed->model = find_model(testbed, values);
 	free(values);
 	if (!testbed->model)
-		return has_memory ? 0 : -1;
+		return;
 
 	/* Odd nodes come last, as the rails that they add would leave the others a choice. */
-	place_node(testbed, &nodes[testbed->model - nodes]);
-	for (struct job_node *node = nodes; node < end; node++)
+	place_node(testbed, &testbed->nodes[testbed->model - testbed->nodes]);
+	for_each_in(node, testbed->nodes, testbed->node_count)
 		if (node != testbed->model && node->port_count == testbed->model->port_count)
 			place_node(testbed, node);
-	for (struct job_node *node = nodes; node < end; node++)
+	for_each_in(node, testbed->nodes, testbed->node_count)
 		if (node->port_count != testbed->model->port_count)
 			place_node(testbed, node);
 	list_ports(testbed);
-	return 0;
 }

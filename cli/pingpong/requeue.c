@@ -1,66 +1,51 @@
-#include "cli/pingpong/requeue.h"
+#include "cli/pingpong/pingpong.h"
 
-#include <signal.h>
-#include <stdlib.h>
+#include <unistd.h>
 
-#include "cli/doctor/setup.h"
-#include "slurm/exclusion.h"
-#include "slurm/job_notes.h"
+#include "cli/slurm/setup.h"
+#include "model/job_state.h"
+#include "slurm/jobs.h"
 
-#define TIME_TO_BE_KILLED MINUTE
+#define TIME_TO_MOVE MINUTE
+#define REQUEUE_SEVERITY SEVERITY_UNKNOWN /* a warning is not worth the wait for new nodes */
 
-/* A warning is not worth the wait for new nodes. */
-#define REQUEUE_SEVERITY SEVERITY_UNKNOWN
-
-static int check_movable(const struct job *job, struct error *error)
+/* Slurm may signal this process before the script's shell, which would then run its next line. */
+static void outlast_script(int signal)
 {
-	if (!job->facts.batch)
-		return error_set(error, "it is no batch job");
-	if (!job->facts.requeueable)
-		return error_set(error, "it may not be requeued; submit it with \"sbatch --requeue\"");
-	if (job->facts.moves >= MOST_MOVES)
-		return error_set(error, "it has been moved %d times", MOST_MOVES);
+	sleep(1);
+	_exit(EXIT_FAILURE);
+}
+
+/* The script must not go on to its next line, so after a move this waits for Slurm to end it. */
+static int ask_for_move(uint32_t id, const char *nodes, const struct job_finding *worst, struct error *error)
+{
+	char summary[SUMMARY_SIZE], *answers;
+	struct error ignored;
+	struct job job;
+
+	if (setup_connect(error) < 0 || jobs_load(&job, id, "", error) < 0)
+		return -1;
+	reason_summarize_parts(summary, worst->code, worst->port_name, worst->message,
+			       worst->port ? &worst->port->remote : NULL);
+	signal(SIGTERM, outlast_script);
+	if (check_step_ask(&job, nodes, summary, clock_uptime() + TIME_TO_MOVE, &answers, error) == 0)
+		error_set(error, "its first node lacks the plugin");
+	const char *why = answers ? strstr(answers, CHECK_STEP_NO_MOVE) : NULL;
+
+	if (why) {
+		why += strlen(CHECK_STEP_NO_MOVE);
+		error_set(error, "%.*s", (int)strcspn(why, "\n"), why);
+	}
+	free(answers);
+	if (jobs_load(&job, id, "", &ignored) < 0 || !job.is_over)
+		return -1;
+	clock_sleep(TIME_TO_MOVE);
 	return 0;
 }
 
-/* A user cannot write the AdminComment, so where the Comment takes no note, every restart counts. */
-static int count_move(struct job *job, const struct job_finding *worst, struct error *error)
-{
-	char summary[SUMMARY_SIZE];
-
-	findings_summarize(worst, summary);
-	struct job_note note = comment_note(JOB_NOTE_MOVED, worst->node->name, job->restarts, summary);
-
-	note.count = job->facts.moves + 1;
-	if (job_notes_add(job->leader, &note, error) < 0)
-		job->facts.moves = job->restarts;
-	return check_movable(job, error);
-}
-
-/* The script must not go on to its next line, so this waits for Slurm to end it. */
-static int move(const struct job *job, const struct exclusion *exclusion, struct error *error)
-{
-	sigset_t ending, old;
-
-	sigemptyset(&ending);
-	sigaddset(&ending, SIGTERM);
-	sigprocmask(SIG_BLOCK, &ending, &old);
-	int result = jobs_requeue(job, error) < 0 ? -1 : exclusion_apply(exclusion, error);
-
-	sigprocmask(SIG_SETMASK, &old, NULL);
-	if (result == 0)
-		clock_sleep(TIME_TO_BE_KILLED);
-	return result;
-}
-
-int requeue_job(uint32_t id, const struct findings *findings, void (*announce)(const char *text),
-		struct error *error)
+int requeue_job(uint32_t id, const struct findings *findings, struct error *error)
 {
 	const struct job_finding *worst = NULL;
-	struct exclusion exclusion = { 0 };
-	struct job job;
-	char text[LABEL_SIZE + NODE_NAME_SIZE];
-	int result = -1;
 
 	for (size_t i = findings->count; i-- > 0;)
 		if (findings->items[i].at_fault && findings->items[i].severity >= REQUEUE_SEVERITY)
@@ -69,17 +54,9 @@ int requeue_job(uint32_t id, const struct findings *findings, void (*announce)(c
 		return findings_worst(findings) == SEVERITY_FAIL ? error_set(error, "no one node is to blame") : 0;
 	char *nodes = findings_nodes_at_fault(findings, REQUEUE_SEVERITY);
 
-	if (!nodes)
-		return error_set(error, "out of memory");
-	if (setup_connect(error) == 0 && jobs_load(&job, id, "", error) == 0 && check_movable(&job, error) == 0 &&
-	    exclusion_plan(&job, &(struct avoidance){ .nodes = nodes }, &exclusion, error) > 0 &&
-	    count_move(&job, worst, error) == 0) {
-		text_format(text, sizeof(text), "moving the job off %.200s (%u of %d)", nodes, job.facts.moves + 1,
-			    MOST_MOVES);
-		announce(text);
-		result = move(&job, &exclusion, error);
-	}
-	exclusion_free(&exclusion);
+	fprintf(stderr, "ib-check: moving the job off %.200s\n", nodes);
+	int result = ask_for_move(id, nodes, worst, error);
+
 	free(nodes);
 	return result;
 }

@@ -1,44 +1,52 @@
-#include "cli/pingpong/session.h"
+#include "cli/pingpong/pingpong.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
-#include "cli/slurm/give_back.h"
-#include "cli/view/node_list.h"
-#include "config/hostlist.h"
-#include "util/array.h"
-#include "util/macros.h"
+#include "cli/common/allocated.h"
+#include "cli/view/wording.h"
 
 #define LAUNCH_LIMIT (5 * MINUTE)    /* for a step's first task: srun may have to wait for the job's prologs */
 #define GREETING_LIMIT (25 * SECOND) /* for each further one, which has its adapters to read and to open */
 #define ANSWER_LIMIT (ORDER_LIMIT + 5 * SECOND)
 #define SRUN_BYTES_A_MS 10000 /* a low guess at how fast it copies its input to all the tasks */
 
-struct task_state {
-	bool awaited;
-	struct phrase ended; /* how its task did, in srun's words; empty while it runs */
-	bool ended_with_srun;
-};
+/* srun --no-allocate makes up a job id from this one on. */
+#define FIRST_UNALLOCATED_JOB 0xffff0000U
+
+void session_show(const char *text)
+{
+	if (isatty(STDERR_FILENO))
+		fprintf(stderr, "\r\033[K%s", text);
+}
+
+static void relay(struct step *step, const char *line)
+{
+	const char *refusal = text_after(line, "srun: error: ");
+	char clean[LINE_SIZE];
+
+	if (refusal && !step->refusal[0])
+		text_format(step->refusal, sizeof(step->refusal), " (%s)", refusal);
+	text_clean(clean, sizeof(clean), line);
+	session_show("");
+	fprintf(stderr, "%s\n", clean);
+}
 
 static bool takes_part(const struct job_node *node)
 {
 	return node->trouble.severity == SEVERITY_OFF;
 }
 
-static bool note_end(struct session *session, unsigned node, const char *how)
+static bool mark_ended(struct session *session, struct job_node *node, const char *how)
 {
-	struct task_state *task_state = &session->task_state[node];
-
-	if (task_state->ended.text[0])
+	if (node->task.ended.text[0])
 		return false;
-	text_copy(task_state->ended.text, sizeof(task_state->ended.text), how);
-	session->awaited_count -= task_state->awaited;
+	text_copy(node->task.ended.text, sizeof(node->task.ended.text), how);
+	session->awaited_count -= node->task.awaited;
 	return true;
 }
 
 /* Only a shortcut: if srun words it otherwise, the node is found to be silent. */
-static bool note_ended_tasks(struct session *session, const char *line)
+static bool mark_ended_tasks(struct session *session, const char *line)
 {
 	char nodes[LINE_SIZE];
 	struct error ignored;
@@ -47,83 +55,79 @@ static bool note_ended_tasks(struct session *session, const char *line)
 	if (sscanf(line, "srun: error: %999[^:]: task%*[^:]: %47[^\n]", nodes, how.text) != 2 ||
 	    hostlist_parse(nodes, &ignored) < 0)
 		return false;
-	for (unsigned i = 0; i < session->testbed->node_count; i++)
-		if (hostlist_has(nodes, session->testbed->nodes[i].name))
-			note_end(session, i, how.text);
+	for_each_in(node, session->testbed->nodes, session->testbed->node_count)
+		if (hostlist_has(nodes, node->name))
+			mark_ended(session, node, how.text);
 	return true;
 }
 
-static void note_ended_step(struct session *session, unsigned step)
+static void mark_ended_step(struct session *session, unsigned step)
 {
-	for (unsigned i = 0; i < session->testbed->node_count; i++)
-		if (session->testbed->nodes[i].step == step && note_end(session, i, "srun ended"))
-			session->task_state[i].ended_with_srun = true;
+	for_each_in(node, session->testbed->nodes, session->testbed->node_count)
+		if (node->step == step && mark_ended(session, node, "srun ended"))
+			node->task.ended_with_srun = true;
 }
 
 static void take_output(struct session *session, char *line)
 {
-	const struct job_node *done = protocol_take_line(session->testbed, session->round, line);
-	struct task_state *task_state = done ? &session->task_state[done - session->testbed->nodes] : NULL;
+	struct job_node *done = protocol_take_line(session->testbed, session->round, line);
 
-	if (task_state && task_state->awaited) {
-		task_state->awaited = false;
-		session->awaited_count -= !task_state->ended.text[0];
+	if (done && done->task.awaited) {
+		done->task.awaited = false;
+		session->awaited_count -= !done->task.ended.text[0];
 	}
 }
 
-static void note_unstarted(struct trouble *trouble, const struct launch_step *step)
+static void mark_unstarted(struct trouble *trouble, const struct step *step)
 {
-	if (step->way == WAY_UNALLOCATED)
-		testbed_set_trouble(trouble, CODE_UNREADABLE, SEVERITY_UNKNOWN, false,
+	if (step->plan.way == WAY_UNALLOCATED)
+		testbed_set_unknown(trouble,
 				    "was not tested, as srun could not start a task without a job; the Prolog must "
 				    "pass the job ids from %u on, which the controller does not know",
 				    FIRST_UNALLOCATED_JOB);
-	else if (step->busy)
-		testbed_set_trouble(trouble, CODE_UNREADABLE, SEVERITY_UNKNOWN, false,
+	else if (step->plan.busy)
+		testbed_set_unknown(trouble,
 				    "was not tested, as it is busy or reserved, and could not be allocated in %s",
 				    text_span(ALLOCATION_WAIT).text);
 	else
-		testbed_set_trouble(trouble, CODE_UNREADABLE, SEVERITY_UNKNOWN, false,
-				    "was not tested, as Slurm did not start a task on it");
+		testbed_set_unknown(trouble, "was not tested, as Slurm did not start a task on it%s",
+				    step->refusal);
 }
 
 /* Where most nodes are silent at once, srun or the network under it is the likelier cause. */
-static void note_missing(struct session *session, unsigned asked, bool starting)
+static void mark_missing(struct session *session, unsigned asked, bool starting)
 {
 	unsigned missing = 0;
 
-	for (unsigned i = 0; i < session->testbed->node_count; i++)
-		missing += session->task_state[i].awaited;
-	for (unsigned i = 0; i < session->testbed->node_count; i++) {
-		const struct task_state *task_state = &session->task_state[i];
-		struct job_node *node = &session->testbed->nodes[i];
-		bool at_fault = 2 * missing <= asked && !task_state->ended_with_srun;
+	for_each_in(node, session->testbed->nodes, session->testbed->node_count)
+		missing += node->task.awaited;
+	for_each_in(node, session->testbed->nodes, session->testbed->node_count) {
+		bool at_fault = 2 * missing <= asked && !node->task.ended_with_srun;
 
-		if (!task_state->awaited)
+		if (!node->task.awaited)
 			continue;
 		session->lost_any |= session->steps.items[node->step].running;
-		if (starting && task_state->ended_with_srun)
-			note_unstarted(&node->trouble, &session->launch->steps[node->step]);
-		else if (task_state->ended.text[0])
+		if (starting && node->task.ended_with_srun)
+			mark_unstarted(&node->trouble, &session->steps.items[node->step]);
+		else if (node->task.ended.text[0])
 			testbed_set_trouble(&node->trouble, CODE_UNREADABLE, SEVERITY_UNKNOWN, at_fault,
-					    "its task ended before the test did (%s)", task_state->ended.text);
+					    "its task ended before the test did (%s)", node->task.ended.text);
 		else
 			testbed_set_trouble(&node->trouble, CODE_UNREADABLE, SEVERITY_UNKNOWN, at_fault,
 					    "its task does not answer; the node or its slurmd may be stuck");
 	}
 }
 
+/* Awaits every node that takes part, and returns their number. */
 static unsigned call_roll(struct session *session)
 {
 	unsigned asked = 0;
 
 	session->awaited_count = 0;
-	for (unsigned i = 0; i < session->testbed->node_count; i++) {
-		struct task_state *task_state = &session->task_state[i];
-
-		task_state->awaited = takes_part(&session->testbed->nodes[i]);
-		asked += task_state->awaited;
-		session->awaited_count += task_state->awaited && !task_state->ended.text[0];
+	for_each_in(node, session->testbed->nodes, session->testbed->node_count) {
+		node->task.awaited = takes_part(node);
+		asked += node->task.awaited;
+		session->awaited_count += node->task.awaited && !node->task.ended.text[0];
 	}
 	return asked;
 }
@@ -149,45 +153,34 @@ static int await_nodes(struct session *session, int64_t limit, bool starting, st
 		if (event == STEP_OUTPUT)
 			take_output(session, line);
 		else if (event == STEP_ENDED)
-			note_ended_step(session, step);
-		else if (!note_ended_tasks(session, line))
-			session->options.relay(line);
+			mark_ended_step(session, step);
+		else if (!mark_ended_tasks(session, line))
+			relay(&session->steps.items[step], line);
 		if (starting && event != STEP_ERROR && !is_any_running(&session->steps, true))
 			deadline = clock_uptime() + GREETING_LIMIT;
 	}
 	if (event == STEP_INTERRUPTED)
 		return error_set(error, "interrupted");
-	if (session->steps.out_of_memory)
-		return error_set(error, "out of memory");
-	note_missing(session, asked, starting);
+	mark_missing(session, asked, starting);
 
 	/* Outside a job, each node's trouble says why it could not be had. */
 	if (event == STEP_ENDED && !is_any_running(&session->steps, false) &&
-	    (!starting || session->launch->steps[step].way == WAY_IN_JOB))
+	    (!starting || session->steps.items[step].plan.way == WAY_IN_JOB))
 		return error_set(error, "srun ended before the test did");
 	return 0;
 }
 
 static int start_step(struct session *session, unsigned step, const char **names, struct error *error)
 {
-	const struct testbed *testbed = session->testbed;
-	struct srun_request request = {
-		.step = &session->launch->steps[step],
-		.config = session->options.config,
-		.time_limit = session->options.time_limit,
-		.yields = session->options.yields,
-	};
+	size_t count = 0;
 
-	for (unsigned i = 0; i < testbed->node_count; i++)
-		if (takes_part(&testbed->nodes[i]) && testbed->nodes[i].step == step)
-			names[request.node_count++] = testbed->nodes[i].name;
-	if (request.node_count == 0)
+	for_each_in(node, session->testbed->nodes, session->testbed->node_count)
+		if (takes_part(node) && node->step == step)
+			names[count++] = node->name;
+	if (count == 0)
 		return 0;
-	char *nodes = node_list_format(names, request.node_count);
-
-	request.nodes = nodes;
-	int result =
-		nodes ? steps_start(&session->steps, step, &request, error) : error_set(error, "out of memory");
+	char *nodes = node_list_format(names, count);
+	int result = steps_start(&session->steps, step, &session->options, nodes, error);
 
 	free(nodes);
 	return result;
@@ -195,42 +188,32 @@ static int start_step(struct session *session, unsigned step, const char **names
 
 static int launch(struct session *session, struct error *error)
 {
-	const char **names = calloc(session->testbed->node_count + 1, sizeof(*names));
+	const char **names = allocated(calloc(session->testbed->node_count + 1, sizeof(*names)));
 	bool waits = false;
 
-	session->task_state = calloc(session->testbed->node_count + 1, sizeof(*session->task_state));
 	session->lost_any = false;
-	int result = names && session->task_state ? steps_open(&session->steps, session->launch->count, error)
-						  : error_set(error, "out of memory");
+	int result = steps_open(&session->steps, error);
 
-	for (unsigned step = 0; names && result == 0 && step < session->launch->count; step++) {
+	for (unsigned step = 0; result == 0 && step < session->steps.count; step++) {
 		result = start_step(session, step, names, error);
-		waits |= session->launch->steps[step].busy;
+		waits |= session->steps.items[step].plan.busy;
 	}
 	free(names);
 	if (result < 0)
 		return -1;
-	session->options.progress(waits ? "Waiting for busy nodes" : "Starting a task on each node");
+	session_show(waits ? "Waiting for busy nodes" : "Starting a task on each node");
 	return await_nodes(session, LAUNCH_LIMIT, true, error);
-}
-
-static unsigned count_taking_part(const struct testbed *testbed)
-{
-	unsigned count = 0;
-
-	for (unsigned i = 0; i < testbed->node_count; i++)
-		count += takes_part(&testbed->nodes[i]);
-	return count;
 }
 
 /* While one task has not started, srun passes no input to the others, so they need a step without it. */
 int session_start(struct session *session, struct error *error)
 {
-	if (count_taking_part(session->testbed) < 2)
+	session->started = time(NULL);
+	if (call_roll(session) < 2)
 		return 0;
 	if (launch(session, error) < 0)
 		return -1;
-	if (!session->lost_any || count_taking_part(session->testbed) < 2)
+	if (!session->lost_any || call_roll(session) < 2)
 		return 0;
 	session_end(session, true);
 	return session->steps.interrupted_by ? error_set(error, "interrupted") : launch(session, error);
@@ -240,6 +223,16 @@ void session_tell(struct session *session, const struct job_port *port, const ch
 {
 	steps_order(&session->steps, port->node->step, "%s %td %s", port->node->name, port - port->node->ports,
 		    order);
+}
+
+void session_record(struct session *session, const struct job_node *node, const struct node_finding *result)
+{
+	char summary[SUMMARY_SIZE] = "passed";
+
+	if (result->severity == SEVERITY_FAIL)
+		reason_summarize(summary, result);
+	if (result->severity == SEVERITY_FAIL || result->severity == SEVERITY_INFO)
+		steps_order(&session->steps, node->step, "%s - record %s", node->name, summary);
 }
 
 int session_ask(struct session *session, const char *order, int64_t longer, struct error *error)
@@ -255,24 +248,18 @@ int session_ask(struct session *session, const char *order, int64_t longer, stru
 	return await_nodes(session, ANSWER_LIMIT + longer + copying, false, error);
 }
 
-static void give_back(struct session *session, unsigned step)
-{
-	uint32_t job = 0;
-
-	for_each_in(node, session->testbed->nodes, session->testbed->node_count)
-		if (node->step == step && node->job) {
-			job = node->job;
-			node->job = 0;
-		}
-	if (job && session->launch->steps[step].way == WAY_ALLOCATED)
-		give_back_job(job, session->options.time_limit);
-}
-
 void session_end(struct session *session, bool force)
 {
 	steps_close(&session->steps, force || session->lost_any);
-	for (unsigned step = 0; session->task_state && step < session->launch->count; step++)
-		give_back(session, step);
-	free(session->task_state);
-	session->task_state = NULL;
+	for (unsigned step = 0; step < session->steps.count; step++) {
+		uint32_t job = 0;
+
+		for_each_in(node, session->testbed->nodes, session->testbed->node_count)
+			if (node->step == step) {
+				job = MAX(job, node->task.job);
+				node->task = (struct task_state){ 0 };
+			}
+		if (job && session->steps.items[step].plan.way == WAY_ALLOCATED)
+			give_back_job(job, session->options.duration + SPARE_TIME);
+	}
 }

@@ -1,17 +1,18 @@
-#include "cli/pingpong/srun.h"
+#include "cli/pingpong/pingpong.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <spawn.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/pingpong/protocol.h"
-#include "util/file.h"
-#include "util/macros.h"
+#include "cli/common/allocated.h"
+#include "cli/view/wording.h"
+
+#define SPANK_OPTION "_SLURM_SPANK_OPTION_"
+#define OUR_OPTION SPANK_OPTION "ibcheck_"
 
 /* --ib-check=off, in the form that an srun without the plugin ignores. A strict default would refuse the step. */
-#define PLUGIN_OFF "SLURM_SPANK__SLURM_SPANK_OPTION_ibcheck_ib_check=off"
+#define PLUGIN_OFF "SLURM_SPANK_" OUR_OPTION "ib_check=off"
 
 /* Behind a job that waits, only the backfill scheduler starts another, and by default it runs every 30 s. */
 #define BACKFILL_WAIT (40 * SECOND)
@@ -41,26 +42,28 @@ static bool is_passed_on(const char *variable, enum way way)
 		[WAY_UNALLOCATED] = { NULL },
 	};
 
+	const char *option = text_after(variable, "SLURM_SPANK_") ? variable + strlen("SLURM_SPANK_") : variable;
+
+	/* Another plugin's option, such as pyxis's image, could start the task where this program is not. */
+	if (text_after(variable, "PYXIS_") || (text_after(option, SPANK_OPTION) && !text_after(option, OUR_OPTION)))
+		return false;
 	return starts_with_any(variable, always) || starts_with_any(variable, by_way[way]) ||
 	       (!text_after(variable, "SLURM_") && !text_after(variable, "SRUN_"));
 }
 
 static char **make_environment(enum way way)
 {
+	char **environment = NULL;
 	size_t count = 0;
 
-	while (environ[count])
-		count++;
-	char **environment = calloc(count + 3, sizeof(*environment)), **next = environment;
-
-	if (!environment)
-		return NULL;
-	*next++ = way == WAY_IN_JOB ? TASK_VARIABLE "=" TASK_IN_JOB : TASK_VARIABLE "=" TASK_OUTSIDE;
+	*ARRAY_APPEND(environment, count) =
+		way == WAY_IN_JOB ? TASK_VARIABLE "=" TASK_IN_JOB : TASK_VARIABLE "=" TASK_OUTSIDE;
 	if (way != WAY_IN_JOB)
-		*next++ = PLUGIN_OFF;
-	for (size_t i = 0; i < count; i++)
-		if (is_passed_on(environ[i], way))
-			*next++ = environ[i];
+		*ARRAY_APPEND(environment, count) = PLUGIN_OFF;
+	for (char **each = environ; *each; each++)
+		if (is_passed_on(*each, way))
+			*ARRAY_APPEND(environment, count) = *each;
+	*ARRAY_APPEND(environment, count) = NULL;
 	return environment;
 }
 
@@ -79,10 +82,8 @@ __attribute__((format(printf, 2, 3))) static void add_option(struct command_word
 	add_word(line, line->texts[line->count]);
 }
 
-static void add_way(struct command_words *line, const struct srun_request *request)
+static void add_way(struct command_words *line, const struct step_plan *step, const struct test_options *options)
 {
-	const struct launch_step *step = request->step;
-
 	if (step->way == WAY_IN_JOB) {
 		add_word(line, "--overlap");
 		add_option(line, "--gres=%s", step->gres);
@@ -97,9 +98,9 @@ static void add_way(struct command_words *line, const struct srun_request *reque
 	}
 	add_word(line, "--exclusive");
 	add_option(line, "--partition=%s", step->partition);
-	add_option(line, "--immediate=%" PRId64, (request->yields ? BACKFILL_WAIT : ALLOCATION_WAIT) / SECOND);
-	add_option(line, "--time=%" PRId64, (request->time_limit + MINUTE - 1) / MINUTE);
-	add_word(line, request->yields ? "--nice=2147483645" : "--priority=TOP");
+	add_option(line, "--immediate=%" PRId64, (options->yields ? BACKFILL_WAIT : ALLOCATION_WAIT) / SECOND);
+	add_option(line, "--time=%" PRId64, (options->duration + SPARE_TIME + MINUTE - 1) / MINUTE);
+	add_word(line, options->yields ? "--nice=2147483645" : "--priority=TOP");
 }
 
 /* In a process group of its own, so that Ctrl-C does not reach it: it would only ask for a second one. */
@@ -122,7 +123,8 @@ static int spawn(const char *const words[], char *const environment[], const int
 	return number;
 }
 
-int srun_spawn(const struct srun_request *request, const int fds[3], const sigset_t *mask, pid_t *pid)
+int srun_spawn(struct step *step, const struct test_options *options, const char *nodes, const int fds[3],
+	       const sigset_t *mask)
 {
 	static const char *const common[] = {
 		"srun",
@@ -141,19 +143,19 @@ int srun_spawn(const struct srun_request *request, const int fds[3], const sigse
 		return errno;
 	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
 		add_word(&line, common[i]);
-	add_way(&line, request);
-	add_option(&line, "--nodes=%u", request->node_count);
-	add_option(&line, "--ntasks=%u", request->node_count);
+	add_way(&line, &step->plan, options);
+	add_option(&line, "--nodes=%zu", node_list_count(nodes));
+	add_option(&line, "--ntasks=%zu", node_list_count(nodes));
 	add_word(&line, "--nodelist");
-	add_word(&line, request->nodes);
+	add_word(&line, nodes);
 	add_word(&line, self.text);
 	add_word(&line, "pingpong");
-	if (request->config) {
+	if (options->config) {
 		add_word(&line, "--config");
-		add_word(&line, request->config);
+		add_word(&line, options->config);
 	}
-	char **environment = make_environment(request->step->way);
-	int number = environment ? spawn(line.words, environment, fds, mask, pid) : ENOMEM;
+	char **environment = make_environment(step->plan.way);
+	int number = spawn(line.words, environment, fds, mask, &step->srun);
 
 	free(environment);
 	return number;

@@ -1,51 +1,39 @@
-#include "cli/pingpong/steps.h"
+#include "cli/pingpong/pingpong.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "cli/common/allocated.h"
 #include "util/child.h"
-#include "util/file.h"
-#include "util/macros.h"
 
 #define TIME_TO_END (5 * SECOND)
 #define POLLED_EACH 3 /* the two streams, and the input */
 
-#define for_each_step(each, steps)                                                                                 \
-	for (struct step * (each) = (steps)->items; (each) < (steps)->items + (steps)->count; (each)++)
-
 /* A signal that is ignored, as under nohup, stays so. */
-static void catch_signals(struct steps *steps)
+int steps_open(struct steps *steps, struct error *error)
 {
 	static const int ending[] = { SIGINT, SIGTERM, SIGHUP };
 	struct sigaction action;
 	sigset_t caught;
 
+	steps->polled = allocated(calloc((size_t)POLLED_EACH * steps->count + 1, sizeof(*steps->polled)));
+	for_each_in(step, steps->items, steps->count)
+		*step = (struct step){ .plan = step->plan, .input = -1, .streams = { { .fd = -1 }, { .fd = -1 } } };
 	sigemptyset(&caught);
-	for (size_t i = 0; i < ARRAY_SIZE(ending); i++)
-		if (sigaction(ending[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-			sigaddset(&caught, ending[i]);
+	for_each_in(each, ending, ARRAY_SIZE(ending))
+		if (sigaction(*each, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			sigaddset(&caught, *each);
 	sigprocmask(SIG_BLOCK, &caught, &steps->old_mask);
 	steps->signals = signalfd(-1, &caught, SFD_CLOEXEC);
+	return steps->signals >= 0 ? 0 : error_system(error, "run", "srun");
 }
 
-int steps_open(struct steps *steps, unsigned count, struct error *error)
-{
-	*steps = (struct steps){ .count = count, .items = calloc(count + 1, sizeof(*steps->items)) };
-	if (!steps->items)
-		return error_set(error, "out of memory");
-	for_each_step(step, steps) step->input = step->streams[STEP_OUTPUT].fd = step->streams[STEP_ERROR].fd = -1;
-	catch_signals(steps);
-	steps->polled = calloc((size_t)POLLED_EACH * count + 1, sizeof(*steps->polled));
-	return steps->polled && steps->signals >= 0 ? 0 : error_system(error, "run", "srun");
-}
-
-int steps_start(struct steps *steps, unsigned index, const struct srun_request *request, struct error *error)
+int steps_start(struct steps *steps, unsigned index, const struct test_options *options, const char *nodes,
+		struct error *error)
 {
 	int input[2] = { -1, -1 }, output[2] = { -1, -1 }, errors[2] = { -1, -1 }, number;
 	struct step *step = &steps->items[index];
@@ -55,8 +43,8 @@ int steps_start(struct steps *steps, unsigned index, const struct srun_request *
 	    pipe2(errors, O_CLOEXEC) < 0)
 		number = errno;
 	else
-		number = srun_spawn(request, (int[]){ input[1], output[1], errors[1] }, &steps->old_mask,
-				    &step->srun);
+		number = srun_spawn(step, options, nodes, (int[]){ input[1], output[1], errors[1] },
+				    &steps->old_mask);
 	step->input = input[0];
 	step->streams[STEP_OUTPUT].fd = output[0];
 	step->streams[STEP_ERROR].fd = errors[0];
@@ -80,15 +68,7 @@ void steps_order(struct steps *steps, unsigned index, const char *format, ...)
 		return;
 	if (step->sent == step->size)
 		step->sent = step->size = 0;
-	if (step->room - step->size < LINE_SIZE) {
-		char *larger = realloc(step->orders, 2 * step->room + LINE_SIZE);
-
-		steps->out_of_memory |= !larger;
-		if (!larger)
-			return;
-		step->orders = larger;
-		step->room = 2 * step->room + LINE_SIZE;
-	}
+	step->orders = allocated(realloc(step->orders, step->size + LINE_SIZE));
 	va_start(args, format);
 	text_format_clean(step->orders + step->size, LINE_SIZE - 1, format, args);
 	va_end(args);
@@ -142,8 +122,7 @@ static bool move_bytes(struct steps *steps, int64_t deadline)
 	struct pollfd *next = steps->polled;
 	struct signalfd_siginfo caught;
 
-	for_each_step(step, steps)
-	{
+	for_each_in(step, steps->items, steps->count) {
 		*next++ = (struct pollfd){ step->streams[STEP_OUTPUT].fd, POLLIN, 0 };
 		*next++ = (struct pollfd){ step->streams[STEP_ERROR].fd, POLLIN, 0 };
 		*next++ = (struct pollfd){ step->sent < step->size ? step->input : -1, POLLOUT, 0 };
@@ -152,8 +131,7 @@ static bool move_bytes(struct steps *steps, int64_t deadline)
 	if (poll(steps->polled, (nfds_t)(next - steps->polled), (int)MAX(deadline - clock_uptime(), 0)) == 0)
 		return false;
 	next = steps->polled;
-	for_each_step(step, steps)
-	{
+	for_each_in(step, steps->items, steps->count) {
 		for (size_t i = 0; i < ARRAY_SIZE(step->streams); i++)
 			if (next++->revents)
 				read_stream(&step->streams[i]);
@@ -175,8 +153,7 @@ enum step_event steps_next(struct steps *steps, int64_t deadline, unsigned *inde
 	do {
 		if (steps->interrupted_by)
 			return STEP_INTERRUPTED;
-		for_each_step(step, steps)
-		{
+		for_each_in(step, steps->items, steps->count) {
 			*index = (unsigned)(step - steps->items);
 			step->has_spoken |= step->streams[STEP_OUTPUT].end > 0;
 			for (enum step_event event = STEP_OUTPUT; event <= STEP_ERROR; event++)
@@ -198,8 +175,7 @@ static void await_ends(struct steps *steps)
 
 	do {
 		any_left = false;
-		for_each_step(step, steps)
-		{
+		for_each_in(step, steps->items, steps->count) {
 			for (size_t i = 0; i < ARRAY_SIZE(step->streams); i++)
 				step->streams[i].start = step->streams[i].end;
 			any_left |= step->srun && !has_ended(step);
@@ -209,19 +185,19 @@ static void await_ends(struct steps *steps)
 
 void steps_close(struct steps *steps, bool force)
 {
-	if (!steps->items)
+	if (!steps->polled)
 		return;
-	for_each_step(step, steps)
-	{
+	for_each_in(step, steps->items, steps->count) {
 		file_close(step->input);
 		step->sent = step->size;
 	}
 	if (!force)
 		await_ends(steps);
-	for_each_step(step, steps) if (step->srun && !has_ended(step)) kill(step->srun, SIGTERM);
+	for_each_in(step, steps->items, steps->count)
+		if (step->srun && !has_ended(step))
+			kill(step->srun, SIGTERM);
 	await_ends(steps);
-	for_each_step(step, steps)
-	{
+	for_each_in(step, steps->items, steps->count) {
 		if (step->srun)
 			(has_ended(step) ? child_collect : child_abandon)(step->srun);
 		for (size_t i = 0; i < ARRAY_SIZE(step->streams); i++)
@@ -231,6 +207,5 @@ void steps_close(struct steps *steps, bool force)
 	file_close(steps->signals);
 	sigprocmask(SIG_SETMASK, &steps->old_mask, NULL);
 	free(steps->polled);
-	free(steps->items);
-	steps->items = NULL;
+	steps->polled = NULL;
 }

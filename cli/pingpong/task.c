@@ -4,29 +4,23 @@
 #include <inttypes.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/pingpong/counters.h"
-#include "cli/pingpong/job_settings.h"
-#include "cli/pingpong/port_process.h"
-#include "cli/pingpong/protocol.h"
 #include "drain/drainer.h"
 #include "util/child.h"
 #include "util/file.h"
-#include "util/macros.h"
-#include "util/paths.h"
+#include "util/worker.h"
 
 #define WHOLE_NODE (-1)
+#define CACHE_REFRESH (SECOND / 2)
 
 struct task {
-	const struct report *check;
+	const struct check_result *check;
 	const struct check_options *options;
 	bool in_job;
-	FILE *out;
 	unsigned count;
 	struct {
 		const struct port *port;
@@ -46,8 +40,8 @@ __attribute__((format(printf, 3, 4))) static void say(const struct task *task, i
 	va_end(args);
 	if (port != WHOLE_NODE)
 		text_format(index, sizeof(index), "%d", port);
-	fprintf(task->out, LINE_MARK " %s %s %s\n", task->check->record->node, index, text);
-	fflush(task->out);
+	fprintf(stdout, LINE_MARK " %s %s %s\n", task->check->record->node, index, text);
+	fflush(stdout);
 }
 
 static void say_as_trouble(const struct task *task, int port, const char *verb, const struct trouble *trouble)
@@ -69,11 +63,11 @@ static void say_trouble(const struct task *task, int port, enum code code, enum 
 }
 
 /* Lost links and errors are the past, which the traffic is there to overrule. */
-static void say_own_check(const struct task *task)
+static void say_own_check(const struct task *task, const struct verdict *verdict)
 {
 	struct trouble trouble = { 0 };
 
-	for_each_finding(finding, task->check->verdict)
+	for_each_finding(finding, verdict)
 		if (finding->severity >= SEVERITY_UNKNOWN && !testbed_is_past(finding->code))
 			testbed_set_trouble(&trouble, finding->code, finding->severity, false, "%s %s",
 					    verdict_subject(finding->subject), finding->message);
@@ -98,7 +92,7 @@ static void say_hello(const struct task *task)
 }
 
 /* What the check found that rules out any traffic, or NULL. That on a 1X SDR link can stall the whole fabric. */
-static const struct finding *find_obstacle(const struct report *check, const struct port *port)
+static const struct finding *find_obstacle(const struct check_result *check, const struct port *port)
 {
 	for_each_finding(finding, check->verdict)
 		if (verdict_touches(finding, check->snapshot, port) &&
@@ -130,41 +124,15 @@ static void choose_ports(struct task *task)
 			task->ports[task->count++].port = &snapshot->ports[i];
 }
 
-/*
- * Without a job Slurm grants one core, which eight ports would have to share, and holds a step to it by its
- * affinity or by its cgroup, of either version. The process still ends with the task, which stays there.
- */
-static void take_all_cores(void)
-{
-	static const char *const roots[] = { "/sys/fs/cgroup/cgroup.procs", "/sys/fs/cgroup/cpuset/cgroup.procs" };
-	cpu_set_t all;
-
-	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
-		int fd = open(roots[i], O_WRONLY | O_CLOEXEC);
-
-		if (fd >= 0)
-			dprintf(fd, "%d", getpid());
-		file_close(fd);
-	}
-	memset(&all, UINT8_MAX, sizeof(all));
-	sched_setaffinity(0, sizeof(all), &all);
-}
-
-/* The process holds none of Slurm's pipes, so that the step can end without it. */
+/* The process keeps none of Slurm's pipes, so that the step can end without it. */
 static void start_process(struct task *task, int index, const char *device, const struct rc_settings *settings)
 {
 	int ends[2] = { -1, -1 };
 	pid_t pid = socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) < 0 ? -1 : fork();
 
 	if (pid == 0) {
-		int null = open("/dev/null", O_RDWR);
-
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-			dup2(null, fd);
-		child_close_inherited(ends[1], -1);
-		if (!task->in_job)
-			take_all_cores();
+		child_drop_descriptors(ends[1], -1);
 		port_process_serve(ends[1], device, task->ports[index].port->number, settings);
 		_exit(EXIT_SUCCESS);
 	}
@@ -244,16 +212,30 @@ static void pass_order(const struct task *task, int64_t index, const char *order
 		send(task->ports[index].socket, order, strlen(order), MSG_NOSIGNAL);
 }
 
+/* mlx5 may answer for its CRC errors from a cache, which it refreshes only after the read. */
+static int run_check(const struct task *task, struct check *check, struct error *error)
+{
+	check->config.timeout = MIN(check->config.timeout, ORDER_LIMIT);
+	if (check_run(check, error) < 0)
+		return -1;
+	for_each_port(port, check->snapshot)
+		if (port->crc_errors && !task->in_job) {
+			clock_sleep(CACHE_REFRESH);
+			return check_run(check, error);
+		}
+	return 0;
+}
+
 static void compare_counters(const struct task *task)
 {
 	struct check check;
 	struct error error;
 
 	check_open(&check, task->options, &error);
-	check.config.timeout = MIN(check.config.timeout, ORDER_LIMIT);
-	if (check_run(&check, &error) == 0) {
-		struct report after = check_report(&check);
+	if (run_check(task, &check, &error) == 0) {
+		struct check_result after = check_result(&check);
 
+		say_own_check(task, after.verdict);
 		for (int i = 0; i < (int)task->count; i++) {
 			struct trouble trouble = { 0 };
 
@@ -269,6 +251,23 @@ static void compare_counters(const struct task *task)
 	say(task, WHOLE_NODE, "done");
 }
 
+/* Any text but a finding's summary is a pass. A health check follows, so that the node's note is up to date. */
+static void record_result(const struct task *task, const char *summary)
+{
+	struct node_finding finding = { 0 };
+	char name[sizeof("SLURMD_NODENAME=") + NODE_NAME_SIZE];
+	struct check check;
+	struct error error;
+
+	finding.severity = reason_read_finding(summary, &finding) ? SEVERITY_FAIL : SEVERITY_INFO;
+	check_open(&check, task->options, &error);
+	text_format(name, sizeof(name), "SLURMD_NODENAME=%s", check.node);
+	if (node_history_add_test(&check, &finding, &error) < 0 ||
+	    worker_run(WORKER_COMMAND(WORKER_HEALTH), (char *[]){ name, NULL }, ORDER_LIMIT, NULL, &error) < 0)
+		fprintf(stderr, "ib-check: %s: the test is not in its note: %s\n", check.node, error.text);
+	check_close(&check);
+}
+
 static void take_order(struct task *task, char *line)
 {
 	const char *node = protocol_next_word(&line);
@@ -280,65 +279,89 @@ static void take_order(struct task *task, char *line)
 			pass_order(task, i, line);
 		relay_answers(task, text_after(line, "send ") ? text_id(strrchr(line, ' ') + 1) : 0);
 	} else if (strcmp(node, task->check->record->node) == 0) {
-		int64_t index = text_number(protocol_next_word(&line), 10);
+		int64_t index = protocol_next_number(&line, 10);
 
-		pass_order(task, index, line);
+		if (text_after(line, "record ") && !task->in_job)
+			record_result(task, line + strlen("record "));
+		else
+			pass_order(task, index, line);
 	}
 }
 
-/* Returns why the node can offer no port at all, or NULL. */
-static const char *prepare(struct task *task, struct rc_settings *settings, struct error *error)
+static void introduce_node(struct task *task)
 {
-	if (job_settings_import(false, error) < 0 || job_settings_read(environ, settings, error) < 0)
-		return error->text;
-	if (!task->check->snapshot->listed)
-		return task->check->snapshot->trouble[0] ? task->check->snapshot->trouble
-							 : "its ports could not be listed";
-	choose_ports(task);
-	return NULL;
-}
-
-static void serve(struct task *task, FILE *in)
-{
+	const struct snapshot *snapshot = task->check->snapshot;
+	const char *trouble = NULL; /* why the node can offer no port at all */
 	struct rc_settings settings;
-	char line[LINE_SIZE];
 	struct error error;
-	const char *trouble = prepare(task, &settings, &error);
 
+	if (job_settings_import(false, &error) < 0 || job_settings_read(environ, &settings, &error) < 0)
+		trouble = error.text;
+	else if (!snapshot->listed)
+		trouble = snapshot->trouble[0] ? snapshot->trouble : "its ports could not be listed";
+	else
+		choose_ports(task);
 	say_hello(task);
 	say(task, WHOLE_NODE, "job %u", text_id(getenv("SLURM_JOB_ID")));
 	say(task, WHOLE_NODE, "ports %u", task->count);
 	if (trouble)
 		say_trouble(task, WHOLE_NODE, CODE_UNREADABLE, SEVERITY_UNKNOWN, trouble);
 	if (!task->in_job)
-		say_own_check(task);
+		say_own_check(task, task->check->verdict);
 	for (int i = 0; i < (int)task->count; i++)
 		introduce_port(task, i, &settings);
 	relay_answers(task, 0);
-	while (fgets(line, sizeof(line), in)) {
-		line[strcspn(line, "\n")] = '\0';
-		take_order(task, line);
-	}
-	for (int i = 0; i < (int)task->count; i++)
-		end_process(task, i);
 }
 
-int task_serve(struct check *check, FILE *in, FILE *out, struct error *error)
+/*
+ * Root's test has the whole node. But Slurm's cgroups keep a task from adapters that are a GRES, and without a job
+ * it gets one core. So the work goes on in a child outside them. The task stays, and the child ends with it.
+ */
+static void take_whole_node(void)
+{
+	static const char *const roots[] = { "/sys/fs/cgroup", "/sys/fs/cgroup/cpuset", "/sys/fs/cgroup/devices" };
+	pid_t child = fork();
+	cpu_set_t all;
+	int status;
+
+	if (child > 0)
+		_exit(waitpid(child, &status, 0) == child && status == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+	if (child < 0)
+		return;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
+		int fd = open(file_path(roots[i], "cgroup.procs").text, O_WRONLY | O_CLOEXEC);
+
+		if (fd >= 0)
+			dprintf(fd, "%d", getpid());
+		file_close(fd);
+	}
+	memset(&all, UINT8_MAX, sizeof(all));
+	sched_setaffinity(0, sizeof(all), &all);
+}
+
+int task_serve(struct check *check, struct error *error)
 {
 	const char *kind = getenv(TASK_VARIABLE);
-	struct task task = { .options = &check->options,
-			     .in_job = !kind || strcmp(kind, TASK_OUTSIDE) != 0,
-			     .out = out };
+	struct task task = { .options = &check->options, .in_job = !kind || strcmp(kind, TASK_OUTSIDE) != 0 };
+	char line[LINE_SIZE];
 
-	if (!task.in_job)
+	if (!task.in_job) {
+		take_whole_node();
 		check->options.depth = DEPTH_HEALTH;
-	check->config.timeout = MIN(check->config.timeout, ORDER_LIMIT);
-	if (check_run(check, error) < 0)
+	}
+	if (run_check(&task, check, error) < 0)
 		return -1;
-	struct report report = check_report(check);
+	struct check_result checked = check_result(check);
 
-	task.check = &report;
-	drainer_mark_under_test(report.record->node);
-	serve(&task, in);
+	task.check = &checked;
+	drainer_mark_under_test(checked.record->node);
+	introduce_node(&task);
+	while (fgets(line, sizeof(line), stdin)) {
+		line[strcspn(line, "\n")] = '\0';
+		take_order(&task, line);
+	}
+	for (int i = 0; i < (int)task.count; i++)
+		end_process(&task, i);
 	return 0;
 }

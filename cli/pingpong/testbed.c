@@ -1,23 +1,14 @@
 #include "cli/pingpong/testbed.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "cli/common/allocated.h"
 
-static int compare_names(const void *one, const void *other)
+void testbed_init(struct testbed *testbed, const char **names, size_t count)
 {
-	return strverscmp(*(const char *const *)one, *(const char *const *)other);
-}
-
-int testbed_init(struct testbed *testbed, const char **names, size_t count)
-{
-	*testbed = (struct testbed){ .nodes = calloc(count + 1, sizeof(*testbed->nodes)) };
-	if (!testbed->nodes)
-		return -1;
-	qsort(names, count, sizeof(*names), compare_names);
+	*testbed = (struct testbed){ .nodes = allocated(calloc(count + 1, sizeof(*testbed->nodes))) };
+	qsort(names, count, sizeof(*names), array_by_name);
 	for (size_t i = 0; i < count; i++)
 		if (i == 0 || strcmp(names[i], names[i - 1]) != 0)
 			text_copy(testbed->nodes[testbed->node_count++].name, NODE_NAME_SIZE, names[i]);
-	return 0;
 }
 
 void testbed_free(struct testbed *testbed)
@@ -39,14 +30,13 @@ struct job_node *testbed_find(const struct testbed *testbed, const char *name)
 	return bsearch(name, testbed->nodes, testbed->node_count, sizeof(*testbed->nodes), compare_with_node);
 }
 
-int testbed_set_ports(struct job_node *node, unsigned count)
+void testbed_set_ports(struct job_node *node, unsigned count)
 {
 	free(node->ports);
-	node->ports = count ? calloc(count, sizeof(*node->ports)) : NULL;
-	node->port_count = node->ports ? count : 0;
+	node->ports = count ? allocated(calloc(count, sizeof(*node->ports))) : NULL;
+	node->port_count = count;
 	for (unsigned i = 0; i < node->port_count; i++)
 		node->ports[i].node = node;
-	return node->port_count == count ? 0 : -1;
 }
 
 bool testbed_is_usable(const struct job_port *port)
@@ -56,11 +46,13 @@ bool testbed_is_usable(const struct job_port *port)
 
 int64_t testbed_top_mbps(const struct job_port *port)
 {
-	return port->bus_mbps && port->bus_mbps < port->link_mbps ? port->bus_mbps : port->link_mbps;
+	return port->bus.mbps && port->bus.mbps < port->link_mbps ? port->bus.mbps : port->link_mbps;
 }
 
 bool testbed_share_leaf(const struct job_port *port, const struct job_port *other)
 {
+	if (port->remote.port && other->remote.port && strcmp(port->remote.name, other->remote.name) != 0)
+		return false;
 	return strcmp(port->node->leaf, other->node->leaf) == 0;
 }
 
@@ -82,20 +74,13 @@ void testbed_set_trouble(struct trouble *trouble, enum code code, enum severity 
 	va_end(args);
 }
 
-static int compare_values(const void *one, const void *other)
+int64_t testbed_commonest(int64_t *values, size_t count, unsigned *times)
 {
-	uint64_t a = *(const uint64_t *)one, b = *(const uint64_t *)other;
-
-	return (a > b) - (a < b);
-}
-
-uint64_t testbed_commonest(uint64_t *values, size_t count, unsigned *times)
-{
-	uint64_t commonest = 0;
+	int64_t commonest = 0;
 	unsigned run = 0;
 
 	*times = 0;
-	qsort(values, count, sizeof(*values), compare_values);
+	qsort(values, count, sizeof(*values), array_by_int64);
 	for (size_t i = 0; i < count; i++) {
 		run = i > 0 && values[i] == values[i - 1] ? run + 1 : 1;
 		if (run >= *times) {

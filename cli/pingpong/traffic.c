@@ -3,7 +3,6 @@
 #include <time.h>
 
 #include "util/child.h"
-#include "util/macros.h"
 
 #define MILLISECOND_NS INT64_C(1000000)
 #define ACK_TIMEOUT 18 /* 1.07 s, which is about what UCX takes */
@@ -158,7 +157,7 @@ enum outcome traffic_ping(struct traffic *traffic, int64_t *round_trip_ns)
 	if (!all_pairs_carry(traffic, packet_size(traffic)))
 		return OUTCOME_MTU;
 
-	/* The shortest, as the others hold time in which this process was not running. */
+	/* The shortest, as the others include time in which this process was not running. */
 	int64_t start = now_ns();
 
 	for (unsigned i = 0; i < PINGS && now_ns() < start + PINGING_NS; i++) {

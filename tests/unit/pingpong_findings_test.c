@@ -1,13 +1,13 @@
 /* What a ping-pong says of particular fabrics. */
 #include <string.h>
 
-#include "cli/pingpong/evidence.h"
+#include "cli/pingpong/judge.h"
 #include "pingpong_fixture.h"
 
-static void assert_report(struct world *world, const char *expected)
+static void assert_findings(struct world *world, const char *expected)
 {
 	world_run(world);
-	assert_string_equal(world_report(world), expected);
+	assert_string_equal(world_text(world), expected);
 }
 
 static void set_subnet(struct job_port *port, unsigned number)
@@ -34,10 +34,10 @@ static void slow_warns_under_80_percent_and_fails_under_half(void **state)
 	WIRE(world, 15, 0)->lost_sending = 21;
 	WIRE(world, 25, 0)->lost_receiving = 49;
 	*WIRE(world, 45, 0) = (struct wire){ .lost_sending = 51, .lost_receiving = 51 };
-	assert_report(world,
-		      "n45 mlx5_0:1 fail slow: 190 Gb/s, expected about 388 Gb/s like 61 other ports\n"
-		      "n15 mlx5_0:1 warn slow: 307 Gb/s outbound, expected about 388 Gb/s like 61 other ports\n"
-		      "n25 mlx5_0:1 warn slow: 198 Gb/s inbound, expected about 388 Gb/s like 61 other ports\n");
+	assert_findings(world,
+			"n45 mlx5_0:1 fail slow: 190 Gb/s, expected about 388 Gb/s like 61 other ports\n"
+			"n15 mlx5_0:1 warn slow: 307 Gb/s outbound, expected about 388 Gb/s like 61 other ports\n"
+			"n25 mlx5_0:1 warn slow: 198 Gb/s inbound, expected about 388 Gb/s like 61 other ports\n");
 }
 
 static void a_port_is_compared_only_with_its_like(void **state)
@@ -47,7 +47,7 @@ static void a_port_is_compared_only_with_its_like(void **state)
 	world_build(world, 8, 3);
 	for (unsigned node = 1; node <= 8; node++)
 		world_port(world, node, 2)->link_mbps = 100000;
-	assert_report(world, "");
+	assert_findings(world, "");
 }
 
 static void of_two_nodes_the_pair_is_named_and_neither_is_blamed(void **state)
@@ -56,8 +56,8 @@ static void of_two_nodes_the_pair_is_named_and_neither_is_blamed(void **state)
 
 	world_build(world, 2, 2);
 	WIRE(world, 2, 1)->cut = true;
-	assert_report(world, "- - fail unreachable: n[1-2] got no message through on the rail of mlx5_1:1; there "
-			     "are too few proven partners to blame a port\n");
+	assert_findings(world, "- - fail unreachable: n[1-2] got no message through on the rail of mlx5_1:1; there "
+			       "are too few proven partners to blame a port\n");
 }
 
 static void a_broken_path_between_sound_ports_is_named(void **state)
@@ -66,8 +66,20 @@ static void a_broken_path_between_sound_ports_is_named(void **state)
 
 	world_build(world, 8, 1);
 	WIRE(world, 1, 0)->blind_to = 5;
-	assert_report(world, "- - fail unreachable: no message gets through between n1 mlx5_0:1 and n5 mlx5_0:1, "
-			     "though both reach others; look between the switches\n");
+	assert_findings(world, "- - fail unreachable: no message gets through between n1 mlx5_0:1 and n5 mlx5_0:1, "
+			       "though both reach others; look between the switches\n");
+}
+
+static void a_lossy_port_that_reaches_only_some_partners_is_blamed(void **state)
+{
+	struct world *world = *state;
+
+	for (unsigned blind_to = 1; blind_to <= 3; blind_to++) {
+		world_build(world, 4, 1);
+		*WIRE(world, 4, 0) = (struct wire){ .lost_sending = 95, .blind_to = blind_to };
+		world_run(world);
+		assert_non_null(strstr(world_text(world), "n4 mlx5_0:1 fail slow: "));
+	}
 }
 
 static void swapped_cables_are_paired_by_subnet_and_named(void **state)
@@ -80,7 +92,7 @@ static void swapped_cables_are_paired_by_subnet_and_named(void **state)
 		set_subnet(world_port(world, 1, i), !i);
 		WIRE(world, 1, i)->fabric = !i;
 	}
-	assert_report(
+	assert_findings(
 		world,
 		"n1 mlx5_0:1 warn mismatch: is in subnet 10.0.1.0/24, expected 10.0.0.0/24 like n2 mlx5_0:1\n"
 		"n1 mlx5_1:1 warn mismatch: is in subnet 10.0.0.0/24, expected 10.0.1.0/24 like n2 mlx5_1:1\n");
@@ -94,7 +106,7 @@ static void routed_roce_with_a_subnet_for_each_port_is_paired_by_order(void **st
 	give_each_rail_a_subnet(world);
 	for (unsigned i = 0; i < 6 * 4; i++)
 		set_subnet(world_port(world, 1 + i / 4, i % 4), i);
-	assert_report(world, "");
+	assert_findings(world, "");
 	assert_int_equal(world->testbed.rail_count, 4);
 }
 
@@ -108,7 +120,7 @@ static void a_node_that_lacks_a_rail_is_named_and_its_others_are_tested(void **s
 	world->testbed.nodes[0].port_count = 2;
 	*world_port(world, 1, 1) = *world_port(world, 1, 2);
 	WIRE(world, 1, 1)->fabric = 2;
-	assert_report(world, "n1 - warn mismatch: has 2 ports for jobs, expected 3 like n2\n");
+	assert_findings(world, "n1 - warn mismatch: has 2 ports for jobs, expected 3 like n2\n");
 	assert_true(evidence_is_sound(&world->testbed, world_port(world, 1, 1)));
 }
 
@@ -122,7 +134,7 @@ static void a_port_whose_rail_is_a_guess_is_not_blamed(void **state)
 	world->testbed.nodes[0].port_count = 1;
 	WIRE(world, 1, 0)->fabric = 1;
 	world_run(world);
-	assert_has(world_report(world), "n1 mlx5_0:1 warn unreachable: ");
+	assert_has(world_text(world), "n1 mlx5_0:1 warn unreachable: ");
 	for (size_t i = 0; i < world->findings.count; i++)
 		assert_false(world->findings.items[i].at_fault);
 }
@@ -137,7 +149,7 @@ static void each_way_in_which_nodes_disagree_is_named(void **state)
 	world_port(world, 3, 0)->mtu = 2048;
 	world_port(world, 4, 0)->pkey = 0x8003;
 	world_port(world, 6, 0)->pkey = 0x7fff;
-	assert_report(
+	assert_findings(
 		world,
 		"n1 mlx5_1:1 unknown unreadable: was not tested, as no other node has a usable port on its rail\n"
 		"n1 mlx5_1:1 warn mismatch: is Ethernet, expected InfiniBand like port 2 of n2\n"
@@ -154,18 +166,18 @@ static void partners_with_a_small_mtu_do_not_hide_a_switch_with_one(void **state
 	world_port(world, 5, 0)->mtu = world_port(world, 6, 0)->mtu = 1024;
 	WIRE(world, 2, 0)->switch_mtu = 1024;
 	world_run(world);
-	assert_has(world_report(world), "n2 mlx5_0:1 fail mtu: ");
+	assert_has(world_text(world), "n2 mlx5_0:1 fail mtu: ");
 }
 
-static void ports_that_share_a_pcie_link_take_turns_and_are_not_slow(void **state)
+static void ports_that_share_a_pcie_link_send_one_at_a_time_and_are_not_slow(void **state)
 {
 	struct world *world = *state;
 
 	world_build(world, 8, 4);
 	world_share_buses(world, 3, 2, true);
-	assert_report(world, "");
+	assert_findings(world, "");
 	assert_int_equal(world->rounds, 2);
-	assert_int_equal(world->turns, 4);
+	assert_int_equal(world->waves, 4);
 }
 
 static void ports_that_share_what_sysfs_does_not_show_pass_alone(void **state)
@@ -174,7 +186,7 @@ static void ports_that_share_what_sysfs_does_not_show_pass_alone(void **state)
 
 	world_build(world, 8, 8);
 	world_share_buses(world, 3, 8, false);
-	assert_report(world, "");
+	assert_findings(world, "");
 	assert_int_equal(world->rounds, 3);
 }
 
@@ -186,7 +198,7 @@ static void a_port_at_half_the_rate_is_found_among_two_port_cards(void **state)
 	for (unsigned node = 1; node <= 8; node++)
 		world_share_buses(world, node, 2, true);
 	WIRE(world, 6, 1)->lost_sending = WIRE(world, 6, 1)->lost_receiving = 51;
-	assert_report(world, "n6 mlx5_1:1 fail slow: 190 Gb/s, expected about 388 Gb/s like 15 other ports\n");
+	assert_findings(world, "n6 mlx5_1:1 fail slow: 190 Gb/s, expected about 388 Gb/s like 15 other ports\n");
 }
 
 static void a_card_in_a_slower_slot_is_compared_with_its_like(void **state)
@@ -195,8 +207,8 @@ static void a_card_in_a_slower_slot_is_compared_with_its_like(void **state)
 
 	world_build(world, 16, 1);
 	for (unsigned node = 1; node <= 16; node++)
-		world_port(world, node, 0)->bus_mbps = node <= 4 ? 128000 : 512000;
-	assert_report(world, "");
+		world_port(world, node, 0)->bus.mbps = node <= 4 ? 128000 : 512000;
+	assert_findings(world, "");
 }
 
 static void a_rack_that_is_slow_throughout_fails_only_by_a_floor_and_nobody_is_blamed(void **state)
@@ -208,7 +220,7 @@ static void a_rack_that_is_slow_throughout_fails_only_by_a_floor_and_nobody_is_b
 		world->testbed.min_bps = floor * 1000000000;
 		for (unsigned node = 1; node <= 8; node++)
 			WIRE(world, node, 0)->lost_sending = 40;
-		assert_report(
+		assert_findings(
 			world,
 			!floor ? ""
 			       : "- - fail slow: n[1-8] did 233 Gb/s at best on the rail of mlx5_0:1, expected at "
@@ -223,8 +235,8 @@ static void a_port_under_the_floor_fails(void **state)
 	world_build(world, 8, 1);
 	world->testbed.min_bps = INT64_C(350000000000);
 	WIRE(world, 2, 0)->lost_sending = 18;
-	assert_report(world,
-		      "n2 mlx5_0:1 fail slow: 318 Gb/s outbound, expected at least 350 Gb/s like 7 other ports\n");
+	assert_findings(
+		world, "n2 mlx5_0:1 fail slow: 318 Gb/s outbound, expected at least 350 Gb/s like 7 other ports\n");
 }
 
 static void a_port_that_has_no_partner_is_unknown(void **state)
@@ -235,7 +247,7 @@ static void a_port_that_has_no_partner_is_unknown(void **state)
 	for (unsigned node = 2; node <= 4; node++)
 		world->testbed.nodes[node - 1].port_count = 1;
 	world_run(world);
-	assert_has(world_report(world), "n1 mlx5_1:1 unknown unreadable: was not tested");
+	assert_has(world_text(world), "n1 mlx5_1:1 unknown unreadable: was not tested");
 	assert_false(evidence_is_sound(&world->testbed, world_port(world, 1, 1)));
 }
 
@@ -246,13 +258,14 @@ int main(void)
 		WORLD_TEST(a_port_is_compared_only_with_its_like),
 		WORLD_TEST(of_two_nodes_the_pair_is_named_and_neither_is_blamed),
 		WORLD_TEST(a_broken_path_between_sound_ports_is_named),
+		WORLD_TEST(a_lossy_port_that_reaches_only_some_partners_is_blamed),
 		WORLD_TEST(swapped_cables_are_paired_by_subnet_and_named),
 		WORLD_TEST(routed_roce_with_a_subnet_for_each_port_is_paired_by_order),
 		WORLD_TEST(a_node_that_lacks_a_rail_is_named_and_its_others_are_tested),
 		WORLD_TEST(a_port_whose_rail_is_a_guess_is_not_blamed),
 		WORLD_TEST(each_way_in_which_nodes_disagree_is_named),
 		WORLD_TEST(partners_with_a_small_mtu_do_not_hide_a_switch_with_one),
-		WORLD_TEST(ports_that_share_a_pcie_link_take_turns_and_are_not_slow),
+		WORLD_TEST(ports_that_share_a_pcie_link_send_one_at_a_time_and_are_not_slow),
 		WORLD_TEST(ports_that_share_what_sysfs_does_not_show_pass_alone),
 		WORLD_TEST(a_port_at_half_the_rate_is_found_among_two_port_cards),
 		WORLD_TEST(a_card_in_a_slower_slot_is_compared_with_its_like),

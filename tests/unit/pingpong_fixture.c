@@ -3,13 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/pingpong/blame.h"
-#include "cli/pingpong/evidence.h"
-#include "cli/pingpong/mismatch.h"
-#include "cli/pingpong/pairing.h"
-#include "cli/pingpong/rails.h"
-#include "cli/pingpong/turns.h"
-#include "util/macros.h"
+#include "cli/pingpong/judge.h"
+#include "util/array.h"
 
 int world_setup(void **state)
 {
@@ -42,9 +37,9 @@ void world_build(struct world *world, unsigned nodes, unsigned rails)
 		text_format(texts[i], sizeof(texts[i]), "n%u", i + 1);
 		names[i] = texts[i];
 	}
-	assert_int_equal(testbed_init(&world->testbed, names, nodes), 0);
+	testbed_init(&world->testbed, names, nodes);
 	for (struct job_node *node = world->testbed.nodes; node < world->testbed.nodes + nodes; node++) {
-		assert_int_equal(testbed_set_ports(node, rails), 0);
+		testbed_set_ports(node, rails);
 		for (unsigned i = 0; i < rails; i++) {
 			node->ports[i] = (struct job_port){
 				.node = node,
@@ -70,7 +65,7 @@ void world_share_buses(struct world *world, unsigned node, unsigned ports, bool 
 {
 	for (unsigned i = 0; i < world->testbed.nodes[node - 1].port_count; i++) {
 		WIRE(world, node, i)->bus = 1 + i / ports;
-		world_port(world, node, i)->bus = 1 + (shown ? i / ports : i);
+		world_port(world, node, i)->bus.id = 1 + (shown ? i / ports : i);
 	}
 }
 
@@ -102,7 +97,7 @@ static enum outcome try_one_end(struct world *world, const struct job_port *port
 	return wire->switch_mtu && wire->switch_mtu < MIN(port->mtu, partner->mtu) ? OUTCOME_MTU : OUTCOME_PASSED;
 }
 
-/* The percent of the full rate that its slot, and the others on its bus in this turn, take from a port. */
+/* The percent of the full rate that its slot, and the others on its bus in this wave, take from a port. */
 static unsigned lost_on_bus(struct world *world, const struct job_port *port, unsigned round)
 {
 	unsigned bus = world_wire(world, port)->bus, sharing = 1;
@@ -110,8 +105,54 @@ static unsigned lost_on_bus(struct world *world, const struct job_port *port, un
 	for (const struct job_port *other = port->node->ports; other < port->node->ports + port->node->port_count;
 	     other++)
 		sharing += (other != port && bus && world_wire(world, other)->bus == bus &&
-			    other->trials[round].turn == port->trials[round].turn);
+			    other->trials[round].wave == port->trials[round].wave);
 	return 100 - (unsigned)(100 * testbed_top_mbps(port) / port->link_mbps) / sharing;
+}
+
+static unsigned pick(const struct world *world, unsigned one, unsigned other, unsigned below)
+{
+	return (text_hash(HASH_START, (unsigned[]){ one, other, world->routes }, 3 * sizeof(unsigned)) >> 8) %
+	       below;
+}
+
+/* The link by which a port's stream leaves its leaf switch, or comes down to its partner's. */
+static unsigned uplink_of(struct world *world, const struct job_port *port, unsigned round, bool down)
+{
+	const struct job_port *partner = port->trials[round].partner;
+	unsigned leaf = world_wire(world, down ? partner : port)->leaf;
+
+	return 2 * (leaf * world->uplinks + pick(world, leaf, partner->place, world->uplinks)) + down;
+}
+
+static bool crosses_leaves(struct world *world, const struct job_port *port, unsigned round)
+{
+	const struct job_port *partner = port->trials[round].partner;
+
+	return partner && world_wire(world, port)->leaf != world_wire(world, partner)->leaf;
+}
+
+/* The percent of the full rate that goes to the test's other streams, and to other jobs, on the busier link. */
+static unsigned lost_on_uplinks(struct world *world, const struct job_port *port, unsigned round)
+{
+	const struct rail *rail = &world->testbed.rails[port->rail];
+	const struct trial *trial = &port->trials[round];
+	unsigned most = 1;
+
+	for (int down = 0; world->uplinks && crosses_leaves(world, port, round) && down < 2; down++) {
+		unsigned link = uplink_of(world, port, round, down),
+			 flows = pick(world, link, ~round, world->other_flows + 1);
+
+		for (unsigned i = 0; i < rail->count; i++) {
+			const struct job_port *other = rail->ports[i];
+
+			flows += crosses_leaves(world, other, round) && other->trials[round].wave == trial->wave &&
+				 (other->node > other->trials[round].partner->node) ==
+					 (port->node > trial->partner->node) &&
+				 uplink_of(world, other, round, down) == link;
+		}
+		most = MAX(most, flows);
+	}
+	return 100 - 100 / most;
 }
 
 static void try_pair(struct world *world, struct job_port *port, unsigned round)
@@ -130,6 +171,7 @@ static void try_pair(struct world *world, struct job_port *port, unsigned round)
 	if (strcmp(port->node->leaf, partner->node->leaf) != 0)
 		lost = MAX(lost, world->uplink_loss);
 	lost = MAX(lost, MAX(lost_on_bus(world, port, round), lost_on_bus(world, partner, round)));
+	lost = MAX(lost, lost_on_uplinks(world, port, round));
 	trial->round_trip_ns = 3000;
 	if (!world->quick)
 		trial->sent_bps = FULL_BPS / 400000 * MIN(port->link_mbps, partner->link_mbps) / 10000 *
@@ -140,11 +182,11 @@ void world_run(struct world *world)
 {
 	struct testbed *testbed = &world->testbed;
 
-	assert_int_equal(rails_assign(testbed), 0);
+	rails_assign(testbed);
 	for (unsigned round = 0; round < MAX_ROUNDS; round++) {
-		int pairs = pairing_plan(testbed, round), ends = 0;
+		unsigned pairs = pairing_plan(testbed, round), ends = 0;
 
-		world->turns += turns_assign(testbed, round);
+		world->waves += pairing_plan_waves(testbed, round);
 		for (unsigned i = 0; i < testbed->port_count; i++)
 			if (testbed->ports[i]->trials[round].partner) {
 				try_pair(world, testbed->ports[i], round);
@@ -153,27 +195,25 @@ void world_run(struct world *world)
 		assert_int_equal(ends, 2 * pairs);
 		world->rounds += pairs > 0;
 	}
-	assert_int_equal(evidence_weigh(testbed), 0);
+	evidence_weigh(testbed);
 	blame_judge(testbed, &world->findings);
 	mismatch_judge(testbed, &world->findings);
 	findings_sort(&world->findings);
-	assert_false(world->findings.out_of_memory);
 }
 
-const char *world_report(const struct world *world)
+const char *world_text(const struct world *world)
 {
-	static char report[8192];
+	static char text[8192];
 
-	report[0] = '\0';
+	text[0] = '\0';
 	for (size_t i = 0; i < world->findings.count; i++) {
 		const struct job_finding *finding = &world->findings.items[i];
 
 		if (finding->severity > SEVERITY_INFO)
-			text_append(report, sizeof(report), "%s %s %s %s: %s\n",
-				    finding->node ? finding->node->name : "-",
-				    finding->port ? finding->port->name : "-",
-				    code_severity_name(finding->severity), code_table[finding->code].name,
-				    finding->message);
+			text_append(
+				text, sizeof(text), "%s %s %s %s: %s\n", finding->node ? finding->node->name : "-",
+				finding->port ? finding->port->name : "-", code_severity_name(finding->severity),
+				code_table[finding->code].name, finding->message);
 	}
-	return report;
+	return text;
 }

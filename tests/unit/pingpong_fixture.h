@@ -1,7 +1,7 @@
 /* An imaginary fabric, on which the real pairing and blame run without any traffic. */
 #pragma once
 
-#include "cli/pingpong/findings.h"
+#include "cli/pingpong/judge.h"
 #include "fixture.h"
 
 #define MOST_NODES 4096
@@ -17,15 +17,19 @@ struct wire {
 	unsigned bus;	       /* a node's ports with the same one, but for 0, have the full rate between them */
 	unsigned sound_rounds; /* in which it is not yet cut, and loses nothing */
 	unsigned blind_to;     /* one more than the index of a node that it cannot reach */
+	unsigned leaf;	       /* the switch that it is on, whatever Slurm knows */
 };
 
 struct world {
 	struct testbed testbed;
 	struct findings findings;
-	unsigned rounds, turns;
+	unsigned rounds, waves;
 	bool quick;
 	unsigned noise;	      /* percent that any rate may fall short */
 	unsigned uplink_loss; /* percent of the rate between leaf switches */
+	unsigned uplinks;     /* of each leaf switch, with a fixed route to each port; 0 if no flows share one */
+	unsigned other_flows; /* the most that other jobs have on one uplink in a round */
+	uint32_t routes;      /* picks the routes and the other jobs' flows */
 	struct wire wires[MOST_NODES][MOST_RAILS];
 };
 
@@ -53,4 +57,4 @@ void world_run(struct world *world);
 /*
  * The findings above notes, a line for each: "n2 mlx5_0:1 fail unreachable: ...". It is good until the next call.
  */
-const char *world_report(const struct world *world);
+const char *world_text(const struct world *world);

@@ -6,12 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/pingpong/bus.h"
-#include "cli/pingpong/job_settings.h"
-#include "cli/pingpong/protocol.h"
+#include "cli/pingpong/task.h"
 #include "pingpong_fixture.h"
+#include "util/array.h"
 #include "util/file.h"
-#include "util/macros.h"
 #include "util/paths.h"
 
 #define ENVIRONMENT(...) ((char *const[]){ __VA_ARGS__, NULL })
@@ -222,7 +220,7 @@ static void another_release_is_named_and_a_task_s_text_stays_text(void **state)
 	take(world, LINE_MARK " n1 - hello 0.0.1 leaf");
 	take(world, LINE_MARK " n2 0 trouble verbs 4 1 \033[2J%n");
 	world_run(world);
-	assert_string_equal(world_report(world),
+	assert_string_equal(world_text(world),
 			    "n2 mlx5_0:1 fail verbs: \\x1b[2J%n\n"
 			    "n1 - unknown unreadable: has ib-check 0.0.1, expected " IB_CHECK_VERSION "\n");
 }

@@ -2,17 +2,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/pingpong/evidence.h"
-#include "cli/pingpong/proof.h"
+#include "cli/pingpong/judge.h"
 #include "pingpong_fixture.h"
-#include "util/macros.h"
+#include "util/array.h"
 
 #define SEEDS 300
 #define CLEARLY_SLOW 30 /* percent lost, which no noise can hide */
 
 static unsigned seed;
 
-/* Seeds the dice, unless all seeds have had their turn. */
+/* Seeds the dice, unless all seeds have been used. */
 static bool take_seed(void)
 {
 	dice_seed(seed + 1);
@@ -23,7 +22,7 @@ static bool take_seed(void)
 	do {                                                                                                       \
 		if (!(condition))                                                                                  \
 			fail_msg("seed %u, %u nodes: %s\n%.600s", seed, (world)->testbed.node_count, #condition,   \
-				 world_report(world));                                                             \
+				 world_text(world));                                                               \
 	} while (0)
 
 /* Mostly small, where the corners are, and now and then the largest. */
@@ -221,8 +220,47 @@ static void two_fabrics_are_two_groups_and_nobody_is_blamed(void **state)
 			world->wires[(first + i) % nodes][0].fabric = 1;
 		world_run(world);
 		expect(world, count_blamed_ports(world) == 0);
-		expect(world, strstr(world_report(world), " is in 2 groups, "));
+		expect(world, strstr(world_text(world), " is in 2 groups, "));
 	}
+}
+
+/* A partner that a port cannot reach at all says nothing of its rate or its MTU. */
+static void a_bad_port_on_a_small_fabric_has_no_sound_one_blamed(void **state)
+{
+	struct world *world = *state;
+
+	for (seed = 0; take_seed(); seed++) {
+		build_any(world, 5);
+		unsigned nodes = world->testbed.node_count, first = dice_below(nodes);
+		struct wire *bad = &world->wires[first][0], *sound = &world->wires[(first + 1) % nodes][0];
+
+		bad->fabric = sound->fabric = 1;
+		if (dice_below(2))
+			bad->switch_mtu = 1024;
+		else
+			bad->lost_sending = bad->lost_receiving = 80;
+		world_run(world);
+		count_blamed_ports(world);
+	}
+}
+
+/* Finding the two groups takes some of the five rounds, so a few such ports are only named as in doubt. */
+static void a_slow_port_is_mostly_found_on_either_of_two_fabrics(void **state)
+{
+	struct world *world = *state;
+	unsigned found = 0;
+
+	for (seed = 0; take_seed(); seed++) {
+		build_any(world, 12);
+		unsigned nodes = world->testbed.node_count, size = 6 + dice_below(nodes - 11);
+
+		spoil(&world->wires[dice_below(nodes)][0], 2);
+		for (unsigned i = 0; i < size; i++)
+			world->wires[i][0].fabric = 1;
+		world_run(world);
+		found += count_blamed_ports(world);
+	}
+	assert_true(10 * found >= 9 * seed);
 }
 
 static void nobody_is_blamed_on_two_fabrics_whose_nodes_are_mixed(void **state)
@@ -266,8 +304,8 @@ static void thin_links_between_switches_are_no_fault_of_a_port(void **state)
 			expect(world,
 			       world->uplink_loss < CLEARLY_SLOW || is_alone_on_its_leaf(world, finding->node));
 			expect(world, strstr(finding->message, "or else the links from its switch"));
-			expect(world, !drain_rule_judge(&world->testbed, &world->findings, finding->node, NULL)
-					       .is_conclusive);
+			expect(world,
+			       !proof_judge(&world->testbed, &world->findings, finding->node, NULL).is_conclusive);
 		}
 	}
 }
@@ -302,6 +340,8 @@ int main(void)
 		WORLD_TEST(shared_buses_hide_no_bad_port_and_make_none),
 		WORLD_TEST(no_number_of_hidden_buses_has_a_sound_port_blamed),
 		WORLD_TEST(two_fabrics_are_two_groups_and_nobody_is_blamed),
+		WORLD_TEST(a_bad_port_on_a_small_fabric_has_no_sound_one_blamed),
+		WORLD_TEST(a_slow_port_is_mostly_found_on_either_of_two_fabrics),
 		WORLD_TEST(nobody_is_blamed_on_two_fabrics_whose_nodes_are_mixed),
 		WORLD_TEST(thin_links_between_switches_are_no_fault_of_a_port),
 		WORLD_TEST(the_first_pairs_cross_leaf_switches),
