@@ -1,47 +1,18 @@
 #include "cli/verify/verify.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "cli/pingpong/drain.h"
-#include "cli/slurm/test_job.h"
-#include "cli/verify/batch.h"
-#include "cli/view/node_list.h"
+#include "cli/common/allocated.h"
+#include "cli/view/wording.h"
 #include "slurm/nodes.h"
-#include "util/array.h"
-#include "util/macros.h"
 
 #define EPILOG_WAIT (10 * SECOND)
 #define NO_PARTNER "no sound idle node is free to be its partner"
 
-struct run {
-	struct verify *verify;
-	const struct verify_request *request;
-
-	/* Loaded afresh for each batch. */
-	struct candidates candidates;
-	struct node_table table;
-
-	struct batch batch;
-	struct verified *subjects[BATCH_SUBJECTS];
-	time_t started;
-};
-
-static int load(struct run *run, struct error *error)
+static int load(struct verify *verify, struct error *error)
 {
-	candidates_free(&run->candidates);
-	if (candidates_load(&run->candidates, pingpong_span(&run->request->options), error) < 0)
+	candidates_free(&verify->candidates);
+	if (candidates_load(&verify->candidates, pingpong_span(&verify->options), error) < 0)
 		return -1;
-	return nodes_load_table(&run->table, 0, error);
-}
-
-static const struct slurm_node *node_of(const struct run *run, const char *name)
-{
-	static const struct slurm_node deleted;
-	const struct slurm_node *node = node_table_find(&run->table, name);
-
-	return node ? node : &deleted;
+	return nodes_load_table(&verify->table, 0, error);
 }
 
 static void leave_as_it_is(struct verified *subject, const struct slurm_node *node)
@@ -54,212 +25,263 @@ static void leave_as_it_is(struct verified *subject, const struct slurm_node *no
 			    node->reason);
 }
 
-static void leave_untested(const struct run *run, struct verified *subject, const char *why)
+static void leave_untested(const struct verify *verify, struct verified *subject, const char *why)
 {
-	subject->proof = drain_rule_untested(why);
-	leave_as_it_is(subject, node_of(run, subject->node));
+	subject->proof = proof_untested(why);
+	leave_as_it_is(subject, pingpong_node(&verify->table, subject->node));
 }
 
-static void skip_if_failing(const struct run *run, struct verified *subject, const struct node_note *note)
+/* A minute of traffic cannot clear a fault that comes hourly, so it takes an admin's word that it was repaired. */
+static bool must_be_named(const struct slurm_node *node)
 {
-	for_each_in(each, note->findings, note->finding_count)
-		if (each->severity == SEVERITY_FAIL && !testbed_is_past(each->code) && !subject->skipped) {
+	return node->drained_by == BY_US &&
+	       (testbed_is_past((enum code)node->ours.code) || node->ours.resume == RESUME_BY_HAND_REPEATED ||
+		node->ours.resume == RESUME_BY_HAND_ERRORS);
+}
+
+static void skip_if_unready(struct verified *subject, const struct slurm_node *node)
+{
+	subject->skipped = must_be_named(node) && reason_read_finding(node->ours.text, &subject->proof.finding);
+	for_each_in(each, node->note.findings, node->note.finding_count)
+		if (each->severity == SEVERITY_FAIL && !subject->skipped) {
 			subject->proof.finding = *each;
 			subject->skipped = true;
-			leave_as_it_is(subject, node_of(run, subject->node));
 		}
+	if (subject->skipped)
+		leave_as_it_is(subject, node);
+	if (subject->skipped && must_be_named(node))
+		text_append(subject->action, sizeof(subject->action), "; name the node once it is repaired");
 }
 
-static int list_named(struct run *run, struct error *error)
+static int list_named(struct verify *verify, struct error *error)
 {
 	struct testbed named = { 0 };
-	int result = pingpong_list_nodes(&named, run->request->nodes, error);
+	int result = pingpong_list_nodes(&named, verify->named, error);
 
 	for (unsigned i = 0; result == 0 && i < named.node_count; i++)
-		if (candidates_find(&run->candidates, named.nodes[i].name))
-			text_copy(run->verify->nodes[run->verify->count++].node, NODE_NAME_SIZE,
-				  named.nodes[i].name);
+		if (candidates_find(&verify->candidates, named.nodes[i].name))
+			text_copy(verify->nodes[verify->count++].node, NODE_NAME_SIZE, named.nodes[i].name);
 		else
 			result = error_set(error, "the controller knows no node \"%s\"", named.nodes[i].name);
 	testbed_free(&named);
 	return result;
 }
 
-static int list_subjects(struct run *run, struct error *error)
+static int list_subjects(struct verify *verify, struct error *error)
 {
-	struct verify *verify = run->verify;
-
-	if (!(verify->nodes = calloc(run->candidates.count + 1, sizeof(*verify->nodes))))
-		return error_set(error, "out of memory");
-	if (run->request->nodes)
-		return list_named(run, error);
-	for (size_t i = 0; i < run->candidates.count; i++) {
-		const struct candidate *candidate = &run->candidates.nodes[i];
-		const struct slurm_node *node = node_of(run, candidate->name);
+	verify->nodes = allocated(calloc(verify->candidates.count + 1, sizeof(*verify->nodes)));
+	if (verify->named)
+		return list_named(verify, error);
+	for (size_t i = 0; i < verify->candidates.count; i++) {
+		const struct candidate *candidate = &verify->candidates.nodes[i];
+		const struct slurm_node *node = pingpong_node(&verify->table, candidate->name);
 		struct verified *subject = &verify->nodes[verify->count];
+		bool is_idle =
+			candidate->availability == AVAILABLE_IDLE || candidate->availability == UNAVAILABLE_CLOSED;
 
-		if (run->request->idle ? candidate->availability != AVAILABLE_IDLE : node->drained_by != BY_US)
+		if (verify->idle ? !is_idle : node->drained_by != BY_US)
 			continue;
 		text_copy(subject->node, sizeof(subject->node), candidate->name);
 		verify->count++;
-		if (!run->request->idle)
-			skip_if_failing(run, subject, &node->note);
+		if (!verify->idle)
+			skip_if_unready(subject, node);
 	}
 	return 0;
 }
 
-static const char *find_obstacle(const struct run *run, const struct candidate *candidate)
+static const char *find_obstacle(const struct verify *verify, const struct candidate *candidate)
 {
 	if (!candidate)
 		return "the controller no longer knows it";
-	if (run->request->idle && candidate->availability != AVAILABLE_IDLE)
+	if (verify->idle && candidate->availability != AVAILABLE_IDLE && !candidate->closed)
 		return "it is not idle and in service";
-	return candidates_obstacle(candidate->availability);
+	return verify->idle ? candidate->closed : candidates_obstacle(candidate);
 }
 
-static void fill_batch(struct run *run)
+static void fill_batch(struct verify *verify, struct batch *batch)
 {
-	run->batch = (struct batch){ 0 };
-	for_each_in(each, run->verify->nodes, run->verify->count) {
+	for_each_in(each, verify->nodes, verify->count) {
 		if (each->done)
 			continue;
-		const struct candidate *candidate = candidates_find(&run->candidates, each->node);
-		const char *obstacle = find_obstacle(run, candidate);
+		const struct candidate *candidate = candidates_find(&verify->candidates, each->node);
+		const char *obstacle = find_obstacle(verify, candidate);
 
 		if (obstacle) {
-			leave_untested(run, each, obstacle);
-			each->skipped = !run->request->nodes;
-		} else if (batch_take(&run->batch, candidate)) {
-			run->subjects[run->batch.count - 1] = each;
+			leave_untested(verify, each, obstacle);
+			each->skipped = !verify->named;
+		} else {
+			batch_take(batch, candidate, each);
 		}
 	}
 }
 
-/* The last node of a batch is in service. */
-static int give_way(void *context, struct error *error)
+static void announce(const struct verify *verify, const struct batch *batch, const char **names)
 {
-	const struct run *run = context;
-	int64_t job = waiting_jobs_find(run->batch.nodes[run->batch.count - 1]->name, run->started, error);
+	unsigned partner_count = batch->count - batch->subject_count;
+	char *subjects = node_list_format(names, batch->subject_count);
+	char *partners = node_list_format(names + batch->subject_count, partner_count);
 
-	return job > 0 ? error_set(error, "it gave way to job %" PRId64, job) : (int)job;
-}
-
-static void announce(const struct run *run, const char **names)
-{
-	unsigned subject_count = run->batch.subject_count, partner_count = run->batch.count - subject_count;
-	char *subjects = node_list_format(names, subject_count), text[2 * LINE_SIZE];
-	char *partners = node_list_format(names + subject_count, partner_count);
-
-	if (subjects && partners) {
-		text_format(text, sizeof(text), "testing %s%s%s for %s", subjects, partner_count ? " with " : "",
-			    partners, text_span(run->request->options.rounds.duration).text);
-		run->request->announce(text);
-	}
+	fprintf(stderr, "ib-check: testing %s%s%s for %s\n", subjects, partner_count ? " with " : "", partners,
+		text_span(verify->options.duration).text);
 	free(subjects);
 	free(partners);
 }
 
-static int send_traffic(struct run *run, struct pingpong *pingpong, struct error *error)
+static int send_traffic(struct verify *verify, const struct batch *batch, struct pingpong *pingpong,
+			struct error *error)
 {
-	struct pingpong_options options = run->request->options;
-	const char *names[ARRAY_SIZE(run->batch.nodes)];
+	struct test_options options = verify->options;
+	const char *names[ARRAY_SIZE(batch->nodes)];
 
-	for (unsigned i = 0; i < run->batch.count; i++)
-		names[i] = run->batch.nodes[i]->name;
-	announce(run, names);
-	if (testbed_init(&pingpong->testbed, names, run->batch.count) < 0)
-		return error_set(error, "out of memory");
-	for (unsigned i = 0; i < run->batch.count; i++)
-		testbed_find(&pingpong->testbed, run->batch.nodes[i]->name)->on_trial =
-			run->batch.nodes[i]->availability == AVAILABLE_DRAINED;
+	for (unsigned i = 0; i < batch->count; i++)
+		names[i] = batch->nodes[i]->name;
+	announce(verify, batch, names);
+	testbed_init(&pingpong->testbed, names, batch->count);
+	for (unsigned i = 0; i < batch->count; i++)
+		testbed_find(&pingpong->testbed, batch->nodes[i]->name)->on_trial =
+			batch->nodes[i]->availability == AVAILABLE_DRAINED;
 
 	/* Only a test that an admin has asked for by name goes ahead of jobs. */
-	options.session.yields = run->request->idle || !run->request->nodes;
-	options.rounds.may_go_on = options.session.yields ? give_way : NULL;
-	options.rounds.context = run;
-	options.rounds.reads_counters = options.changes_drains = true;
-	run->started = time(NULL);
-	return pingpong_run(pingpong, &run->candidates, run->request->config_file, &options, error);
+	options.yields = verify->idle || !verify->named;
+	options.reads_counters = options.changes_drains = true;
+	return pingpong_run(pingpong, &verify->candidates, &verify->config_file, &options, error);
 }
 
-static void conclude(struct run *run, const struct pingpong *pingpong, struct verified *subject,
-		     struct node_table *table)
+static struct proof prove(const struct pingpong *pingpong, const struct job_node *tested)
 {
-	const struct job_node *tested = testbed_find(&pingpong->testbed, subject->node);
-	const struct slurm_node *node = pingpong_before(pingpong, subject->node);
-	struct drain_test test = { .node = subject->node,
-				   .config_file = run->request->config_file,
-				   .name = "verify" };
+	struct proof proof = pingpong_prove(pingpong, tested);
+	char why[MESSAGE_SIZE];
+
+	if (pingpong->session.rounds || tested->trouble.severity != SEVERITY_OFF || !tested->port_count ||
+	    proof.finding.severity == SEVERITY_FAIL)
+		return proof;
+
+	/* No two nodes met, and the first that had trouble says why. */
+	for_each_in(node, pingpong->testbed.nodes, pingpong->testbed.node_count)
+		if (node->trouble.severity != SEVERITY_OFF) {
+			text_format(why, sizeof(why), "its partner %s %s", node->name, node->trouble.message);
+			return proof_untested(why);
+		}
+	return proof_untested("no partner has a usable port on its rails");
+}
+
+static void conclude(struct verify *verify, struct pingpong *pingpong, struct verified *subject)
+{
+	const struct slurm_node *node = pingpong_node(&pingpong->before, subject->node);
 	struct proof *proof = &subject->proof;
+	struct drain_test test = { .node = subject->node,
+				   .config_file = &verify->config_file,
+				   .finding = proof->finding,
+				   .name = "verify" };
 
-	/* A health check may have returned it while the tasks were starting. */
-	bool may_drain = run->request->idle || node_of(run, subject->node)->drained_by == BY_US;
-
-	*proof = drain_rule_judge(&pingpong->testbed, &pingpong->findings, tested,
-				  node->drained_by == BY_US ? &node->ours : NULL);
-	if (!pingpong->rounds && tested->trouble.severity == SEVERITY_OFF &&
-	    proof->finding.severity != SEVERITY_FAIL && tested->port_count)
-		*proof = drain_rule_untested(NO_PARTNER);
+	/* Its reason may have changed while the tasks were starting. */
+	if (!verify->named && must_be_named(node) && proof->finding.severity == SEVERITY_INFO) {
+		skip_if_unready(subject, node);
+		return;
+	}
 	leave_as_it_is(subject, node);
-	test.finding = proof->finding;
-	if (proof->is_conclusive && (node->drained_by == BY_US || (may_drain && proof->fault))) {
-		enum drain_outcome outcome = pingpong_apply(pingpong, &test, table, subject->action);
+	if (proof->is_conclusive &&
+	    (node->drained_by == BY_US || (node->drained_by == BY_NOBODY && proof->fault))) {
+		enum drain_outcome outcome = pingpong_apply(pingpong, &test, subject->action);
 
 		if (proof->finding.severity == SEVERITY_INFO &&
 		    (outcome == OUTCOME_NONE || outcome == OUTCOME_OURS))
 			proof->finding.severity = SEVERITY_UNKNOWN;
 	} else if (node->drained_by == BY_NOBODY && proof->fault) {
-		text_format(subject->action, sizeof(subject->action), "not drained: %s",
-			    proof->spared ? proof->spared : "only --idle drains");
+		text_format(subject->action, sizeof(subject->action), "not drained: %s", proof->spared);
 	}
-	proof->fault = NULL;
+	if (pingpong->session.rounds)
+		session_record(&pingpong->session, testbed_find(&pingpong->testbed, test.node), &test.finding);
 }
 
-static bool is_subject(const struct run *run, const struct job_node *node)
+/* A partner that was spared may be sound, as when it is the only one of its fabric in the test. */
+static void conclude_partner(struct verify *verify, struct pingpong *pingpong, const struct job_node *node)
 {
-	for (unsigned i = 0; node && i < run->batch.subject_count; i++)
-		if (strcmp(run->subjects[i]->node, node->name) == 0)
-			return true;
-	return false;
+	struct verified partner = { .proof = pingpong_prove(pingpong, node) };
+
+	if (!partner.proof.fault)
+		return;
+	partner.proof.fault->severity = partner.proof.finding.severity;
+	text_copy(partner.node, sizeof(partner.node), node->name);
+	conclude(verify, pingpong, &partner);
+	text_copy(partner.proof.fault->action, MESSAGE_SIZE, partner.action);
 }
 
-/* Takes their messages over. A subject's own line has only its worst finding, and never a difference from others.
- */
-static void keep_asides(struct run *run, struct findings *findings)
+/* A subject's own line has only its worst finding, and no difference from others. */
+static void keep_asides(struct verify *verify, const struct batch *batch, const struct findings *findings,
+			bool is_whole)
 {
-	struct verify *verify = run->verify;
-
 	for_each_in(each, findings->items, findings->count) {
-		if (is_subject(run, each->node) && each->severity > SEVERITY_INFO && each->code != CODE_MISMATCH)
-			continue;
-		struct aside *aside = ARRAY_ADD(verify->asides, verify->aside_count);
+		bool is_told = false;
 
-		if (!aside)
-			return;
-		*aside = (struct aside){ .code = each->code, .severity = each->severity, .message = each->message };
-		each->message = NULL;
-		text_copy(aside->node, sizeof(aside->node), each->node ? each->node->name : "");
-		text_copy(aside->port, sizeof(aside->port), each->port ? each->port->name : "");
+		for (unsigned i = 0; each->severity > SEVERITY_INFO && i < batch->subject_count; i++)
+			is_told |= each->code != CODE_MISMATCH &&
+				   strcmp(batch->subjects[i]->node, each->node_name) == 0;
+		if (!is_told)
+			findings_add(&verify->asides, *each, "%s", each->message);
+
+		/* A piece is tested again, but by itself it cannot show that all of it is slow. */
+		bool stands = is_whole || (each->code == CODE_SLOW && !each->node);
+
+		verify->others_fail |= stands && !is_told && each->severity == SEVERITY_FAIL &&
+				       (each->code != CODE_UNREACHABLE || !each->node || each->action[0]);
 	}
 }
 
-static void run_batch(struct run *run)
+/* With `may_split`, a subject that is to be tested again within its own piece of a split rail is not done yet. */
+static void test_batch(struct verify *verify, const struct batch *batch, struct pingpong *pingpong, bool may_split)
 {
-	struct pingpong pingpong = { 0 };
-	struct node_table table = { 0 };
-	struct error why = { NO_PARTNER };
-	bool tested = batch_add_partners(&run->batch, &run->candidates, &run->table) &&
-		      send_traffic(run, &pingpong, &why) == 0;
+	struct batch piece;
+	struct error why;
+	bool tested = send_traffic(verify, batch, pingpong, &why) == 0, is_whole = true;
 
-	for (unsigned i = 0; !pingpong.session.steps.interrupted_by && i < run->batch.subject_count; i++)
-		if (tested)
-			conclude(run, &pingpong, run->subjects[i], &table);
+	for (unsigned i = 0; !pingpong->session.steps.interrupted_by && i < batch->subject_count; i++) {
+		struct verified *subject = batch->subjects[i];
+
+		if (!tested) {
+			leave_untested(verify, subject, why.text);
+			continue;
+		}
+		subject->proof = prove(pingpong, testbed_find(&pingpong->testbed, subject->node));
+		if (may_split && subject->proof.is_in_a_piece &&
+		    batch_find_piece(batch, &pingpong->testbed, i, verify->named && !verify->idle, &piece))
+			is_whole = false;
 		else
-			leave_untested(run, run->subjects[i], why.text);
-	keep_asides(run, &pingpong.findings);
-	run->verify->interrupted_by = pingpong_release(&pingpong);
-	pingpong_free(&pingpong);
-	nodes_free(&table);
+			conclude(verify, pingpong, subject);
+		subject->proof.fault = NULL;
+	}
+	for (unsigned i = batch->subject_count; tested && is_whole && i < batch->count; i++)
+		conclude_partner(verify, pingpong, testbed_find(&pingpong->testbed, batch->nodes[i]->name));
+	if (tested && pingpong->session.rounds)
+		session_ask(&pingpong->session, "flush", 0, &why);
+	keep_asides(verify, batch, &pingpong->findings, is_whole);
+	verify->interrupted_by = pingpong_release(pingpong);
+}
+
+/* One partition may span several fabrics. Each that the first test has found gets a test of its own. */
+static void run_batch(struct verify *verify, struct batch *batch)
+{
+	struct pingpong whole = { 0 };
+
+	if (!batch_add_partners(batch, &verify->candidates, &verify->table)) {
+		for (unsigned i = 0; i < batch->subject_count; i++)
+			leave_untested(verify, batch->subjects[i],
+				       batch->nodes[i]->closed ? batch->nodes[i]->closed : NO_PARTNER);
+		return;
+	}
+	test_batch(verify, batch, &whole, true);
+	for (unsigned i = 0; !verify->interrupted_by && i < batch->subject_count; i++) {
+		struct pingpong part = { 0 };
+		struct batch piece;
+
+		if (batch->subjects[i]->done)
+			continue;
+		batch_find_piece(batch, &whole.testbed, i, false, &piece);
+		batch_fill_piece(&piece, batch, &verify->candidates, &verify->table);
+		test_batch(verify, &piece, &part, false);
+		pingpong_free(&part);
+	}
+	pingpong_free(&whole);
 }
 
 static bool is_any_left(const struct verify *verify)
@@ -284,34 +306,31 @@ static void await_epilog(const struct batch *batch)
 	nodes_free(&one);
 }
 
-int verify_run(struct verify *verify, const struct verify_request *request, struct error *error)
+int verify_run(struct verify *verify, struct error *error)
 {
-	struct run run = { .verify = verify, .request = request };
-
-	*verify = (struct verify){ 0 };
-	int result = load(&run, error) < 0 ? -1 : list_subjects(&run, error);
+	int result = load(verify, error) < 0 ? -1 : list_subjects(verify, error);
 
 	while (result == 0 && is_any_left(verify)) {
-		fill_batch(&run);
-		if (run.batch.count)
-			run_batch(&run);
+		struct batch batch = { 0 };
+
+		fill_batch(verify, &batch);
+		run_batch(verify, &batch);
 		if (verify->interrupted_by) {
 			result = error_set(error, "interrupted");
 		} else if (is_any_left(verify)) {
-			await_epilog(&run.batch);
-			result = load(&run, error);
+			await_epilog(&batch);
+			result = load(verify, error);
 		}
 	}
-	candidates_free(&run.candidates);
-	nodes_free(&run.table);
 	return result;
 }
 
 void verify_free(struct verify *verify)
 {
-	for (size_t i = 0; i < verify->aside_count; i++)
-		free(verify->asides[i].message);
-	free(verify->asides);
+	config_file_free(&verify->config_file);
+	candidates_free(&verify->candidates);
+	nodes_free(&verify->table);
+	findings_free(&verify->asides);
 	free(verify->nodes);
 }
 
@@ -322,5 +341,5 @@ enum severity verify_worst(const struct verify *verify)
 	for_each_in(each, verify->nodes, verify->count)
 		if (!each->skipped)
 			worst = MAX(worst, each->done ? each->proof.finding.severity : SEVERITY_UNKNOWN);
-	return worst;
+	return verify->others_fail ? SEVERITY_FAIL : worst;
 }

@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/pingpong/counters.h"
-#include "cli/pingpong/proof.h"
-#include "cli/verify/batch.h"
+#include "cli/pingpong/judge.h"
+#include "cli/pingpong/task.h"
+#include "cli/verify/verify.h"
+#include "drain/drain.h"
 #include "pingpong_fixture.h"
-#include "policy/drain.h"
-#include "util/macros.h"
+#include "util/array.h"
 
 #define UNREACHABLE "ib:unreachable mlx5_0:1 no answer"
 #define SLOW "ib:slow mlx5_0:1 90 Gb/s"
@@ -22,8 +22,7 @@ static struct proof judge(struct world *world, const char *summary)
 		reason_compose(text, summary, RESUME_BY_VERIFY);
 		assert_true(reason_parse(text, &reason));
 	}
-	return drain_rule_judge(&world->testbed, &world->findings, &world->testbed.nodes[1],
-				summary ? &reason : NULL);
+	return proof_judge(&world->testbed, &world->findings, &world->testbed.nodes[1], summary ? &reason : NULL);
 }
 
 static bool passes(struct world *world, const char *summary)
@@ -107,7 +106,39 @@ static void partners_on_another_fabric_prove_nothing(void **state)
 	}
 }
 
-static void slow_uplinks_keep_a_drain_and_make_none(void **state)
+static void a_cut_port_of_the_first_node_is_proved_by_a_switch_or_a_subnet_that_it_shares(void **state)
+{
+	struct world *world = *state;
+
+	for (int sign = 0; sign < 3; sign++) {
+		world_build(world, 4, 1);
+		WIRE(world, 1, 0)->cut = true;
+		for_each_in(node, world->testbed.nodes, world->testbed.node_count) {
+			node->ports->remote = (struct remote_port){ .name = "leaf", .port = sign == 1 };
+			node->ports->layer = sign == 2 ? LAYER_ETHERNET : LAYER_INFINIBAND;
+		}
+		world_run(world);
+		assert_int_equal(
+			proof_judge(&world->testbed, &world->findings, world->testbed.nodes, NULL).is_conclusive,
+			sign > 0);
+	}
+}
+
+static void names_do_not_outweigh_a_switch_that_no_partner_is_on(void **state)
+{
+	struct world *world = *state;
+
+	world_build(world, 4, 1);
+	WIRE(world, 2, 0)->fabric = 1;
+	for_each_in(node, world->testbed.nodes, world->testbed.node_count)
+		node->ports->remote = (struct remote_port){ .name = "leaf", .port = 1 };
+	text_copy(world->testbed.nodes[1].ports->remote.name, LABEL_SIZE, "island");
+	world_run(world);
+	assert_false(judge(world, NULL).is_conclusive);
+	assert_false(judge(world, UNREACHABLE).is_conclusive);
+}
+
+static void slow_uplinks_prove_nothing(void **state)
 {
 	struct world *world = *state;
 
@@ -116,7 +147,8 @@ static void slow_uplinks_keep_a_drain_and_make_none(void **state)
 	world->uplink_loss = 75;
 	world_run(world);
 	assert_string_equal(judge(world, NULL).spared, "no sound node on its switch was tested with it");
-	assert_true(is_held_against(world, SLOW));
+	assert_false(judge(world, SLOW).is_conclusive);
+	assert_int_equal(judge(world, SLOW).finding.severity, SEVERITY_UNKNOWN);
 }
 
 static void a_warning_neither_drains_nor_resumes(void **state)
@@ -141,6 +173,8 @@ static void what_a_node_s_own_check_sees_is_left_to_it(void **state)
 	assert_true(is_held_against(world, UNREACHABLE));
 	testbed_set_trouble(&world->testbed.nodes[1].own_check, CODE_HUNG, SEVERITY_FAIL, false, "mlx5_0 hangs");
 	assert_false(judge(world, UNREACHABLE).is_conclusive);
+	assert_string_equal(judge(world, UNREACHABLE).finding.subject, "mlx5_0");
+	assert_string_equal(judge(world, UNREACHABLE).finding.message, "hangs, by its own check");
 }
 
 /* However many of the drained nodes are slow alike, and wherever they stand in the ring. */
@@ -189,6 +223,40 @@ static void a_node_on_trial_is_held_to_what_sound_partners_do(void **state)
 		}
 }
 
+/* With one sound partner, so that some pair can show the full rate. */
+static void slow_partners_are_held_against_no_sound_node(void **state)
+{
+	struct world *world = *state;
+
+	for (unsigned nodes = 3; nodes <= 7; nodes++)
+		for (unsigned slow = 0; slow < 1U << nodes; slow++) {
+			if (slow & 2 || nodes - (unsigned)__builtin_popcount(slow) < 2)
+				continue;
+			world_build(world, nodes, 1);
+			world->testbed.nodes[1].on_trial = true;
+			for (unsigned i = 0; i < nodes; i++)
+				world->wires[i][0].lost_sending = world->wires[i][0].lost_receiving =
+					slow >> i & 1 ? 80 : 0;
+			world_run(world);
+			if (is_held_against(world, UNREACHABLE))
+				fail_msg("%u nodes, slow %#x: %s", nodes, slow,
+					 judge(world, UNREACHABLE).finding.message);
+		}
+}
+
+static void two_slow_partners_of_three_are_named(void **state)
+{
+	struct world *world = *state;
+
+	world_build(world, 4, 1);
+	world->testbed.nodes[1].on_trial = true;
+	*WIRE(world, 1, 0) = *WIRE(world, 3, 0) = (struct wire){ .lost_sending = 80, .lost_receiving = 80 };
+	world_run(world);
+	assert_non_null(strstr(world_text(world), "n1 mlx5_0:1 fail slow: "));
+	assert_non_null(strstr(world_text(world), "n3 mlx5_0:1 fail slow: "));
+	assert_null(strstr(world_text(world), "n2 "));
+}
+
 static void a_node_on_trial_does_not_pass_without_a_yardstick(void **state)
 {
 	struct world *world = *state;
@@ -216,6 +284,20 @@ static void a_cable_that_fails_during_the_test_does_not_pass(void **state)
 		}
 }
 
+static void a_partner_that_loses_its_link_is_no_broken_path(void **state)
+{
+	struct world *world = *state;
+
+	for (unsigned sound_rounds = 1; sound_rounds <= RING_ROUNDS; sound_rounds++) {
+		world_build(world, 4, 1);
+		*WIRE(world, 3, 0) = (struct wire){ .cut = true, .sound_rounds = sound_rounds };
+		testbed_set_trouble(&world_port(world, 3, 0)->counters, CODE_FLAP, SEVERITY_FAIL, true,
+				    "lost its link");
+		world_run(world);
+		assert_string_equal(world_text(world), "n3 mlx5_0:1 fail flap: lost its link\n");
+	}
+}
+
 static void a_bad_partner_or_a_shared_bus_keeps_no_sound_node_drained(void **state)
 {
 	struct world *world = *state;
@@ -230,6 +312,280 @@ static void a_bad_partner_or_a_shared_bus_keeps_no_sound_node_drained(void **sta
 			world_run(world);
 			assert_true(passes(world, UNREACHABLE));
 		}
+}
+
+static void a_real_adapter_under_a_quarter_of_its_limit_does_not_pass(void **state)
+{
+	static const struct {
+		struct bus bus;
+		unsigned lost;
+		int64_t min_bps;
+		const char *message;
+	} cases[] = {
+		{ { 1, 512000 }, 80, 0, "reaches under a quarter of the 400 Gb/s that its link allows" },
+		{ { 1, 128000 }, 95, 0, "reaches under a quarter of the 128 Gb/s that its PCIe slot allows" },
+		{ { 1, 128000 }, 80, 0, "passed" },
+		{ { 1, 512000 }, 70, 0, "passed" },
+		{ { 1, 512000 }, 80, 1, "passed" },
+		{ { 0, 0 }, 95, 0, "passed" },
+	};
+	struct world *world = *state;
+
+	for_each_in(each, &cases[0], ARRAY_SIZE(cases)) {
+		world_build(world, 4, 1);
+		world->testbed.min_bps = each->min_bps;
+		world->testbed.nodes[1].on_trial = true;
+		for (unsigned node = 1; node <= 4; node++) {
+			world_port(world, node, 0)->bus = each->bus;
+			WIRE(world, node, 0)->lost_sending = each->lost;
+		}
+		world_run(world);
+		assert_has(judge(world, SLOW).finding.message, each->message);
+		assert_int_equal(passes(world, SLOW), strcmp(each->message, "passed") == 0);
+	}
+}
+
+#define SITE_NODES 128
+#define SITE_SEEDS 400
+
+/* One partition, in which verify picks the partners and repeats a test as it does on a cluster. */
+struct site {
+	unsigned count, uplinks, other_flows;
+	bool has_topology;
+	char names[SITE_NODES][8];
+	struct wire wires[SITE_NODES];
+	struct candidate candidates[SITE_NODES];
+	struct slurm_node nodes[SITE_NODES];
+	struct verified results[SITE_NODES];
+	bool is_subject[SITE_NODES];
+};
+
+static struct site *make_site(unsigned count, unsigned leaf_size)
+{
+	static struct site site;
+
+	memset(&site, 0, sizeof(site));
+	site.count = count;
+	for (unsigned i = 0; i < count; i++) {
+		text_format(site.names[i], sizeof(site.names[i]), "n%03u", i);
+		site.candidates[i] = (struct candidate){ .name = site.names[i], .partition = "all" };
+		site.nodes[i].name = site.names[i];
+		site.wires[i].leaf = i / leaf_size;
+	}
+	return &site;
+}
+
+static void drain_on_site(struct site *site, unsigned first, unsigned count)
+{
+	for (unsigned i = first; i < first + count; i++) {
+		site->candidates[i].availability = AVAILABLE_DRAINED;
+		site->is_subject[i] = true;
+	}
+}
+
+static void test_on_site(struct world *world, struct site *site, const struct batch *batch)
+{
+	bool is_in[SITE_NODES] = { false };
+	struct reason ours;
+
+	for (unsigned i = 0; i < batch->count; i++)
+		is_in[batch->nodes[i] - site->candidates] = true;
+	world_build(world, batch->count, 1);
+	world->uplinks = site->uplinks;
+	world->other_flows = site->other_flows;
+	world->routes = dice_below(1000000);
+	world->noise = 5;
+	for (unsigned i = 0, place = 0; i < site->count; i++) {
+		if (!is_in[i])
+			continue;
+		struct job_node *node = &world->testbed.nodes[place];
+
+		text_copy(node->name, sizeof(node->name), site->names[i]);
+		node->on_trial = site->candidates[i].availability == AVAILABLE_DRAINED;
+		node->ports->bus.id = 1;
+		world->wires[place++][0] = site->wires[i];
+		if (site->has_topology) {
+			text_format(node->leaf, LABEL_SIZE, "leaf%u-%u", site->wires[i].fabric,
+				    site->wires[i].leaf);
+			text_format(node->top, LABEL_SIZE, "top%u", site->wires[i].fabric);
+		}
+	}
+	world_run(world);
+	assert_true(reason_parse(UNREACHABLE " [ib-check]", &ours));
+	for (unsigned i = 0; i < batch->subject_count; i++) {
+		const struct job_node *node = testbed_find(&world->testbed, batch->nodes[i]->name);
+
+		batch->subjects[i]->proof =
+			proof_judge(&world->testbed, &world->findings, node, node->on_trial ? &ours : NULL);
+	}
+}
+
+static void verify_site(struct world *world, struct site *site)
+{
+	static struct batch pieces[BATCH_SUBJECTS];
+	struct batch batch = { 0 };
+
+	for (unsigned i = 0; i < site->count; i++)
+		if (site->is_subject[i])
+			assert_true(batch_take(&batch, &site->candidates[i], &site->results[i]));
+	assert_true(batch_add_partners(&batch, &(struct candidates){ site->candidates, site->count },
+				       &(struct node_table){ .nodes = site->nodes, .count = site->count }));
+	test_on_site(world, site, &batch);
+	for (unsigned i = 0; i < batch.subject_count; i++)
+		batch.subjects[i]->done = !batch.subjects[i]->proof.is_in_a_piece ||
+					  !batch_find_piece(&batch, &world->testbed, i, false, &pieces[i]);
+	for (unsigned i = 0; i < batch.subject_count; i++) {
+		if (batch.subjects[i]->done)
+			continue;
+		test_on_site(world, site, &pieces[i]);
+		for (unsigned k = 0; k < pieces[i].subject_count; k++)
+			pieces[i].subjects[k]->done = true;
+	}
+}
+
+struct tally {
+	unsigned sound, passed, faulty, found;
+};
+
+/* Fails if a sound node has failed, or a faulty one has passed. */
+static void count_results(const struct site *site, unsigned seed, struct tally *tally)
+{
+	for (unsigned i = 0; i < site->count; i++) {
+		const struct node_finding *finding = &site->results[i].proof.finding;
+		bool is_faulty = site->wires[i].cut || site->wires[i].lost_sending;
+
+		if (!site->is_subject[i])
+			continue;
+		if (finding->severity == (is_faulty ? SEVERITY_INFO : SEVERITY_FAIL))
+			fail_msg("seed %u, %s of %u, which is %s: %s", seed, site->names[i], site->count,
+				 is_faulty ? "faulty" : "sound", finding->message);
+		tally->sound += !is_faulty;
+		tally->passed += finding->severity == SEVERITY_INFO;
+		tally->faulty += is_faulty;
+		tally->found += finding->severity == SEVERITY_FAIL && site->results[i].proof.is_conclusive;
+	}
+}
+
+/* The others are neither proved sound nor proved faulty. */
+static void assert_decided(const struct tally *tally, unsigned percent)
+{
+	print_message("%u of %u sound nodes passed, and %u of %u faulty ones failed\n", tally->passed, tally->sound,
+		      tally->found, tally->faulty);
+	assert_true(tally->faulty > 0 && 100 * tally->found >= percent * tally->faulty);
+	assert_true(tally->sound > 0 && 100 * tally->passed >= percent * tally->sound);
+}
+
+/* As after a switch's repair. In every other test, one of its nodes is slow. */
+static void a_drained_leaf_that_shares_its_uplinks_passes_but_for_a_slow_node(void **state)
+{
+	struct tally tally = { 0 };
+
+	for (unsigned seed = 1; seed <= SITE_SEEDS; seed++) {
+		dice_seed(seed);
+		unsigned size = 6 + dice_below(27), first = size * dice_below(4);
+		struct site *site = make_site(4 * size, size);
+
+		site->uplinks = size / (1 + dice_below(4));
+		site->has_topology = dice_one_in(2);
+		site->other_flows = site->has_topology ? dice_below(3) : 0;
+		drain_on_site(site, first, size);
+		site->wires[first + dice_below(size)].lost_sending = seed % 2 ? 60 + dice_below(35) : 0;
+		verify_site(*state, site);
+		count_results(site, seed, &tally);
+	}
+	assert_decided(&tally, 100);
+}
+
+/* With fewer than two partners on its own switch, a node may stay unknown. */
+static void other_jobs_flows_fail_no_sound_node_and_hide_no_slow_one(void **state)
+{
+	struct tally with_neighbours = { 0 }, others = { 0 };
+	struct world *world = *state;
+
+	for (unsigned seed = 1; seed <= SITE_SEEDS; seed++) {
+		dice_seed(seed);
+		struct site *site = make_site(64, 4 + dice_below(13));
+		unsigned drained = dice_below(64), on_its_leaf = 0;
+
+		site->uplinks = 1 + dice_below(8);
+		site->other_flows = 1 + dice_below(3);
+		site->has_topology = true;
+		for (unsigned i = 0; i < site->count; i++)
+			site->candidates[i].availability = dice_one_in(4) ? AVAILABLE_LATER : AVAILABLE_IDLE;
+		drain_on_site(site, drained, 1);
+		site->wires[drained].lost_sending = seed % 2 ? 60 + dice_below(35) : 0;
+		verify_site(world, site);
+		for (unsigned i = 0; i < world->testbed.node_count; i++)
+			on_its_leaf += world->wires[i][0].leaf == site->wires[drained].leaf;
+		count_results(site, seed, on_its_leaf > 2 ? &with_neighbours : &others);
+	}
+	assert_decided(&with_neighbours, 100);
+}
+
+static void two_fabrics_in_one_partition_are_each_tested_by_themselves(void **state)
+{
+	struct tally tally = { 0 };
+
+	for (unsigned seed = 1; seed <= SITE_SEEDS; seed++) {
+		dice_seed(seed);
+		struct site *site = make_site(64, 16);
+		unsigned count = 1 + dice_below(6), first = 8 + dice_below(16);
+
+		site->has_topology = dice_one_in(2);
+		for (unsigned i = 32; i < site->count; i++)
+			site->wires[i].fabric = 1;
+		drain_on_site(site, first, count);
+		drain_on_site(site, 34 + dice_below(16), count);
+		site->wires[first].lost_sending = seed % 4 == 1 ? 75 : 0;
+		site->wires[first].cut = seed % 4 == 3;
+		verify_site(*state, site);
+		count_results(site, seed, &tally);
+	}
+	assert_decided(&tally, 90);
+}
+
+static void an_idle_batch_that_ends_one_node_into_another_fabric_fails_nobody(void **state)
+{
+	struct site *site = make_site(80, 16);
+	struct tally tally = { 0 };
+
+	for (unsigned i = 0; i < site->count; i++) {
+		site->wires[i].fabric = i >= BATCH_SUBJECTS - 1;
+		site->is_subject[i] = i < BATCH_SUBJECTS;
+	}
+	verify_site(*state, site);
+	count_results(site, 0, &tally);
+	assert_int_equal(tally.passed, BATCH_SUBJECTS);
+}
+
+/* With no topology and one make of card, only its name tells it from a node whose cable is cut. */
+static void the_only_idle_node_of_a_fabric_is_not_drained(void **state)
+{
+	for (unsigned subject = 0; subject < 32; subject++) {
+		struct site *site = make_site(32, 8);
+
+		for (unsigned i = 0; i < site->count; i++) {
+			site->wires[i].fabric = i / 16;
+			if (i != subject && i / 16 == subject / 16)
+				site->candidates[i].availability = AVAILABLE_LATER;
+		}
+		site->is_subject[subject] = true;
+		verify_site(*state, site);
+		assert_false(site->results[subject].proof.is_conclusive);
+		assert_int_equal(site->results[subject].proof.finding.severity, SEVERITY_UNKNOWN);
+	}
+}
+
+static void a_drained_leaf_that_reaches_only_itself_does_not_pass(void **state)
+{
+	struct site *site = make_site(32, 8);
+
+	drain_on_site(site, 8, 8);
+	for (unsigned i = 8; i < 16; i++)
+		site->wires[i].fabric = 1;
+	verify_site(*state, site);
+	for (unsigned i = 8; i < 16; i++)
+		assert_true(site->results[i].proof.finding.severity >= SEVERITY_UNKNOWN);
 }
 
 static struct slurm_node held(const char *summary, enum resume resume, int64_t since)
@@ -252,7 +608,7 @@ static enum drain_outcome outcome_of(enum severity result, struct slurm_node bef
 			       .before = &before };
 
 	config_init(&config);
-	while (drain_decide(&drain) == STEP_LOAD_NODE)
+	while (drain_decide(&drain) == DO_LOAD_NODE)
 		drain.self = &now;
 	config_free(&config);
 	return drain.outcome;
@@ -275,13 +631,20 @@ static void a_result_holds_only_for_the_drain_that_was_tested(void **state)
 	assert_int_equal(outcome_of(SEVERITY_FAIL, by_health, in_service), OUTCOME_RESUMED);
 }
 
-/* What is said of an NDR link on which that many symbol errors came in a minute. */
-static const char *after_symbol_errors(int64_t count, bool at_switch)
+enum place {
+	AT_ADAPTER,
+	AT_SWITCH,
+	ON_ETHERNET,
+	AS_LOSSES,
+};
+
+/* What is said of an NDR link on which that many symbol errors came in a minute, or CRC errors on Ethernet. */
+static const char *after_errors(int64_t count, enum place place)
 {
 	static struct snapshot snapshots[2];
 	static struct verdict verdicts[2];
 	static struct trouble trouble;
-	struct report checks[2];
+	struct check_result checks[2];
 	struct config config;
 
 	for (int i = 0; i < 2; i++) {
@@ -291,27 +654,43 @@ static const char *after_symbol_errors(int64_t count, bool at_switch)
 						       .state = STATE_ACTIVE,
 						       .rate = link_rate(4, SPEED_NDR) };
 		verdicts[i].queries[0] = (struct port_query){ .has_counters = true };
-		(at_switch ? verdicts[i].queries[0].counters : snapshots[i].ports[0].counters)[COUNTER_SYMBOL] =
-			5000 + i * count;
-		checks[i] = (struct report){ .snapshot = &snapshots[i], .verdict = &verdicts[i] };
+		if (place == ON_ETHERNET) {
+			snapshots[i].ports[0].layer = LAYER_ETHERNET;
+			snapshots[i].ports[0].crc_errors = 5000 + i * count;
+		} else if (place == AS_LOSSES) {
+			snapshots[i].ports[0].counters[COUNTER_LINK_DOWNED] = 2 + i * count;
+		} else {
+			(place == AT_SWITCH ? verdicts[i].queries[0].counters
+					    : snapshots[i].ports[0].counters)[COUNTER_SYMBOL] = 5000 + i * count;
+		}
+		checks[i] = (struct check_result){ .snapshot = &snapshots[i], .verdict = &verdicts[i] };
 	}
 	config_init(&config);
 	trouble = (struct trouble){ 0 };
 	counters_compare(&checks[0], &checks[1], snapshots[0].ports, &config.limits, &trouble);
 	config_free(&config);
-	return trouble.severity == SEVERITY_FAIL   ? trouble.message
-	       : trouble.severity == SEVERITY_WARN ? "warn"
-						   : "";
+	if (trouble.severity == SEVERITY_WARN)
+		text_append(trouble.message, sizeof(trouble.message), " (warn)");
+	return trouble.message;
+}
+
+static void each_lost_link_is_counted(void **state)
+{
+	assert_string_equal(after_errors(1, AS_LOSSES), "lost its link once during 1m of traffic");
+	assert_string_equal(after_errors(5, AS_LOSSES), "lost its link 5 times during 1m of traffic");
 }
 
 /* The limit of such a link is 1,440 an hour. */
 static void errors_at_either_end_count_as_if_they_went_on(void **state)
 {
-	assert_string_equal(after_symbol_errors(2, false), "");
-	assert_string_equal(after_symbol_errors(20, false), "warn");
-	assert_string_equal(after_symbol_errors(30, false),
+	assert_string_equal(after_errors(2, AT_ADAPTER), "");
+	assert_has(after_errors(20, AT_ADAPTER), "(warn)");
+	assert_string_equal(after_errors(30, AT_ADAPTER),
 			    "had 30 symbol errors in 1m of traffic, expected next to none");
-	assert_has(after_symbol_errors(30, true), "had 30 symbol errors at the switch in ");
+	assert_has(after_errors(30, AT_SWITCH), "had 30 symbol errors at the switch in ");
+	assert_string_equal(after_errors(2, ON_ETHERNET), "");
+	assert_string_equal(after_errors(30, ON_ETHERNET),
+			    "had 30 CRC errors in 1m of traffic, expected next to none (warn)");
 }
 
 /*
@@ -331,15 +710,17 @@ static const char *partners_among(const char *letters)
 		char letter = letters[i];
 
 		names[i][0] = (char)('a' + i);
-		all[i] = (struct candidate){ names[i], letter == 'p' ? "other" : "all", letter == 'k',
-					     letter == 'd'   ? AVAILABLE_DRAINED
-					     : letter == 'b' ? AVAILABLE_LATER
-							     : AVAILABLE_IDLE };
+		all[i] = (struct candidate){ .name = names[i],
+					     .partition = letter == 'p' ? "other" : "all",
+					     .kind = letter == 'k',
+					     .availability = letter == 'd'   ? AVAILABLE_DRAINED
+							     : letter == 'b' ? AVAILABLE_LATER
+									     : AVAILABLE_IDLE };
 		nodes[i].name = names[i];
 		nodes[i].note.findings = letter == 'w' ? &warning : &failure;
 		nodes[i].note.finding_count = letter == 'w' || letter == 'f';
 		if (letter == 'd' || letter == 's')
-			assert_true(batch_take(&batch, &all[i]));
+			assert_true(batch_take(&batch, &all[i], NULL));
 	}
 	if (!batch_add_partners(&batch, &(struct candidates){ all, count },
 				&(struct node_table){ .nodes = nodes, .count = count }))
@@ -355,7 +736,8 @@ static void partners_are_idle_sound_alike_and_near(void **state)
 	assert_string_equal(partners_among("iiiidiiii"), "dfc");
 	assert_string_equal(partners_among("iwkpfbdbfpkk"), "abc");
 	assert_string_equal(partners_among("dddiiiiiiii"), "defgh");
-	assert_string_equal(partners_among("ssssi"), "");
+	assert_string_equal(partners_among("ssssk"), "");
+	assert_string_equal(partners_among("iissssii"), "gb");
 	assert_string_equal(partners_among("di"), "b");
 	assert_string_equal(partners_among("ddbfp"), "too few");
 	assert_string_equal(partners_among("sb"), "too few");
@@ -366,9 +748,9 @@ static void a_batch_is_of_one_kind_and_of_bounded_size(void **state)
 	struct candidate one = { .kind = 1 }, other = { .kind = 2 };
 	struct batch batch = { 0 };
 
-	assert_true(batch_take(&batch, &one));
-	assert_false(batch_take(&batch, &other));
-	while (batch_take(&batch, &one))
+	assert_true(batch_take(&batch, &one, NULL));
+	assert_false(batch_take(&batch, &other, NULL));
+	while (batch_take(&batch, &one, NULL))
 		continue;
 	assert_int_equal(batch.count, BATCH_SUBJECTS);
 }
@@ -380,16 +762,29 @@ int main(void)
 		WORLD_TEST(a_rate_needs_like_ports_or_a_floor),
 		WORLD_TEST(a_fault_that_may_be_a_partner_s_keeps_a_drain_and_makes_none),
 		WORLD_TEST(partners_on_another_fabric_prove_nothing),
-		WORLD_TEST(slow_uplinks_keep_a_drain_and_make_none),
+		WORLD_TEST(a_cut_port_of_the_first_node_is_proved_by_a_switch_or_a_subnet_that_it_shares),
+		WORLD_TEST(names_do_not_outweigh_a_switch_that_no_partner_is_on),
+		WORLD_TEST(slow_uplinks_prove_nothing),
 		WORLD_TEST(a_warning_neither_drains_nor_resumes),
 		WORLD_TEST(what_a_node_s_own_check_sees_is_left_to_it),
 		WORLD_TEST(drained_nodes_do_not_set_the_rate_that_is_expected_of_them),
 		WORLD_TEST(a_node_on_trial_is_held_to_what_sound_partners_do),
+		WORLD_TEST(slow_partners_are_held_against_no_sound_node),
+		WORLD_TEST(two_slow_partners_of_three_are_named),
 		WORLD_TEST(a_node_on_trial_does_not_pass_without_a_yardstick),
 		WORLD_TEST(a_cable_that_fails_during_the_test_does_not_pass),
+		WORLD_TEST(a_partner_that_loses_its_link_is_no_broken_path),
 		WORLD_TEST(a_bad_partner_or_a_shared_bus_keeps_no_sound_node_drained),
+		WORLD_TEST(a_real_adapter_under_a_quarter_of_its_limit_does_not_pass),
+		WORLD_TEST(a_drained_leaf_that_shares_its_uplinks_passes_but_for_a_slow_node),
+		WORLD_TEST(other_jobs_flows_fail_no_sound_node_and_hide_no_slow_one),
+		WORLD_TEST(two_fabrics_in_one_partition_are_each_tested_by_themselves),
+		WORLD_TEST(the_only_idle_node_of_a_fabric_is_not_drained),
+		WORLD_TEST(an_idle_batch_that_ends_one_node_into_another_fabric_fails_nobody),
+		WORLD_TEST(a_drained_leaf_that_reaches_only_itself_does_not_pass),
 		WORLD_TEST(a_result_holds_only_for_the_drain_that_was_tested),
 		WORLD_TEST(errors_at_either_end_count_as_if_they_went_on),
+		WORLD_TEST(each_lost_link_is_counted),
 		WORLD_TEST(partners_are_idle_sound_alike_and_near),
 		WORLD_TEST(a_batch_is_of_one_kind_and_of_bounded_size),
 	};
