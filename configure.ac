@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([ib-check], [0.2.0])
+AC_INIT([ib-check], [0.3.0])
 AC_CONFIG_SRCDIR([spank/plugin.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
@@ -16,6 +16,7 @@ AS_IF([test -z "$runstatedir"], [AC_SUBST([runstatedir], ['${localstatedir}/run'
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+IB_CHECK_WARNINGS
 
 IB_CHECK_SLURM
 IB_CHECK_LIBRARY([JSON], [json-c], [json_object_new_double_s], [json-c/json.h], [libjson-c-dev], [json-c-devel])

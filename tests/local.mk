@@ -1,6 +1,6 @@
 # `make check` runs what needs neither root nor a daemon. tests/run runs the rest.
 TESTS = $(check_PROGRAMS)
-LDADD = tests/unit/libfixture.la lib/libcommand.la lib/libibcheck.la $(SLURM_LIBS) -lcmocka
+LDADD = tests/unit/libfixture.la $(command_libraries) -lcmocka
 
 check_LTLIBRARIES = tests/unit/libfixture.la
 tests_unit_libfixture_la_SOURCES = \

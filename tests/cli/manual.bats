@@ -45,8 +45,8 @@ completes() {
 	diff <(commands) <(sed -n 's/^\.SS //p' "$MAN")
 	diff <(for command in $(commands); do options "$command"; done | sort -u) \
 		<(sed -n '/^\.SH OPTIONS/,/^\.SH CODES/{/^\.TP/{n;p}}' "$MAN" | grep -oE -- '--[a-z-]+' | sort)
-	diff <(section Codes explain | tr -s ' ') \
-		<(sed -n '/^\.SH CODES/,/^\.SH JSON/{/^\.BR /{N;s/^\.BR \(.*\) " (\(.*\))"\n/\1 \2 /p}}' "$MAN")
+	diff <(section Codes explain | awk '{ print $1, $2 }' | sort) <(sed -n '/^\.SH CODES/,/^\.SH JSON/{/^\.TP/{n;N;s/[\n,]/ /gp}}' "$MAN" |
+		awk '{ for (i = 3; i <= NF; i++) print $i, $2 }' | sort)
 }
 
 @test "the page of drain reasons has every code with its severity, and explain has advice for each" {

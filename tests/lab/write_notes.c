@@ -2,8 +2,9 @@
  * Gives nodes notes that no test could wait for: old ones, or ten thousand. Each line of input adds to a note,
  * and a node's lines stand together. Times are in Unix seconds, and "-" is no switch.
  *
- *   NODE ok|warn|unknown|fail SINCE WITHHELD SUMMARY
+ *   NODE ok|warn|unknown|fail SINCE WHY_IN_SERVICE SUMMARY
  *   NODE KIND CAUSE PORT COUNT AFTER BEFORE SWITCH SWITCH-PORT HOSTS [DETAIL]
+ *   NODE episode KIND FROM UNTIL WHY_IN_SERVICE END SUMMARY      oldest first; UNTIL is 0 while it lasts
  *   NODE job ID           it had started before the event of the line above was found
  *   NODE hosts COUNT      on the switch of the finding above
  *   NODE incomplete TIME
@@ -60,6 +61,19 @@ static void read_event(const char *kind, struct link_event *event)
 	text_copy(event->detail, sizeof(event->detail), rest ? rest : "");
 }
 
+static void read_episode(struct episodes *episodes)
+{
+	struct episode episode = { .kind = choose(word(), episode_kinds, EPISODE_KIND_COUNT) };
+
+	episode.from = number();
+	episode.until = number();
+	episode.why_in_service = choose(word(), why_in_service_names, IN_SERVICE_COUNT);
+	episode.end = choose(word(), episode_ends, END_COUNT);
+	if (!rest || !reason_read_finding(rest, &episode.finding))
+		errx(2, "an episode needs a finding");
+	episodes_add(episodes, &episode);
+}
+
 static void read_stamp(struct stamp *stamp)
 {
 	text_copy(stamp->version, sizeof(stamp->version), word());
@@ -77,7 +91,7 @@ static void read_line(struct node_note *note)
 		int64_t since = number();
 		struct node_finding finding;
 
-		note->withheld = choose(word(), why_in_service_names, IN_SERVICE_COUNT);
+		note->why_in_service = choose(word(), why_in_service_names, IN_SERVICE_COUNT);
 		if (!rest || !*rest)
 			return;
 		if (!reason_read_finding(rest, &finding))
@@ -93,6 +107,8 @@ static void read_line(struct node_note *note)
 		note->events[note->event_count - 1].jobs[0] = (uint32_t)number();
 	else if (strcmp(first, "hosts") == 0 && note->finding_count > 0)
 		note->findings[note->finding_count - 1].remote.hosts = (unsigned)number();
+	else if (strcmp(first, "episode") == 0)
+		read_episode(&note->episodes);
 	else if (strcmp(first, "stamp") == 0)
 		read_stamp(&note->stamp);
 	else
@@ -127,7 +143,7 @@ int main(void)
 				publish(node, &note);
 			text_copy(node, sizeof(node), name);
 			node_note_clear(&note);
-			note.stamp = (struct stamp){ .version = "0.2.0", .checked = time(NULL) };
+			note.stamp = (struct stamp){ .version = "0.3.0", .checked = time(NULL) };
 		}
 		read_line(&note);
 	}
