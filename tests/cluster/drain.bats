@@ -44,6 +44,20 @@ load suite
 	prints 'ib:narrow cable on order' reason_of n1
 }
 
+@test "a job is moved off a drained node though the drain, its recount or the note gets no answer" {
+	PROLOG=/etc/slurm/prolog start_cluster one-rail*4
+	configure MaxDrained=3
+	gcc -shared -fPIC -o "$LAB/lost_answers.so" "$BATS_TEST_DIRNAME/lost_answers.c"
+	before_prolog "export LD_PRELOAD='$PRELOAD $LAB/lost_answers.so' LOST_ANSWER=\${SLURMD_NODENAME#n}"
+	for node in n{1..3}; do set_port "$LAB/$node" mlx5_0:1 "rate=100 Gb/sec (1X NDR)"; done
+	ids=$(for node in n{1..3}; do submit -w "$node" true; done)
+	for id in $ids; do await prints 1 job RestartCnt "$id"; done
+	prints "n1 n2 n3" drained
+	logged "node n1, .*will tell the cluster later: cannot drain the node"
+	logged "node n2, .*will tell the cluster later: cannot load the nodes"
+	logged "node n3, .*will tell the cluster later: cannot set the node's comment"
+}
+
 @test "a port that is coming up is waited for" {
 	start_cluster one-rail
 	set_port "$LAB/n1" mlx5_0:1 "state=2: INIT"
@@ -87,6 +101,7 @@ load suite
 	logged "job $id: would drain the node, but only observes: $NARROW"
 	logged "job $id: would move the job, but only observes: $NARROW"
 
+	health n1
 	id=$(submit --ib-check=strict hostname)
 	await_state COMPLETED "$id"
 	prints n2 job NodeList "$id"

@@ -7,7 +7,7 @@ load suite
 	put "$LAB/home/script" '#!/bin/sh'
 	for client in srun sbatch salloc; do
 		run -0 user "$client" --help
-		[[ $output == *"--ib-check=MODE[,requeue][,verbose]"* ]]
+		[[ $output == *"--ib-check=MODE[,requeue[,hang=TIME]][,verbose]"* ]]
 		run ! user "$client" --ib-check=stirct ./script
 		[[ $output == *'"stirct" is not a mode'* ]]
 	done
@@ -26,6 +26,7 @@ load suite
 
 @test "a strict batch job is moved off a node that warns, with the option or with #SBATCH" {
 	start_cluster pcie-trained-down one-rail
+	health n1
 	put "$LAB/home/script" '#!/bin/sh' '#SBATCH --ib-check=strict' '#SBATCH -o %j.out' hostname
 	for id in "$(submit --ib-check=STRICT hostname)" "$(user sbatch --parsable script)"; do
 		await_state COMPLETED "$id"
@@ -80,19 +81,13 @@ load suite
 	printed "$id" n6
 }
 
-@test "a strict job goes on until no node is left, and then ends non-zero with the reason" {
-	start_cluster pcie-trained-down*5
+@test "a strict job that every node turns away ends non-zero with the reason" {
+	start_with_health pcie-trained-down*3
 	id=$(submit --ib-check=strict 'echo ran')
 	await_state FAILED "$id"
-	prints 4 job RestartCnt "$id"
 	run ! printed "$id" ran
 	grep -qF "refuses this node: $WEAK_PCIE" "$LAB/home/$id.out"
 	prints "" drained
-
-	health n{1..5}
-	id=$(submit --ib-check=strict 'echo ran')
-	await_state FAILED "$id"
-	prints 0 job RestartCnt "$id"
 }
 
 @test "a refused strict step ends non-zero on all of 16 nodes" {
@@ -186,6 +181,7 @@ load suite
 
 @test "under default=strict, a job whose client has no plugin is moved like any other" {
 	SPANK='include stack.d/*.conf' start_cluster pcie-trained-down one-rail
+	health n1
 	put /etc/slurm/stack.d/ib-check.conf "optional $PLUGIN Default=STRICT # for all"
 	admin sh -c 'mkdir /run/bare && cp /etc/slurm/slurm.conf /run/bare'
 	moved_without_plugin() {

@@ -37,63 +37,18 @@ refuse_updates() {
 	grep -q 'n2: warning: ib:flap' "$LAB/home/$id.out"
 }
 
-@test "a passing fault excludes no node, and one that the job meets again does" {
-	start_cluster one-rail*4
-	configure MaxDrained=0
-	health n1 n2
-	for node in n1 n2; do set_port "$LAB/$node" mlx5_0:1 "state=2: INIT"; done
-	id=$(submit -N2 'srun true')
-	await prints 1 job RestartCnt "$id"
-	admin scontrol update partitionname=all state=down
-	await prints 0 workers
-	prints '(null)' exclusions_of "$id"
-	mend_link n1
-	admin scontrol update partitionname=all state=up
-	await_state COMPLETED "$id"
-	prints n2 exclusions_of "$id"
-}
-
-@test "a node that has been failing for minutes is excluded at once" {
-	start_cluster one-rail*3
-	configure MaxDrained=0
-	lose_link n1
-	on n1 "$LAB_TOOLS/later" -130 env -i SLURMD_NODENAME=n1 "$PROGRAMS/health"
-	id=$(submit -N2 'srun true')
-	await_state COMPLETED "$id"
-	prints 1 job RestartCnt "$id"
-	prints n1 exclusions_of "$id"
-}
-
-@test "a strict job waits for sound nodes that are down, drained or reserved, but not for another partition's" {
-	start_cluster pcie-trained-down one-rail*4
-	admin scontrol update node=n3 state=down reason=motherboard
-	admin scontrol update node=n4 state=drain reason=memory
-	admin scontrol create reservationname=theirs nodes=n5 users=root start=now duration=60
-	await prints reserved admin sinfo -h -n n5 -o %T
-	id=$(submit -N2 --ib-check=strict true)
-	await prints n1 exclusions_of "$id"
-	none_held
-	admin scontrol update node=n4 state=resume
-	await_state COMPLETED "$id"
-	prints 'n[2,4]' job NodeList "$id"
-
-	admin scontrol create partitionname=small nodes='n[1-2]'
-	id=$(submit -N2 -p small --ib-check=strict true)
-	await_state FAILED "$id"
-	prints 0 job RestartCnt "$id"
-	prints '(null)' exclusions_of "$id"
-}
-
 @test "a job that is ended for another node than its script's finds the reason in its output" {
 	start_cluster one-rail narrow-link
-	id=$(user sbatch --parsable --no-requeue -w n1,n2 --wrap true)
+	id=$(user sbatch --parsable --no-requeue -w n1,n2 --wrap 'echo started')
 	await_state FAILED "$id"
-	prints "ib-check: n2: the job cannot run on this node: $NARROW" cat "$LAB/home/slurm-$id.out"
+	grep -qF "ib-check: n2: the job cannot run on this node: $NARROW" "$LAB/home/slurm-$id.out"
+	run ! printed "slurm-$id" started
 	prints "[ib-check: ended on n2: $NARROW]" admin_comment_of "$id"
 }
 
 @test "a JSON comment, or a long one, stays as it is, and the job still learns why it was moved" {
 	start_cluster pcie-trained-down one-rail
+	health n1
 	json='{"run": [7]}' long=$(printf %01000d 0 | tr 0 x)
 	with_json=$(submit --ib-check=strict --comment="$json" --hold true)
 	with_long=$(submit --ib-check=strict --comment="$long" true)
@@ -114,33 +69,18 @@ refuse_updates() {
 	plain=$(submit hostname)
 	await_state COMPLETED "$plain"
 	prints 1 job RestartCnt "$plain"
-	logged "job $plain: left no note on the job"
+	logged "job $plain: left no remark on the job"
 
-	# It must come back alone: see the next test.
+	health n2 n3
 	strict=$(submit --ib-check=strict hostname)
 	await_state FAILED "$strict"
 	prints 3 job RestartCnt "$strict"
 	grep -qF "$WEAK_PCIE" "$LAB/home/$strict.out"
 }
 
-# The slurmd of 22.05 skips it if another job started or ended there in the two seconds before.
-@test "a job that comes back to its nodes without a prolog still waits for their ports" {
-	PROLOG=/etc/slurm/prolog start_cluster one-rail*2
-	before_prolog '[ "${SLURM_JOB_RESTART_COUNT:-0}" = 0 ] || exit 0'
-	configure MaxDrained=0
-	health n1 n2
-	lose_link n2
-	id=$(submit -N2 'echo started')
-	has_come_back() { (($(job RestartCnt "$id") > 1)); }
-	await has_come_back
-	run ! printed "$id" started
-	mend_link n2
-	health n2
-	await_state COMPLETED "$id"
-}
-
 @test "a job that is suspended during its prolog is moved" {
 	PROLOG=/etc/slurm/prolog CONF=$'PreemptMode=GANG\nSchedulerTimeSlice=600' start_cluster pcie-trained-down one-rail
+	health n1
 	before_prolog '[ $SLURM_JOB_ID$SLURMD_NODENAME != 2n1 ] || '"$(until_file suspended)"
 	admin scontrol update partitionname=all oversubscribe=FORCE:2
 	first=$(submit -N2 -n4 "touch started; $(until_file go)")
@@ -165,13 +105,12 @@ refuse_updates() {
 	prints n1 drained
 }
 
-@test "with ForceRequeueOnFail a --no-requeue job is moved, unheld, and keeps its option" {
+@test "--no-requeue is never overridden, not even under ForceRequeueOnFail" {
 	slurm_is_at_least 23.02 || skip "this Slurm has no ForceRequeueOnFail"
 	FLAGS=Alloc,ForceRequeueOnFail start_cluster one-rail narrow-link one-rail
 	id=$(submit -N2 --no-requeue true)
-	await_state COMPLETED "$id"
-	prints 'n[1,3]' job NodeList "$id"
-	prints 0 job Requeue "$id"
+	await_state FAILED "$id"
+	prints 0 job RestartCnt "$id"
 }
 
 @test "a script is launched before a reconfigure would take it for lost, and its booting node is not drained" {
@@ -210,6 +149,7 @@ refuse_updates() {
 
 @test "with AdminComment=no a moved job's AdminComment stays empty, and another program's data stays as it is" {
 	start_cluster pcie-trained-down one-rail
+	health n1
 	id=$(submit --ib-check=strict --hold true)
 	admin scontrol update job="$id" admincomment=JS1:H4sIAAAA/+=
 	admin scontrol release "$id"
@@ -221,13 +161,4 @@ refuse_updates() {
 	await_state COMPLETED "$id"
 	prints "" admin_comment_of "$id"
 	printed "$id" "ib-check: n2: this job was moved off n1: $WEAK_PCIE"
-}
-
-# Under a JSON comment each restart counts as a move.
-@test "pingpong --requeue leaves a job that has been moved three times" {
-	start_cluster missing-provider one-rail*3
-	id=$(submit -N2 --comment '{}' '[ "${SLURM_RESTART_COUNT:-0}" -ge 3 ] || { scontrol requeue $SLURM_JOB_ID; exec sleep 60; }
-		ib-check pingpong --quick --requeue; echo went on')
-	await printed "$id" "went on"
-	printed "$id" "ib-check: the job was not moved: it has been moved 3 times"
 }

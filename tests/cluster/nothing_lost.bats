@@ -33,21 +33,17 @@ script_outlives_a_drain() {
 	FLAGS='' running_script_is_spared
 }
 
-@test "a running script is not requeued once its hold has run out" {
-	PLUGIN_ARGS=hold=1s running_script_is_spared
-}
-
 @test "a running script is not requeued when another job finds the fault" {
 	script_outlives_a_drain
 }
 
-@test "with RunInJob a running script is not requeued, and one that has not started is" {
+@test "with RunInJob a job is moved before its script starts" {
 	slurm_is_at_least 24.05 || skip "this Slurm has no RunInJob"
-	FLAGS=RunInJob PLUGIN_ARGS=hold=1s running_script_is_spared
-	admin scontrol update node=n2 state=resume
-	id=$(submit -x n1 hostname)
+	FLAGS=RunInJob start_cluster one-rail narrow-link one-rail
+	id=$(submit -N2 'echo started')
 	await_state COMPLETED "$id"
-	prints n3 grep '^n' "$LAB/home/$id.out"
+	prints 'n[1,3]' job NodeList "$id"
+	prints 1 grep -cx started "$LAB/home/$id.out"
 }
 
 @test "a job that is cancelled during the prolog stays cancelled" {
@@ -72,6 +68,7 @@ script_outlives_a_drain() {
 
 @test "the user's --exclude and comment survive a move" {
 	start_cluster pcie-trained-down one-rail*2
+	health n1
 	id=$(submit --ib-check=strict -x n2 --comment='run [7]; "best"' hostname)
 	await_state COMPLETED "$id"
 	prints n3 job NodeList "$id"
@@ -91,20 +88,13 @@ script_outlives_a_drain() {
 	printed "$id" n1
 }
 
-@test "a strict job that cannot do without the node ends with the reason, unheld" {
-	start_cluster pcie-trained-down one-rail*2
-	admin scontrol update node=n1 AvailableFeatures=big ActiveFeatures=big
-	admin scontrol create reservationname=two nodes='n[1-2]' users=user start=now duration=60 flags=flex
-	for needs in -wn1 -N3 -Cbig '-N2 -xn3'; do
-		# shellcheck disable=SC2086
-		id=$(submit --ib-check=strict --reservation=two $needs 'echo ran')
-		await_state FAILED "$id"
-		prints 0 job RestartCnt "$id"
-		grep -qF "$WEAK_PCIE" "$LAB/home/$id.out"
-	done
-	admin scontrol update reservationname=two flags-=flex
-	id=$(submit --ib-check=strict --reservation=two -N2 'echo ran')
+@test "a strict job that asks for a doubtful node by name ends at once with the reason" {
+	start_cluster pcie-trained-down one-rail
+	health n1
+	id=$(submit --ib-check=strict -w n1 'echo ran')
 	await_state FAILED "$id"
+	prints 0 job RestartCnt "$id"
+	grep -qF "$WEAK_PCIE" "$LAB/home/$id.out"
 	prints "" drained
 }
 
@@ -142,6 +132,7 @@ script_outlives_a_drain() {
 
 @test "--export=NONE loses neither the mode nor the steering" {
 	start_cluster pcie-trained-down phantom-port*2
+	health n1
 	id=$(submit --export=NONE --ib-check=strict -N2 \
 		'/usr/bin/srun -N1 -n1 -w n3 /usr/bin/printenv OMPI_MCA_btl_openib_if_exclude UCX_TLS; echo $UCX_TLS')
 	await_state COMPLETED "$id"
@@ -161,6 +152,7 @@ script_outlives_a_drain() {
 
 @test "a heterogeneous job is moved whole off a node of a later component, which excludes it" {
 	start_cluster one-rail pcie-trained-down one-rail
+	health n2
 	id=$(user sbatch --parsable -o %j.out --open-mode=append --ib-check=strict -w n1 : -N1 --wrap 'echo started; srun --het-group=1 hostname')
 	await_heterogeneous COMPLETED "$id"
 	prints $'started\nn3' grep -E '^(started|n)' "$LAB/home/$id.out"

@@ -29,6 +29,26 @@ load ../lab/write_notes
 	prints 1 job RestartCnt "$id"
 }
 
+@test "by default all nodes that lose their fabric are drained, load no node table, and leave the cap to other faults" {
+	start_cluster one-rail*5 eight-rails
+	configure ResumeAfter=0 'NodeName=n6 Ports=8'
+	health n{1..6}
+	before=$(calls_of NODE_INFO)
+	for node in n{1..3}; do lose_link "$node"; done
+	lose_link n6 mlx5_6:1
+	health n{1..6}; health n{1..6}
+	prints "$before" calls_of NODE_INFO
+	prints "n1 n2 n3 n6" drained
+	[[ $(reason_of n6) == "ib:down mlx5_6:1 "*"; fabric lost; "* ]]
+
+	set_port "$LAB/n4" mlx5_0:1 "rate=100 Gb/sec (1X NDR)"
+	health n4; health n4
+	prints "n1 n2 n3 n4 n6" drained
+	for node in n{1..4}; do mend_link "$node"; done
+	health n{1..4}
+	prints n6 drained
+}
+
 @test "each MaxDrained holds among its own line's nodes, and 1X SDR is exempt" {
 	start_cluster no-subnet-manager*6 narrow-link*2
 	configure 'NodeName=n[1-3] MaxDrained=1' 'NodeName=n[4-8] MaxDrained=40%'
@@ -66,6 +86,34 @@ load ../lab/write_notes
 	await_state COMPLETED "$id"
 	prints 1 grep -c 'drained the node' "$LAB/syslog"
 	prints "$NARROW [ib-check]" reason_of n1
+}
+
+# bats test_tags=alone
+@test "32 prologs that wait for a slow controller keep no lock, make one drain, log a loss once, and all move their jobs" {
+	CPUS=32 CONF=MessageTimeout=60 PROLOG=/etc/slurm/prolog start_cluster one-rail*2
+	configure MaxDrained=2
+	health n1
+	bounce n1 1
+	set_port "$LAB/n1" mlx5_0:1 "rate=100 Gb/sec (1X NDR)"
+	before_prolog "touch $LAB/home/waits.\$SLURM_JOB_ID; until [ -e $LAB/home/go ]; do sleep 0.2; done"
+	id=$(submit --array=1-32 --hold 'echo ran on $SLURMD_NODENAME')
+	admin scontrol update node=n2 state=drain reason=later
+	admin scontrol release "$id"
+	await prints 32 sh -c "ls $LAB/home | grep -c ^waits"
+
+	admin sh -c 'kill -STOP "$(cat /run/ctld.pid)"'
+	touch "$LAB/home/go"
+	calls_waiting() { admin ss -Htn state established '( dport = :6817 )' | wc -l; }
+	await eval '(($(calls_waiting) >= 32))'
+	flock -w 5 "$LAB/n1/run/history.lock" true
+	admin sh -c 'kill -CONT "$(cat /run/ctld.pid)"'
+
+	await prints 32 grep -c 'requeued the job' "$LAB/syslog"
+	await prints 0 workers
+	prints 1 grep -c 'drained the node' "$LAB/syslog"
+	prints 1 grep -c 'link event: mlx5_0:1 lost its link' "$LAB/syslog"
+	run -1 logged 'took no further action'
+	run ! grep -qs 'ran on n1' "$LAB"/home/*.out
 }
 
 @test "an array's tasks on a node that fails past the cap load the node table once or twice" {

@@ -47,37 +47,27 @@ strict_job_is_refused() {
 @test "a worker that crashes" {
 	start_cluster narrow-link one-rail
 	replace_program worker 'kill -SEGV $$'
-	replace_library 'signal(SIGSEGV, SIG_DFL), raise(SIGSEGV)'
 	jobs_run_and_nothing_drains
 	logged "job $id: gave up, as the worker died: Segmentation fault"
 	strict_job_is_refused "could not be checked: the worker died"
 }
 
 @test "a worker program that is missing" {
-	start_cluster narrow-link
+	start_cluster narrow-link one-rail
 	BREAKS_WORKER=1
 	admin rm "$PROGRAMS/worker"
-	health n1; health n1
-	logged 'gave up, as .*cannot start the worker ".*/worker": No such file'
-	prints "" admin sinfo -h -R
+	jobs_run_and_nothing_drains
+	logged "job $id: gave up, as .*cannot start the worker \".*/worker\": No such file"
+	strict_job_is_refused "could not be checked"
 }
 
 @test "a worker that hangs" {
 	FLAGS='' start_cluster narrow-link
-	replace_library 'sleep(1000)'
+	replace_program worker 'exec /bin/sleep 1000'
 	id=$(submit hostname)
 	await_state COMPLETED "$id"
 	logged "job $id: gave up, as the worker did not finish in time"
 	prints "" admin sinfo -h -R
-}
-
-@test "libibcheck is missing" {
-	start_cluster narrow-link one-rail
-	BREAKS_WORKER=1
-	admin rm "$LIBRARY"
-	jobs_run_and_nothing_drains
-	logged "gave up, .*libibcheck.so: cannot open shared object file"
-	strict_job_is_refused libibcheck.so
 }
 
 @test "libslurm is missing" {
@@ -166,14 +156,24 @@ strict_job_is_refused() {
 	start_cluster narrow-link one-rail
 	on n1 mount -o remount,bind,ro /run/ib-check
 	jobs_run_and_nothing_drains
-	strict_job_is_refused "could not be checked"
+	strict_job_is_refused "$NARROW"
 }
 
 @test "a controller that is away" {
-	PROLOG=/etc/slurm/prolog start_cluster narrow-link one-rail
+	PLUGIN_ARGS=hold=5s PROLOG=/etc/slurm/prolog start_cluster narrow-link one-rail
 	admin sh -c 'sed "s/^ClusterName.*/&\nSlurmctldPort=6999\nMessageTimeout=2/" /etc/slurm/slurm.conf >/etc/slurm/away.conf'
 	before_prolog 'export SLURM_CONF=/etc/slurm/away.conf'
 	jobs_run_and_nothing_drains
-	logged "job $id: took no further action: cannot load the node: Unable to contact slurm controller"
+	logged "job $id: could not see to the drain: cannot load the node: Unable to contact slurm controller"
 	strict_job_is_refused "$NARROW"
+}
+
+@test "a worker that has left its step still ends at its deadline" {
+	CONF=MessageTimeout=100 start_cluster narrow-link
+	admin sh -c 'kill -STOP "$(cat /run/ctld.pid)"'
+	# The plugin starts a worker with the default signal settings.
+	on n1 env -i --default-signal SLURMD_NODENAME=n1 SLURM_JOB_ID=1 "$PROGRAMS/worker" refresh
+	on n1 env -i --default-signal SLURMD_NODENAME=n1 SLURM_JOB_ID=1 "$PROGRAMS/worker" failed-step tasks >/dev/null 2>&1 3>&- 4>&-
+	(($(workers) > 0))
+	PATIENCE=60 await prints 0 workers
 }

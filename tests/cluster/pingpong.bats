@@ -80,11 +80,17 @@ start_with_site_scripts() {
 		prints "3 2 2" xargs < <(grep -oP '^\d(?= of \d ports are sound)' <<<"$output")
 	done
 
-	put /usr/local/bin/srun '#!/bin/sh' 'echo "$@" >&2'
+	put /usr/local/bin/srun '#!/bin/sh' 'echo "$@" >&2' 'env >&2'
 	admin chmod +x /usr/local/bin/srun
 	run -3 user salloc -Q -N2 --gres=gpu:1,nic:1 env PATH=/usr/local/bin:/usr/bin ib-check pingpong
 	has '.* --gres=nic[:=]1 .*'
 	has 'ib-check: srun ended before the test did'
+
+	# As salloc --container-image leaves them.
+	run -3 user salloc -Q -N2 --ib-check=verbose env PATH=/usr/local/bin:/usr/bin PYXIS_CONTAINER_IMAGE=x \
+		{SLURM_SPANK_,}_SLURM_SPANK_OPTION_pyxis_container_image=x ib-check pingpong
+	has '.*_SLURM_SPANK_OPTION_ibcheck_ib_check=verbose'
+	[[ ${output,,} != *pyxis* ]]
 }
 
 @test "a ping-pong starts in a heterogeneous job from sbatch and from salloc, across its components" {
@@ -133,12 +139,12 @@ class_in_job() {
 
 @test "pingpong --drain keeps to Action=observe and MaxDrained, and only a pass lifts its drain" {
 	start_wired 'one-rail*8'
-	configure MaxDrained=1 ResumeAfter=1ms 'NodeName=n1 Action=observe'
-	wire 0 n1 n3 n8
+	configure MaxDrained=1 ResumeAfter=1ms 'NodeName=n6 Action=observe'
+	wire 0 n3 n6 n7
 	run -2 admin ib-wired pingpong --quick --drain 'n[1-8]'
-	has 'n1 mlx5_0:1  fail: unreachable: .* \(not drained: Action=observe\)'
+	has 'n6 mlx5_0:1  fail: unreachable: .* \(not drained: Action=observe\)'
 	has 'n3 mlx5_0:1  fail: unreachable: .* \(drained\)'
-	has 'n8 mlx5_0:1  fail: unreachable: .* \(not drained: MaxDrained.*\)'
+	has 'n7 mlx5_0:1  fail: unreachable: .* \(not drained: MaxDrained.*\)'
 	for _ in 1 2 3; do health n3; done
 	prints n3 drained
 

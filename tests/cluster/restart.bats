@@ -15,23 +15,33 @@ under_run() {
 	touch "$LAB/home/go.$1"
 }
 
+# start_checked CASE...: the first nodes have a health check, and so can lend exclusions.
+start_checked() {
+	start_cluster "$@"
+	health n1 n2
+}
+
+all_ends() {
+	admin squeue -h -r -t all -O State::,RestartCnt: | tr -d ' ' | sort -u
+}
+
 lose_manager() {
 	set_port "$LAB/$1" mlx5_0:1 "state=2: INIT"
 }
 
 @test "a job whose link bounced is restarted without that node, and told why" {
-	start_cluster one-rail*3
+	start_checked one-rail*3
 	id=$(submit -N2 --ib-check=requeue "$FAILS_ONCE")
 	under_run 0 n2 bounce
 	await_state COMPLETED "$id"
 	prints 1 job RestartCnt "$id"
 	prints n2 exclusions_of "$id"
-	printed "$id" "ib-check: n1: restarting the job (1 of 3) after the fault on n2"
-	grep -q '^ib-check: n1: this job was restarted after a fault on n2 (1 of 3): mlx5_0:1 lost its link' "$LAB/home/$id.out"
+	printed "$id" "ib-check: n1: restarting the job after the fault on n2"
+	grep -q '^ib-check: n1: this job was restarted after a fault on n2: mlx5_0:1 lost its link' "$LAB/home/$id.out"
 }
 
 @test "under default=requeue a port that fails restarts a job, on its own node too" {
-	PLUGIN_ARGS=default=requeue start_cluster one-rail*2
+	PLUGIN_ARGS=default=requeue start_checked one-rail*2
 	id=$(submit --ib-check=strict "$FAILS_ONCE")
 	under_run 0 n1 lose_manager
 	await_state COMPLETED "$id"
@@ -39,8 +49,8 @@ lose_manager() {
 }
 
 @test "neither the job's own bug nor an earlier run's fault restarts it" {
-	start_cluster one-rail*2
-	id=$(submit -N2 --ib-check=requeue "$FAILS")
+	start_checked one-rail*2
+	id=$(submit -N2 -w 'n[1-2]' --ib-check=requeue "$FAILS")
 	touch "$LAB/home/go.1"
 	under_run 0 n2 bounce
 	await_state FAILED "$id"
@@ -55,18 +65,29 @@ lose_manager() {
 	grep -q 'warning: ib:flap' "$LAB/home/$id.out"
 }
 
-@test "a job is restarted three times at most" {
-	start_cluster one-rail*2
+@test "a job is restarted for each new fault" {
+	start_checked one-rail*2
 	configure Action=observe
-	id=$(submit -N2 --ib-check=requeue "$FAILS")
+	id=$(submit -w 'n[1-2]' --ib-check=requeue "[ $RUN = 4 ] || $FAILS")
 	for run in 0 1 2 3; do under_run "$run" n2 bounce $((run + 1)); done
-	await_state FAILED "$id"
-	prints 3 job RestartCnt "$id"
-	printed "$id" "ib-check: n1: the job is not restarted after the fault on n2, as it has used up its restarts"
+	await_state COMPLETED "$id"
+	prints 4 job RestartCnt "$id"
+}
+
+@test "an exclusion for a fault ends an hour later" {
+	start_checked one-rail*3
+	admin scontrol update node=n3 state=drain reason=memory
+	id=$(submit -N2 --ib-check=requeue "$FAILS_ONCE")
+	under_run 0 n2 bounce
+	await prints n2 exclusions_of "$id"
+	health_after 3000 n1
+	prints n2 exclusions_of "$id"
+	health_after 3700 n1
+	await_state COMPLETED "$id"
 }
 
 @test "a job that succeeds, is cancelled, runs out of time, may not be requeued or did not ask is left alone" {
-	CPUS=6 start_cluster one-rail*2
+	CPUS=6 start_checked one-rail*2
 	waits="touch up.\$SLURM_JOB_ID; $(until_file go)"
 	succeeds=$(submit -N2 --ib-check=requeue "$waits")
 	cancelled=$(submit -N2 --ib-check=requeue 'touch up.$SLURM_JOB_ID; sleep 600')
@@ -75,6 +96,8 @@ lose_manager() {
 	plain=$(submit -N2 "$waits; false")
 	late=$(submit -N2 --ib-check=requeue -t 10 'touch up.$SLURM_JOB_ID; sleep 600')
 	for id in $succeeds $cancelled $signalled $fixed $plain $late; do await test -e "$LAB/home/up.$id"; done
+	# A loss in the very second in which six jobs start is dated to the last few of them.
+	await eval "((EPOCHSECONDS > $EPOCHSECONDS))"
 	bounce n1
 	health n1
 	touch "$LAB/home/go"
@@ -92,7 +115,8 @@ lose_manager() {
 }
 
 @test "a fault is found on a node whose step succeeds, or outlives the script" {
-	start_cluster one-rail*4
+	start_checked one-rail*4
+	health n3
 	id=$(submit -N2 --ib-check=requeue "[ $RUN != 0 ] || { ${FAILS/exit 1/exit 0}; exit 1; }
 		[ $RUN != 1 ] || { ${FAILS/exit 1/sleep 600} & $(until_file go.1); exit 1; }")
 	under_run 0 n2 bounce
@@ -103,7 +127,7 @@ lose_manager() {
 
 # As under a launcher that uses ssh. 1X SDR would refuse any other multi-node step.
 @test "a fault is found on a node where the job ran no step, also in a later component" {
-	start_cluster one-rail*4
+	start_checked one-rail*4
 	waits="[ $RUN != 0 ] || { touch up.\$SLURM_JOB_ID; $(until_file 'go.$SLURM_JOB_ID'); exit 1; }"
 	id=$(submit -N2 --ib-check=requeue --export=NONE "$waits")
 	await test -e "$LAB/home/up.$id"
@@ -125,7 +149,7 @@ lose_manager() {
 }
 
 @test "a job whose script fails while the controller restarts is still restarted" {
-	start_cluster one-rail*3
+	start_checked one-rail*3
 	id=$(submit -N2 --ib-check=requeue "[ $RUN != 0 ] || { touch up; $(until_file go); touch failing; exit 1; }")
 	await test -e "$LAB/home/up"
 	bounce n2
@@ -135,7 +159,7 @@ lose_manager() {
 }
 
 @test "a job of one node is restarted though the controller was away for that node's check" {
-	CONF=MessageTimeout=3 start_cluster one-rail*2
+	CONF=MessageTimeout=3 start_checked one-rail*2
 	id=$(submit --ib-check=requeue "[ $RUN != 0 ] || { touch up; $(until_file go); exit 1; }")
 	await test -e "$LAB/home/up"
 	bounce n1
@@ -145,9 +169,9 @@ lose_manager() {
 }
 
 @test "every job that shares the node is restarted, though none has a step there" {
-	CPUS=8 start_cluster one-rail*2
+	CPUS=8 start_checked one-rail*2
 	waits="[ $RUN != 0 ] || { touch up.\$SLURM_ARRAY_TASK_ID; $(until_file go); exit 1; }"
-	submit --array=1-8 -N2 --ib-check=requeue "$waits"
+	submit --array=1-8 -w 'n[1-2]' --ib-check=requeue "$waits"
 	for task in {1..8}; do await test -e "$LAB/home/up.$task"; done
 
 	# Slurm dates a job's start in whole seconds.
@@ -157,12 +181,29 @@ lose_manager() {
 	bounce n2
 	health n2
 	touch "$LAB/home/go"
-	all_ends() { admin squeue -h -r -t all -O State::,RestartCnt: | tr -d ' ' | sort -u; }
 	await prints COMPLETED:1 all_ends
 }
 
+# The slurmd of 22.05 skips a prolog, or drains its node, if a job comes back in the second after another did.
+@test "jobs that are restarted one after another each get their prolog again" {
+	PROLOG=/etc/slurm/prolog CPUS=6 start_cluster one-rail
+	before_prolog "echo >>$LAB/prologs"
+	submit --array=1-6 -w n1 --ib-check=requeue \
+		"[ $RUN != 0 ] || { touch up.\$SLURM_ARRAY_TASK_ID; $(until_file 'go.$SLURM_ARRAY_TASK_ID'); exit 1; }"
+	for task in {1..6}; do await test -e "$LAB/home/up.$task"; done
+	await eval "((EPOCHSECONDS > $EPOCHSECONDS))"
+	health n1
+	bounce n1
+	for task in {1..6}; do
+		touch "$LAB/home/go.$task"
+		await eval "((EPOCHSECONDS > $EPOCHSECONDS))"
+	done
+	await prints COMPLETED:1 all_ends
+	prints 12 wc -l <"$LAB/prologs"
+}
+
 @test "only the task of an array that met the fault is restarted" {
-	CPUS=1 start_cluster one-rail*3
+	CPUS=1 start_checked one-rail*3
 	id=$(submit --array=1-2 --ib-check=requeue "$FAILS_ONCE")
 	await test -e "$LAB/home/up.0.n1"
 	under_run 0 n2 bounce
@@ -171,7 +212,7 @@ lose_manager() {
 }
 
 @test "a heterogeneous job is restarted whole, after a fault in its second component" {
-	start_cluster one-rail*3
+	start_checked one-rail*3
 	id=$(user sbatch --parsable -o %j.out --ib-check=requeue -w n1 : -N1 --wrap "${FAILS_ONCE/srun/srun --het-group=0,1}")
 	under_run 0 n2 bounce
 	await_heterogeneous COMPLETED "$id"
@@ -180,9 +221,22 @@ lose_manager() {
 
 # bats test_tags=alone
 @test "a fault on any one of 64 nodes restarts the job" {
-	CREDENTIAL=30 CPUS=1 start_cluster one-rail*65
+	CREDENTIAL=30 CPUS=1 start_checked one-rail*65
 	id=$(submit -N64 --ib-check=requeue "${FAILS_ONCE/0.3/2}")
 	under_run 0 n47 bounce
 	await prints n47 exclusions_of "$id"
+	prints 1 job RestartCnt "$id"
+}
+
+@test "a job keeps its state however many later jobs come to its node, and theirs do not pile up" {
+	start_checked one-rail*2
+	id=$(submit --ib-check=requeue "$FAILS_ONCE")
+	await test -e "$LAB/home/up.0.n1"
+	touch -d '2 hours ago' "$LAB/n1/run/job/"{"$id",.cleaned}
+	touch "$LAB/n1/run/job/"{5000..6100}
+	on n1 env -i SLURMD_NODENAME=n1 SLURM_JOB_ID=$((id + 4096)) SPANK_IB_CHECK_MODE=requeue "$PROGRAMS/prolog"
+	(($(find "$LAB/n1/run/job" -name '[0-9]*' | wc -l) <= 1002))
+	under_run 0 n1 bounce
+	await_state COMPLETED "$id"
 	prints 1 job RestartCnt "$id"
 }

@@ -63,8 +63,8 @@ learn_switches() {
 		each is_ok
 	done
 	run -1 logged 'reason: ib:flap|drained the node: ib:flap'
-	run -0 user ib-check status
-	[[ $output == *"Fabric events"*"leaf-0"*"n[1-5]"* ]]
+	run -1 user ib-check status
+	[[ $output == "Switches that kept losing their links"*"leaf-0: 4 times"*"Fabric events"*"leaf-0"*"n[1-5]"* ]]
 }
 
 @test "nor do they on eight rails, whose exhausted retries do not push the losses out of a note" {

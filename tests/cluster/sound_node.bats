@@ -1,4 +1,4 @@
-# Jobs on a node that has been sound, which the prolog sees to without the shared library.
+# Jobs on a node that has been sound, which the prolog sees to without the worker program.
 # shellcheck disable=SC2016,SC2034
 load suite
 
@@ -7,10 +7,9 @@ start_seasoned() {
 	user srun -N"$#" true
 }
 
-@test "a job on a node that is still sound needs neither the library nor the worker program, and is still steered" {
+@test "a job on a node that is still sound needs no worker program, and is still steered" {
 	start_seasoned phantom-port
 	replace_program worker 'exit 1'
-	admin rm "$LIBRARY"
 	configure Steer=nccl
 	run -0 user srun sh -c 'echo "[$OMPI_MCA_btl_openib_if_exclude] $NCCL_IB_HCA"'
 	[[ $output == '[] ^=mlx4_0:2' ]]
@@ -28,6 +27,7 @@ start_seasoned() {
 
 @test "a strict job is moved off a node that has been fine for other jobs" {
 	start_seasoned no-adapter one-rail
+	health n1
 	id=$(submit --ib-check=strict hostname)
 	await_state COMPLETED "$id"
 	prints n2 job NodeList "$id"
@@ -48,15 +48,19 @@ start_seasoned() {
 	prints 1 grep -c . "$LAB/syslog"
 }
 
-@test "a job start and a health check each read a port's state once, whatever they find" {
+@test "a check reads a port's state once, and only the job start that first finds a fault looks twice" {
 	start_seasoned one-rail
+	reads_by() {
+		on n1 env SLURMD_NODENAME=n1 SLURM_JOB_ID=1 ASAN_OPTIONS=detect_leaks=0 \
+			strace -f -e trace=openat -o "$LAB/trace" "$PROGRAMS/$1"
+		grep -c '"ports/1/state"' "$LAB/trace"
+	}
+	prints 1 reads_by prolog
 	set_port "$LAB/n1" mlx5_0:1 "rate=100 Gb/sec (2X HDR)"
 	configure Fail=slow
-	for program in prolog health; do
-		on n1 env SLURMD_NODENAME=n1 SLURM_JOB_ID=1 ASAN_OPTIONS=detect_leaks=0 \
-			strace -f -e trace=openat -o "$LAB/trace" "$PROGRAMS/$program"
-		prints 1 grep -c '"ports/1/state"' "$LAB/trace"
-	done
+	prints 2 reads_by prolog
+	prints 1 reads_by prolog
+	prints 1 reads_by health
 	prints n1 drained
 }
 

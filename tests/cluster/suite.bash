@@ -33,6 +33,12 @@ NARROW='ib:narrow ibp66s0:1 is 1X SDR 2.5 Gb/s, expected 4X; fw 28.40.1000'
 WEAK_PCIE='ib:pcie mlx5_0 has its PCIe link at 32 GT/s x8, expected 32 GT/s x16'
 export NARROW WEAK_PCIE
 
+# start_with_health CASE...: a cluster on which Slurm runs the health check often.
+start_with_health() {
+	CONF="HealthCheckProgram=$PROGRAMS/health"$'\nHealthCheckInterval=3\n'"${CONF:-}" start_cluster "$@"
+	for node in "$LAB"/n*/; do await test -e "$node/run/loans-reviewed"; done
+}
+
 # Whether the job's output has a line that is just this.
 printed() {
 	grep -qxF "$2" "$LAB/home/$1.out" 2>/dev/null
@@ -49,14 +55,6 @@ replace_program() {
 	BREAKS_WORKER=1
 	put "$PROGRAMS/$1" '#!/bin/sh' "$2"
 	admin chmod +x "$PROGRAMS/$1"
-}
-
-# replace_library CODE: puts a library that runs this C code when it is loaded in the place of ours.
-replace_library() {
-	BREAKS_WORKER=1
-	gcc -shared -fPIC -include signal.h -include unistd.h -x c -o "$LAB/library.so" - \
-		<<<"__attribute__((constructor)) static void start(void) { $1; }"
-	admin cp --remove-destination "$LAB/library.so" "$LIBRARY"
 }
 
 # Shell code that waits for the test to make a file.

@@ -1,6 +1,7 @@
 # tests/lab/format-1 and format-2 have the files that f3dfc37 and 2c07efc wrote on a node with eight rails. Each had
 # seen mlx5_1:1 lose its link twice, and had drained the node for mlx5_2:1. The second had also seen two losses under
 # maintenance, and its host had a second node, n2.
+# shellcheck disable=SC2016
 load suite
 
 @test "a standing drain, a remembered adapter and earlier link losses all survive an upgrade" {
@@ -58,4 +59,17 @@ load suite
 	admin scontrol update node=n2 state=drain reason="$old; resume by hand, or by a pass of pingpong --drain [ib-check]"
 	for node in n3 n4; do health $node; health $node; done
 	prints "n1 n2 n3" drained
+}
+
+# The tickets of f3dfc37 have the same 508 bytes, with nothing after the mode.
+@test "a job's state in the tickets of an earlier release keeps its meaning" {
+	PROLOG=/bin/true start_cluster one-rail*2
+	python3 -c 'import struct, sys
+sys.stdout.buffer.write(bytes(508) + struct.pack("=IIB15sBBBB480s", 1, 0, 0, b"strict", 1, 0, 0, 0, b"moved off n9: ib:down"))' \
+		>"$LAB/n1/run/tickets.1"
+	id=$(submit -N2 --export=NONE 'echo "$UCX_TLS"')
+	await_state COMPLETED "$id"
+	printed "$id" ^tcp
+	printed "$id" "ib-check: n1: this job was moved off n9: ib:down"
+	grep -q may_restart=1 "$LAB/n1/run/job/$id"
 }

@@ -43,26 +43,28 @@ block() {
 	admin kill "$(cat "$LAB/n1/jammer")"
 
 	# As an installer that unpacks itself.
-	{ printf '%s\n' '#!/bin/sh' "$SHOW; exit" && seq 700000 | base64 -w 200; } >"$LAB/home/long"
+	{ printf '%s\n' '#!/bin/sh' "$SHOW"'; echo "$NCCL_IB_HCA"; exit' && seq 700000 | base64 -w 200; } >"$LAB/home/long"
 	chmod +x "$LAB/home/long"
 	run -0 user srun ./long
 	[[ $output == *'long" is past the limit of 4 MiB'*"list: " ]]
 	truncate -s 4M "$LAB/home/long"
-	prints "list: mlx4_0:2" user srun ./long
+	prints $'list: \n^=mlx4_0:2' user srun ./long
 }
 
-@test "a script that has more files or commands than can be searched keeps the lists that have no rival" {
+# bats test_tags=alone
+@test "a script that has more files or commands than can be searched keeps the lists that nothing conflicts with" {
 	start_cluster phantom-port
 	{ printf '%s\n' '#!/bin/sh' "$SHOW"'; echo "$NCCL_IB_HCA"; exit' && seq -f 'a%g=1 sh run.sh' 10000; } >"$LAB/home/many"
 	chmod +x "$LAB/home/many"
 	prints $'list: \n^=mlx4_0:2' user srun ./many
-	{ head -n 2 "$LAB/home/many" && seq 150000; } >"$LAB/home/long"
+	{ head -n 2 "$LAB/home/many" && seq -f 'echo %0200g' 3000; } >"$LAB/home/long"
 	prints $'list: \n^=mlx4_0:2' user srun sh long
 }
 
+# bats test_tags=alone
 @test "a step's script is searched once however it is named, and as the user's own whoever owns it" {
 	start_cluster phantom-port
-	put /usr/bin/long '#!/bin/sh' "$SHOW; exit" "$(seq 60000)"
+	put /usr/bin/long '#!/bin/sh' "$SHOW; exit" "$(seq -f 'echo %0200g' 1500)"
 	put /usr/bin/evaluates '#!/bin/sh' "$SHOW; exit" 'eval "$(tool)"'
 	admin chmod +x /usr/bin/long /usr/bin/evaluates
 	for launcher in "" /usr/bin/ "sh /usr/bin/"; do

@@ -111,6 +111,14 @@ nccl_net() {
 	prints unset nccl_net env
 }
 
+@test "verbose says at each step what is left out, and why" {
+	start_cluster phantom-port
+	put "$LAB/home/setup" 'true' 'eval "$(true)"'
+	run -0 user salloc -Q sh -c 'srun --ib-check=verbose true; srun --ib-check=verbose bash -c ". ./setup"'
+	((${#lines[@]} == 2))
+	[[ $output == *'this step gets no OMPI_MCA_btl_openib_if_exclude or '*', as "eval "$(true)"" in ./setup cannot be followed' ]]
+}
+
 @test "the option of a plugin such as pyxis shows that a step runs in a container" {
 	start_cluster one-rail*2
 	gcc -shared -fPIC -x c -o "$LAB/pyxis.so" - <<-'END'
@@ -123,4 +131,50 @@ nccl_net() {
 	put /etc/slurm/plugstack.conf "optional $LAB/pyxis.so" "optional $PLUGIN"
 	prints IB nccl_net env
 	prints unset nccl_net --container-image=a env
+}
+
+@test "a script that pyxis is to mount keeps its default list, though ib-check is listed first" {
+	start_cluster phantom-port
+	gcc -shared -fPIC -x c -o "$LAB/pyxis.so" - <<-'END'
+		#include <stddef.h>
+		#include <slurm/spank.h>
+		SPANK_PLUGIN(pyxis, 1)
+		struct spank_option spank_options[] = { { "container-mounts", "LIST", "", 1 }, SPANK_OPTIONS_TABLE_END };
+		int slurm_spank_init(spank_t spank, int argc, char **argv) { return 0; }
+	END
+	put /etc/slurm/plugstack.conf "optional $PLUGIN" "required $LAB/pyxis.so"
+	put "$LAB/home/run.sh" ': "${NCCL_IB_HCA:=mine}"'
+	local show='echo "${NCCL_IB_HCA:-unset}$IB_CHECK_MOUNTS"'
+	prints unset user srun --container-mounts="/tmp:/data,$LAB/home:/project" sh -c "$show" /project/run.sh
+	prints ^=mlx4_0:2 user srun --container-mounts=/tmp:/project sh -c "$show" /project/run.sh
+}
+
+@test "an image's nccl.conf stays in force under a plugin that enters the container before ours runs" {
+	start_cluster phantom-port
+	gcc -D_GNU_SOURCE -shared -fPIC -x c -o "$LAB/pyxis.so" - <<-'END'
+		#include <sched.h>
+		#include <stddef.h>
+		#include <sys/mount.h>
+		#include <slurm/spank.h>
+		SPANK_PLUGIN(pyxis, 1)
+		struct spank_option spank_options[] = { { "container-image", "IMAGE", "", 1 }, SPANK_OPTIONS_TABLE_END };
+		int slurm_spank_init(spank_t spank, int argc, char **argv) { return 0; }
+		int slurm_spank_task_init_privileged(spank_t spank, int argc, char **argv)
+		{
+			return unshare(CLONE_NEWNS) || mount("", "/", NULL, MS_REC | MS_PRIVATE, NULL) ||
+			       mount(argv[0], "/etc/nccl.conf", NULL, MS_BIND, NULL);
+		}
+	END
+	put /etc/slurm/plugstack.conf "required $LAB/pyxis.so $LAB/image.conf" "optional $PLUGIN"
+	put /etc/nccl.conf ""
+	echo NCCL_DEBUG=INFO >"$LAB/image.conf"
+	prints ^=mlx4_0:2 user srun --container-image=a sh -c 'echo "${NCCL_IB_HCA:-unset}"'
+	echo NCCL_IB_HCA=mlx4_0 >"$LAB/image.conf"
+	prints unset user srun --container-image=a sh -c 'echo "${NCCL_IB_HCA:-unset}"'
+
+	# The same file stands for a script that only the container has.
+	echo 'echo "${UCX_NET_DEVICES:=mine}"' >"$LAB/image.conf"
+	run -0 user srun --ib-check=verbose --container-image=a sh /etc/nccl.conf
+	[[ $output == *"no UCX_NET_DEVICES, as its container sets its own"* ]]
+	grep -qx mine <<<"$output"
 }

@@ -22,7 +22,7 @@ end_verify() {
 	output=$(<"$LAB/said")
 }
 
-@test "verify tests the port that flapped, resumes the node, and its past is forgiven" {
+@test "verify lifts a drain for flap only if the node is named, and then its past is forgiven" {
 	start_wired 'eight-rails*5'
 	configure MaxDrained=2
 	health n2 n5
@@ -32,9 +32,15 @@ end_verify() {
 	prints "n2 n5" drained
 
 	run -0 admin ib-wired verify --duration 1s
+	has 'n2  skipped: flap: mlx5_0:1 .* \(its drain is left as it is; name the node once it is repaired\)'
+	has 'n5  skipped: down: mlx5_0:1 .* \(its drain is left as it is\)'
+	prints "n2 n5" drained
+
+	run -0 admin ib-wired verify --duration 1s n2
 	has 'ib-check: testing n2 with n\[1,3-4\] for 1s'
 	has 'n2  ok: 8 ports passed, the slowest at [0-9.]+ Mb/s \(resumed\)'
-	has 'n5  skipped: down: mlx5_0:1 .* \(its drain is left as it is\)'
+	run -0 admin ib-check explain n2
+	has '.*  was resumed after .*'
 	for _ in 1 2 3; do health n2; done
 	prints n5 drained
 	on n2 ib-check
@@ -59,6 +65,93 @@ end_verify() {
 	for _ in 1 2 3; do health n2 n3; done
 	prints "n2 n3" drained
 	[[ $(reason_of n2) == 'ib:errors mlx5_0:1 had 100 symbol errors in '*' of traffic'* ]]
+	run -0 admin ib-wired verify
+	has 'n2  skipped: errors: .*'
+}
+
+@test "verify counts the lost links of a partner, fails for them, and has its note show them" {
+	start_wired 'one-rail*4'
+	health n{1..4}
+	start_verify --duration 3s n2
+	bounce n3 5
+	end_verify
+	((status == 2))
+	has 'n3 mlx5_0:1  fail: flap: lost its link 5 times during .*'
+	has 'n2  ok: .*'
+	run -2 admin ib-check status n3
+}
+
+@test "verify does not resume a node whose own check begins to fail during the test, or whose card is far too slow" {
+	start_wired 'one-rail*4'
+	health n2
+	hold n2 "$DOWN"
+	start_verify --duration 4s n2
+	set_port "$LAB/n2" mlx5_0:1 'rate=100 Gb/sec (1X NDR)'
+	end_verify
+	((status == 2))
+	has 'n2  fail: narrow: mlx5_0:1 .*, by its own check \(its drain is left as it is\)'
+
+	mend_link n2
+	touch "$LAB/wires/real"
+	await nothing_left
+	run -1 admin ib-wired verify --duration 1s n2
+	has 'n2  warn: slow: mlx5_0:1 reaches under a quarter of the 256 Gb/s that its PCIe slot allows .*'
+	prints n2 drained
+}
+
+@test "verify tests each fabric of a partition by itself" {
+	start_wired 'one-rail*6'
+	for node in n4 n5 n6; do echo 2 >"$LAB/wires/$node.fabric"; done
+	hold n2 "$DOWN" && hold n5 "$DOWN"
+	run -0 admin ib-wired verify --duration 1s
+	has 'ib-check: testing n2 with n\[1,3\] for 1s'
+	has 'ib-check: testing n5 with n\[4,6\] for 1s'
+	prints "" drained
+}
+
+@test "verify blames neither node of a slow fabric of two, and gives no all-clear" {
+	start_wired 'one-rail*6'
+	for node in n5 n6; do echo 2 >"$LAB/wires/$node.fabric"; done
+	wire 4000 n6
+	run -2 admin ib-wired verify --idle --duration 1s
+	has 'fail: slow: n\[5-6\] did .* there are too few proven partners to blame a port'
+	prints "" drained
+}
+
+@test "verify keeps no sound node drained at the edge of its fabric, and returns it once its partners are free" {
+	start_wired 'one-rail*8'
+	for node in n{5..8}; do echo 2 >"$LAB/wires/$node.fabric"; done
+	hold n5 "$DOWN"
+	await_state RUNNING "$(submit -w 'n[6-8]' --exclusive "$(until_file go)")"
+	run -3 admin ib-wired verify --duration 1s
+	has 'n5  unknown: unreachable: .* \(its drain is left as it is\)'
+
+	touch "$LAB/home/go"
+	await nothing_left
+	run -0 admin ib-wired verify --duration 1s
+	has 'ib-check: testing n5 with n\[6-7\] for 1s'
+	prints "" drained
+
+	run -0 admin ib-wired verify --duration 1s n4
+	has 'n[56] mlx5_0:1  unknown: unreachable: .* \(not drained: its partners may be on another fabric\)'
+}
+
+@test "verify works under a small MaxNodes, and says why it cannot have partners" {
+	start_wired 'one-rail*4'
+	hold n2 "$DOWN"
+	admin scontrol update PartitionName=all DisableRootJobs=YES
+	run -3 admin ib-wired verify n2 && has 'n2  unknown: .* \(DisableRootJobs\) .*'
+	run -3 admin ib-wired verify n3 && has 'n3  unknown: .* \(DisableRootJobs\)'
+	run -0 admin ib-wired verify --idle && has 'n1  skipped: .* \(DisableRootJobs\)'
+
+	admin scontrol update PartitionName=all DisableRootJobs=NO ReqResv=YES
+	run -3 admin ib-wired verify n2
+	has 'n2  unknown: .* its partner n1 was not tested, as Slurm did not start a task on it \(.+\) .*'
+
+	admin scontrol update PartitionName=all ReqResv=NO MaxNodes=2
+	run -0 admin ib-wired verify --duration 1s n2
+	prints "n1 n2 n3 n4" connected_nodes
+	prints "" drained
 }
 
 @test "verify with no sound partner free says so, and a failure with only one holds the drain" {
@@ -79,19 +172,33 @@ end_verify() {
 	[[ $(reason_of n2) == "ib:unreachable mlx5_0:1 got no message through, but the fault may be a partner's; resume by hand"* ]]
 }
 
-@test "verify --idle takes each kind of node in turn and drains what fails, and without it a node in service is only reported" {
+@test "verify --idle takes each kind of node in turn and drains what fails, as it does a node that is named" {
 	CONF='PartitionName=big Nodes=n5' start_wired 'one-rail*5'
 	wire 0 n3
 	run -2 admin ib-wired verify --duration 1s n3
-	has 'n3  fail: unreachable: .* \(not drained: only --idle drains\)'
-	prints "" drained
+	has 'n3  fail: unreachable: .* \(drained\)'
+	prints n3 drained
+	admin scontrol update NodeName=n3 State=RESUME
 	await nothing_left
+	await prints 5 admin sinfo -h -p all -t idle -r -o %D
 	run -2 admin ib-wired verify --idle --duration 1s
 	has 'n3  fail: unreachable: .* \(drained\)'
 	has 'ib-check: testing n\[1-4\] for 1s'
 	has 'ib-check: testing n5 with n\[1-2,4\] for 1s'
 	has 'n5  ok: 1 port passed, at [0-9.]+ Mb/s'
 	prints n3 drained
+}
+
+@test "verify drains a slow node of a new rack, and a partner that it proves slow" {
+	start_wired 'one-rail*6'
+	admin scontrol create reservation ReservationName=rack StartTime=now Duration=60 Users=root Flags=FLEX Nodes='n[1-4]'
+	wire 8000 n3 n5
+	run -2 admin env SLURM_RESERVATION=rack ib-wired verify --duration 1s 'n[1-4]'
+	has 'n3  fail: slow: .* \(drained\)'
+	has 'n5 mlx5_0:1  fail: slow: .* \(drained\)'
+	prints "n3 n5" drained
+	grep -qP '^episode\tcode=slow\tkind=3\t' "$LAB/n3/state/history"
+	grep -qP '^episode\t.*\tkind=2\t' "$LAB/n4/state/history"
 }
 
 @test "during verify no health check returns a node, and an admin's resume or a newer drain stands" {

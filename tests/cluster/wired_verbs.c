@@ -1,7 +1,9 @@
 /*
  * Preloaded ahead of tests/mpi/fakeverbs.c, it joins the lab's imaginary adapters with imaginary cables, on which
  * a write takes its time and moves no data. The folder that WIRES names has the truth: a file "n2" gives the kb/s
- * of that node's cables, and 0 cuts them. Each connection adds a line to the file "log" there.
+ * of that node's cables, and 0 cuts them. Each connection adds a line to the file "log" there. A file "real"
+ * shows the adapters as PCIe cards, for which these cables are far too slow. Nodes with the same number in files
+ * such as "n2.fabric" reach only each other.
  */
 #include <dlfcn.h>
 #include <infiniband/verbs.h>
@@ -41,19 +43,19 @@ static FILE *open_wires(const char *name, const char *mode)
 	return fopen(path, mode);
 }
 
-static int64_t kbps_of(unsigned node)
+static int64_t number_of(unsigned node, const char *suffix, int64_t usual)
 {
 	char text[32];
 
-	snprintf(text, sizeof(text), "n%u", node);
+	snprintf(text, sizeof(text), "n%u%s", node, suffix);
 	FILE *file = open_wires(text, "re");
 
 	if (!file)
-		return FULL_KBPS;
-	int64_t rate = fgets(text, sizeof(text), file) ? strtol(text, NULL, 10) : 0;
+		return usual;
+	int64_t number = fgets(text, sizeof(text), file) ? strtol(text, NULL, 10) : 0;
 
 	fclose(file);
-	return rate;
+	return number;
 }
 
 static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **refused)
@@ -91,6 +93,22 @@ struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, ui
 	return region;
 }
 
+/* A process that has registered memory asks for one real path only, which is that of its adapter's PCI device. */
+char *realpath(const char *name, char *resolved)
+{
+	FILE *real = access_flags ? open_wires("real", "re") : NULL;
+
+	if (real)
+		fclose(real);
+	return access_flags && !real ? NULL : NEXT(realpath)(name, resolved);
+}
+
+/* NOLINTNEXTLINE: the name under which a fortified build calls it. */
+char *__realpath_chk(const char *name, char *resolved, size_t size)
+{
+	return realpath(name, resolved);
+}
+
 /* A queue pair's number tells its peer which node it is on. */
 struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init_attr)
 {
@@ -107,11 +125,13 @@ int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
 {
 	if (!(attr_mask & IBV_QP_DEST_QPN))
 		return 0;
-	int64_t own = kbps_of(own_node()), peer = kbps_of(attr->dest_qp_num);
+	int64_t own = number_of(own_node(), "", FULL_KBPS), peer = number_of(attr->dest_qp_num, "", FULL_KBPS);
 	FILE *log = open_wires("log", "ae");
 	cpu_set_t cores;
 
 	kbps = own < peer ? own : peer;
+	if (number_of(own_node(), ".fabric", 0) != number_of(attr->dest_qp_num, ".fabric", 0))
+		kbps = 0;
 	sched_getaffinity(0, sizeof(cores), &cores);
 	fprintf(log, "n%u %s class=%u level=%u cores=%d ordering=%s job=%s\n", own_node(),
 		qp->context->device->name, attr->ah_attr.grh.traffic_class, attr->ah_attr.sl, CPU_COUNT(&cores),

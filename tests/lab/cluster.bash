@@ -6,7 +6,6 @@ source "${BASH_SOURCE[0]%/*}/nodes.bash"
 
 PROGRAMS=/usr/libexec/ib-check
 PLUGIN=/usr/lib/slurm/spank_ib_check.so
-export LIBRARY=/usr/lib/ib-check/libibcheck.so
 JAMMED=/sys/class/infiniband/mlx5_0/ports/1/state
 
 # start_cluster CASE...: one node for each case, set up as the README says. "CASE*3" stands for three.
