@@ -153,3 +153,33 @@ tests:
         eval_time: 45m
         exp_samples:
           - { labels: '{alertname="RdmaPortFailing"}', value: 2 }
+
+  - name: a leaf that keeps rebooting, and a bad cable on another
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_port_switch_info{instance="n1",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_port_unplanned_losses{instance="n1",port="a:1"}', values: 3+0x45 }
+      - { series: 'ib_check_port_switch_info{instance="n2",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_port_unplanned_losses{instance="n2",port="a:1"}', values: 3+0x45 }
+      - { series: 'ib_check_port_switch_info{instance="n3",port="a:1",switch="leaf"}', values: 1+0x45 }
+      - { series: 'ib_check_port_unplanned_losses{instance="n3",port="a:1"}', values: 4+0x45 }
+      - { series: 'ib_check_port_switch_info{instance="n4",port="a:1",switch="other"}', values: 1+0x45 }
+      - { series: 'ib_check_port_unplanned_losses{instance="n4",port="a:1"}', values: 9+0x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples:
+          - { labels: '{alertname="RdmaSwitchUnsteady"}', value: 1 }
+
+  - name: a drain that waits for an admin, and one that lifts itself
+    interval: 1m
+    input_series:
+      - { series: 'ib_check_drained{instance="n1"}', values: 1+0x45 }
+      - { series: 'ib_check_drained_for{instance="n1",code="errors",port="a:1",resume="by-hand"}', values: 1+0x45 }
+      - { series: 'ib_check_drained{instance="n2"}', values: 1+0x45 }
+      - { series: 'ib_check_drained_for{instance="n2",code="down",port="a:1",resume="by-itself"}', values: 1+0x45 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 45m
+        exp_samples:
+          - { labels: '{alertname="RdmaNodeAwaitsAdmin"}', value: 1 }

@@ -171,13 +171,16 @@ set_key() {
 	[[ $output == *"no slurm.conf"* && $output == *"ok      history"* ]]
 }
 
-@test "doctor names JobRequeue=0 and idle_on_node_suspend, and only where they are set" {
+@test "doctor names JobRequeue=0, idle_on_node_suspend and an Epilog, and only where they are set" {
 	start_whole one-rail
 	run -0 user ib-check doctor
 	[[ $output != *JobRequeue* && $output != *suspend* && $output != *Epilog* ]]
-	append /etc/slurm/slurm.conf JobRequeue=0 SlurmctldParameters=Idle_On_Node_Suspend
+	script /etc/slurm/epilog
+	append /etc/slurm/slurm.conf JobRequeue=0 SlurmctldParameters=Idle_On_Node_Suspend Epilog=/etc/slurm/epilog
 	says requeue note JobRequeue=1
 	says suspend note
+	run user ib-check doctor
+	[[ $output == *"near the top of /etc/slurm/epilog:"* ]]
 }
 
 @test "doctor notes a node whose driver counts neither exhausted retries nor timeouts" {

@@ -15,7 +15,7 @@ load suite
 	[[ $output == *"ibstat ibp66s0 1"* ]]
 }
 
-@test "drained puts the switch with most drains first, and leaves out others' drains" {
+@test "drained puts the switch with most drains first, lists annotated ones, and leaves out others' drains" {
 	start_cluster 'one-rail*7'
 	drain n1 "ib:narrow mlx5_0:1 is 1X SDR 2.5 Gb/s, expected 4X; switch leaf-01 port 3; fw 1 [ib-check]"
 	drain 'n[2-3]' "ib:flap mlx5_0:1 was lost; switch the port 7 rack port 12 [ib-check]"
@@ -24,16 +24,31 @@ load suite
 	drain n6 "ib:later node is odd [ib-check] : reboot issued"
 	drain n7 "disk"
 	run -0 user ib-check drained
-	[[ ${lines[0]} == "flap on switch the port 7 rack: 3 nodes, n[2-4]" && ${lines[-1]} == "5 nodes are"* ]]
+	[[ ${lines[0]} == "flap on switch the port 7 rack: 3 nodes, n[2-4]" && ${lines[-2]} == "6 nodes are"* ]]
 
 	run -0 user ib-check drained --json
-	[[ $(jq -c '[.groups[].nodes]' <<<"$output") == '["n[2-4]","n6","n1"]' ]]
+	[[ $(jq -c '[.groups[].nodes]' <<<"$output") == '["n[2-4]","n6","n1","n5"]' ]]
+	gives '["annotated",true,true]' '.drains[5] | [.state, .resume_by_hand, (.reason | endswith("is loud"))]'
 	[[ $(jq -c '.drains[2] | [.node, .port, .switch_port, .resume_by_hand]' <<<"$output") == '["n4","mlx5_0:1",9,true]' ]]
 	[[ $(jq -c '.drains[3] | [.code, .port, .switch, .resume_by_hand]' <<<"$output") == '["other",null,null,false]' ]]
 	jq -e '.drains | all(.age >= 0 and (.since + .age - now | fabs) < 600)' <<<"$output"
-	for member in $(jq -r '.groups[0], .drains[0] | keys[]' <<<"$output"); do
-		grep -qF "\`$member\`" "$TOP/docs/drain-reasons.md"
-	done
+	in_manual '.groups[0], .drains[0]'
+}
+
+@test "words that are added inside a reason annotate the drain, once its node has seen them" {
+	start_cluster 'one-rail*2'
+	health n1 n2
+	lose_link n1
+	health n1 && health n1
+	reason=$(reason_of n1)
+	drain n1 "${reason/ \[ib-check\]/; ticket 4711 [ib-check]}"
+	health n1
+	run -0 user ib-check drained --json
+	gives '["annotated",true]' '.drains[0] | [.state, .resume_by_hand]'
+	mend_link n1
+	health n1
+	run -1 user ib-check status
+	[[ $output == "Sound again, but annotated by an admin"* ]]
 }
 
 @test "drained prints the manual's example" {

@@ -23,6 +23,12 @@ finish() {
 	rm "$LAB/home/end"
 }
 
+# silence NODE: its slurmd is stopped, or it would answer the controller's next ping.
+silence() {
+	admin pkill -STOP -F "/run/$1.pid"
+	admin scontrol update "NodeName=$1" State=NoResp
+}
+
 is_forgotten() {
 	! admin scontrol show job "$1" &>/dev/null
 }
@@ -144,8 +150,29 @@ answers() {
 		n4 loss own mlx5_0:1 1 $(ago 50) $(ago 40) - 0 0
 	END
 	admin scontrol update NodeName=n5 Comment=
-	admin scontrol update NodeName=n5 State=NoResp
+	silence n5
 	answers 3 "$id" unknown 'unpublished n[1-2], unreadable n3, silent n5'
+}
+
+@test "job cannot tell if a node was rebooted before its next check, and can if that came first" {
+	start_cluster 'one-rail*2'
+	health n1 n2
+	unseen=$(start_job -w n1)
+	seen=$(start_job -w n2)
+	await eval "((EPOCHSECONDS > $EPOCHSECONDS))"
+	finish
+	health n2
+	silence n1
+	run -3 user faketime -f +3h ib-check job "$unseen"
+	[[ $output == *"n1: the node is down, off or does not respond"* ]]
+	admin pkill -CONT -F /run/n1.pid
+	admin scontrol update NodeName=n1 State=DOWN Reason=reboot
+	answers 3 "$unseen" unknown 'silent n1'
+	admin scontrol update NodeName=n1 State=RESUME
+	tee "$LAB"/n{1,2}/boot_id </proc/sys/kernel/random/uuid
+	health n1 n2
+	answers 3 "$unseen" unknown 'rebooted n1'
+	answers 0 "$seen" none
 }
 
 @test "job without accounting says what the controller cannot know, and what PrivateData hides" {

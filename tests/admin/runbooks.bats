@@ -110,17 +110,23 @@ losses() {
 	prints "" drained
 }
 
-@test "runbook: a new rack is described, tested and opened" {
+@test "runbook: a new rack is described, tested, repaired and opened" {
 	BOOK="A new rack"
 	start_site
 	run -0 step 1
 	run -0 --separate-stderr step 2
 	[[ $output == *"NodeName=n[3-4] Ports=1"* ]]
 	configure "$output"
-	run -0 step 3
-	has 'n3  ok: .*'
+	wire 8000 n3
+	run -2 step 3
+	has 'n3  fail: slow: .* \(drained\)'
 	has 'n4  ok: .*'
+	wire 20000 n3
+	await nothing_left
 	run -0 step 4
+	[[ $output == *"Repair ticket"* ]]
+	has 'n3  ok: .* \(resumed\)'
+	run -0 step 5
 	admin grep -q '"n4 ibsim0"' /etc/slurm/fabric.net
 	user srun -w 'n[3-4]' true
 }

@@ -44,6 +44,7 @@ both_checks() {
 
 @test "prolog.sh passes a job's mode on" {
 	with_site_prolog true missing-provider one-rail
+	health n1
 	id=$(submit --ib-check=strict hostname)
 	await_state COMPLETED "$id"
 	[[ $(output_of "$id") == *"moved off n1"*n2 && -z $(drained) ]]

@@ -76,10 +76,10 @@ shows() {
 	health n1 n2
 	health n1 n2
 	run -2 user ib-check status n2
-	[[ $output == *"narrow: n2"*"mlx5_1:1 is 1X"*"also down: mlx5_6:1 is DOWN"* ]]
+	[[ $output == *"down: n2"*"mlx5_6:1 is DOWN"*"also narrow: mlx5_1:1 is 1X"* ]]
 	run -0 user ib-check explain n2
-	[[ $output == *"ticket for mlx5_1:1 on n2"*"0000:02:00.0"*"ticket for mlx5_6:1 on n2"*"0000:07:00.0"* ]]
-	[[ $output == *"ibstat mlx5_1 1"*Cure*"ibstat mlx5_6 1"*Cure* ]]
+	[[ $output == *"ticket for mlx5_6:1 on n2"*"0000:07:00.0"*"ticket for mlx5_1:1 on n2"*"0000:02:00.0"* ]]
+	[[ $output == *"ibstat mlx5_6 1"*Cure*"ibstat mlx5_1 1"*Cure* ]]
 	prints "$output" user ib-check explain --node n2
 	prints "1 node: no finding to explain." user ib-check explain n3
 	run -3 user ib-check explain n9
@@ -99,7 +99,7 @@ shows() {
 	mend_link n2 mlx5_1:1
 	health n2
 	run -0 user ib-check explain n2
-	[[ $output == *"A health check resumes it"* && $output != *ticket* ]]
+	[[ $output == *"Next: returns "*"ResumeAfter"* && $output != *ticket* ]]
 }
 
 @test "status --avoid gives a list for --exclude, also an empty one, and a finding under Note= is not on it" {
@@ -206,7 +206,7 @@ shows() {
 		'[.verdict, .counts.nodes, [.nodes[].node], [.fabric_events[].nodes], [.events[].node]]'
 	in_manual '.fabric_events[0]'
 	run -0 user ib-check status n7 --since 4h
-	[[ $output == "Version 0.2.0: 1 node"$'\n'"1 node: no finding." ]]
+	[[ $output == "Version 0.3.0: 1 node"$'\n'"1 node: no finding." ]]
 }
 
 @test "status tells apart every state of a node, and says where it cannot tell" {
@@ -266,7 +266,7 @@ shows() {
 		  new firmware: n10
 		  had more events than a note holds: n10
 
-		Version 0.2.0: 6 nodes
+		Version 0.3.0: 6 nodes
 		10 nodes: 1 failing and down, 3 failing in service, 1 unchecked, 3 unreadable, 1 with Publish=no, 1 with no finding.
 		For what to do, run "ib-check explain n4".
 	END
@@ -279,7 +279,7 @@ shows() {
 		  n10: mlx5_0:1 had a burst of 900 symbol errors between 06:00 and 06:00
 		  had more events than a note holds: n10
 
-		Version 0.2.0: 1 node
+		Version 0.3.0: 1 node
 		1 node: no finding.
 	END
 }
