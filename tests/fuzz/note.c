@@ -16,6 +16,10 @@ static void try_comment(const char *comment)
 		reason_summarize(summary, finding);
 		fuzz_require_clean(summary);
 	}
+	for_each_in(episode, note.episodes.items, note.episodes.count) {
+		reason_summarize(summary, &episode->finding);
+		fuzz_require_clean(summary);
+	}
 	for (unsigned i = 0; i < note.event_count; i++) {
 		link_event_describe(&note.events[i], "", line);
 		fuzz_require_clean(line);

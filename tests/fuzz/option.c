@@ -1,7 +1,7 @@
 /* What a user can write: the job option and the job's comment. And what an admin can: a drain reason. */
 #include "fuzz.h"
 #include "model/mode.h"
-#include "policy/comment.h"
+#include "model/remark.h"
 
 static void try_mode(const char *text)
 {
@@ -10,23 +10,23 @@ static void try_mode(const char *text)
 
 	if (mode_parse(text, &mode, &error) < 0)
 		fuzz_require_clean(error.text);
-	fuzz_require(mode_parse(mode_name(mode), &again, &error) == 0);
+	fuzz_require(mode_parse(mode_spelling(mode).text, &again, &error) == 0);
 	fuzz_require(again.kind == mode.kind && again.verbose == mode.verbose && again.requeue == mode.requeue);
 }
 
-/* Whatever the comment holds, a move that is made is counted, or the job could be moved for ever. */
+/* Whatever the comment holds, the next run is told of a move that it takes, and only in clean text. */
 static void try_comment(const char *text)
 {
-	struct job_note move = {
-		.kind = JOB_NOTE_MOVED, .node = "n1", .count = 2, .restarts = 1, .text = "ib:slow"
-	};
-	char comment[COMMENT_SIZE], note[REASON_SIZE];
+	struct remark move = remark_make(REMARK_MOVED, "n1", 1, "ib:slow");
+	char comment[COMMENT_SIZE], why[REASON_SIZE];
 
-	comment_why_requeued(text, 1, note);
-	fuzz_require_clean(note);
+	remark_why_requeued(text, 1, why);
+	fuzz_require_clean(why);
 	text_copy(comment, sizeof(comment), text);
-	comment_add(comment, &move);
-	fuzz_require(comment_count(comment, JOB_NOTE_MOVED, 2) == 2);
+	if (remark_add(comment, &move)) {
+		remark_why_requeued(comment, 2, why);
+		fuzz_require(strcmp(why, "moved off n1: ib:slow") == 0);
+	}
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,8 +1,6 @@
 /* Any text is a subnet or gets a clean FILE:LINE message. What is taken can be compared, and is read back as
  * written. */
-#include "cli/fabric/topology.h"
-#include "cli/fabric/cabling.h"
-#include "cli/fabric/match.h"
+#include "cli/fabric/sweep_rules.h"
 #include "fuzz.h"
 
 static struct subnet *parse(const void *data, size_t size)
@@ -21,21 +19,18 @@ static struct subnet *parse(const void *data, size_t size)
 	return subnet;
 }
 
-static unsigned count_faults(struct subnet *expected, struct subnet *present)
+static size_t count_faults(struct subnet *expected, struct subnet *present)
 {
-	struct fault fault = { 0 };
+	struct sweep_verdict verdict = { .faults = calloc(expected->port_count + present->port_count,
+							  sizeof(struct fault)) };
 	struct error error;
-	unsigned count = 0;
+	int result = cabling_compare(expected, present, &verdict, &error);
 
-	if (match_subnets(expected, present, &error) < 0)
-		return 1;
-	for (unsigned i = 0; i < expected->port_count + present->port_count; i++) {
-		count += i < present->port_count
-				 ? cabling_judge_present(&present->ports[i], &fault)
-				 : cabling_judge_expected(&expected->ports[i - present->port_count], &fault);
-		fuzz_require_clean(fault.message);
-	}
-	return count;
+	for (size_t i = 0; i < verdict.fault_count; i++)
+		fuzz_require_clean(verdict.faults[i].message);
+	free(verdict.cabling.off_hosts);
+	free(verdict.faults);
+	return result < 0 ? 1 : verdict.fault_count;
 }
 
 static void write_and_read_back(struct subnet *subnet)
