@@ -205,8 +205,10 @@ struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 
 int ibv_get_async_event(struct ibv_context *context, struct ibv_async_event *event)
 {
-	errno = EAGAIN;
-	return -1;
+	uint64_t count;
+
+	/* No event comes. So this blocks, or fails with EAGAIN, as the caller has set the descriptor. */
+	return eventfd_read(context->async_fd, &count);
 }
 
 int ibv_query_ece(struct ibv_qp *qp, struct ibv_ece *ece)

@@ -97,6 +97,14 @@ runs_on_port_one() {
 	done
 }
 
+@test "an include list in a wrapper that mpirun starts keeps our list off every node, whichever is first" {
+	start_mpi only-second-port-cabled phantom-port
+	put "$LAB/home/wrapper" '#!/bin/sh' 'export OMPI_MCA_btl_openib_if_include=mlx4_0' 'exec "$@"'
+	chmod +x "$LAB/home/wrapper"
+	run -0 batch -N2 "$MPIRUN ./wrapper lists; mpiexec.mpich -ppn 1 ./wrapper lists"
+	prints 2 count "^n2 openib= $PHANTOM_UCX"
+}
+
 @test "an include list in a file that mpirun is given still works" {
 	start_mpi phantom-port
 	put "$LAB/home/mine.tune" "--mca btl_openib_if_include mlx4_0:1"

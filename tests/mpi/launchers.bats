@@ -23,23 +23,18 @@ own_lists() {
 	done
 }
 
-# The same where mpirun runs on the first node: the ranks there have no step of their own, so none has NCCL's list.
-own_lists_beside_mpirun() {
-	own_lists | sed '1s/nccl=.*/nccl=/'
-}
-
 # with_first CASE...: every launcher, from every kind of allocation.
 with_first() {
-	local from_node
+	local thrice
 	start_nodes "$@"
-	from_node=$(own_lists && own_lists_beside_mpirun && own_lists)
-	same "$from_node" "$(batch -N$# "$EVERY_LAUNCHER")"
-	same "$(own_lists && own_lists && own_lists)" "$(user salloc -Q -N$# sh -c "$EVERY_LAUNCHER" 2>&1)"
+	thrice=$(own_lists && own_lists && own_lists)
+	same "$thrice" "$(batch -N$# "$EVERY_LAUNCHER")"
+	same "$thrice" "$(user salloc -Q -N$# sh -c "$EVERY_LAUNCHER" 2>&1)"
 
 	put /etc/slurm/slurm.conf "$(admin cat /etc/slurm/slurm.conf)" LaunchParameters=use_interactive_step \
 		'InteractiveStepOptions="--interactive --preserve-env sh script"'
 	put "$LAB/home/script" "$EVERY_LAUNCHER"
-	same "$from_node" "$(user salloc -Q -N$# 2>&1)"
+	same "$thrice" "$(user salloc -Q -N$# 2>&1)"
 }
 
 @test "each rank gets its own lists, with the phantom-port node first" {
@@ -60,7 +55,7 @@ with_first() {
 
 @test "each rank gets its own lists under --export=NONE" {
 	start_nodes phantom-port phantom-first-port
-	same "$(own_lists && own_lists_beside_mpirun && own_lists)" \
+	same "$(own_lists && own_lists && own_lists)" \
 		"$(batch -N2 --export=NONE "srun /usr/bin/lists; $MPIRUN --launch-agent /usr/bin/orted -x PATH lists
 			mpiexec.mpich -ppn 1 lists")"
 }
@@ -68,16 +63,16 @@ with_first() {
 @test "each rank gets its own lists when mpirun runs in a step: directly, at a prompt or from a script" {
 	start_nodes phantom-port phantom-first-port
 	local one="srun --preserve-env -N1 -n1 -w n1"
-	same "$(own_lists_beside_mpirun)" "$(batch -N2 "$one $MPIRUN lists")"
-	same "$(own_lists_beside_mpirun)" "$(batch -N2 "echo $MPIRUN lists | $one bash --norc")"
+	same "$(own_lists)" "$(batch -N2 "$one $MPIRUN lists")"
+	same "$(own_lists)" "$(batch -N2 "echo $MPIRUN lists | $one bash --norc")"
 	put "$LAB/home/driver" "#!/bin/sh" "$MPIRUN lists"
 	chmod +x "$LAB/home/driver"
-	same "$(own_lists_beside_mpirun)" "$(batch -N2 "$one ./driver")"
+	same "$(own_lists)" "$(batch -N2 "$one ./driver")"
 }
 
 @test "ib-check env in a script gives mpirun nothing to copy" {
 	start_nodes phantom-port phantom-first-port
-	same "$(own_lists_beside_mpirun)" "$(batch -N2 "eval \"\$(ib-check env)\"; $MPIRUN lists")"
+	same "$(own_lists)" "$(batch -N2 "eval \"\$(ib-check env)\"; $MPIRUN lists")"
 }
 
 @test "--ib-check=off on an inner srun takes back all that the script was given" {

@@ -124,6 +124,25 @@ runs_mpirun() {
 	includes "module load openmpi"
 }
 
+@test "Lmod: mpirun runs when a site's module gets its include list from a file that it loads" {
+	start_with lmod
+	put /opt/site/mpi.lua "setenv(\"$INCLUDE\", \"mlx4_0:1\")"
+	lua named/1 'assert(loadfile("/opt/site/mpi.lua"))("1")'
+	lua computed/1 'loadfile(string.lower("/OPT/SITE/MPI.LUA"))()'
+	for module in named computed; do
+		run -0 batch "$INIT; module load $module; mpirun.openmpi -n 1 $OVER_OPENIB allreduce.openmpi"
+		same $'queue pair on mlx4_0:1\n1 ranks sum to 1' "$(sort -u <<<"$output")"
+	done
+}
+
+@test "a site's script that runs a program's output keeps our exclude list out, as the user's own does" {
+	start_cluster phantom-port
+	put /opt/site/env.sh 'eval "$(cat /opt/site/more)"'
+	put /opt/site/more "export $INCLUDE=mlx4_0:1"
+	includes ". /opt/site/env.sh"
+	is_steered ". /etc/profile"
+}
+
 @test "a prompt gets no exclude list if any MPI module has an include list" {
 	start_with lmod
 	lua openmpi/4.1.4 'setenv("A", "1")'
