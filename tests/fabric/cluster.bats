@@ -54,13 +54,29 @@ load suite
 	run -0 user srun true
 	[[ -z $output ]]
 	health n1
-	warns "ib:verbs ibsim0 "
+	warns "ib:verbs ibsim0 is ACTIVE but libibverbs does not list it, expected its installed provider to take it"
 
 	admin cp /run/tmp/mlx5.driver /etc/libibverbs.d
 	run -0 user srun true
 	[[ -z $output ]]
 	admin rm /etc/libibverbs.d/mlx5.driver
 	warns "expected /etc/libibverbs.d/mlx5.driver; install ibverbs-providers"
+}
+
+@test "a provider that cannot be loaded is told from one that is missing, in a capture too" {
+	local provider
+	provider=$(echo /usr/lib/*/libibverbs/libmlx5-*.so)
+	start_cluster healthy
+	admin ln -sf /etc/passwd "$provider"
+	run -0 user srun true
+	[[ $output == *"its installed provider cannot be loaded (libibverbs/${provider##*/}: invalid ELF header)"* ]]
+	[[ $output != *"install ibverbs"* ]]
+	run -0 user srun sh -c 'ib-check capture /run/tmp/node.tar.gz; ib-check --root /run/tmp/node.tar.gz >&2; true'
+	[[ $(grep -c '^  verbs: .*invalid ELF header' <<<"$output") == 1 ]]
+
+	admin ln -sf libgone.so.1 "$provider"
+	run -0 user srun true
+	[[ $output == *"expected its provider libmlx5-rdmav*.so; install ibverbs-providers"* ]]
 }
 
 @test "--drain follows each host's config, and leaves alone an admin's drain and what Slurm does not know" {

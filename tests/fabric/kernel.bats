@@ -3,17 +3,16 @@
 bats_require_minimum_version 1.7.0
 
 pack_guest() {
-	local provider tools library
+	local provider tools
 	provider=$(echo /usr/lib/*/libibverbs/librxe-*.so)
 	mapfile -t tools < <(command -v ip rdma)
-	library=$(dirname "$(find "$STAGE" -name libibcheck.so)")
 	mkdir -p guest/{bin,opt,sys,proc,dev,tmp}
 	cp /bin/busybox guest/bin
 	cp "${tools[@]}" guest/opt
 	cp -R "$STAGE/usr" "$1/modules" guest
 	cp "$BATS_TEST_DIRNAME/guest" guest/init
-	LD_LIBRARY_PATH=$library ldd "$STAGE/usr/bin/ib-check" "${tools[@]}" "$provider" | grep -o '/[^ ]* (' | tr -d ' (' |
-		grep -v libibcheck | sort -u | xargs cp -L --parents -t guest "$provider" /etc/libibverbs.d/rxe.driver
+	ldd "$STAGE/usr/bin/ib-check" "${tools[@]}" "$provider" | grep -o '/[^ ]* (' | tr -d ' (' |
+		sort -u | xargs cp -L --parents -t guest "$provider" /etc/libibverbs.d/rxe.driver
 	chmod -R a+rX guest
 	(cd guest && find . | cpio --quiet -o -H newc) >initrd
 }
@@ -89,8 +88,8 @@ shows() {
 	shows forged-record '.verdict, (.ports[] | .name, .netdev)' "ok rxe2:1 eth0"
 }
 
-@test "a corrected PCIe error is a warning" {
-	shows corrected-error '.verdict, (.findings[] | .code, .port, .message)' "warn pcie rxe2 has had corrected PCIe errors (AER counted 1)*"
+@test "a corrected PCIe error is only a note" {
+	shows corrected-error '.verdict, (.findings[] | .code, .port, .message)' "ok pcie rxe2 had a few corrected PCIe errors*"
 }
 
 @test "the kernel's record of an uncorrected one is the likely cause of a link that then goes down" {
@@ -101,7 +100,7 @@ shows() {
 	filter='.verdict, (.findings[] | .code, .port, .message), (.ports[] | .name, .state, .rate, .mtu)'
 	for scene in lost-address carrier-losses bond-member-down corrected-error uncorrected-error; do
 		live=$(sed -n "s/^@ $scene //p" "$BATS_FILE_TMPDIR/console" | jq -r "$filter" | paste -sd ' ')
-		[[ $live == warn* ]]
+		[[ $live == @(warn*|ok\ pcie*) ]]
 		shows "$scene-captured" "$filter" "$live"
 	done
 	shows carrier-losses '.ports[].subnet' 192.0.2.0/24

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The words of a script that runs in the guest. A PORT is a device such as n2r1.
 
-# shellcheck disable=SC2034 # `guest` uses it
+# shellcheck disable=SC2034 # `machine.bash` uses it
 NODES=(n1 n2 n3 n4)
 PORTS=(n{1..4}r{0,1})
 MTU=4200
@@ -17,6 +17,12 @@ on() {
 
 user() {
 	setpriv --reuid "$ALICE" --regid "$ALICE" --clear-groups env -u BASH_ENV HOME=/run/alice "$@"
+}
+
+# health NODE...: one health check on each.
+health() {
+	local node
+	for node in "$@"; do on "$node" env -i SLURMD_NODENAME="$node" /usr/libexec/ib-check/health; done
 }
 
 # pingpong COUNT [OPTION]...: a user's run, on that many nodes.
@@ -49,7 +55,7 @@ mend() {
 	local port
 	for port in "${PORTS[@]}"; do
 		echo "link set $port mtu $MTU"
-		echo "link set $port-sw mtu $MTU master rail${port#*r}"
+		echo "link set $port-sw mtu $MTU master rail${port#*r} up"
 	done | ip -batch -
 	printf 'qdisc replace dev %s root handle 2: pfifo\n' "${PORTS[@]}" "${PORTS[@]/%/-sw}" | tc -batch -
 	shape "$FULL_RATE" "${PORTS[@]}"
@@ -90,8 +96,9 @@ await_nothing_left() {
 	await nothing_left || { describe_cluster && false; }
 }
 
+# Under cgroup v2, "slurmstepd infinity" belongs to no job.
 nothing_left() {
-	[[ -z $(ps -C ib-check,srun,slurmstepd -o pid=) && $(rdma resource show qp) != *"type RC"* ]]
+	[[ -z $(ps -C ib-check,srun,slurmstepd -o args= | sed '/ infinity$/d') && $(rdma resource show qp) != *"type RC"* ]]
 }
 
 # Gives the next test a sound and idle cluster, whatever became of the last.

@@ -8,6 +8,7 @@ setup_suite() {
 	gcc -D_GNU_SOURCE -Wall -Werror -shared -fPIC -o "$LAB/programs/sick_verbs.so" "$here/sick_verbs.c" -libverbs
 	read -ra pmix < <(pkg-config --cflags --libs pmix)
 	mpicc.openmpi -o "$LAB/programs/allreduce" "$here/../mpi/allreduce.c" "${pmix[@]}"
+	cp "$here/../lab/stuck_file.py" "$LAB/programs"
 	"$here/lab" up
 	# shellcheck disable=SC2016
 	"$here/lab" run 'cp "$LAB"/programs/* /run/alice && chmod a+rx /run/alice/*'

@@ -4,12 +4,16 @@ bats_require_minimum_version 1.7.0
 
 # guest SCRIPT: runs it in the guest, with the words of guest.bash.
 guest() {
-	"$BATS_TEST_DIRNAME/lab" run "$@"
+	"${BASH_SOURCE[0]%/*}/lab" run "$@"
+}
+
+take_turn() {
+	exec {TURN}>"$LAB/turn"
+	flock "$TURN"
 }
 
 setup() {
-	exec {TURN}>"$LAB/turn"
-	flock "$TURN"
+	take_turn
 	guest reset
 }
 
