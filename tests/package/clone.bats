@@ -29,7 +29,7 @@ start_installed() {
 
 @test "make install puts each file where it was told, and none outside the prefix" {
 	cd "$DEST/usr/site"
-	ls commands/ib-check lib64/slurm/spank_ib_check.so lib64/ib-check/libibcheck.so \
+	ls commands/ib-check lib64/slurm/spank_ib_check.so \
 		helpers/ib-check/{prolog,health,worker} manual/{man1/ib-check.1,man5/ib-check.conf.5,man8/spank_ib_check.8} \
 		pages/{README.md,CHANGELOG.md,docs/rolling-out.md,docs/fabric.svg,examples/ib-check.conf}
 	[[ -z $(find "$DEST" -mindepth 2 ! -path "$DEST/usr/site*") && $(ls "$DEST") == usr && ! -e /usr/site ]]

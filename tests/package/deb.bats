@@ -7,7 +7,11 @@ setup_file() {
 	quietly env -C "$BATS_FILE_TMPDIR/source" dpkg-buildpackage -us -uc
 	rm -r "$BATS_FILE_TMPDIR/source"
 	DEB=$(echo "$BATS_FILE_TMPDIR"/ib-check_*.deb)
-	export DEB
+	mkdir -p "$BATS_FILE_TMPDIR/last/source"
+	git -C "$BATS_TEST_DIRNAME/../.." archive b7a6ff8 | tar -C "$BATS_FILE_TMPDIR/last/source" -x
+	quietly env -C "$BATS_FILE_TMPDIR/last/source" DEB_BUILD_OPTIONS="noopt nostrip parallel=$(nproc)" dpkg-buildpackage -b -uc
+	LAST_DEB=$(echo "$BATS_FILE_TMPDIR"/last/ib-check_*.deb)
+	export DEB LAST_DEB
 }
 
 # Images for containers tell dpkg to leave documentation out.
@@ -52,13 +56,9 @@ start_with_deb() {
 	does_the_main_job
 }
 
-# The release before 0.2.0, with the lines of its own examples.
-start_with_earlier_release() {
-	mkdir "$BATS_TEST_TMPDIR/source"
-	git -C "$BATS_TEST_DIRNAME/../.." archive 2c07efc | tar -C "$BATS_TEST_TMPDIR/source" -x
-	quietly env -C "$BATS_TEST_TMPDIR/source" DEB_BUILD_OPTIONS="noopt nostrip parallel=$(nproc)" dpkg-buildpackage -b -uc
+start_with_last_release() {
 	start_bare_cluster
-	DEB=$(echo "$BATS_TEST_TMPDIR"/ib-check_*.deb) install_deb
+	DEB=$LAST_DEB install_deb
 	add_lines
 }
 
@@ -69,16 +69,20 @@ upgrade_step() {
 	on n1 env -C "$LAB/home" bash -e -c "$commands"
 }
 
-@test "an upgrade from the last release keeps a running job steered and a drain standing, and lifts it once mended" {
-	local show='srun printenv OMPI_MCA_btl_openib_if_exclude' running reason
-	start_with_earlier_release
+@test "an upgrade from the last release keeps a running job steered, a drain standing and a pending job's exclusion" {
+	local show='srun printenv OMPI_MCA_btl_openib_if_exclude' running pending reason
+	start_with_last_release
 	configure ResumeAfter=0
 	does_the_main_job
 	reason=$(reason_of n1)
-	running=$(submit -N2 "$show; touch started; until [ -e go ]; do sleep 0.2; done; $show")
+	write_tree pcie-trained-down "$LAB/n2"
+	rm "$LAB/n2/state/history"
+	running=$(submit -w n3 --exclusive "$show; touch started; until [ -e go ]; do sleep 0.2; done; $show")
 	await test -e "$LAB/home/started"
+	pending=$(submit --ib-check=strict hostname)
+	await prints n2 exclusions_of "$pending"
 
-	prints "ib-check 0.1.0" admin ib-check --version
+	prints "ib-check 0.2.0" admin ib-check --version
 	cp "$DEB" "$LAB/home"
 	put /etc/dpkg/dpkg.cfg.d/lab no-triggers
 	upgrade_step 1
@@ -86,23 +90,71 @@ upgrade_step() {
 	health n1 n2 n3
 	prints n1 drained
 	prints "$reason" reason_of n1
+	prints n2 exclusions_of "$pending"
+	none_held
 	run -2 upgrade_step 2
 	[[ $output == *"narrow: n1"*"Version $VERSION: 3 nodes"* && $output != *nchecked* ]]
 
 	touch "$LAB/home/go"
 	await_state COMPLETED "$running"
 	prints 0 job RestartCnt "$running"
-	prints "mlx4_0:2 mlx4_0:2 mlx4_0:2 mlx4_0:2" xargs < <(output_of "$running")
+	prints "mlx4_0:2 mlx4_0:2" xargs < <(output_of "$running")
+	await_state COMPLETED "$pending"
+	printed "$pending" n3
 	mend_link n1
 	health n1; health n1
 	prints "" drained
 	run -1 logged 'damaged|set aside|cannot'
-
-	run -1 upgrade_step 3
-	[[ $output == *DeferBatch* ]]
-	admin sed -i s/,DeferBatch// /etc/slurm/slurm.conf
 	upgrade_step 3
 	await_state COMPLETED "$(submit -N3 'srun true')"
+}
+
+# upgrade_node NODE...: they alone get this release's programs and plugin.
+upgrade_node() {
+	local node
+	admin dpkg-deb -x "$DEB" /run/new
+	for node; do
+		on "$node" mount --bind "/run/new$PROGRAMS" "$PROGRAMS"
+		on "$node" mount --bind "/run/new$PLUGIN" "$PLUGIN"
+	done
+}
+
+# is_moved_off FAULTY OTHER: a job on those two nodes starts once, and not on the faulty one.
+is_moved_off() {
+	local id third
+	third=$(printf '%s\n' n{1..3} | grep -vxe "$1" -e "$2")
+	write_tree narrow-link "$LAB/$1"
+	rm "$LAB/$1/state/history"
+	admin scontrol update "node=$third" state=drain reason=later
+	id=$(submit -N2 'echo started; srun true')
+	await prints 1 job RestartCnt "$id"
+	admin scontrol update "node=$third" state=resume
+	await_state COMPLETED "$id"
+	prints "$1" drained
+	prints 1 job RestartCnt "$id"
+	prints 1 grep -cx started "$LAB/home/$id.out"
+}
+
+@test "while the last nodes have this release, a job is moved off one of them" {
+	start_with_last_release
+	upgrade_node n2 n3
+	is_moved_off n2 n1
+}
+
+@test "while the last nodes have this release, a job is moved off a first node that has not" {
+	start_with_last_release
+	upgrade_node n2 n3
+	is_moved_off n1 n2
+}
+
+@test "with the changelog's settings for any order, a job is moved off a later node of the last release" {
+	start_with_last_release
+	admin sed -i 's/^PrologFlags=Alloc/&,DeferBatch/' /etc/slurm/slurm.conf
+	put /etc/slurm/plugstack.conf "optional $PLUGIN hold=0"
+	admin scontrol reconfigure
+	upgrade_node n1
+	await is_checked_everywhere
+	is_moved_off n2 n1
 }
 
 @test "doctor misses the lines after an installation, and is content with the examples" {

@@ -16,7 +16,7 @@ manage() {
 	[[ $(rpm -qp --qf '%{RELEASE}' "$RPM") == "1.slurm$release"* ]]
 	rpm -qp --requires "$RPM" | grep -xF "(slurm >= $release with slurm < $release.99)"
 	run -0 rpm -qp --provides --requires "$RPM"
-	[[ $output != *libibcheck* && $output != *spank_ib_check* ]]
+	[[ $output != *spank_ib_check* ]]
 }
 
 @test "installing the RPM enables nothing, and removing it then leaves nothing" {
