@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 
 #include "../tests/unit/pingpong_fixture.h"
-#include "cli/pingpong/proof.h"
+#include "cli/pingpong/judge.h"
 
 static double seconds(struct timeval time)
 {
@@ -34,8 +34,7 @@ int main(void)
 	}
 	world_run(&world);
 	for (unsigned i = 0; i < MOST_NODES; i++)
-		failed += drain_rule_judge(&world.testbed, &world.findings, &world.testbed.nodes[i], NULL).fault !=
-			  NULL;
+		failed += proof_judge(&world.testbed, &world.findings, &world.testbed.nodes[i], NULL).fault != NULL;
 	getrusage(RUSAGE_SELF, &usage);
 	printf("%u %.2f %ld\n", world.rounds, seconds(usage.ru_utime) + seconds(usage.ru_stime),
 	       usage.ru_maxrss / 1000);
