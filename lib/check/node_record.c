@@ -24,7 +24,7 @@ static void yield_to_site(struct check *check)
 	struct settings site;
 	struct error cause, error;
 
-	if (settings_read(NULL, variable_libraries(variables, false) | pinning, &site, &cause) == 0) {
+	if (settings_read_site("", variable_libraries(variables, false) | pinning, &site, &cause) == 0) {
 		steer_node_yield(&check->config, &site, variables);
 		copy_gid_index(variables, &site, VAR_NCCL_GID_INDEX);
 		copy_gid_index(variables, &site, VAR_UCX_GID_INDEX);

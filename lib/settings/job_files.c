@@ -57,7 +57,7 @@ static int read_files(const struct job_files_request *request, struct job_files 
 {
 	if (child_drop_root() < 0)
 		return error_system(error, "give up", "root");
-	if (settings_read(NULL, request->libraries, &files->site, error) < 0 ||
+	if (settings_read_site("", request->libraries, &files->site, error) < 0 ||
 	    settings_read(request->environment, request->libraries, &files->user, error) < 0)
 		return -1;
 	files->user.has_nccl_plugin =

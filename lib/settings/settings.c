@@ -175,8 +175,6 @@ int settings_read(char *const environment[], unsigned libraries, struct settings
 	struct reading reading = { .found = settings, .error = error };
 	struct path path;
 
-	if (!environment)
-		return settings_read_site("", libraries, settings, error);
 	*settings = (struct settings){ 0 };
 	for (size_t i = 0; i < ARRAY_SIZE(job_files); i++) {
 		const char *list = job_files[i].variable ? text_variable(environment, job_files[i].variable) : ".";

@@ -14,14 +14,13 @@
 #define SETTINGS_VALUE_LIMIT (16 << 10)
 
 /*
- * Reads the files of the libraries whose bits are given. With no environment those are the site's. With a job's,
- * they are the ones that it and the working folder lead to, which only the child of job_files_read() may read.
- * Fails if a file that a library would read is past a limit or gives an error. Either way the caller clears the
- * variables.
+ * Reads the files that a job's environment and the working folder lead to, for the libraries whose bits are given.
+ * Only the child of job_files_read() may read those. Fails if a file that a library would read is past a limit or
+ * gives an error. Either way the caller clears the variables.
  */
 int settings_read(char *const environment[], unsigned libraries, struct settings *settings, struct error *error);
 
-/* Likewise for the site's files below a root, such as a container image that is a folder. */
+/* Likewise for the site's files below a root: "" for this machine, or a container image that is a folder. */
 int settings_read_site(const char *root, unsigned libraries, struct settings *settings, struct error *error);
 
 /* Whether NCCL or RCCL would find a network plugin, by the job's library path or by the system's. */
