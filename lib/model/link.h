@@ -23,6 +23,7 @@ enum state {
 };
 
 #define PHYS_LINK_UP 5
+#define FIRST_MULTICAST_LID 0xc000
 
 enum speed {
 	SPEED_UNKNOWN,

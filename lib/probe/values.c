@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #define STATE_ACTIVE_DEFER 5
-#define FIRST_MULTICAST_LID 0xc000
 
 #define VPD_LARGE_RESOURCE 0x80
 #define VPD_HEADER 3
