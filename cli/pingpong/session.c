@@ -2,8 +2,7 @@
 
 #include <unistd.h>
 
-#include "cli/common/allocated.h"
-#include "cli/view/wording.h"
+#include "cli/view/cluster_view.h"
 
 #define LAUNCH_LIMIT (5 * MINUTE)    /* for a step's first task: srun may have to wait for the job's prologs */
 #define GREETING_LIMIT (25 * SECOND) /* for each further one, which has its adapters to read and to open */
@@ -170,37 +169,34 @@ static int await_nodes(struct session *session, int64_t limit, bool starting, st
 	return 0;
 }
 
-static int start_step(struct session *session, unsigned step, const char **names, struct error *error)
+static int start_step(struct session *session, unsigned step, struct error *error)
 {
-	size_t count = 0;
+	struct hosts nodes = { 0 };
 
 	for_each_in(node, session->testbed->nodes, session->testbed->node_count)
 		if (takes_part(node) && node->step == step)
-			names[count++] = node->name;
-	if (count == 0)
+			hosts_add(&nodes, node->name);
+	if (nodes.count == 0)
 		return 0;
-	char *nodes = node_list_format(names, count);
-	int result = steps_start(&session->steps, step, &session->options, nodes, error);
+	hosts_finish(&nodes);
+	int result = steps_start(&session->steps, step, &session->options, nodes.list, error);
 
-	free(nodes);
+	hosts_free(&nodes);
 	return result;
 }
 
 static int launch(struct session *session, struct error *error)
 {
-	const char **names = allocated(calloc(session->testbed->node_count + 1, sizeof(*names)));
 	bool waits = false;
 
 	session->lost_any = false;
-	int result = steps_open(&session->steps, error);
-
-	for (unsigned step = 0; result == 0 && step < session->steps.count; step++) {
-		result = start_step(session, step, names, error);
+	if (steps_open(&session->steps, error) < 0)
+		return -1;
+	for (unsigned step = 0; step < session->steps.count; step++) {
+		if (start_step(session, step, error) < 0)
+			return -1;
 		waits |= session->steps.items[step].plan.busy;
 	}
-	free(names);
-	if (result < 0)
-		return -1;
 	session_show(waits ? "Waiting for busy nodes" : "Starting a task on each node");
 	return await_nodes(session, LAUNCH_LIMIT, true, error);
 }
