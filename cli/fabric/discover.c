@@ -74,7 +74,7 @@ static void enqueue_details(struct discovery *discovery, struct subnet_port *por
 
 	if (port->node->reached_by == through)
 		enqueue(discovery, port, mads_directed(&path, IB_ATTR_NODE_DESC, 0));
-	if (port->node->info.kind != NODE_SWITCH)
+	if (!subnet_is_switch(port->node))
 		enqueue(discovery, port, mads_directed(&path, IB_ATTR_PORT_INFO, port->number));
 }
 
@@ -179,7 +179,7 @@ static int walk(struct discovery *discovery)
 	ask(discovery, take_own_node);
 	if (subnet->node_count == 0)
 		return error_set(&subnet->trouble, "%s " IS_SILENT, subnet->local_port);
-	struct subnet_port *port = &own->ports[own->info.kind == NODE_SWITCH ? 0 : own->info.entry];
+	struct subnet_port *port = &own->ports[subnet_is_switch(own) ? 0 : own->info.entry];
 	port->guid = own->info.entry_guid;
 	enqueue_details(discovery, port, NULL);
 	ask(discovery, take_detail);
@@ -187,9 +187,9 @@ static int walk(struct discovery *discovery)
 	for_each_in(node, subnet->nodes, subnet->node_count) {
 		if (subnet->trouble.text[0])
 			return -1;
-		if (node->info.kind == NODE_SWITCH)
+		if (subnet_is_switch(node))
 			read_switch(discovery, node);
-		if (node->info.kind == NODE_SWITCH || node == own)
+		if (subnet_is_switch(node) || node == own)
 			follow_links(discovery, node);
 	}
 	if (port->info.state <= STATE_DOWN && subnet->node_count == 1)

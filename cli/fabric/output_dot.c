@@ -32,8 +32,7 @@ static void print_node(const struct subnet_node *node, bool bad, FILE *out)
 
 	fprintf(out, "\t" ID " [label=\"", node->info.guid);
 	print_text(node->name, out);
-	fprintf(out, "\"%s];\n",
-		node->info.kind == NODE_SWITCH ? ", style=filled, fillcolor=lightsteelblue1" : look);
+	fprintf(out, "\"%s];\n", subnet_is_switch(node) ? ", style=filled, fillcolor=lightsteelblue1" : look);
 }
 
 static bool is_sound(const struct picture *picture, const struct subnet_port *port)
@@ -101,7 +100,7 @@ static void print_fault(const struct fault *fault, FILE *out)
 		: fault->severity == SEVERITY_FAIL   ? "penwidth=2"
 						     : "penwidth=2, style=dashed",
 		port->number);
-	if (peer && peer->node->info.kind == NODE_SWITCH)
+	if (peer && subnet_is_switch(peer->node))
 		fprintf(out, " to %u", peer->number);
 	fprintf(out, ": %s", fault->change ? fabric_changes[fault->change] : code_table[fault->code].name);
 	if (fault->code == CODE_NARROW || fault->code == CODE_SLOW)
@@ -133,7 +132,7 @@ static void print_sound_links(const struct picture *picture, const struct subnet
 	for_each_in(port, node->ports, node->info.port_count + 1) {
 		if (!is_sound(picture, port))
 			continue;
-		if (picture->hides_sound_hosts && port->peer->node->info.kind != NODE_SWITCH) {
+		if (picture->hides_sound_hosts && !subnet_is_switch(port->peer->node)) {
 			hidden++;
 			continue;
 		}

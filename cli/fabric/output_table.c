@@ -30,7 +30,7 @@ static void count_port(struct tally *tally, const struct subnet *subnet, const s
 	if (port->number == 0)
 		return;
 	tally->links += subnet_stands_for_link(port);
-	tally->empty_ports += port->info.state == STATE_DOWN && port->node->info.kind == NODE_SWITCH;
+	tally->empty_ports += port->info.state == STATE_DOWN && subnet_is_switch(port->node);
 	tally->active_ports += port->info.state == STATE_ACTIVE;
 	tally->read_ports += port->has_counters;
 	tally->ports_with_errors += fabric_tally_has_errors(port);
@@ -43,7 +43,7 @@ struct tally fabric_tally(const struct sweep_verdict *verdict)
 
 	for_each_in(node, subnet->nodes, subnet->node_count) {
 		tally.adapters += node->info.kind == NODE_ADAPTER;
-		tally.switches += node->info.kind == NODE_SWITCH;
+		tally.switches += subnet_is_switch(node);
 	}
 	for_each_in(port, subnet->ports, subnet->port_count)
 		count_port(&tally, subnet, port);

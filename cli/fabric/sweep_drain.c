@@ -15,7 +15,7 @@ static struct node_finding finding_of(const struct fault *fault)
 		.code = fault->code,
 		.severity = fault->severity,
 		.endangers_fabric = sweep_endangers_fabric(fault),
-		.remote.port = fault->port->node->info.kind == NODE_SWITCH ? fault->port->number : 0,
+		.remote.port = subnet_is_switch(fault->port->node) ? fault->port->number : 0,
 	};
 
 	text_copy(finding.remote.name, sizeof(finding.remote.name), fault->port->node->name);

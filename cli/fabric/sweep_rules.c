@@ -147,7 +147,7 @@ static void judge_counters(struct judged_link *link)
 			continue;
 		const struct subnet_port *before = subnet_counterpart(verdict->before, ends[i]);
 
-		rise.at_switch = ends[i] == fault->port && ends[i]->node->info.kind == NODE_SWITCH;
+		rise.at_switch = ends[i] == fault->port && subnet_is_switch(ends[i]->node);
 		consider(link, CODE_ERRORS, thresholds_judge_ceilings(ends[i]->counters, rise.at_switch));
 		if (!before || !before->has_counters)
 			continue;
