@@ -104,17 +104,29 @@ static size_t index_of(const struct matching *matching, const struct port *port)
 	return (size_t)(port - matching->judging->snapshot->ports);
 }
 
+/* Whether the port may have its bond's address after all, as it or another member could not be read. */
+static bool may_be_standby(const struct snapshot *snapshot, const struct port *port)
+{
+	for_each_port(other, snapshot)
+		if (port->lacks_ip && other->role == ROLE_JUDGED && other->state == STATE_UNREAD &&
+		    (other == port || (port->master[0] && other->layer != LAYER_INFINIBAND)))
+			return true;
+	return false;
+}
+
 /* Whether it lacks an address that it needs to count. Under Off=address, only a phantom port does. */
 static bool needs_an_address(const struct judging *judging, const struct port *port)
 {
-	if (!port->lacks_ip || snapshot_is_standby(judging->snapshot, port))
+	if (!port->lacks_ip || snapshot_is_standby(judging->snapshot, port) ||
+	    may_be_standby(judging->snapshot, port))
 		return false;
 	return !judging_is_off(judging, CODE_ADDRESS) || judging_find(judging, port, CODE_PHANTOM);
 }
 
-static bool is_in_doubt(const struct port *port)
+static bool is_in_doubt(const struct matching *matching, const struct port *port)
 {
-	return port->state == STATE_UNREAD || port->layer == LAYER_UNREAD || !port->rate.mbps;
+	return port->state == STATE_UNREAD || port->layer == LAYER_UNREAD || !port->rate.mbps ||
+	       may_be_standby(matching->judging->snapshot, port);
 }
 
 /*
@@ -127,8 +139,8 @@ static int compare_candidates(const void *one, const void *other, void *context)
 	const struct port *a = *(const struct port *const *)one, *b = *(const struct port *const *)other;
 	int graver = (int)matching->worst[index_of(matching, a)] - (int)matching->worst[index_of(matching, b)];
 
-	if (is_in_doubt(a) != is_in_doubt(b))
-		return is_in_doubt(a) ? 1 : -1;
+	if (is_in_doubt(matching, a) != is_in_doubt(matching, b))
+		return is_in_doubt(matching, a) ? 1 : -1;
 	if (a->lacks_ip != b->lacks_ip)
 		return a->lacks_ip ? 1 : -1;
 	if (a->rate.mbps != b->rate.mbps)

@@ -221,6 +221,27 @@ static void the_members_of_a_bond_share_its_address(void **state)
 	assert_string_equal(node_check(*state, 0), "warn address mlx5_0:1");
 }
 
+static void a_bond_with_an_unreadable_member_is_unknown(void **state)
+{
+	struct port *active = known_roce_port(*state), *standby = known_roce_port(*state);
+
+	strcpy(standby->master, "bond0");
+	standby->lacks_ip = standby->is_enslaved = true;
+	active->state = STATE_UNREAD;
+	node_configure(*state, "Ports=2");
+	assert_has(node_check(*state, MINUTE), "unknown");
+	node_configure(*state, "Ports=1");
+	assert_has(node_check(*state, MINUTE), "unknown");
+
+	/* The probe ends between the backup's GIDs and its bond. */
+	active->state = STATE_ACTIVE;
+	strcpy(active->master, "bond0");
+	standby->master[0] = '\0';
+	standby->state = STATE_UNREAD;
+	node_configure(*state, "Ports=2");
+	assert_has(node_check(*state, MINUTE), "unknown");
+}
+
 static void crc_errors_warn_past_the_bit_error_rate_and_a_job_start_agrees(void **state)
 {
 	struct port *port = known_roce_port(*state);
@@ -321,6 +342,7 @@ int main(void)
 		NODE_TEST(a_rise_in_pcie_errors_that_may_be_old_is_no_finding),
 		NODE_TEST(an_old_record_stays_old_when_the_first_read_was_cut_short),
 		NODE_TEST(the_members_of_a_bond_share_its_address),
+		NODE_TEST(a_bond_with_an_unreadable_member_is_unknown),
 		NODE_TEST(crc_errors_warn_past_the_bit_error_rate_and_a_job_start_agrees),
 		NODE_TEST(crc_errors_around_a_loss_do_not_count),
 		NODE_TEST(timeouts_and_retransmits_are_events_and_no_finding),
