@@ -69,12 +69,16 @@ void firmware_judge(struct judging *judging)
 		const char *oldest = oldest_good(judging->config, adapter->firmware);
 		const struct adapter *usual = usual_card(judging->snapshot, adapter);
 
-		if (oldest && compare_versions(adapter->firmware, oldest) < 0)
+		if (oldest && compare_versions(adapter->firmware, oldest) < 0) {
 			judging_adapter(judging, CODE_FIRMWARE, adapter, "has firmware %s, expected %s or later",
 					adapter->firmware, oldest);
-		else if (usual != adapter && !(oldest && compare_versions(usual->firmware, oldest) < 0))
-			judging_adapter(judging, CODE_FIRMWARE, adapter, "has firmware %s, expected %s like %s",
-					adapter->firmware, usual->firmware, usual->name)
-				->severity = SEVERITY_INFO;
+		} else if (usual != adapter && !(oldest && compare_versions(usual->firmware, oldest) < 0)) {
+			struct finding *differs = judging_adapter(judging, CODE_FIRMWARE, adapter,
+								  "has firmware %s, expected %s like %s",
+								  adapter->firmware, usual->firmware, usual->name);
+
+			differs->severity = SEVERITY_INFO;
+			differs->fixed = oldest != NULL; /* the site has said that it is good */
+		}
 	}
 }

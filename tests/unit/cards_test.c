@@ -95,6 +95,10 @@ static void the_card_whose_firmware_is_rarest_is_the_one_named(void **state)
 	assert_string_equal(node_check(node, 0), "ok");
 	assert_int_equal(node->verdict.finding_count, 1);
 	assert_string_equal(node->verdict.findings[0].subject, "mlx5_0");
+	node_configure(node, "Warn=firmware");
+	assert_string_equal(node_check(node, 0), "warn firmware mlx5_0");
+	node_configure(node, "Firmware=28.39.1000 Fail=firmware");
+	assert_string_equal(node_check(node, 0), "ok");
 }
 
 static void a_provider_check_that_ran_out_of_time_is_not_ok(void **state)
