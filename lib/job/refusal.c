@@ -15,8 +15,6 @@
  */
 int refusal_end_step(uint32_t job, const char *step, const char *why)
 {
-	struct error error;
-
 	log_line(LOG_NOTICE, "refused step %s: %s", step, why);
 	if (text_number(step, 10) < 0)
 		return 0;
@@ -24,7 +22,7 @@ int refusal_end_step(uint32_t job, const char *step, const char *why)
 		return -1;
 	cluster_connect();
 	clock_sleep(PAUSE_BEFORE_KILL);
-	for (int kills = 0; kills < MOST_KILLS && jobs_kill_step(job, text_id(step), &error) == 0; kills++)
+	for (int kills = 0; kills < MOST_KILLS && jobs_kill_step(job, text_id(step)); kills++)
 		clock_sleep(SECOND);
 	return 0;
 }

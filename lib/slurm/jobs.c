@@ -232,18 +232,19 @@ static bool kill_if_there(uint32_t job, uint32_t step)
 }
 
 /* A step may span any of a heterogeneous job's components, and has the same id in each. */
-int jobs_kill_step(uint32_t job, uint32_t step, struct error *error)
+bool jobs_kill_step(uint32_t job, uint32_t step)
 {
 	job_info_msg_t *own, *all = NULL;
-	const slurm_job_info_t *info = job_info_load(job, &own, error);
+	struct error ignored; /* the step is then looked for in this job alone */
+	const slurm_job_info_t *info = job_info_load(job, &own, &ignored);
 	bool found = false;
 
-	if (info && info->het_job_id && job_info_load(info->het_job_id, &all, error))
+	if (info && info->het_job_id && job_info_load(info->het_job_id, &all, &ignored))
 		for (uint32_t i = 0; i < all->record_count; i++)
 			found |= kill_if_there(COMPAT_INFO_ID(&all->job_array[i]), step);
 	else
 		found = kill_if_there(job, step);
 	slurm_free_job_info_msg(own);
 	slurm_free_job_info_msg(all);
-	return found ? 0 : error_set(error, "the step is gone");
+	return found;
 }

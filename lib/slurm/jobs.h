@@ -44,8 +44,8 @@ int jobs_notify(uint32_t job, const char *text, struct error *error);
 /* The same just before the job is requeued or ended. It gives the text time to arrive. */
 void jobs_notify_last(const struct job *job, const char *text);
 
-/* Kills a step on all its nodes. Fails once the step is gone. */
-int jobs_kill_step(uint32_t job, uint32_t step, struct error *error);
+/* Kills a step on all its nodes. Returns whether it was still there. */
+bool jobs_kill_step(uint32_t job, uint32_t step);
 
 /* The components of a heterogeneous job, each of which has its own lists of nodes. Any other job has one. */
 struct component {
