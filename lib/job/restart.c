@@ -15,6 +15,7 @@
 
 #define STEP_PATIENCE (30 * SECOND) /* for a sick node's check, and well within UnkillableStepTimeout */
 #define TIME_TO_RESTART MINUTE
+#define CONTROLLER_PATIENCE (30 * SECOND) /* for one that does not answer; enough for it to be restarted */
 
 /* Each restart needs a new fault, so this only ends a loop. Slurm's count takes in moves and preemptions too. */
 #define MOST_RESTARTS 100

@@ -8,9 +8,6 @@
 #include "util/clock.h"
 #include "util/error.h"
 
-/* How long a job's move or restart waits for a controller that does not answer. It is enough for a restart. */
-#define CONTROLLER_PATIENCE (30 * SECOND)
-
 struct cluster {
 	bool runs_prolog_at_allocation; /* PrologFlags=Alloc */
 	bool delays_steps;		/* without NoHold: srun and salloc wait for every node's prolog */

@@ -26,7 +26,8 @@ static bool config_allows_admin_comment(void)
 	return allows;
 }
 
-bool job_remarks_may_use_admin_comment(void)
+/* Only root may write the AdminComment, and only if the config allows it. */
+static bool may_use_admin_comment(void)
 {
 	static bool is_known, may;
 
@@ -52,7 +53,7 @@ static void add(const struct job *job, const struct remark *remark, bool also_fo
 
 void job_remarks_add(const struct job *job, const struct remark *remark)
 {
-	add(job, remark, job_remarks_may_use_admin_comment());
+	add(job, remark, may_use_admin_comment());
 }
 
 void job_remarks_add_users(const struct job *job, const struct remark *remark)
@@ -78,7 +79,7 @@ void job_remarks_add_events(const struct job *job, const struct remark *remarks,
 	struct job latest = *job;
 	struct error ignored;
 
-	for (int tries = 0; tries < TRIES && job_remarks_may_use_admin_comment(); tries++) {
+	for (int tries = 0; tries < TRIES && may_use_admin_comment(); tries++) {
 		if (!send_missing(&latest, remarks, count) || !job->is_multi_node)
 			return;
 		clock_sleep(PAUSE + clock_uptime() % PAUSE);

@@ -90,9 +90,6 @@ int check_step_ask(const struct job *job, const char *move_off, const char *why,
  * a job_submit plugin may refuse any update.
  */
 
-/* Only root may write the AdminComment, and only if the config allows it. */
-bool job_remarks_may_use_admin_comment(void);
-
 /* Adds a remark to the comments as they were loaded. A failure is only logged. */
 void job_remarks_add(const struct job *job, const struct remark *remark);
 
