@@ -42,13 +42,9 @@ static inline slurm_step_id_t compat_step(uint32_t job, uint32_t step)
 
 #ifdef HAVE_SLURM_CONF_T_PROLOG_TIMEOUT
 #define COMPAT_PROLOG_TIMEOUT(conf) ((conf)->prolog_timeout)
-#else
-#define COMPAT_PROLOG_TIMEOUT(conf) ((conf)->prolog_epilog_timeout)
-#endif
-
-#ifdef HAVE_SLURM_CONF_T_PROLOG_TIMEOUT
 #define COMPAT_PROLOG_TIMEOUT_KEY "PrologTimeout"
 #else
+#define COMPAT_PROLOG_TIMEOUT(conf) ((conf)->prolog_epilog_timeout)
 #define COMPAT_PROLOG_TIMEOUT_KEY "PrologEpilogTimeout"
 #endif
 
