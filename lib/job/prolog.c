@@ -85,8 +85,7 @@ static int wait_after_boot(struct prolog *prolog, struct error *error)
 	wait = MAX(LINK_WAIT, MIN(wait, cluster.prolog_timeout - TIME_TO_ACT));
 	int64_t end = start + MIN(wait, patience_of(&job, &cluster, prolog->site.plugin.hold) - TIME_TO_LAUNCH);
 
-	if (cluster.delays_steps)
-		allow(prolog, wait + PROLOG_TIME_LIMIT);
+	allow(prolog, MIN(wait + PROLOG_TIME_LIMIT, cluster.prolog_timeout - TIME_TO_END));
 	do {
 		if (check_until(prolog, MIN(end, clock_uptime() + CONTROLLER_PAUSE), error) < 0)
 			return -1;

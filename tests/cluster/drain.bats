@@ -90,6 +90,14 @@ load suite
 	prints n1 drained
 }
 
+@test "without Alloc, a long MessageTimeout gives a longer wait, and the drain still follows it" {
+	FLAGS='' UPTIME=30 CONF=MessageTimeout=16 start_cluster one-rail
+	configure BootWait=3m
+	set_port "$LAB/n1" mlx5_0:1 "state=2: INIT"
+	run -0 user srun hostname
+	prints n1 drained
+}
+
 @test "Action=observe logs what it would do, and does nothing" {
 	start_cluster narrow-link one-rail
 	configure Action=observe
