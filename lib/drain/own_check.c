@@ -238,7 +238,7 @@ void own_check_settle(struct drain *drain)
 		   (drain->outcome == OUTCOME_RETURNED || drain->outcome == OUTCOME_LEFT_IN_SERVICE)) {
 		memory->owner = OWNER_NONE;
 	}
-	if (drain->table && drain->outcome != OUTCOME_DRAINED)
+	if (drain->table && drain->self && drain->outcome != OUTCOME_DRAINED)
 		outage_after_look(drain);
 
 	/* A check that made no decision keeps the last known cause of the node being in service. */

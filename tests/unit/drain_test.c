@@ -1,5 +1,6 @@
 /* The drain rule, case by case, on a simulated cluster. weeks_test.c has it at random. */
 #include "drain/max_drained.h"
+#include "fixture.h"
 #include "simulation.h"
 #include "util/array.h"
 
@@ -743,6 +744,43 @@ static void a_third_drain_that_is_kept_back_would_have_waited_for_an_admin(void 
 	assert_false(episodes_current(week)->waits_for_admin);
 }
 
+/* Another check has saved the history meanwhile, and this one then has no cause to load its node again. */
+static void a_check_that_starts_over_after_loading_the_table_ends_without_a_drain(void **state)
+{
+	struct node *node = *state;
+	struct port *port = node_add(node);
+	struct slurm_node self = { .name = "n1", .host = "n1", .reason = "", .comment = "" };
+	struct node_table table = { .nodes = &self, .count = 1 };
+	struct partitions partitions = { 0 };
+
+	node_configure(node, "Publish=no Warn=flap");
+	node_check(node, 0);
+	port->counters[COUNTER_LINK_DOWNED] += 3;
+	assert_string_equal(node_check(node, MINUTE), "warn flap mlx5_0:1");
+	struct drain drain = { .caller = CALLER_PROLOG,
+			       .node = "n1",
+			       .config = &node->config,
+			       .own = { .snapshot = &node->snapshot,
+					.history = &node->history,
+					.verdict = &node->verdict,
+					.memory = history_of_node(&node->history, "n1") } };
+
+	for (enum drain_request request; (request = drain_decide(&drain));) {
+		if (request == DO_LOAD_NODE)
+			drain.self = &self;
+		if (request == DO_LOAD_PARTITIONS)
+			drain.partitions = &partitions;
+		if (request == DO_LOAD_TABLE) {
+			drain.table = &table;
+			drain.own.memory->owner = OWNER_US;
+			drain_start_over(&drain);
+		}
+	}
+	assert_non_null(drain.table);
+	assert_null(drain.self);
+	assert_int_not_equal(drain.outcome, OUTCOME_DRAINED);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -793,6 +831,7 @@ int main(void)
 		cmocka_unit_test_teardown(a_code_that_is_added_to_verify_holds_a_standing_drain, stop),
 		cmocka_unit_test_teardown(a_drain_for_flap_tells_when_its_losses_are_old_enough, stop),
 		cmocka_unit_test_teardown(a_third_drain_that_is_kept_back_would_have_waited_for_an_admin, stop),
+		NODE_TEST(a_check_that_starts_over_after_loading_the_table_ends_without_a_drain),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
