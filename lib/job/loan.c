@@ -199,7 +199,8 @@ static const char *why_over(struct review *review, const struct loan *loan)
 
 	if (loan->kind == LOAN_FAULT)
 		return age < 0 || age >= FAULT_LOAN_LIFE ? "the fault is past" : NULL;
-	if (loan->kind == LOAN_CUT_OFF ? !record->is_cut_off : record_suits_strict(record))
+	if (loan->kind == LOAN_CUT_OFF ? !record->is_cut_off && record->severity != SEVERITY_UNKNOWN
+				       : record_suits_strict(record))
 		return "this node is sound";
 	char *others = node_set_without(loan->lent, record->node);
 	bool is_mended = !are_faulty(review, others, loan->kind);

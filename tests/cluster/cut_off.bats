@@ -55,3 +55,23 @@ NEEDS_PORT='srun grep -q ACTIVE /sys/class/infiniband/mlx5_0/ports/1/state'
 	await_state COMPLETED "$id"
 	prints 1 grep -cx started "$LAB/home/$id.out"
 }
+
+@test "a node that cannot be read keeps the exclusion that it lent" {
+	CPUS=1 start_cluster one-rail*3
+	configure MaxDrained=0
+	health n{1..3}
+	busy=$(submit -w n3 "$(until_file go)")
+	await_state RUNNING "$busy"
+	lose_link n2
+	id=$(submit -N2 "$NEEDS_PORT")
+	await prints n2 exclusions_of "$id"
+	await prints 0 workers
+	jam_port n2
+	health n2
+	prints n2 exclusions_of "$id"
+	free_port n2
+	mend_link n2
+	is_lifted() { health n2 && prints '(null)' exclusions_of "$id"; }
+	await is_lifted
+	await_state COMPLETED "$id"
+}
