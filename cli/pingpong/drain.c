@@ -7,9 +7,20 @@ const struct reason *pingpong_our_drain(const struct pingpong *pingpong, const s
 	return was->drained_by == BY_US ? &was->ours : NULL;
 }
 
+/* Another job can fill a link. Under OverSubscribe=FORCE, even a node that was allocated whole may have one. */
 struct proof pingpong_prove(const struct pingpong *pingpong, const struct job_node *node)
 {
-	return proof_judge(&pingpong->testbed, &pingpong->findings, node, pingpong_our_drain(pingpong, node));
+	struct proof proof =
+		proof_judge(&pingpong->testbed, &pingpong->findings, node, pingpong_our_drain(pingpong, node));
+	struct error unanswered; /* then it may have one too */
+
+	if (proof.fault && !proof.spared && proof.finding.code == CODE_SLOW &&
+	    job_shares_node(node->task.job, node->name, &unanswered) != 0) {
+		proof.spared = "another job on it may be using the link";
+		proof.is_conclusive = false;
+		proof.finding.severity = SEVERITY_UNKNOWN;
+	}
+	return proof;
 }
 
 enum drain_outcome pingpong_apply(struct pingpong *pingpong, const struct drain_test *test,
@@ -42,22 +53,12 @@ enum drain_outcome pingpong_apply(struct pingpong *pingpong, const struct drain_
 
 static void drain_node(struct pingpong *pingpong, const struct drain_test *test, const struct proof *proof)
 {
-	const char *spared = proof->spared;
-	struct error error;
-
-	/* In a job, a user who shares the node could otherwise have it drained by filling its link. */
-	if (!spared && test->job && test->finding.code == CODE_SLOW) {
-		int shared = job_shares_node(test->job, test->node, &error);
-
-		if (shared)
-			spared = shared < 0 ? error.text : "another job on it may be using the link";
-	}
-	if (!spared) {
+	if (!proof->spared) {
 		pingpong_apply(pingpong, test, proof->fault->action);
 		return;
 	}
-	drainer_log_spared(test, spared);
-	text_format(proof->fault->action, MESSAGE_SIZE, "not drained: %s", spared);
+	drainer_log_spared(test, proof->spared);
+	text_format(proof->fault->action, MESSAGE_SIZE, "not drained: %s", proof->spared);
 }
 
 static void lift(struct pingpong *pingpong, const struct drain_test *test, const struct job_node *node,

@@ -175,3 +175,13 @@ class_in_job() {
 	has 'n3 mlx5_0:1  fail: slow: .* \(not drained: another job on it may be using the link\)'
 	prints "" drained
 }
+
+@test "so do root's tests outside a job, where the partition lets a job share a node that is allocated whole" {
+	CPUS=1 start_wired 'one-rail*4'
+	admin scontrol update PartitionName=all OverSubscribe=FORCE:2
+	wire 4000 n3
+	await_state RUNNING "$(submit -w n3 'sleep 600')"
+	run -2 admin ib-wired pingpong --drain 'n[1-4]'
+	has 'n3 mlx5_0:1  fail: slow: .* \(not drained: another job on it may be using the link\)'
+	prints "" drained
+}
