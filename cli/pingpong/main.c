@@ -50,6 +50,25 @@ static void add_lone_node(struct pingpong *pingpong, bool named)
 			     name);
 }
 
+/* A port that is down offers nothing to test, so traffic alone would call its node sound. */
+static void add_own_checks(const struct testbed *testbed, struct findings *findings)
+{
+	for_each_in(node, testbed->nodes, testbed->node_count) {
+		const struct trouble *own = &node->own_check;
+		struct job_finding finding = { .code = own->code,
+					       .severity = own->severity,
+					       .node = node,
+					       .at_fault = own->severity == SEVERITY_FAIL };
+		bool is_told = own->severity == SEVERITY_OFF;
+
+		for_each_in(each, findings->items, findings->count)
+			is_told |= each->node == node && each->code == own->code && each->severity >= own->severity;
+		if (!is_told)
+			findings_add(findings, finding, "%s, by its own check", own->message);
+	}
+	findings_sort(findings);
+}
+
 static int test_nodes(struct pingpong *pingpong, const struct config_file *config_file, uint32_t job,
 		      const struct test_options *options, struct error *error)
 {
@@ -60,6 +79,8 @@ static int test_nodes(struct pingpong *pingpong, const struct config_file *confi
 		result = pingpong_run(pingpong, job ? NULL : &candidates, config_file, options, error);
 	if (result == 0 && options->changes_drains)
 		pingpong_drain(pingpong, config_file, job);
+	if (result == 0)
+		add_own_checks(&pingpong->testbed, &pingpong->findings);
 	candidates_free(&candidates);
 	return result;
 }

@@ -185,3 +185,13 @@ class_in_job() {
 	has 'n3 mlx5_0:1  fail: slow: .* \(not drained: another job on it may be using the link\)'
 	prints "" drained
 }
+
+@test "root's ping-pong does not pass nodes that have all lost the same rail" {
+	start_wired 'eight-rails*3'
+	configure Action=observe
+	health n{1..3}
+	for node in n{1..3}; do lose_link "$node"; done
+	run -2 admin ib-wired pingpong --quick 'n[1-3]'
+	has 'n\[1-3\]  fail: down: mlx5_0:1 is DOWN.*, by its own check'
+	has '21 of 21 ports are sound. To avoid the rest: --exclude=n\[1-3\]'
+}
