@@ -80,7 +80,9 @@ static void read_state(uint32_t state, struct slurm_node *node)
 {
 	uint32_t base = state & NODE_STATE_BASE;
 
-	node->busy = base == NODE_STATE_DOWN || state & (NODE_STATE_REBOOT_REQUESTED | NODE_STATE_REBOOT_ISSUED);
+	/* A node takes jobs until a plain `scontrol reboot` finds it idle. With ASAP, Slurm drains it too. */
+	node->busy = base == NODE_STATE_DOWN || state & NODE_STATE_REBOOT_ISSUED ||
+		     (state & NODE_STATE_REBOOT_REQUESTED && state & NODE_STATE_DRAIN);
 	node->powered_down =
 		base == NODE_STATE_FUTURE || state & (NODE_STATE_POWERED_DOWN | NODE_STATE_POWERING_DOWN);
 	node->silent = state & NODE_STATE_NO_RESPOND && !node->powered_down;

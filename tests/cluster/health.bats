@@ -185,3 +185,15 @@ boot_is_past() {
 	mend_link n1; both
 	prints "" drained
 }
+
+@test "a node that fails while it waits for a reboot is drained, and is still to be rebooted" {
+	start_cluster one-rail*2
+	await_state RUNNING "$(submit -N2 'sleep 600')"
+	admin scontrol reboot n1
+	admin scontrol reboot ASAP reason=kernel n2
+	configure MaxDrained=2
+	lose_link n1; lose_link n2
+	health n1 n2; health n1 n2
+	[[ $(reason_of n1) == ib:down* && $(reason_of n2) == kernel* ]]
+	[[ $(admin scontrol show node n1) == *REBOOT_REQUESTED* ]]
+}
