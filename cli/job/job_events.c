@@ -24,6 +24,16 @@ static bool may_have_gone_unchecked(const struct slurm_node *node, int64_t end)
 	return (node->silent || node_table_is_down(node)) && node->note.stamp.checked <= end;
 }
 
+/* However late that was found, the node may not have read its ports since the job. */
+static bool is_blind(const struct node_note *note)
+{
+	for_each_in(finding, note->findings, note->finding_count)
+		if (finding->severity == SEVERITY_UNKNOWN ||
+		    (finding->code == CODE_HUNG && finding->severity == SEVERITY_FAIL))
+			return true;
+	return false;
+}
+
 static void find_gaps(struct job_events *job, const struct job_run *run, const struct slurm_node *node)
 {
 	const struct node_note *note = &node->note;
@@ -43,7 +53,7 @@ static void find_gaps(struct job_events *job, const struct job_run *run, const s
 		add_gap(job, GAP_LATER_STAMP, node->name);
 	if (note->incomplete_before >= run->start)
 		add_gap(job, GAP_INCOMPLETE, node->name);
-	if (node_note_severity(note) == SEVERITY_UNKNOWN && found_by_then)
+	if (is_blind(note))
 		add_gap(job, GAP_UNCHECKED, node->name);
 	else if (node_note_severity(note) > SEVERITY_INFO && found_by_then)
 		hosts_add(&job->findings, node->name);

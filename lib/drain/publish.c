@@ -109,7 +109,8 @@ bool publish_is_due(const struct drain *drain)
 static int64_t since_when(const struct finding *finding, const struct node_note *old, int64_t now)
 {
 	for_each_in(known, old->findings, old->finding_count)
-		if (known->code == finding->code && strcmp(known->subject, finding->subject) == 0)
+		if (known->code == finding->code && known->severity >= finding->severity &&
+		    strcmp(known->subject, finding->subject) == 0)
 			return known->since;
 	return now;
 }

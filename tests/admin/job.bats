@@ -336,3 +336,29 @@ answers() {
 	answers 1 "$id" some
 	gives '["mlx5_5:1"]' '[.events[].port]'
 }
+
+@test "job cannot tell if a node has not read its port since the job" {
+	start_whole one-rail
+	health n1
+	next_second
+	id=$(start_job)
+	set_port "$LAB/n1" mlx5_0:1 state=garbage counters/link_downed=1
+	finish
+	next_second
+	health n1
+	answers 3 "$id" unknown 'unchecked n1'
+}
+
+@test "job does not blame a node that only warned during the job, and fails now" {
+	start_whole one-rail
+	configure Firmware=28.99.1
+	health n1
+	next_second
+	id=$(start_job)
+	finish
+	next_second
+	configure 'Firmware=28.99.1 Fail=firmware'
+	health n1; health n1
+	prints n1 drained
+	answers 0 "$id" none
+}
