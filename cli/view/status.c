@@ -23,12 +23,14 @@ static void take_drain(struct status_node *member, const struct past_reason *rea
 {
 	const struct episode *made = episodes_drain(&member->note->episodes);
 
+	if (made && !is_same_fault(&made->finding, &reason->finding))
+		made = NULL;
 	member->in_note = NULL;
 	for_each_in(finding, member->note->findings, member->note->finding_count)
 		if (!member->in_note && !is_aftermath(finding) && is_same_fault(finding, &reason->finding))
 			member->in_note = finding;
 	member->finding = member->in_note ? *member->in_note : reason->finding;
-	if (!member->finding.pci[0] && made && is_same_fault(&made->finding, &reason->finding))
+	if (!member->finding.pci[0] && made)
 		text_copy(member->finding.pci, sizeof(member->finding.pci), made->finding.pci);
 	member->finding.severity = SEVERITY_FAIL;
 	if (!member->finding.remote.port)
@@ -36,9 +38,11 @@ static void take_drain(struct status_node *member, const struct past_reason *rea
 	member->resume = reason->resume;
 
 	/* Slurm dates a reason anew when an admin annotates it. */
-	member->since = member->node->drained_by != BY_US && member->in_note && member->in_note->since
-				? member->in_note->since
-				: member->node->reason_time;
+	member->since = member->node->reason_time;
+	if (made)
+		member->since = MIN(member->since, made->from);
+	else if (member->node->drained_by != BY_US && member->in_note && member->in_note->since)
+		member->since = member->in_note->since;
 }
 
 static enum status_why why_unchecked(const struct slurm_node *node)

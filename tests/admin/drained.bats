@@ -41,6 +41,8 @@ load suite
 	lose_link n1
 	health n1 && health n1
 	reason=$(reason_of n1)
+	drained_by=$EPOCHSECONDS
+	next_second
 	drain n1 "${reason/ \[ib-check\]/; ticket 4711 [ib-check]}"
 	health n1
 	run -0 user ib-check drained --json
@@ -49,6 +51,8 @@ load suite
 	health n1
 	run -1 user ib-check status
 	[[ $output == "Sound again, but annotated by an admin"* ]]
+	run -0 user ib-check drained --json
+	gives true ".drains[0].since <= $drained_by"
 }
 
 @test "drained prints the manual's example" {
