@@ -2,6 +2,7 @@
 
 #include "cli/explain/explain.h"
 #include "cli/view/login.h"
+#include "cli/view/past_reason.h"
 
 #define BLANKS " \t\r\n"
 
@@ -27,9 +28,11 @@ static int explain_operand(const struct arguments *arguments)
 	const char *operand = arguments->operand;
 	struct painter painter = paint_for(stdout);
 	char text[REASON_SIZE], *rest = text;
+	struct past_reason reason;
 	struct error error;
 
-	text_copy(text, sizeof(text), operand + strspn(operand, BLANKS));
+	text_copy(text, sizeof(text),
+		  past_reason_read(operand, &reason) ? reason.start : operand + strspn(operand, BLANKS));
 	if (strncasecmp(rest, "ib:", strlen("ib:")) == 0)
 		rest += strlen("ib:");
 	const char *name = strsep(&rest, BLANKS ":"), *subject = strsep(&rest, BLANKS);

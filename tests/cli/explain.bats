@@ -10,6 +10,13 @@ load suite
 	[[ $output == *"ibstat mlx5_10 2 "* ]]
 }
 
+@test "explain finds our reason behind an admin's words" {
+	reason='ib:init mlx5_0:1 is INIT with its link up [ib-check]'
+	run -0 "$IB_CHECK" explain "$reason"
+	[[ $("$IB_CHECK" explain "firmware update pending; $reason") == "$output" ]]
+	[[ $("$IB_CHECK" explain "ticket 4711: $reason") == "$output" ]]
+}
+
 @test "explain puts no name into a command that a shell would act on" {
 	run -0 "$IB_CHECK" explain 'ib:down a;reboot:1 is DOWN'
 	[[ $output == *"ibstat DEVICE PORT"* ]]
