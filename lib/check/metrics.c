@@ -139,15 +139,22 @@ static void print_switches(const struct check_result *checked, FILE *out)
 	}
 }
 
+/* An event that a node without a disk took back from its note has only the port's name. */
+static bool is_on(const struct logged_event *logged, const struct snapshot *snapshot, const struct port *port)
+{
+	if (!logged->adapter[0])
+		return strcmp(logged->event.port, port->name) == 0;
+	return event_log_is_on(logged, history_key(snapshot_adapter_of(snapshot, port)), port->number);
+}
+
 static void print_losses(const struct snapshot *snapshot, const struct event_log *log, const char *name,
 			 bool counts_planned, FILE *out)
 {
 	for_each_port(port, snapshot) {
-		const char *adapter = history_key(snapshot_adapter_of(snapshot, port));
 		int64_t losses = 0;
 
 		for_each_logged(logged, log)
-			if (logged->event.kind == EVENT_LOSS && event_log_is_on(logged, adapter, port->number) &&
+			if (logged->event.kind == EVENT_LOSS && is_on(logged, snapshot, port) &&
 			    (counts_planned || logged->event.cause != CAUSE_MAINTENANCE))
 				losses += logged->event.count;
 		sample(out, name, LABELS("port", port->name), losses);
