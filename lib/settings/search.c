@@ -60,9 +60,11 @@ void search_take_settings(struct search *search, int result, struct settings *fo
 	if (result < 0)
 		search_assume_every_conflict(search);
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++) {
+		const char *value = found->variables.values[variable];
+
 		search->script->sets_conflict[variable] |= found->has_conflict[variable];
 		search->script->assigns[variable] |=
-			found->variables.values[variable] && variable_table[variable].purpose == PURPOSE_PORTS;
+			value && (variable_table[variable].purpose == PURPOSE_PORTS || *value != '^');
 	}
 	variable_clear_all(&found->variables);
 }
@@ -87,7 +89,7 @@ void search_file(const struct source *from, const char *path, enum syntax syntax
 	char *text = NULL;
 
 	source.is_own = search->depth == 0 && from->is_own;
-	if (search_may_look(search) && user_file_add_once(&search->files, path) &&
+	if (search_may_look(search) && user_file_add_once(is_sourced ? &search->sourced : &search->files, path) &&
 	    user_file_mode(path, search->error) && user_file_read(path, SCRIPT_LIMIT, &text, search->error) < 0) {
 		search_assume_every_conflict(search);
 		if (source.is_own)
@@ -213,6 +215,8 @@ static void change_folder(struct search *search, const char *folder)
 		text_copy(below.text, PATH_MAX, folder);
 	search_remember(search, &search->folders, folder);
 	search_remember(search, &search->folders, below.text);
+	search_settings_behind(search, variable_table[VAR_UCX_CONFIG_FOLDER].name, folder);
+	search_settings_behind(search, variable_table[VAR_UCX_CONFIG_FOLDER].name, below.text);
 	search->last_folder = below;
 }
 
@@ -386,7 +390,9 @@ int search_step(struct command_line line, char *const environment[], struct scri
 	struct search search = { script, error, .exported.environment = environment };
 	struct source own = { &search, SYNTAX_SHELL, &search.exported, "", .is_own = true };
 	struct source quiet = { &search, SYNTAX_SHELL, &search.exported, "", .is_quiet = true };
+	struct source other = { &search, SYNTAX_SHELL, &search.exported, .path = "" };
 	const char *launcher = text_variable(environment, LAUNCHER_VARIABLE);
+	const char *task_prolog = text_variable(environment, "SLURM_TASK_PROLOG");
 	struct statement statement = { 0 };
 
 	/* A shell sets PWD anew. As a relative path, it is tried in every folder that the script changes to. */
@@ -398,7 +404,11 @@ int search_step(struct command_line line, char *const environment[], struct scri
 	if (script_file_is_prompt(line))
 		search_mpi_modules(&quiet);
 	if (launcher)
-		search_text(&(struct source){ &search, SYNTAX_SHELL, &search.exported, .path = "" }, launcher);
+		search_text(&other, launcher);
+	if (task_prolog)
+		search_named(&other, task_prolog, SYNTAX_SHELL, false);
+	if (line.count > 1 && strchr(line.words[1], '\n')) /* where --multi-prog has the text of its file */
+		search_text(&other, line.words[1]);
 	for (int i = 0; i < line.count; i++) {
 		script_file_find_conflicts(line.words[i], "#", script);
 		if (line.words[i][0])
@@ -416,6 +426,7 @@ int search_step(struct command_line line, char *const environment[], struct scri
 	free(search.path.items);
 	free(search.commands.items);
 	free(search.files.items);
+	free(search.sourced.items);
 	free(search.tested.items);
 	free(search.written.items);
 	free(search.mounts.items);

@@ -37,6 +37,23 @@ static bool has_unknown_option(const struct statement *statement, const char *la
 	return false;
 }
 
+/* Open MPI finds its params file beside the real mpirun, however the job names that. */
+static void read_installation(const struct source *source, const char *launcher)
+{
+	struct strings files = search_locate(source, launcher);
+	struct path real;
+
+	if (text_after(launcher, UNKNOWN) || (!strchr(launcher, '/') && source->search->has_unknown_path))
+		search_doubt(source);
+	for_each_string(file, &files) {
+		if (realpath(file, real.text)) {
+			*strrchr(real.text, '/') = '\0';
+			search_settings_behind(source->search, "PATH", real.text);
+		}
+	}
+	free(files.items);
+}
+
 /* As in "python -m package.train". */
 static void read_python_module(const struct source *source, const char *name)
 {
@@ -57,6 +74,8 @@ static void read_word(const struct source *source, const char *word, const struc
 	if (at->is_given_to_shell && is(word, LOGIN_OPTION) && !source->is_system) {
 		search_startup(source->search, PROFILES);
 	} else if (is(at->last, "-*c") || (is(at->last, "eval") && strchr(word, ' '))) {
+		if (is_given_to_shell && text_after(word, UNKNOWN))
+			search_doubt(source);
 		search_text(source, word);
 	} else if (source->is_quiet && !is(word, SHELL_SCRIPT)) {
 		return;
@@ -114,10 +133,9 @@ void search_shell_statement(const struct source *source, const struct statement 
 		script_file_guess(&statement->words, search->script);
 	at.is_wrapped |= find_container(source, statement, first);
 
-	/* As in "$line" by itself, or in "sed -n 1p lines | bash". */
-	if (at.is_command && !statement_word(statement, first) &&
-	    ((strcmp(first, UNKNOWN) == 0 && statement->starts_with != '*') ||
-	     (statement->follows == '|' && user_file_is_one_of(first, SHELLS))))
+	/* As in "$line" by itself. */
+	if (at.is_command && !statement_word(statement, first) && strcmp(first, UNKNOWN) == 0 &&
+	    statement->starts_with != '*')
 		search_doubt(source);
 	for (const char *word = first; word; at.last = word, word = statement_word(statement, word)) {
 		bool is_launcher = user_file_is_one_of(word, MPI_LAUNCHERS);
@@ -130,6 +148,9 @@ void search_shell_statement(const struct source *source, const struct statement 
 			continue;
 		find_writing(source, statement, word, at.command);
 		read_word(source, word, &at);
+		if (is_launcher)
+			read_installation(source, word);
+		search->script->names_launcher |= is_launcher && !source->is_quiet;
 		if (is_launcher && has_unknown_option(statement, word))
 			search_doubt(source);
 		search->script->is_absent &= !user_file_is_one_of(word, INTERPRETERS);
@@ -139,4 +160,9 @@ void search_shell_statement(const struct source *source, const struct statement 
 		at.is_given_to_shell =
 			user_file_is_one_of(word, SHELLS) || (at.is_given_to_shell && word[0] == '-');
 	}
+
+	/* As in "sed -n 1p lines | bash -e", or in "bash <lines". */
+	if (at.is_given_to_shell && at.command && user_file_is_one_of(at.command, SHELLS) &&
+	    (statement->follows == '|' || statement->takes_input))
+		search_doubt(source);
 }

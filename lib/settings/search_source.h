@@ -31,6 +31,7 @@ struct search {
 	struct strings path;	 /* the folders that have been on PATH */
 	struct strings commands; /* that have been looked for since PATH last grew */
 	struct strings files;	 /* that have been read */
+	struct strings sourced;	 /* likewise, since only sourcing a file brings in its variables */
 	struct strings tested;	 /* the base names of the files that the script tests for */
 	struct strings written;	 /* the base names of those that it writes */
 	struct strings mounts;	 /* of containers, each as "OUTSIDE:INSIDE" with any options behind */

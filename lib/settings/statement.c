@@ -37,9 +37,9 @@ static const char *lookup(const struct scope *scope, const char *name)
 
 void statement_assign(struct scope *scope, const char *name, const char *value, bool is_certain)
 {
-	const char *old = envz_get(scope->values, scope->size, name);
+	const char *old = lookup(scope, name);
 
-	if (old || scope->size < SCOPE_LIMIT)
+	if (envz_get(scope->values, scope->size, name) || scope->size < SCOPE_LIMIT)
 		envz_add(&scope->values, &scope->size, name,
 			 !is_certain && old && strcmp(old, value) != 0 ? UNKNOWN : value);
 }
@@ -138,11 +138,12 @@ static void expand_braces(struct reader *reader)
 {
 	bool is_argument = strspn(reader->at, "0123456789") > 0;
 	const char *value = take_variable(reader);
+	bool fills_empty = value && !*value && *reader->at == ':';
 	bool has_default = take(reader, ":-") || take(reader, "-") || take(reader, ":=");
 	const char *rest = reader->at;
 
 	skip_bracket(reader, '{', '}');
-	if (!value && has_default && reader->depth < DEEPEST_CALL &&
+	if ((!value || fills_empty) && has_default && reader->depth < DEEPEST_CALL &&
 	    (!is_argument || rest[strcspn(rest, "}$`\n")] == '}'))
 		expand_inside(reader, rest);
 	else
@@ -384,5 +385,6 @@ bool statement_next(const char *text, const char **at, enum syntax syntax, const
 	else
 		read_command(&reader);
 	*at = reader.at;
+	statement->takes_input = (*at)[-1] == '<' && strspn(*at, "<") != 1;
 	return true;
 }

@@ -25,6 +25,7 @@ struct statement {
 	struct strings words; /* with quotes removed and variables filled in */
 	struct strings inner; /* the commands whose output stands in those words */
 	bool starts_line;     /* it is not indented, so it is likely in no branch or loop */
+	bool takes_input;     /* from a file, a command or a string, and not from a here-document */
 	char follows;	      /* the letter that ended the last statement, such as ">" before a file's name */
 	char starts_with;     /* its first letter as written, before anything is filled in */
 };

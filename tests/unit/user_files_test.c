@@ -182,6 +182,14 @@ static void a_sourced_file_that_is_not_read_for_sure_may_set_anything(void **sta
 		{ "python3 <<END\nsource = 1\nEND", false },
 		{ "line=$(sed -n 1p plain); $line >out", true },
 		{ "sed -n 1p plain | bash", true },
+		{ "sed -n 1p plain | bash -e", true },
+		{ "bash -c \"$(sed -n 1p plain)\"", true },
+		{ "bash <plain", true },
+		{ "bash <<END\na.out\nEND", false },
+		{ "[ -f names ] && source names\n$TOOLS/wrapper a.out", true },
+		{ "[ -z \"$HOME\" ] && HOME=bin\nsource $HOME/calm", true },
+		{ "A=\nsource ${A:-plain}", false },
+		{ "PATH=$(spack location -i openmpi)/bin:$PATH; mpirun a.out", true },
 		{ "case $1 in a | *) a.out <$2 >$3 ;; esac; bash", false },
 		{ "env -i A=1 $(tool) mpirun", true },
 		{ "eval \"$(SHELL=/bin/sh /usr/bin/lesspipe)\"; eval \"$(ib-check env)\"", false },
@@ -227,6 +235,7 @@ static void a_sourced_file_that_is_not_read_for_sure_may_set_anything(void **sta
 			 0);
 	put("modules/calm/1.lua", "setenv('A', '1')\n");
 	put("plain", "A=1\n");
+	put("names", "TOOLS=bin\n");
 	put("bin/calm", "A=1\n");
 	put("bin/tuned", "export OMPI_MCA_btl_openib_if_include=a PSM3_MULTIRAIL_MAP=a NVSHMEM_HCA_PE_MAPPING=a\n");
 	put("bin/wrapper", "#!/bin/sh\n. bin/tuned\n");
@@ -243,6 +252,30 @@ static void a_sourced_file_that_is_not_read_for_sure_may_set_anything(void **sta
 			if (script.sets_conflict[conflict->with] != cases[i].keeps_lists_out)
 				fail_msg("%s: wrong on %s", cases[i].script, conflict->name);
 	}
+	assert_int_equal(chdir("/"), 0);
+	scratch_remove();
+}
+
+static void the_files_that_a_script_leads_a_library_to_are_read(void **state)
+{
+	char *const environment[] = { "HOME=.", "PATH=/bin", NULL };
+	struct error error;
+
+	assert_int_equal(chdir(scratch_make(&error)) | mkdir("mpi", 0700) | mkdir("mpi/bin", 0700) |
+				 mkdir("mpi/etc", 0700) | mkdir("run", 0700),
+			 0);
+	put("mpi/bin/mpirun", "");
+	put("mpi/etc/openmpi-mca-params.conf", "btl_openib_if_include = a\n");
+	put("run/ucx.conf", "UCX_NET_DEVICES=lo\nUCX_TLS=rc,sm\n");
+	put("inner.sh", "mpirun a.out\n");
+	assert_int_equal(symlink("../mpi/bin/mpirun", "run/mpirun"), 0);
+
+	assert_false(search("mpirun a.out", environment).sets_conflict[VAR_OPENIB_EXCLUDE]);
+	assert_true(search("mpi/bin/mpirun a.out", environment).sets_conflict[VAR_OPENIB_EXCLUDE]);
+	assert_true(search("run/mpirun a.out", environment).sets_conflict[VAR_OPENIB_EXCLUDE]);
+	assert_true(search("cd run; a.out", environment).assigns[VAR_UCX_DEVICES]);
+	assert_true(search("export UCX_CONFIG_DIR=run", environment).assigns[VAR_UCX_TLS]);
+	assert_true(search("bash inner.sh", environment).names_launcher);
 	assert_int_equal(chdir("/"), 0);
 	scratch_remove();
 }
@@ -433,6 +466,7 @@ int main(void)
 		cmocka_unit_test(scripts_are_split_as_their_languages_split_them),
 		cmocka_unit_test(every_statement_moves_on_and_stays_inside_the_text),
 		cmocka_unit_test(a_sourced_file_that_is_not_read_for_sure_may_set_anything),
+		cmocka_unit_test(the_files_that_a_script_leads_a_library_to_are_read),
 		cmocka_unit_test(a_modulefile_may_set_anything_unless_each_of_its_calls_is_known),
 		cmocka_unit_test(a_list_that_the_jobs_files_assign_is_known_in_any_spelling),
 		cmocka_unit_test(a_script_that_only_names_a_runtime_enters_no_container),
