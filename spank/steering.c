@@ -22,14 +22,6 @@ static void drop_inherited(spank_t spank)
 	spank_unsetenv(spank, MARK_VARIABLE);
 }
 
-static bool has_port_list(void)
-{
-	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
-		if (variable_table[variable].purpose == PURPOSE_PORTS && step.record.variables.values[variable])
-			return true;
-	return false;
-}
-
 /* On a healthy node an auto step asks for nothing, and so no file of the user's is touched. */
 static struct job_files_request files_needed(spank_t spank, const struct steer_job *job,
 					     const struct admission_step *info)
@@ -41,7 +33,7 @@ static struct job_files_request files_needed(spank_t spank, const struct steer_j
 		return request;
 	request.libraries = steered | gid_index_libraries(&step.record, job);
 	request.finds_nccl_plugin = steer_job_bans_tcp(job);
-	if (has_port_list() || steer_job_bans_tcp(job) || admission_finds_mistake(&step.record, info))
+	if (steered || steer_job_bans_tcp(job) || admission_finds_mistake(&step.record, info))
 		request.line = step_info_command_line(spank);
 	return request;
 }

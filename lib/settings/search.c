@@ -392,7 +392,6 @@ int search_step(struct command_line line, char *const environment[], struct scri
 	struct source quiet = { &search, SYNTAX_SHELL, &search.exported, "", .is_quiet = true };
 	struct source other = { &search, SYNTAX_SHELL, &search.exported, .path = "" };
 	const char *launcher = text_variable(environment, LAUNCHER_VARIABLE);
-	const char *task_prolog = text_variable(environment, "SLURM_TASK_PROLOG");
 	struct statement statement = { 0 };
 
 	/* A shell sets PWD anew. As a relative path, it is tried in every folder that the script changes to. */
@@ -405,8 +404,6 @@ int search_step(struct command_line line, char *const environment[], struct scri
 		search_mpi_modules(&quiet);
 	if (launcher)
 		search_text(&other, launcher);
-	if (task_prolog)
-		search_named(&other, task_prolog, SYNTAX_SHELL, false);
 	if (line.count > 1 && strchr(line.words[1], '\n')) /* where --multi-prog has the text of its file */
 		search_text(&other, line.words[1]);
 	for (int i = 0; i < line.count; i++) {

@@ -25,6 +25,23 @@ ours() {
 	prints 0 user srun -w n2 printenv OMPI_MCA_mtl_psm_priority
 }
 
+@test "a script's own default for the transport is kept" {
+	start_cluster true-scale
+	id=$(submit 'echo ${OMPI_MCA_mtl:-none}; OMPI_MCA_mtl=${OMPI_MCA_mtl:-ofi}; echo $OMPI_MCA_mtl')
+	await_state COMPLETED "$id"
+	prints $'none\nofi' output_of "$id"
+}
+
+@test "an include list behind a line of --multi-prog keeps our list out" {
+	start_cluster phantom-port
+	put "$LAB/home/wrap" '#!/bin/sh' 'OMPI_MCA_btl_openib_if_include=mlx4_0:1 exec "$@"'
+	put "$LAB/home/wrapped.conf" '0 ./wrap printenv OMPI_MCA_btl_openib_if_exclude'
+	put "$LAB/home/plain.conf" '0 printenv OMPI_MCA_btl_openib_if_exclude'
+	admin chmod +x "$LAB/home/wrap"
+	run -1 user srun -Q --multi-prog wrapped.conf
+	prints mlx4_0:2 user srun --multi-prog plain.conf
+}
+
 @test "a healthy node's job gets nothing, sees nothing, and costs the controller no call unless its script is held" {
 	start_cluster eight-rails no-adapter
 	calls=$(controller_calls)
