@@ -74,15 +74,15 @@ static int64_t patience_of(const struct job *job, const struct cluster *cluster,
  */
 static int wait_after_boot(struct prolog *prolog, struct error *error)
 {
-	const struct job_state *state = &prolog->job.state;
-	int64_t start = prolog->start, wait = wait_wanted(prolog);
+	int64_t start = prolog->start, wanted = wait_wanted(prolog);
 	struct cluster cluster, now;
 	struct error away;
 	struct job job;
 
-	if (cluster_load(&cluster, error) < 0 || jobs_load(&job, state->job, prolog->check.node, error) < 0)
+	if (cluster_load(&cluster, error) < 0 ||
+	    jobs_load(&job, prolog->job.state.job, prolog->check.node, error) < 0)
 		return -1;
-	wait = MAX(LINK_WAIT, MIN(wait, cluster.prolog_timeout - TIME_TO_ACT));
+	int64_t wait = MAX(LINK_WAIT, MIN(wanted, cluster.prolog_timeout - TIME_TO_ACT));
 	int64_t end = start + MIN(wait, patience_of(&job, &cluster, prolog->site.plugin.hold) - TIME_TO_LAUNCH);
 
 	allow(prolog, MIN(wait + PROLOG_TIME_LIMIT, cluster.prolog_timeout - TIME_TO_END));
@@ -91,12 +91,7 @@ static int wait_after_boot(struct prolog *prolog, struct error *error)
 			return -1;
 	} while (wait_wanted(prolog) && clock_uptime() < end &&
 		 (cluster_load(&now, &away) < 0 || now.started == cluster.started));
-
-	/*
-	 * If this node has requeued the job before, the link has had its time since then. The wait then counts as
-	 * cut only if a restart of the controller ended it.
-	 */
-	prolog->wait_was_cut = wait_wanted(prolog) && clock_uptime() < (state->turned_away ? end : start + wait);
+	prolog->wait_was_cut = wait_wanted(prolog) && clock_uptime() < start + wanted;
 	return 0;
 }
 

@@ -81,18 +81,18 @@ load suite
 	prints "" drained
 }
 
-@test "without Alloc, the wait after a boot ends before srun gives up" {
+@test "without Alloc, the wait after a boot ends before srun gives up, and so drains nothing" {
 	FLAGS='' UPTIME=30 start_cluster one-rail
 	configure BootWait=3m
 	set_port "$LAB/n1" mlx5_0:1 "state=2: INIT"
 	run -0 user srun hostname
 	[[ ${lines[-1]} == n1 && $output == *"warning: ib:init mlx5_0:1"* ]]
-	prints n1 drained
+	prints "" drained
 }
 
 @test "without Alloc, a long MessageTimeout gives a longer wait, and the drain still follows it" {
-	FLAGS='' UPTIME=30 CONF=MessageTimeout=16 start_cluster one-rail
-	configure BootWait=3m
+	FLAGS='' UPTIME=30 CONF=MessageTimeout=20 start_cluster one-rail
+	configure BootWait=20s
 	set_port "$LAB/n1" mlx5_0:1 "state=2: INIT"
 	run -0 user srun hostname
 	prints n1 drained
