@@ -13,6 +13,8 @@
 #define REVIEWED_PATH RUN_FOLDER "/loans-reviewed" /* the uptime of the last review */
 #define LONGEST_INTERVAL (2 * HOUR)
 #define FAULT_LOAN_LIFE HOUR
+#define PAUSE 100
+#define TRIES 3
 
 static bool is_doubtful(const struct slurm_node *node)
 {
@@ -209,6 +211,39 @@ static const char *why_over(struct review *review, const struct loan *loan)
 	return is_mended ? "one of them is sound" : NULL;
 }
 
+/* The job's present list without the loan, or NULL if the loan is not in it. */
+static char *reload_without(const struct loan *loan, uint32_t id)
+{
+	struct components now;
+	struct error ignored;
+	char *rest = NULL;
+
+	components_load(&now, id, &ignored);
+	for_each_in(job, now.items, now.count)
+		if (job->id == id && job->is_pending && node_set_is_within(loan->lent, job->excluded))
+			rest = node_set_without(job->excluded, loan->lent);
+	components_free(&now);
+	return rest;
+}
+
+/* Slurm replaces a list whole, so a node that takes back its own part at the same moment can put ours in again. */
+static int take_out(const struct loan *loan, uint32_t id, const char *rest, struct error *error)
+{
+	bool has_other_lender = !loan->is_first || !node_set_is_within(rest, loan->before);
+	int result = components_exclude(id, rest, error);
+
+	for (int tries = 0; result == 0 && has_other_lender && tries < TRIES; tries++) {
+		clock_sleep(PAUSE + clock_uptime() % PAUSE);
+		char *again = reload_without(loan, id);
+
+		if (!again)
+			break;
+		result = components_exclude(id, again, error);
+		free(again);
+	}
+	return result;
+}
+
 static int take_back(struct review *review, struct loan *loan, const struct component *job, struct error *error)
 {
 	const char *node = review->record->node, *why = why_over(review, loan);
@@ -219,7 +254,7 @@ static int take_back(struct review *review, struct loan *loan, const struct comp
 	/* Slurm 24.11 holds a job that excludes every node which it prefers, though others would do. */
 	if (must_end && !why && job->prefers && components_prefer_nothing(job->id, error) == 0) {
 		log_line(LOG_NOTICE, "job %" PRIu32 " has lost its --prefer, as Slurm held it", job->id);
-	} else if (must_end && (result = components_exclude(job->id, rest, error)) == 0) {
+	} else if (must_end && (result = take_out(loan, job->id, rest, error)) == 0) {
 		log_line(LOG_NOTICE, "job %" PRIu32 " no longer excludes %s, as %s", job->id, loan->lent,
 			 why ? why : "Slurm cannot place it otherwise");
 		loan->was_held = !why;

@@ -1,6 +1,7 @@
 # An exclusion is a loan: it ends with the repair, or when Slurm cannot place the job.
 # shellcheck disable=SC2016,SC2034
 load suite
+load controller
 
 # keep_busy NODES: until the file "go".
 keep_busy() {
@@ -106,4 +107,27 @@ keep_busy() {
 	await_state COMPLETED "$id"
 	prints 4 grep -c 'ib-check: no move: ' "$LAB/home/$id.out"
 	prints 0 job RestartCnt "$id"
+}
+
+@test "a node takes its part out again if another lender's update has put it back" {
+	start_cluster pcie-trained-down*2 one-rail
+	keep_busy n3
+	health n1
+	cp "$LAB"/n{1,2}/run/loans-reviewed
+	id=$(submit --ib-check=strict true)
+	await prints 'n[1-2]' exclusions_of "$id"
+	await prints 0 workers
+
+	# The first update is undone, as by one that n1 had made from the same list.
+	put /etc/slurm/job_submit.lua 'function slurm_job_submit() return slurm.SUCCESS end' \
+		'function slurm_job_modify(update)' \
+		'	if not undone then update.exc_nodes = "n[1-2]" end' \
+		'	undone = true' \
+		'	return slurm.SUCCESS' \
+		'end'
+	admin sh -c 'echo JobSubmitPlugins=lua >>/etc/slurm/slurm.conf'
+	restart_controller
+	write_tree one-rail "$LAB/n2"
+	health n2
+	prints n1 exclusions_of "$id"
 }
