@@ -116,5 +116,5 @@ static inline int compat_result(int result, const char *action, struct error *er
 	if (result == SLURM_SUCCESS)
 		return 0;
 	errno = result > 0 ? result : errno;
-	return error_set(error, "cannot %s: %s", action, slurm_strerror(errno));
+	return error_set(error, "cannot %s: %s", action, errno ? slurm_strerror(errno) : "no answer");
 }
