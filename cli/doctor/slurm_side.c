@@ -16,8 +16,8 @@
 #define PLUGIN_LINE "optional " PLUGIN_PATH
 #define GUARDED(program) "[ ! -x " program " ] || " program
 
-/* slurm.conf as slurm_init() read it. Every release exports it but no header declares it, so it may go. */
-extern slurm_conf_t slurm_conf __attribute__((weak));
+/* slurm.conf as slurm_init() read it. Every release exports it, but no header declares it. */
+extern slurm_conf_t slurm_conf;
 
 struct controller {
 	bool answered;
@@ -68,7 +68,7 @@ static void ask_controller(void *shared)
 
 	if (compat_result(slurm_load_ctl_conf(0, &running), "ask the controller", &controller->trouble) < 0)
 		return;
-	controller->agrees = !&slurm_conf || same_settings(&slurm_conf, running);
+	controller->agrees = same_settings(&slurm_conf, running);
 	controller->release = release_parse(running->version);
 	controller->answered = true;
 	slurm_free_conf(running);
@@ -347,12 +347,9 @@ void doctor_examine_slurm(const struct config_file *file, struct diagnosis *foun
 {
 	struct controller controller = { 0 };
 	struct stack_entry entry = { 0 };
-	bool connected = reach_controller(&controller);
-	slurm_conf_t *conf = connected ? &slurm_conf : NULL;
+	const slurm_conf_t *conf = &slurm_conf;
 
-	if (!conf && controller.answered)
-		compat_result(slurm_load_ctl_conf(0, &conf), "ask the controller", &controller.trouble);
-	if (!conf) {
+	if (!reach_controller(&controller)) {
 		diagnosis_add(found, "slurm", SEVERITY_UNKNOWN, "%s", controller.trouble.text);
 		diagnosis_advise(found, "", "Run this on a compute node, to have Slurm's side checked");
 		examine_plugin(PLUGIN_PATH, 0, found);
@@ -376,6 +373,4 @@ void doctor_examine_slurm(const struct config_file *file, struct diagnosis *foun
 	examine_other_settings(conf, found);
 	examine_health(conf, found);
 	examine_health_settings(conf, found);
-	if (conf != &slurm_conf)
-		slurm_free_conf(conf);
 }
