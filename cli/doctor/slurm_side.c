@@ -137,12 +137,10 @@ static int check_arguments(const char *arguments, struct error *error)
 static struct path plugstack_path(const slurm_conf_t *conf)
 {
 	const char *name = conf->plugstack ? conf->plugstack : "plugstack.conf";
-	int folder = name[0] == '/' ? 0 : (int)(basename(conf->slurm_conf) - conf->slurm_conf);
-	struct path path = { "" };
 
-	if (name[0] == '/' || !text_after(conf->slurm_conf, "/proc/"))
-		text_format(path.text, PATH_MAX, "%.*s%s", folder, conf->slurm_conf, name);
-	return path;
+	if (name[0] != '/' && text_after(conf->slurm_conf, "/proc/"))
+		return (struct path){ "" };
+	return conf_search_beside(conf->slurm_conf, name);
 }
 
 static void examine_stack(const char *plugstack, const struct stack_entry *entry, struct diagnosis *found)
