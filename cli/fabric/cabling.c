@@ -52,15 +52,10 @@ static void pair_by_guid(const struct subnet *expected, struct subnet *present, 
 }
 
 struct candidate {
-	const char *key;
+	const char *key; /* first, for array_by_name() */
 	struct subnet_node *node;
 	bool is_present;
 };
-
-static int compare_candidates(const void *one, const void *other)
-{
-	return strcmp(((const struct candidate *)one)->key, ((const struct candidate *)other)->key);
-}
 
 /* Pairs the nodes that are alone in both subnets with their name, or with their host's. */
 static void pair_by_name(struct subnet *subnets[2], bool by_host)
@@ -73,9 +68,9 @@ static void pair_by_name(struct subnet *subnets[2], bool by_host)
 			if (!node->match && (subnet_is_switch(node) ? !by_host : subnet_names_its_host(node)))
 				*ARRAY_APPEND(candidates, count) =
 					(struct candidate){ by_host ? node->host : node->name, node, side };
-	ARRAY_SORT(candidates, count, compare_candidates);
+	ARRAY_SORT(candidates, count, array_by_name);
 	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && compare_candidates(&candidates[first], &candidates[end]) == 0)
+		while (end < count && array_by_name(&candidates[first], &candidates[end]) == 0)
 			end++;
 		if (end - first == 2 && candidates[first].is_present != candidates[first + 1].is_present)
 			pair(candidates[first].node, candidates[first + 1].node);

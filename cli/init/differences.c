@@ -21,19 +21,14 @@ static const struct poll {
 };
 
 struct vote {
-	const char *key, *value, *port;
+	const char *key, *value, *port; /* the key first, for array_by_name() */
 	struct init_node *node;
 };
-
-static int compare_keys(const void *one, const void *other)
-{
-	return strcmp(((const struct vote *)one)->key, ((const struct vote *)other)->key);
-}
 
 /* The highest value first, so that the newest firmware or the largest MTU wins a tie. */
 static int compare_votes(const void *one, const void *other)
 {
-	int order = compare_keys(one, other);
+	int order = array_by_name(one, other);
 
 	return order ? order : strverscmp(((const struct vote *)other)->value, ((const struct vote *)one)->value);
 }
@@ -97,7 +92,7 @@ static void take_poll(const struct poll *poll, struct node_set group)
 						       port->name, *node };
 	ARRAY_SORT(votes, count, compare_votes);
 	for (size_t at = 0, length; at < count; at += length) {
-		length = RUN_LENGTH(votes, at, count, compare_keys);
+		length = RUN_LENGTH(votes, at, count, array_by_name);
 		count_votes(poll, votes + at, length);
 	}
 	free(votes);

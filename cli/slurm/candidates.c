@@ -115,11 +115,6 @@ static void read_node(const struct cluster_view *view, uint32_t index, struct ca
 	node->partition = allocated(strdup(best ? best->name : ""));
 }
 
-static int compare_names(const void *one, const void *other)
-{
-	return strverscmp(((const struct candidate *)one)->name, ((const struct candidate *)other)->name);
-}
-
 static int read_nodes(const struct cluster_view *view, struct candidates *candidates, struct error *error)
 {
 	const node_info_msg_t *all = view->nodes;
@@ -131,7 +126,7 @@ static int read_nodes(const struct cluster_view *view, struct candidates *candid
 	for (uint32_t i = 0; i < all->record_count; i++)
 		if (all->node_array[i].name)
 			read_node(view, i, &candidates->nodes[candidates->count++]);
-	qsort(candidates->nodes, candidates->count, sizeof(*candidates->nodes), compare_names);
+	qsort(candidates->nodes, candidates->count, sizeof(*candidates->nodes), array_by_name);
 	return 0;
 }
 
@@ -166,9 +161,8 @@ void candidates_free(struct candidates *candidates)
 
 const struct candidate *candidates_find(const struct candidates *candidates, const char *name)
 {
-	struct candidate wanted = { .name = (char *)name };
-
-	return bsearch(&wanted, candidates->nodes, candidates->count, sizeof(wanted), compare_names);
+	return bsearch((const void *)&name, candidates->nodes, candidates->count, sizeof(*candidates->nodes),
+		       array_by_name);
 }
 
 const char *candidates_obstacle(const struct candidate *candidate)

@@ -19,7 +19,7 @@ enum availability {
 };
 
 struct candidate {
-	char *name;
+	char *name;	 /* first, for array_by_name() */
 	char *partition; /* the one to allocate it in; empty if none is up */
 	uint32_t kind;	 /* the same for nodes with the same partitions, processors and GRES */
 	enum availability availability;

@@ -24,6 +24,7 @@
 #define for_each_in(each, items, count)                                                                            \
 	for (__typeof__((items)[0]) *(each) = (items); (each) && (each) < (items) + (count); (each)++)
 
+/* For names, and for structs whose first member is a pointer to one. */
 static inline int array_by_name(const void *one, const void *other)
 {
 	return strverscmp(*(const char *const *)one, *(const char *const *)other);
