@@ -7,6 +7,7 @@
 #include "cli/common/allocated.h"
 #include "cli/explain/advice.h"
 #include "cli/view/wording.h"
+#include "probe/values.h"
 
 #define MOST_GBPS 1000000
 
@@ -38,9 +39,7 @@ static struct init_port describe_port(struct json_object *item)
 		text_copy(port.traits[TRAIT_IPOIB], LABEL_SIZE, "not up");
 	if (!says(item, "state", "ACTIVE"))
 		port.traits[TRAIT_SUBNET][0] = '\0';
-	for (enum layer layer = LAYER_INFINIBAND; layer <= LAYER_OTHER; layer++)
-		if (says(item, "link_layer", link_layer_name(layer)))
-			port.layer = layer;
+	port.layer = values_layer(text_of(item, "link_layer"));
 	return port;
 }
 
