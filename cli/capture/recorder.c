@@ -2,7 +2,6 @@
 #include "cli/capture/capture.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,6 +1,5 @@
 #include "cli/common/json_out.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/common/allocated.h"

@@ -1,7 +1,6 @@
 /* libibnetdisc finds nodes in a table of 137 lists, so its time grows with the square of the subnet. */
 #include "cli/fabric/subnet.h"
 
-#include <errno.h>
 #include <infiniband/umad.h>
 
 #include "probe/port_query.h"
