@@ -4,12 +4,11 @@
 static int print(const struct check *check, const struct arguments *arguments)
 {
 	struct check_result checked = check_result(check);
-	struct painter painter = paint_for(stdout);
 
 	if (arguments->options[OPTION_JSON])
 		node_json_print(&checked, stdout);
 	else
-		node_table_print(&checked, &painter);
+		node_table_print(&checked, stdout);
 	return result_exit_status(check->verdict->severity);
 }
 

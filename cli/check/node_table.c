@@ -18,7 +18,7 @@ struct row {
 
 struct table {
 	const struct check_result *checked;
-	const struct painter *painter;
+	FILE *out;
 	int widths[COLUMN_COUNT];
 };
 
@@ -71,16 +71,16 @@ static void print_cells(const struct table *table, const struct row *row, const 
 		text_append(line, sizeof(line), "%-*s  ", table->widths[column], row->cells[column]);
 	text_append(line, sizeof(line), "%s", last);
 	if (row == &heading)
-		paint_bold(table->painter, line);
+		paint_bold(table->out, line);
 	else
-		fputs(line, table->painter->out);
+		fputs(line, table->out);
 }
 
 static void print_finding(const struct table *table, const struct row *row, const struct finding *finding)
 {
 	print_cells(table, row, "");
-	paint_finding(table->painter, finding->severity, finding->code);
-	fputc('\n', table->painter->out);
+	paint_finding(table->out, finding->severity, finding->code);
+	fputc('\n', table->out);
 }
 
 static void print_port(const struct table *table, const struct port *port)
@@ -102,8 +102,8 @@ static void print_port(const struct table *table, const struct port *port)
 		return;
 	print_cells(table, &row, snapshot_is_live(port) ? "" : port->role || port->state ? roles[port->role] : "-");
 	if (snapshot_is_live(port))
-		paint_verdict(table->painter, SEVERITY_INFO);
-	fputc('\n', table->painter->out);
+		paint_verdict(table->out, SEVERITY_INFO);
+	fputc('\n', table->out);
 }
 
 static void print_adapter(const struct table *table, const struct adapter *adapter)
@@ -112,7 +112,7 @@ static void print_adapter(const struct table *table, const struct adapter *adapt
 
 	if (adapter->role == ROLE_NO_PORTS) {
 		print_cells(table, &row, "switchdev, or RoCE disabled");
-		fputc('\n', table->painter->out);
+		fputc('\n', table->out);
 	}
 	for_each_port_of(port, table->checked->snapshot, adapter)
 		print_port(table, port);
@@ -132,7 +132,7 @@ static void print_rows(struct table *table)
 		widen(table, row_named(finding->subject, ""));
 
 	print_cells(table, &heading, "FINDING");
-	fputc('\n', table->painter->out);
+	fputc('\n', table->out);
 	for_each_adapter(adapter, checked->snapshot)
 		print_adapter(table, adapter);
 	for_each_finding(finding, checked->verdict) {
@@ -141,7 +141,7 @@ static void print_rows(struct table *table)
 		if (!finding->adapter || !snapshot_has_judged_port(checked->snapshot, finding->adapter))
 			print_finding(table, &row, finding);
 	}
-	fputc('\n', table->painter->out);
+	fputc('\n', table->out);
 }
 
 static void print_query(const struct port *port, const struct port_query *query, FILE *out)
@@ -246,20 +246,20 @@ static void print_steering(const struct check_result *checked, FILE *out)
 			config_transport_name(checked->steering->transport));
 }
 
-void node_table_print(const struct check_result *checked, const struct painter *painter)
+void node_table_print(const struct check_result *checked, FILE *out)
 {
-	struct table table = { .checked = checked, .painter = painter };
+	struct table table = { .checked = checked, .out = out };
 	bool has_rows = checked->snapshot->adapter_count > 0 || checked->verdict->finding_count > 0;
 
 	if (has_rows)
 		print_rows(&table);
-	fprintf(painter->out, "%s: ", checked->record->node);
-	paint_verdict(painter, checked->verdict->severity);
-	fputs(has_rows ? "\n" : " (no RDMA adapter)\n", painter->out);
+	fprintf(out, "%s: ", checked->record->node);
+	paint_verdict(out, checked->verdict->severity);
+	fputs(has_rows ? "\n" : " (no RDMA adapter)\n", out);
 	for_each_finding(finding, checked->verdict)
-		fprintf(painter->out, "  %s: %s %s\n", code_table[finding->code].name,
-			verdict_subject(finding->subject), finding->message);
+		fprintf(out, "  %s: %s %s\n", code_table[finding->code].name, verdict_subject(finding->subject),
+			finding->message);
 	for (unsigned i = 0; i < checked->snapshot->port_count; i++)
-		print_query(&checked->snapshot->ports[i], &checked->verdict->queries[i], painter->out);
-	print_steering(checked, painter->out);
+		print_query(&checked->snapshot->ports[i], &checked->verdict->queries[i], out);
+	print_steering(checked, out);
 }

@@ -1,26 +1,17 @@
-/* Colour for terminals. Words always carry the meaning too. */
+/* Colour for terminals, unless NO_COLOR is set or TERM is dumb. Words always carry the meaning too. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "model/code.h"
 
-struct painter {
-	FILE *out;
-	bool colour;
-};
-
-/* Colours only a terminal, and not if NO_COLOR is set or TERM is dumb. */
-struct painter paint_for(FILE *out);
-
-void paint_bold(const struct painter *painter, const char *text);
+void paint_bold(FILE *out, const char *text);
 
 /* In the colour of a severity; SEVERITY_OFF is all well, and green. */
-void paint_severity(const struct painter *painter, enum severity severity, const char *text);
+void paint_severity(FILE *out, enum severity severity, const char *text);
 
 /* Prints "ok", "warn", "unknown" or "fail". */
-void paint_verdict(const struct painter *painter, enum severity severity);
+void paint_verdict(FILE *out, enum severity severity);
 
 /* Prints "warn: narrow". */
-void paint_finding(const struct painter *painter, enum severity severity, enum code code);
+void paint_finding(FILE *out, enum severity severity, enum code code);

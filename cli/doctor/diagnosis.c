@@ -13,7 +13,7 @@
 
 struct diagnosis diagnosis_start(bool as_json)
 {
-	struct diagnosis diagnosis = { .painter = paint_for(stdout), .worst = SEVERITY_INFO };
+	struct diagnosis diagnosis = { .worst = SEVERITY_INFO };
 
 	if (as_json) {
 		diagnosis.root = json_out_start();
@@ -42,7 +42,7 @@ void diagnosis_add(struct diagnosis *diagnosis, const char *topic, enum severity
 		json_out_text(diagnosis->last, "action", NULL);
 		json_out_text(diagnosis->last, "line", NULL);
 	} else {
-		paint_severity(&diagnosis->painter, severity, name);
+		paint_severity(stdout, severity, name);
 		printf("%*s%-*s%s\n", SEVERITY_WIDTH - (int)strlen(name), "", TOPIC_WIDTH, topic, message);
 	}
 }
@@ -61,7 +61,7 @@ void diagnosis_advise(struct diagnosis *diagnosis, const char *line, const char 
 		json_out_text(diagnosis->last, "line", clean_line);
 	} else if (line[0]) {
 		printf("%*s%s:\n%*s", INDENT, "", action, INDENT + 4, "");
-		paint_bold(&diagnosis->painter, clean_line);
+		paint_bold(stdout, clean_line);
 		putchar('\n');
 	} else {
 		printf("%*s%s.\n", INDENT, "", action);

@@ -9,7 +9,6 @@
 
 /* Remarks are printed as they are made, unless they are gathered as JSON. */
 struct diagnosis {
-	struct painter painter;
 	struct json_object *root, *checks, *last; /* NULL without --json */
 	enum severity worst;
 	unsigned problems;

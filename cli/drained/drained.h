@@ -2,4 +2,4 @@
 
 #include "cli/view/status.h"
 
-void drained_print(const struct status *status, const struct painter *painter);
+void drained_print(const struct status *status, FILE *out);

@@ -9,13 +9,11 @@ static const char *reason_of(const struct status_node *member)
 	return member->state == STATUS_DRAINED ? member->node->ours.text : member->node->reason;
 }
 
-static void print_group(const struct status *status, const struct status_group *group, int width,
-			const struct painter *painter)
+static void print_group(const struct status *status, const struct status_group *group, int width, FILE *out)
 {
 	enum status_state state = group->members->state;
-	FILE *out = painter->out;
 
-	status_print_cause(status, &group->members->finding, painter);
+	status_print_cause(status, &group->members->finding, out);
 	if (state != STATUS_DRAINED)
 		fprintf(out, ", %s", status_states[state].total);
 	fprintf(out, ": %s, %s\n", wording_count(group->nodes.count, "node").text, group->nodes.list);
@@ -26,10 +24,9 @@ static void print_group(const struct status *status, const struct status_group *
 	fputc('\n', out);
 }
 
-void drained_print(const struct status *status, const struct painter *painter)
+void drained_print(const struct status *status, FILE *out)
 {
 	const struct status_node *first = NULL;
-	FILE *out = painter->out;
 	size_t count = 0;
 	int width = 0;
 
@@ -39,7 +36,7 @@ void drained_print(const struct status *status, const struct painter *painter)
 	for_each_in(group, status->groups, status->group_count) {
 		if (!group->members->is_our_drain)
 			continue;
-		print_group(status, group, width, painter);
+		print_group(status, group, width, out);
 		first = first ? first : group->members;
 		count += group->nodes.count;
 	}
@@ -99,12 +96,10 @@ static void print_json(const struct status *status, FILE *out)
 
 static int print(const struct status *status, const struct arguments *arguments)
 {
-	struct painter painter = paint_for(stdout);
-
 	if (arguments->options[OPTION_JSON])
 		print_json(status, stdout);
 	else
-		drained_print(status, &painter);
+		drained_print(status, stdout);
 	return EXIT_SUCCESS;
 }
 

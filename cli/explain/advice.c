@@ -105,43 +105,43 @@ static void print_wrapped(const char *lead, const char *text, FILE *out)
 
 /* With no `lead`, the lines are commands, and are not wrapped. */
 static void print_section(const char *title, const char *lead, const char *text, const struct advice_target *target,
-			  const struct painter *painter)
+			  FILE *out)
 {
 	char filled[2048];
 
-	fputc('\n', painter->out);
-	paint_bold(painter, title);
-	fputc('\n', painter->out);
+	fputc('\n', out);
+	paint_bold(out, title);
+	fputc('\n', out);
 	fill_in(filled, sizeof(filled), text, target);
 	for (char *rest = filled; rest && *rest;) {
 		const char *line = strsep(&rest, "\n");
 
 		if (lead)
-			print_wrapped(lead, line, painter->out);
+			print_wrapped(lead, line, out);
 		else if (!is_for_other_fabric(line, target))
-			fprintf(painter->out, "  %s\n", line);
+			fprintf(out, "  %s\n", line);
 	}
 }
 
-void advice_print(enum code code, const struct advice_target *target, const struct painter *painter)
+void advice_print(enum code code, const struct advice_target *target, FILE *out)
 {
 	const struct code_info *info = &code_table[code];
 
-	paint_bold(painter, info->name);
-	fprintf(painter->out, ": %s\n", info->meaning);
-	print_section("Likely causes", "  - ", info->causes, target, painter);
-	print_section("Run next", NULL, info->next, target, painter);
-	print_section("Cure", "  ", info->cure, target, painter);
+	paint_bold(out, info->name);
+	fprintf(out, ": %s\n", info->meaning);
+	print_section("Likely causes", "  - ", info->causes, target, out);
+	print_section("Run next", NULL, info->next, target, out);
+	print_section("Cure", "  ", info->cure, target, out);
 }
 
-void advice_print_codes(const struct painter *painter)
+void advice_print_codes(FILE *out)
 {
 	for (const struct code_info *info = code_table; info < code_table + CODE_COUNT; info++) {
 		struct phrase severity;
 
 		text_format(severity.text, sizeof(severity.text), "%-8s", code_severity_name(info->severity));
-		fprintf(painter->out, "  %-12s", info->name);
-		paint_severity(painter, info->severity, severity.text);
-		fprintf(painter->out, "%s\n", info->meaning);
+		fprintf(out, "  %-12s", info->name);
+		paint_severity(out, info->severity, severity.text);
+		fprintf(out, "%s\n", info->meaning);
 	}
 }

@@ -20,7 +20,7 @@ bool advice_is_plain(const char *name);
 struct advice_target advice_target(const char *subject, const char *pci);
 struct advice_target advice_target_of(const struct finding *finding);
 
-void advice_print(enum code code, const struct advice_target *target, const struct painter *painter);
+void advice_print(enum code code, const struct advice_target *target, FILE *out);
 
 /* Prints each code with its default severity and its meaning. */
-void advice_print_codes(const struct painter *painter);
+void advice_print_codes(FILE *out);

@@ -8,9 +8,7 @@
 
 static int explain_status(const struct status *status, const struct arguments *arguments)
 {
-	struct painter painter = paint_for(stdout);
-
-	explain_nodes(status, &painter);
+	explain_nodes(status, stdout);
 	return EXIT_SUCCESS;
 }
 
@@ -26,7 +24,6 @@ static int explain_published(const struct arguments *arguments, const char *node
 static int explain_operand(const struct arguments *arguments)
 {
 	const char *operand = arguments->operand;
-	struct painter painter = paint_for(stdout);
 	char text[REASON_SIZE], *rest = text;
 	struct past_reason reason;
 	struct error error;
@@ -46,12 +43,11 @@ static int explain_operand(const struct arguments *arguments)
 
 	/* `sinfo -R` cuts a reason short, so a subject with nothing after it may be part of another's name. */
 	struct advice_target target = advice_target(rest ? subject : "", NULL);
-	advice_print(code, &target, &painter);
+	advice_print(code, &target, stdout);
 	return EXIT_SUCCESS;
 }
 
-static void explain_findings(const struct verdict *verdict, const struct finding *worst,
-			     const struct painter *painter)
+static void explain_findings(const struct verdict *verdict, const struct finding *worst, FILE *out)
 {
 	struct advice_target target = advice_target_of(worst);
 
@@ -59,10 +55,10 @@ static void explain_findings(const struct verdict *verdict, const struct finding
 	for_each_finding(finding, verdict) {
 		if (finding->code != worst->code)
 			continue;
-		paint_severity(painter, finding->severity, code_severity_name(finding->severity));
+		paint_severity(out, finding->severity, code_severity_name(finding->severity));
 		printf(": %s %s\n", verdict_subject(finding->subject), finding->message);
 	}
-	advice_print(worst->code, &target, painter);
+	advice_print(worst->code, &target, out);
 }
 
 /* Returns the node's drain, or NULL, and gives what it was made for, with that card and port. */
@@ -88,14 +84,13 @@ static const struct episode *find_drain(const struct check *check, struct findin
 
 static int explain_node(const struct check *check, const struct arguments *arguments)
 {
-	struct painter painter = paint_for(stdout);
 	bool explained[CODE_COUNT] = { false };
 	char visited[NOTE_SIZE] = "";
 	struct finding drained_for;
 	const struct episode *drain = find_drain(check, &drained_for);
 
 	printf("%s: ", check->node);
-	paint_verdict(&painter, check->verdict->severity);
+	paint_verdict(stdout, check->verdict->severity);
 	putchar('\n');
 	if (drain) {
 		printf("\nOn %s it ", wording_date(drain->from).text);
@@ -104,32 +99,30 @@ static int explain_node(const struct check *check, const struct arguments *argum
 		       check->node);
 	} else if (check->verdict->finding_count == 0) {
 		puts("\nThere is no finding to explain. \"ib-check explain CODE\" explains any of these:");
-		advice_print_codes(&painter);
+		advice_print_codes(stdout);
 	}
 	for_each_finding(finding, check->verdict) {
 		if (!explained[finding->code])
-			explain_findings(check->verdict, finding, &painter);
+			explain_findings(check->verdict, finding, stdout);
 		explained[finding->code] = true;
 	}
 	if (drain && !explained[drained_for.code]) {
 		struct advice_target target = advice_target_of(&drained_for);
 
 		putchar('\n');
-		advice_print(drained_for.code, &target, &painter);
+		advice_print(drained_for.code, &target, stdout);
 	}
 	for_each_finding(finding, check->verdict)
-		repair_print_own(check, finding, visited, &painter);
+		repair_print_own(check, finding, visited, stdout);
 	if (drain)
-		repair_print_own(check, &drained_for, visited, &painter);
+		repair_print_own(check, &drained_for, visited, stdout);
 	return EXIT_SUCCESS;
 }
 
 static void print_codes(void)
 {
-	struct painter painter = paint_for(stdout);
-
 	puts("Codes:");
-	advice_print_codes(&painter);
+	advice_print_codes(stdout);
 	putchar('\n');
 }
 

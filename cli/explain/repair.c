@@ -55,15 +55,13 @@ static void print_fact(FILE *out, const char *label, const char *text)
 }
 
 static void print_ticket(const char *host, const char *subject, struct place place, char visited[NOTE_SIZE],
-			 const struct painter *painter)
+			 FILE *out)
 {
-	FILE *out = painter->out;
-
 	if (text_list_has(visited, subject, strlen(subject)))
 		return;
 	wording_add_once(visited, NOTE_SIZE, subject);
 	fputc('\n', out);
-	paint_bold(painter, "Repair ticket");
+	paint_bold(out, "Repair ticket");
 	fprintf(out, " for %s on %s\n", subject, host);
 	print_fact(out, "Slot", place.slot);
 	print_fact(out, "Serial number", place.serial);
@@ -77,21 +75,20 @@ static void print_ticket(const char *host, const char *subject, struct place pla
 		fprintf(out, "  %-15s%s port %u\n", "Switch", place.remote->name, place.remote->port);
 }
 
-void repair_print_own(const struct check *check, const struct finding *finding, char visited[NOTE_SIZE],
-		      const struct painter *painter)
+void repair_print_own(const struct check *check, const struct finding *finding, char visited[NOTE_SIZE], FILE *out)
 {
 	struct place place = finding->adapter ? place_of_present(check, finding)
 					      : place_of_absent(&check->history, finding->subject);
 
 	if (place.pci && needs_a_visit(finding->subject, finding->code, finding->severity))
-		print_ticket(check->host, finding->subject, place, visited, painter);
+		print_ticket(check->host, finding->subject, place, visited, out);
 }
 
 void repair_print_published(const char *host, const struct node_finding *finding, char visited[NOTE_SIZE],
-			    const struct painter *painter)
+			    FILE *out)
 {
 	struct place place = { .pci = finding->pci, .firmware = finding->firmware, .remote = &finding->remote };
 
 	if (needs_a_visit(finding->subject, finding->code, finding->severity))
-		print_ticket(host, finding->subject, place, visited, painter);
+		print_ticket(host, finding->subject, place, visited, out);
 }

@@ -24,7 +24,7 @@ extern const char *const fabric_changes[];
 bool fabric_tally_has_errors(const struct subnet_port *port);
 
 /* Prints a judged subnet for people: what it holds, a line for each bad link, the counters that rose, a verdict. */
-void fabric_table_print(const struct sweep_verdict *verdict, const struct painter *painter);
+void fabric_table_print(const struct sweep_verdict *verdict, FILE *out);
 
 /* Prints a judged subnet as one line of JSON. */
 void fabric_json_print(const struct sweep_verdict *verdict, FILE *out);

@@ -194,14 +194,12 @@ static int drain(struct sweep *sweep, struct error *error)
 
 static int print(const struct sweep_verdict *verdict, const struct arguments *arguments)
 {
-	struct painter painter = paint_for(stdout);
-
 	if (arguments->options[OPTION_DOT])
 		fabric_dot_print(verdict, stdout);
 	else if (arguments->options[OPTION_JSON])
 		fabric_json_print(verdict, stdout);
 	else
-		fabric_table_print(verdict, &painter);
+		fabric_table_print(verdict, stdout);
 	return result_exit_status(verdict->severity);
 }
 

@@ -56,23 +56,23 @@ struct tally fabric_tally(const struct sweep_verdict *verdict)
 
 #define MOST_NAMED_HOSTS 8
 
-static void print_sm(const struct sweep_verdict *verdict, const struct tally *tally, const struct painter *painter)
+static void print_sm(const struct sweep_verdict *verdict, const struct tally *tally, FILE *out)
 {
 	const struct subnet *subnet = verdict->subnet;
 
-	fputs("Subnet manager  ", painter->out);
+	fputs("Subnet manager  ", out);
 	if (subnet->sm == TEST_PASSED) {
-		fprintf(painter->out, "answers at LID %u", subnet->sm_lid);
+		fprintf(out, "answers at LID %u", subnet->sm_lid);
 	} else {
-		paint_severity(painter, MAX(verdict->sm.severity, SEVERITY_INFO), code_table[CODE_NO_SM].name);
-		fprintf(painter->out, ": %s %s", subnet->local_port, verdict->sm.message);
+		paint_severity(out, MAX(verdict->sm.severity, SEVERITY_INFO), code_table[CODE_NO_SM].name);
+		fprintf(out, ": %s %s", subnet->local_port, verdict->sm.message);
 	}
 	if (tally->sm)
-		fprintf(painter->out, " (%s)", tally->sm->name);
+		fprintf(out, " (%s)", tally->sm->name);
 	if (tally->standbys)
-		fprintf(painter->out, "; %s %s running", wording_count(tally->standbys, "other").text,
+		fprintf(out, "; %s %s running", wording_count(tally->standbys, "other").text,
 			tally->standbys == 1 ? "is" : "are");
-	fputc('\n', painter->out);
+	fputc('\n', out);
 }
 
 static void print_counts(const struct sweep_verdict *verdict, const struct tally *tally, FILE *out)
@@ -99,7 +99,7 @@ static void print_cabling(const struct cabling_summary *cabling, FILE *out)
 	fputc('\n', out);
 }
 
-static void print_faults(const struct sweep_verdict *verdict, const struct painter *painter)
+static void print_faults(const struct sweep_verdict *verdict, FILE *out)
 {
 	int first = (int)strlen("HOST OR SWITCH"), second = (int)strlen("SWITCH");
 	char line[3 * sizeof(struct end_name)];
@@ -109,17 +109,17 @@ static void print_faults(const struct sweep_verdict *verdict, const struct paint
 		second = MAX(second, (int)strlen(fault->port->node->name));
 	}
 	text_format(line, sizeof(line), "%-*s  %-*s  PORT  FINDING", first, "HOST OR SWITCH", second, "SWITCH");
-	fputc('\n', painter->out);
-	paint_bold(painter, line);
-	fputc('\n', painter->out);
+	fputc('\n', out);
+	paint_bold(out, line);
+	fputc('\n', out);
 	for_each_in(fault, verdict->faults, verdict->fault_count) {
 		unsigned number = fault->port->number;
 
-		fprintf(painter->out, "%-*s  %-*s  ", first, number ? subnet_name_end(fault->peer).text : "-",
-			second, fault->port->node->name);
-		fprintf(painter->out, number ? "%4u  " : "   -  ", number);
-		paint_finding(painter, fault->severity, fault->code);
-		fprintf(painter->out, ": %s%s%s\n", fault->message, fault->action[0] ? "; " : "", fault->action);
+		fprintf(out, "%-*s  %-*s  ", first, number ? subnet_name_end(fault->peer).text : "-", second,
+			fault->port->node->name);
+		fprintf(out, number ? "%4u  " : "   -  ", number);
+		paint_finding(out, fault->severity, fault->code);
+		fprintf(out, ": %s%s%s\n", fault->message, fault->action[0] ? "; " : "", fault->action);
 	}
 }
 
@@ -152,25 +152,24 @@ static void print_rises(const struct sweep_verdict *verdict, int64_t watched, FI
 			text_span(SHORTEST_ERROR_SPAN).text);
 }
 
-void fabric_table_print(const struct sweep_verdict *verdict, const struct painter *painter)
+void fabric_table_print(const struct sweep_verdict *verdict, FILE *out)
 {
 	struct tally tally = fabric_tally(verdict);
 
-	print_sm(verdict, &tally, painter);
-	print_counts(verdict, &tally, painter->out);
+	print_sm(verdict, &tally, out);
+	print_counts(verdict, &tally, out);
 	if (verdict->cabling.links)
-		print_cabling(&verdict->cabling, painter->out);
+		print_cabling(&verdict->cabling, out);
 	if (verdict->fault_count > 0)
-		print_faults(verdict, painter);
+		print_faults(verdict, out);
 	if (verdict->before)
-		print_rises(verdict, tally.watched, painter->out);
-	fprintf(painter->out, "\nsubnet of %s: ", verdict->subnet->local_port);
-	paint_verdict(painter, verdict->severity);
+		print_rises(verdict, tally.watched, out);
+	fprintf(out, "\nsubnet of %s: ", verdict->subnet->local_port);
+	paint_verdict(out, verdict->severity);
 	if (tally.bad_links)
-		fprintf(painter->out, " (%s%s", wording_count(tally.bad_links, "bad link").text,
-			tally.changes ? ", " : ")");
+		fprintf(out, " (%s%s", wording_count(tally.bad_links, "bad link").text, tally.changes ? ", " : ")");
 	if (tally.changes)
-		fprintf(painter->out, "%s%s)", tally.bad_links ? "" : " (",
+		fprintf(out, "%s%s)", tally.bad_links ? "" : " (",
 			wording_count(tally.changes, "cabling fault").text);
-	fputc('\n', painter->out);
+	fputc('\n', out);
 }

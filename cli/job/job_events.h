@@ -84,5 +84,5 @@ struct job_events {
 void job_events_find(struct job_events *job);
 void job_events_free(struct job_events *job);
 
-void job_events_print(const struct job_events *job, const struct painter *painter);
+void job_events_print(const struct job_events *job, FILE *out);
 void job_events_print_json(const struct job_events *job, FILE *out);

@@ -52,38 +52,38 @@ static struct error explain_gap(const struct job_events *job, enum gap gap)
 	return why;
 }
 
-static void print_run(const struct job_run *run, const struct painter *painter)
+static void print_run(const struct job_run *run, FILE *out)
 {
 	char title[MESSAGE_SIZE];
 
 	text_format(title, sizeof(title), "Job %s", run->label.text);
-	paint_bold(painter, title);
-	fprintf(painter->out, " (%s): %s", run->name, run->state);
+	paint_bold(out, title);
+	fprintf(out, " (%s): %s", run->name, run->state);
 	if (run->end)
-		fprintf(painter->out, ", %s, on ", wording_period(run->start, run->end).text);
+		fprintf(out, ", %s, on ", wording_period(run->start, run->end).text);
 	else
-		fprintf(painter->out, " since %s, on ", wording_date(run->start).text);
-	hosts_print_list(run->nodes, false, painter->out);
-	fputc('\n', painter->out);
+		fprintf(out, " since %s, on ", wording_date(run->start).text);
+	hosts_print_list(run->nodes, false, out);
+	fputc('\n', out);
 }
 
 /* Of many runs, those with events are shown. */
-static void print_runs(const struct job_events *job, const struct painter *painter)
+static void print_runs(const struct job_events *job, FILE *out)
 {
 	const struct job_runs *runs = &job->runs;
 	size_t shown = 0;
 
 	for_each_in(run, runs->runs, runs->count) {
 		if (shown < MOST_RUNS && (run->has_events || runs->count <= MOST_RUNS)) {
-			print_run(run, painter);
+			print_run(run, out);
 			shown++;
 		}
 	}
 	if (shown == runs->count)
 		return;
-	fprintf(painter->out, "Job %s: %zu runs%s, on ", job->id, runs->count, shown ? " in all" : "");
-	hosts_print_list(job->nodes.list, false, painter->out);
-	fputc('\n', painter->out);
+	fprintf(out, "Job %s: %zu runs%s, on ", job->id, runs->count, shown ? " in all" : "");
+	hosts_print_list(job->nodes.list, false, out);
+	fputc('\n', out);
 }
 
 static bool share_a_line(const struct job_event *a, const struct job_event *b)
@@ -107,7 +107,7 @@ static struct hosts gather_line(const struct job_events *job, const struct job_e
 }
 
 static void print_line(const struct job_events *job, const struct job_event *event, const struct hosts *nodes,
-		       const struct painter *painter)
+		       FILE *out)
 {
 	const struct job_run *run = event->run;
 	const char *who =
@@ -120,20 +120,20 @@ static void print_line(const struct job_events *job, const struct job_event *eve
 		text_format(overlap, sizeof(overlap), ", perhaps before %s started", who);
 	else
 		text_format(overlap, sizeof(overlap), ", perhaps after %s ended", who);
-	fputs("  ", painter->out);
-	paint_severity(painter, event->sure ? SEVERITY_FAIL : SEVERITY_WARN, nodes->list);
-	fputs(": ", painter->out);
+	fputs("  ", out);
+	paint_severity(out, event->sure ? SEVERITY_FAIL : SEVERITY_WARN, nodes->list);
+	fputs(": ", out);
 	if (nodes->count == 1) {
-		event_words_print(event->noted, overlap, painter->out);
+		event_words_print(event->noted, overlap, out);
 	} else {
-		fprintf(painter->out, "lost links%s, %s (", overlap, event_words_cause(event->noted));
-		event_words_print_shared(event->noted->shared, painter->out);
-		fputc(')', painter->out);
+		fprintf(out, "lost links%s, %s (", overlap, event_words_cause(event->noted));
+		event_words_print_shared(event->noted->shared, out);
+		fputc(')', out);
 	}
-	fputc('\n', painter->out);
+	fputc('\n', out);
 }
 
-static void print_events(const struct job_events *job, const struct painter *painter)
+static void print_events(const struct job_events *job, FILE *out)
 {
 	size_t lines = 0, i = 0;
 
@@ -142,15 +142,15 @@ static void print_events(const struct job_events *job, const struct painter *pai
 
 		if (nodes.count > 0) {
 			hosts_finish(&nodes);
-			print_line(job, &job->events[i], &nodes, painter);
+			print_line(job, &job->events[i], &nodes, out);
 			lines++;
 		}
 		hosts_free(&nodes);
 	}
 	for (size_t j = 0; j < job->told_count && lines < MOST_EVENTS; j++, i++, lines++)
-		fprintf(painter->out, "  %s, as the job was told at the time\n", job->told[j].text);
+		fprintf(out, "  %s, as the job was told at the time\n", job->told[j].text);
 	if (i < job->event_count + job->told_count)
-		fputs("  and more, which --json lists\n", painter->out);
+		fputs("  and more, which --json lists\n", out);
 }
 
 static void print_episodes(const struct job_events *job, FILE *out)
@@ -164,19 +164,19 @@ static void print_episodes(const struct job_events *job, FILE *out)
 		fputs("  and more failures, which --json lists\n", out);
 }
 
-static void print_findings(const struct job_events *job, const struct painter *painter)
+static void print_findings(const struct job_events *job, FILE *out)
 {
 	for (size_t i = 0; i < MIN(job->findings.count, MOST_FINDINGS); i++) {
 		const struct slurm_node *node = node_table_find(job->view->notes, job->findings.names[i]);
 		char summary[SUMMARY_SIZE];
 
 		reason_summarize(summary, node->note.findings);
-		fprintf(painter->out, "  %s: has %s since %s: %s\n", node->name,
+		fprintf(out, "  %s: has %s since %s: %s\n", node->name,
 			node_note_severity(&node->note) == SEVERITY_FAIL ? "failed" : "warned",
 			wording_date(node->note.findings->since).text, summary);
 	}
 	if (job->findings.count > MOST_FINDINGS)
-		fprintf(painter->out, "  and %zu more with findings, which \"ib-check status\" shows\n",
+		fprintf(out, "  and %zu more with findings, which \"ib-check status\" shows\n",
 			job->findings.count - MOST_FINDINGS);
 }
 
@@ -226,24 +226,23 @@ static size_t count_events(const struct job_events *job, bool sure)
 	return count;
 }
 
-static void print_answer(const struct job_events *job, const struct painter *painter)
+static void print_answer(const struct job_events *job, FILE *out)
 {
 	bool sure = job->answer == ANSWER_SOME;
-	FILE *out = painter->out;
 
 	if (job->answer == ANSWER_UNKNOWN) {
-		paint_severity(painter, SEVERITY_UNKNOWN, "Cannot tell");
+		paint_severity(out, SEVERITY_UNKNOWN, "Cannot tell");
 		print_gaps(job, ":\n", out);
 	} else if (job->runs.count == 0) {
-		paint_severity(painter, SEVERITY_OFF, "No");
+		paint_severity(out, SEVERITY_OFF, "No");
 		fprintf(out, ": job %s has not run.\n", job->id);
 	} else if (job->answer == ANSWER_NONE) {
-		paint_severity(painter, SEVERITY_OFF, "No link events");
+		paint_severity(out, SEVERITY_OFF, "No link events");
 		fprintf(out, " on its %s while it ran%s.\n", wording_count(job->nodes.count, "node").text,
 			job->findings.count ? ", but see above" : "");
 		print_delay(job, out);
 	} else {
-		paint_severity(painter, sure ? SEVERITY_FAIL : SEVERITY_WARN, sure ? "It may well be" : "Perhaps");
+		paint_severity(out, sure ? SEVERITY_FAIL : SEVERITY_WARN, sure ? "It may well be" : "Perhaps");
 		if (job->has_drained_node && count_events(job, true) == 0)
 			fputs(": a node was drained while it ran.\n", out);
 		else if (!sure && job->has_failing_node)
@@ -256,14 +255,14 @@ static void print_answer(const struct job_events *job, const struct painter *pai
 	}
 }
 
-void job_events_print(const struct job_events *job, const struct painter *painter)
+void job_events_print(const struct job_events *job, FILE *out)
 {
-	print_runs(job, painter);
-	print_events(job, painter);
-	print_episodes(job, painter->out);
-	print_findings(job, painter);
-	fprintf(painter->out, "%sWas it the network? ", job->runs.count ? "\n" : "");
-	print_answer(job, painter);
+	print_runs(job, out);
+	print_events(job, out);
+	print_episodes(job, out);
+	print_findings(job, out);
+	fprintf(out, "%sWas it the network? ", job->runs.count ? "\n" : "");
+	print_answer(job, out);
 }
 
 static void add_runs(struct json_object *array, const struct job_runs *runs)

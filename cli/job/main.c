@@ -6,7 +6,6 @@ static int investigate(const struct arguments *arguments, struct job_events *job
 		       struct login *login)
 {
 	static const int statuses[] = { [ANSWER_SOME] = 1, [ANSWER_MAYBE] = 1, [ANSWER_UNKNOWN] = 3 };
-	struct painter painter = paint_for(stdout);
 	struct error error;
 
 	if (login_read_config(arguments, &login->config) != 0)
@@ -23,7 +22,7 @@ static int investigate(const struct arguments *arguments, struct job_events *job
 	if (arguments->options[OPTION_JSON])
 		job_events_print_json(job, stdout);
 	else
-		job_events_print(job, &painter);
+		job_events_print(job, stdout);
 	return statuses[job->answer];
 }
 

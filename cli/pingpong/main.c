@@ -19,14 +19,13 @@ static int serve(const struct arguments *arguments)
 
 static int conclude(struct pingpong *pingpong, uint32_t job, const struct arguments *arguments)
 {
-	struct painter painter = paint_for(stdout);
 	struct error error;
 
 	pingpong_release(pingpong);
 	if (arguments->options[OPTION_JSON])
 		output_json(pingpong, stdout);
 	else
-		output_table(pingpong, &painter);
+		output_table(pingpong, stdout);
 	fflush(stdout);
 	if (arguments->options[OPTION_REQUEUE] && requeue_job(job, &pingpong->findings, &error) < 0)
 		command_fail("the job was not moved: %s", error.text);

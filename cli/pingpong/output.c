@@ -10,16 +10,16 @@ static bool differ_only_in_node(const struct job_finding *one, const struct job_
 	       strcmp(one->port_name, other->port_name) == 0 && strcmp(one->action, other->action) == 0;
 }
 
-static void print_finding(const struct job_finding *finding, const char *nodes, const struct painter *painter)
+static void print_finding(const struct job_finding *finding, const char *nodes, FILE *out)
 {
 	if (nodes[0])
-		fprintf(painter->out, "%s%s%s  ", nodes, finding->port_name[0] ? " " : "", finding->port_name);
-	paint_severity(painter, finding->severity, code_severity_name(finding->severity));
-	fprintf(painter->out, ": %s: %s", code_table[finding->code].name, finding->message);
-	fprintf(painter->out, finding->action[0] ? " (%s)\n" : "%s\n", finding->action);
+		fprintf(out, "%s%s%s  ", nodes, finding->port_name[0] ? " " : "", finding->port_name);
+	paint_severity(out, finding->severity, code_severity_name(finding->severity));
+	fprintf(out, ": %s: %s", code_table[finding->code].name, finding->message);
+	fprintf(out, finding->action[0] ? " (%s)\n" : "%s\n", finding->action);
 }
 
-void output_findings(const struct findings *findings, const struct painter *painter)
+void output_findings(const struct findings *findings, FILE *out)
 {
 	const char **names = allocated(calloc(findings->count + 1, sizeof(*names)));
 	bool *printed = allocated(calloc(findings->count + 1, sizeof(*printed)));
@@ -37,7 +37,7 @@ void output_findings(const struct findings *findings, const struct painter *pain
 			}
 		char *nodes = count > 1 ? node_list_format(names, count) : NULL;
 
-		print_finding(finding, nodes ? nodes : finding->node_name, painter);
+		print_finding(finding, nodes ? nodes : finding->node_name, out);
 		free(nodes);
 	}
 	free(names);
@@ -61,28 +61,27 @@ static void print_medians(const struct testbed *testbed, FILE *out)
 	}
 }
 
-void output_table(const struct pingpong *pingpong, const struct painter *painter)
+void output_table(const struct pingpong *pingpong, FILE *out)
 {
 	const struct testbed *testbed = &pingpong->testbed;
 	char *avoid = findings_nodes_at_fault(&pingpong->findings, SEVERITY_WARN);
 	unsigned sound = 0, unseen = 0;
 
-	output_findings(&pingpong->findings, painter);
-	print_medians(testbed, painter->out);
+	output_findings(&pingpong->findings, out);
+	print_medians(testbed, out);
 	for (unsigned i = 0; i < testbed->port_count; i++)
 		sound += evidence_is_sound(testbed, testbed->ports[i]);
 	for (unsigned i = 0; i < testbed->node_count; i++)
 		unseen += testbed->nodes[i].port_count == 0 && testbed->nodes[i].trouble.severity != SEVERITY_OFF;
 	if (pingpong->session.rounds) {
-		fprintf(painter->out, "%u of %u ports are sound", sound, testbed->port_count);
+		fprintf(out, "%u of %u ports are sound", sound, testbed->port_count);
 		if (unseen)
-			fprintf(painter->out, ", and those of %s were not seen",
-				wording_count(unseen, "node").text);
-		fputs(avoid[0] ? ". " : ".\n", painter->out);
+			fprintf(out, ", and those of %s were not seen", wording_count(unseen, "node").text);
+		fputs(avoid[0] ? ". " : ".\n", out);
 	}
 	if (avoid[0])
-		fprintf(painter->out, "To avoid %s: --exclude=%s\n",
-			pingpong->session.rounds ? "the rest" : "the fault", avoid);
+		fprintf(out, "To avoid %s: --exclude=%s\n", pingpong->session.rounds ? "the rest" : "the fault",
+			avoid);
 	free(avoid);
 }
 

@@ -186,10 +186,10 @@ void pingpong_drain(struct pingpong *pingpong, const struct config_file *config_
 int requeue_job(uint32_t id, const struct findings *findings, struct error *error);
 
 /* Nodes with the very same finding share a line. Neither needs the testbed. */
-void output_findings(const struct findings *findings, const struct painter *painter);
+void output_findings(const struct findings *findings, FILE *out);
 void output_json_findings(const struct findings *findings, struct json_object *root);
 
-void output_table(const struct pingpong *pingpong, const struct painter *painter);
+void output_table(const struct pingpong *pingpong, FILE *out);
 void output_json(const struct pingpong *pingpong, FILE *out);
 
 /* Returns the signal that has interrupted the test, or 0. It may be repeated. */

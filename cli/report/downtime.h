@@ -58,5 +58,5 @@ void downtime_tally(struct downtime *downtime, const struct node_event *events, 
 		    const struct cluster_view *view);
 void downtime_free(struct downtime *downtime);
 
-void downtime_print(const struct downtime *downtime, const struct painter *painter);
+void downtime_print(const struct downtime *downtime, FILE *out);
 void downtime_print_json(const struct downtime *downtime, FILE *out);

@@ -77,18 +77,17 @@ static void print_cells(const int widths[COLUMN_COUNT], struct row row, FILE *ou
 	fprintf(out, "  %s", row.cells[COLUMN_COUNT - 1]);
 }
 
-static void print_table(const struct downtime *downtime, enum downtime_key key, const struct painter *painter)
+static void print_table(const struct downtime *downtime, enum downtime_key key, FILE *out)
 {
 	const struct downtime_table *table = &downtime->tables[key];
 	size_t shown = key == BY_CODE ? table->count : MIN(table->count, MOST_ROWS);
 	int widths[COLUMN_COUNT] = { 0 };
-	FILE *out = painter->out;
 
 	widen(widths, tables[key].heading);
 	for (size_t i = 0; i < shown; i++)
 		widen(widths, row_of(&table->rows[i], key));
 	fputc('\n', out);
-	paint_bold(painter, tables[key].title);
+	paint_bold(out, tables[key].title);
 	fputs("\n  DRAINS  NODE-HOURS  TO REPAIR", out);
 	print_cells(widths, tables[key].heading, out);
 	for (const struct downtime_tally *tally = table->rows; tally < table->rows + shown; tally++) {
@@ -97,7 +96,7 @@ static void print_table(const struct downtime *downtime, enum downtime_key key, 
 		text_format(drains.text, sizeof(drains.text), "  %6zu", tally->drains);
 		fputc('\n', out);
 		if (key != BY_CODE && repeats(tally))
-			paint_severity(painter, SEVERITY_FAIL, drains.text);
+			paint_severity(out, SEVERITY_FAIL, drains.text);
 		else
 			fputs(drains.text, out);
 		fprintf(out, "  %10.1f  %9s", hours(tally->seconds),
@@ -112,7 +111,7 @@ static void print_table(const struct downtime *downtime, enum downtime_key key, 
 	fputc('\n', out);
 }
 
-static void print_repeats(const struct downtime *downtime, const struct painter *painter)
+static void print_repeats(const struct downtime *downtime, FILE *out)
 {
 	size_t counts[DOWNTIME_KEY_COUNT] = { 0 };
 
@@ -120,62 +119,61 @@ static void print_repeats(const struct downtime *downtime, const struct painter 
 		for (size_t i = 0; i < downtime->tables[key].count; i++)
 			counts[key] += repeats(&downtime->tables[key].rows[i]);
 	if (counts[BY_LINK] + counts[BY_SWITCH] > 0)
-		fprintf(painter->out, "Repeat offenders, with more than one drain: %s and %s.\n",
+		fprintf(out, "Repeat offenders, with more than one drain: %s and %s.\n",
 			wording_count(counts[BY_LINK], "link").text,
 			wording_count(counts[BY_SWITCH], "switch").text);
 }
 
-static void print_undrained(const struct downtime *downtime, const struct painter *painter)
+static void print_undrained(const struct downtime *downtime, FILE *out)
 {
 	const struct period *period = &downtime->view->period;
 	size_t shown = MIN(downtime->undrained_count, MOST_ROWS);
 
-	fputc('\n', painter->out);
-	paint_bold(painter, "Links with events but no drain");
+	fputc('\n', out);
+	paint_bold(out, "Links with events but no drain");
 	if (period->from > downtime->period.from + MINUTE / SECOND)
-		fprintf(painter->out, ", since %s, as nodes keep a week's", wording_date(period->from).text);
-	fputc('\n', painter->out);
+		fprintf(out, ", since %s, as nodes keep a week's", wording_date(period->from).text);
+	fputc('\n', out);
 	for (size_t i = 0; i < shown; i++)
-		link_tally_print(&downtime->undrained[i], painter->out);
+		link_tally_print(&downtime->undrained[i], out);
 	if (shown < downtime->undrained_count)
-		fprintf(painter->out, "  These are the worst of %zu links. --json has all.\n",
-			downtime->undrained_count);
+		fprintf(out, "  These are the worst of %zu links. --json has all.\n", downtime->undrained_count);
 }
 
-static void print_drains(const struct downtime *downtime, const struct painter *painter)
+static void print_drains(const struct downtime *downtime, FILE *out)
 {
 	const struct downtime_tally *all = total_of(downtime);
 	char total[MESSAGE_SIZE];
 
-	fprintf(painter->out, "%s: ", wording_period(downtime->period.from, downtime->period.to).text);
+	fprintf(out, "%s: ", wording_period(downtime->period.from, downtime->period.to).text);
 	if (all->drains == 0) {
-		paint_severity(painter, SEVERITY_OFF, "no drain by ib-check");
-		fputs(".\n", painter->out);
+		paint_severity(out, SEVERITY_OFF, "no drain by ib-check");
+		fputs(".\n", out);
 		return;
 	}
 	text_format(total, sizeof(total), "%s of %s cost %.1f node-hours", wording_count(all->drains, "drain").text,
 		    wording_count(all->nodes.count, "node").text, hours(all->seconds));
-	paint_bold(painter, total);
+	paint_bold(out, total);
 	if (all->taken_over_seconds)
-		fprintf(painter->out, ", %.1f of them after an admin took over", hours(all->taken_over_seconds));
-	fputs(".\n", painter->out);
+		fprintf(out, ", %.1f of them after an admin took over", hours(all->taken_over_seconds));
+	fputs(".\n", out);
 	if (all->repairs)
-		fprintf(painter->out, "The median time to repair was %s, over the %s that ended.\n",
+		fprintf(out, "The median time to repair was %s, over the %s that ended.\n",
 			wording_age(all->repair_seconds).text, wording_count(all->repairs, "drain").text);
 	if (all->outages)
-		fprintf(painter->out, "%zu of the drains came from %s, and are held against no link.\n",
-			all->outage_drains, wording_count(all->outages, "switch outage").text);
-	print_repeats(downtime, painter);
+		fprintf(out, "%zu of the drains came from %s, and are held against no link.\n", all->outage_drains,
+			wording_count(all->outages, "switch outage").text);
+	print_repeats(downtime, out);
 	for (enum downtime_key key = BY_LINK; key < DOWNTIME_KEY_COUNT; key++)
 		if (downtime->tables[key].count > 0)
-			print_table(downtime, key, painter);
+			print_table(downtime, key, out);
 }
 
-void downtime_print(const struct downtime *downtime, const struct painter *painter)
+void downtime_print(const struct downtime *downtime, FILE *out)
 {
-	print_drains(downtime, painter);
+	print_drains(downtime, out);
 	if (downtime->undrained_count > 0)
-		print_undrained(downtime, painter);
+		print_undrained(downtime, out);
 }
 
 static void add_tally(struct json_object *item, const struct downtime_tally *tally)

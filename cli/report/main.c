@@ -5,7 +5,6 @@
 
 static int run(const struct arguments *arguments)
 {
-	struct painter painter = paint_for(stdout);
 	struct period period;
 	struct site site;
 	struct node_event *events;
@@ -32,7 +31,7 @@ static int run(const struct arguments *arguments)
 	if (arguments->options[OPTION_JSON])
 		downtime_print_json(&downtime, stdout);
 	else
-		downtime_print(&downtime, &painter);
+		downtime_print(&downtime, stdout);
 	downtime_free(&downtime);
 	login_free(&login);
 	free(events);

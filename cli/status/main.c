@@ -4,8 +4,6 @@
 
 static int print(const struct status *status, const struct arguments *arguments)
 {
-	struct painter painter = paint_for(stdout);
-
 	if (arguments->options[OPTION_AVOID]) {
 		puts(status->doubtful.list);
 		return EXIT_SUCCESS;
@@ -13,7 +11,7 @@ static int print(const struct status *status, const struct arguments *arguments)
 	if (arguments->options[OPTION_JSON])
 		status_print_json(status, stdout);
 	else
-		status_print(status, &painter);
+		status_print(status, stdout);
 	return result_exit_status(status_severity(status));
 }
 

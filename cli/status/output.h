@@ -3,5 +3,5 @@
 
 #include "cli/view/status.h"
 
-void status_print(const struct status *status, const struct painter *painter);
+void status_print(const struct status *status, FILE *out);
 void status_print_json(const struct status *status, FILE *out);

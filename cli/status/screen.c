@@ -11,7 +11,6 @@
 struct screen {
 	const struct status *status;
 	const struct cluster_view *view;
-	const struct painter *painter;
 	FILE *out;
 	bool whole; /* nothing may be left off */
 	bool cut;   /* something was left off */
@@ -67,7 +66,7 @@ static void print_other_findings(struct screen *screen, const struct status_node
 		const struct node_finding *finding = status_finding(member, i);
 
 		fprintf(screen->out, "%*salso ", indent, "");
-		status_print_cause(screen->status, finding, screen->painter);
+		status_print_cause(screen->status, finding, screen->out);
 		fprintf(screen->out, ": %s\n", status_message(finding, 0).text);
 	}
 	if (shown < count + omitted)
@@ -126,7 +125,7 @@ static void print_group(struct screen *screen, const struct status_group *group)
 
 	fputs("  ", screen->out);
 	if (first->finding.severity) {
-		status_print_cause(screen->status, &first->finding, screen->painter);
+		status_print_cause(screen->status, &first->finding, screen->out);
 		fputs(": ", screen->out);
 	}
 	end_with_hosts(screen, &group->nodes);
@@ -162,7 +161,7 @@ static void print_section(struct screen *screen, const struct status_group *grou
 		return;
 	for (size_t i = 0; i < count; i++)
 		nodes += groups[i].nodes.count;
-	paint_bold(screen->painter, status_heading(first).text);
+	paint_bold(screen->out, status_heading(first).text);
 	fprintf(screen->out, ": %s", wording_count(nodes, "node").text);
 	if (first->state == STATUS_WOULD_DRAIN)
 		fprintf(screen->out, ", of which MaxDrained allows %s%zu", observed->at_most ? "at most " : "",
@@ -201,7 +200,7 @@ static void print_also_noted(struct screen *screen)
 {
 	if (!has_any(screen->status->also_noted, CODE_COUNT))
 		return;
-	paint_bold(screen->painter, "Also noted, beside another finding");
+	paint_bold(screen->out, "Also noted, beside another finding");
 	fputc('\n', screen->out);
 	for (enum code code = 0; code < CODE_COUNT; code++)
 		print_named_hosts(screen, "", code_table[code].name, &screen->status->also_noted[code]);
@@ -214,7 +213,7 @@ static void print_period_heading(struct screen *screen, const char *subject)
 
 	text_format(heading, sizeof(heading), "%s in the last %s", subject,
 		    wording_age(screen->view->now - screen->view->period.from).text);
-	paint_bold(screen->painter, heading);
+	paint_bold(screen->out, heading);
 	fputc('\n', screen->out);
 }
 
@@ -290,7 +289,7 @@ static void print_dead_switches(struct screen *screen, const struct host_groups 
 {
 	size_t shown = room_for(screen, switches->count, MOST_EVENTS);
 
-	paint_bold(screen->painter, "Switches that look dead");
+	paint_bold(screen->out, "Switches that look dead");
 	fputc('\n', screen->out);
 	for_each_in(dead, switches->items, shown) {
 		fprintf(screen->out, "  %s: %u of its %u links to hosts are down: ", dead->name,
@@ -388,13 +387,13 @@ static void print_totals(struct screen *screen)
 		text_format(part.text, sizeof(part.text), "%zu %s", status->counts[state],
 			    status_states[state].total);
 		fputs(separator, screen->out);
-		paint_severity(screen->painter, status_states[state].severity, part.text);
+		paint_severity(screen->out, status_states[state].severity, part.text);
 		separator = ", ";
 	}
 	if (quiet > 0 || status->member_count == 0) {
 		text_format(part.text, sizeof(part.text), "%zu with no finding", quiet);
 		fputs(separator, screen->out);
-		paint_severity(screen->painter, SEVERITY_OFF, status->member_count ? part.text : "no finding");
+		paint_severity(screen->out, SEVERITY_OFF, status->member_count ? part.text : "no finding");
 	}
 	if (status->unsteady.count)
 		fprintf(screen->out, "; %s kept losing links",
@@ -402,11 +401,9 @@ static void print_totals(struct screen *screen)
 	fputs(".\n", screen->out);
 }
 
-void status_print(const struct status *status, const struct painter *painter)
+void status_print(const struct status *status, FILE *out)
 {
-	struct screen screen = {
-		status, status->view, painter, painter->out, status->view->nodes_are_named, false
-	};
+	struct screen screen = { status, status->view, out, status->view->nodes_are_named, false };
 	const struct status_group *groups = status->groups;
 
 	if (status->dead.count)

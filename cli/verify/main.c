@@ -10,29 +10,29 @@ static const char *code_of(const struct node_finding *finding)
 	return finding->severity > SEVERITY_INFO ? code_table[finding->code].name : NULL;
 }
 
-static void print_node(const struct verified *each, const struct painter *painter)
+static void print_node(const struct verified *each, FILE *out)
 {
 	const struct node_finding *finding = &each->proof.finding;
 
-	fprintf(painter->out, "%s  ", each->node);
+	fprintf(out, "%s  ", each->node);
 	if (each->skipped)
-		fputs("skipped", painter->out);
+		fputs("skipped", out);
 	else
-		paint_verdict(painter, finding->severity);
+		paint_verdict(out, finding->severity);
 	if (code_of(finding))
-		fprintf(painter->out, ": %s", code_of(finding));
-	fprintf(painter->out, ": %s%s%s", finding->subject, finding->subject[0] ? " " : "", finding->message);
-	fprintf(painter->out, each->action[0] ? " (%s)\n" : "%s\n", each->action);
+		fprintf(out, ": %s", code_of(finding));
+	fprintf(out, ": %s%s%s", finding->subject, finding->subject[0] ? " " : "", finding->message);
+	fprintf(out, each->action[0] ? " (%s)\n" : "%s\n", each->action);
 }
 
-static void print_text(const struct verify *verify, const struct painter *painter)
+static void print_text(const struct verify *verify, FILE *out)
 {
-	output_findings(&verify->asides, painter);
+	output_findings(&verify->asides, out);
 	if (verify->asides.count)
-		fputc('\n', painter->out);
+		fputc('\n', out);
 	for_each_in(each, verify->nodes, verify->count)
 		if (each->done)
-			print_node(each, painter);
+			print_node(each, out);
 }
 
 static void add_node(struct json_object *item, const struct verified *each)
@@ -64,7 +64,6 @@ static void print_json(const struct verify *verify, FILE *out)
 
 static int verify_and_print(struct verify *verify, bool as_json)
 {
-	struct painter painter = paint_for(stdout);
 	struct error error;
 	int result = verify_run(verify, &error);
 
@@ -73,7 +72,7 @@ static int verify_and_print(struct verify *verify, bool as_json)
 	else if (result == 0 && verify->count == 0)
 		puts(verify->idle ? "No node is idle." : "ib-check holds no node drained.");
 	else
-		print_text(verify, &painter);
+		print_text(verify, stdout);
 	fflush(stdout);
 	return result < 0 ? command_fail("%s", error.text) : result_exit_status(verify_worst(verify));
 }

@@ -169,5 +169,4 @@ const char *status_remedy(const struct status_node *member);
 struct status_line status_message(const struct node_finding *finding, enum resume resume);
 
 /* Prints "down on switch leaf-03". */
-void status_print_cause(const struct status *status, const struct node_finding *finding,
-			const struct painter *painter);
+void status_print_cause(const struct status *status, const struct node_finding *finding, FILE *out);

@@ -90,12 +90,11 @@ struct status_line status_message(const struct node_finding *finding, enum resum
 	return line;
 }
 
-void status_print_cause(const struct status *status, const struct node_finding *finding,
-			const struct painter *painter)
+void status_print_cause(const struct status *status, const struct node_finding *finding, FILE *out)
 {
-	paint_severity(painter, finding->severity, past_reason_code(finding));
+	paint_severity(out, finding->severity, past_reason_code(finding));
 	if (finding->remote.name[0]) {
-		fputs(status_dead_switch(status, finding) ? " on dead switch " : " on switch ", painter->out);
-		paint_bold(painter, finding->remote.name);
+		fputs(status_dead_switch(status, finding) ? " on dead switch " : " on switch ", out);
+		paint_bold(out, finding->remote.name);
 	}
 }

@@ -241,7 +241,7 @@ static void drained_lists_each_drain_that_status_counts_as_ours(void **state)
 	nodes[0].note.finding_count = nodes[2].note.finding_count = 1;
 	nodes[0].reason_time = nodes[1].reason_time = NOW - 60;
 	build("", NULL);
-	drained_print(&status, &(struct painter){ .out = out });
+	drained_print(&status, out);
 	fclose(out);
 	assert_string_equal(text,
 			    "down, annotated: 1 node, n0\n"
@@ -392,9 +392,9 @@ static void any_notes_put_each_node_in_one_group_and_lose_no_event(void **state)
 
 		assert_int_equal(json_object_array_length(json_object_object_get(root, "events")), recent);
 		json_object_put(root);
-		status_print(&status, &(struct painter){ .out = out });
-		drained_print(&status, &(struct painter){ .out = out });
-		explain_nodes(&status, &(struct painter){ .out = out });
+		status_print(&status, out);
+		drained_print(&status, out);
+		explain_nodes(&status, out);
 		fclose(out);
 		assert_non_null(strstr(text, "\n40 nodes: "));
 		free(text);
@@ -478,7 +478,7 @@ static void a_note_is_listed_even_if_its_node_has_a_worse_finding(void **state)
 	char text[2000];
 	FILE *out = fmemopen(text, sizeof(text), "w");
 
-	status_print(&status, &(struct painter){ .out = out });
+	status_print(&status, out);
 	fclose(out);
 	assert_has(text, "  firmware: n2\n");
 	assert_has(text, "Also noted, beside another finding\n  firmware: n1\n");
