@@ -72,15 +72,22 @@ static int apply(struct config *config, struct pairs *pairs, struct error *error
 	return 0;
 }
 
-/* Fails unless the line can be applied to an empty config. */
-static int try_line(const struct lexer *lexer, struct pairs *pairs, struct error *error)
+/*
+ * Fails unless the line can be applied to an empty config. From the indent `joined` on, a line was likely meant
+ * as part of the NodeName= line above it: that one sets nothing, or is indented less.
+ */
+static int try_line(const struct lexer *lexer, size_t *joined, struct pairs *pairs, struct error *error)
 {
 	struct config trial;
 
-	if (sort_pairs(lexer, pairs, error) < 0 || read_nodes(pairs, error) < 0)
+	if (sort_pairs(lexer, pairs, error) < 0)
 		return -1;
-	if (lexer->pair_count == 1 && pairs->of[KEY_NODE_NAME] && lexer_next_is_indented(lexer))
-		return error_set(error, "the indented line below is for every node; end this one with a backslash");
+	if (!pairs->of[KEY_NODE_NAME] && lexer->indent >= *joined)
+		return error_set(error, "this line is for every node; join it to the NodeName= above with a "
+					"backslash, or start it with NodeName=DEFAULT");
+	if (read_nodes(pairs, error) < 0)
+		return -1;
+	*joined = !pairs->of[KEY_NODE_NAME] ? SIZE_MAX : lexer->pair_count == 1 ? 0 : lexer->indent + 1;
 	config_init(&trial);
 	int result = apply(&trial, pairs, error);
 
@@ -119,6 +126,7 @@ static int locate(const char *path, unsigned line, const struct error *cause, st
 int config_file_parse(struct config_file *file, char *text, size_t length, struct error *error)
 {
 	struct lexer lexer = { .next = text };
+	size_t joined = SIZE_MAX;
 	struct error cause;
 	int result = 0;
 
@@ -131,7 +139,7 @@ int config_file_parse(struct config_file *file, char *text, size_t length, struc
 
 		if (is_read && lexer.pair_count == 0)
 			continue;
-		if (!is_read || try_line(&lexer, &pairs, &cause) < 0)
+		if (!is_read || try_line(&lexer, &joined, &pairs, &cause) < 0)
 			result = result < 0 ? result : locate(file->path, pairs.line, &cause, error);
 		else if (!keep_line(file, &pairs))
 			return error_set(error, "out of memory");

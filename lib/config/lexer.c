@@ -60,11 +60,6 @@ static char *next_if_indented(char *line)
 	}
 }
 
-bool lexer_next_is_indented(const struct lexer *lexer)
-{
-	return next_if_indented(lexer->next);
-}
-
 /* Joins the next line at this newline. A part that is commented out must not cut the rest loose. */
 static char *join_next(char *newline)
 {
@@ -196,6 +191,8 @@ static int read_pair(struct lexer *lexer, char **next, struct pair *pair, struct
 int lexer_read_line(struct lexer *lexer, struct error *error)
 {
 	bool is_ambiguous = false;
+
+	lexer->indent = strspn(lexer->next, BLANKS);
 	char *at = lexer->next, *end = join_line(at, &is_ambiguous);
 
 	lexer->next = *end ? end + 1 : end;

@@ -16,6 +16,7 @@ struct pair {
 struct lexer {
 	char *next;    /* to start, set this to a text that lexer_unify() has taken, and zero the rest */
 	unsigned line; /* that of the pair or the error last met */
+	size_t indent;
 	unsigned pair_count;
 	struct pair pairs[LEXER_MAX_PAIRS];
 };
@@ -28,6 +29,3 @@ int lexer_unify(char *text, size_t length, struct error *error);
 
 /* Reads one line, with its continuations, into `pairs`. After an error it goes on at the next line. */
 int lexer_read_line(struct lexer *lexer, struct error *error);
-
-/* Whether the next line that has more than a comment starts with a blank. */
-bool lexer_next_is_indented(const struct lexer *lexer);

@@ -31,6 +31,7 @@ static void every_way_of_typing_a_line_means_the_same(void **state)
 		"\xef\xbb\xbfNodeName=n[1-4] Ports=2 \\\r\n Rate=2.5\r\n\r\nExclude=a:1,b\r\nWarn=slow\r\n",
 		"Rate=2.5\xc2\xa0Ports=2 NodeName=ALL\rExclude=a:1,b, Warn=slow\r",
 		"NodeName=\"n2 n1  x[1, 3 - 4]\" Ports=2 Rate=2.5 Exclude=a:1,b Warn=slow",
+		"  NodeName=n9 Ports=9\n  Ports=2 Rate=2.5\nNodeName=DEFAULT\n Exclude=a:1,b Warn=slow",
 		"NodeName=n[01-04] Ports=9\nNodeName=n10,n[2-9] Ports=9\nPorts=2 Rate=2.5 Exclude=a:1,b Warn=slow",
 	};
 	struct node *node = *state;
@@ -56,7 +57,9 @@ static void a_mistake_is_named_with_its_line(void **state)
 		{ "\nPrts=1", "conf:2: unknown key \"Prts\"; the keys are NodeName, Ports" },
 		{ "Ports=1 \\\n\\\n Rate=1e3", "conf:3: Rate=1e3: expected a number of Gb/s" },
 		{ "Ports=1 \\\n# Rate=1 \\\n\n Rate=1e3", "conf:4: Rate=1e3: expected a number of Gb/s" },
-		{ "NodeName=a\n\n  Ports=8", "conf:1: the indented line below is for every node" },
+		{ "NodeName=a\n\n  Ports=8", "conf:3: this line is for every node" },
+		{ "NodeName=a Fail=slow\n  Ports=8", "conf:2: this line is for every node" },
+		{ "NodeName=a \\\n# Ports=4 \\\nPorts=8", "conf:3: this line is for every node" },
 		{ "#NodeName=a \\\n  Ports=8", "conf:2: the backslash above is in a comment" },
 		{ "#NodeName=a \\\n \n\n  Ports=8", "conf:4: the backslash above is in a comment" },
 		{ "#NodeName=a \\ # GPUs\n  Ports=8", "conf:2: the backslash above is in a comment" },
