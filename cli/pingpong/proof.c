@@ -1,5 +1,7 @@
 #include "cli/pingpong/judge.h"
 
+#include <ctype.h>
+
 /* With fewer like ports, a slow one and its partner would set the median themselves. */
 #define PEERS_FOR_A_RATE 3
 
@@ -52,7 +54,16 @@ static bool has_witness_on_its_fabric(const struct job_port *port)
 	return false;
 }
 
-/* Whether a node before it by name has reached one after it. */
+static int64_t number_in(const char *name)
+{
+	const char *digits = name + strlen(name);
+
+	while (digits > name && isdigit((unsigned char)digits[-1]))
+		digits--;
+	return text_number(digits, 10);
+}
+
+/* Whether a node before it by name has reached one after it. One left out between them could be its only peer. */
 static bool lies_within_a_group(const struct testbed *testbed, const struct job_node *node)
 {
 	for_each_in(before, testbed->ports, testbed->port_count)
@@ -60,7 +71,9 @@ static bool lies_within_a_group(const struct testbed *testbed, const struct job_
 			const struct job_port *after = testbed->rails[(*before)->rail].ports[i];
 
 			if (after->node > node && evidence_in_group(after) &&
-			    after->summary.group == (*before)->summary.group)
+			    after->summary.group == (*before)->summary.group &&
+			    number_in(after->node->name) - number_in((*before)->node->name) ==
+				    after->node - (*before)->node)
 				return true;
 		}
 	return false;

@@ -138,6 +138,20 @@ static void names_do_not_outweigh_a_switch_that_no_partner_is_on(void **state)
 	assert_false(judge(world, UNREACHABLE).is_conclusive);
 }
 
+static void names_prove_nothing_if_a_neighbour_was_left_out(void **state)
+{
+	struct world *world = *state;
+
+	for (int is_left_out = 0; is_left_out < 2; is_left_out++) {
+		world_build(world, 4, 1);
+		WIRE(world, 2, 0)->fabric = 1;
+		text_format(world->testbed.nodes[2].name, NODE_NAME_SIZE, "n%d", 3 + is_left_out);
+		text_format(world->testbed.nodes[3].name, NODE_NAME_SIZE, "n%d", 4 + is_left_out);
+		world_run(world);
+		assert_int_equal(is_held_against(world, NULL), !is_left_out);
+	}
+}
+
 static void slow_uplinks_prove_nothing(void **state)
 {
 	struct world *world = *state;
@@ -764,6 +778,7 @@ int main(void)
 		WORLD_TEST(partners_on_another_fabric_prove_nothing),
 		WORLD_TEST(a_cut_port_of_the_first_node_is_proved_by_a_switch_or_a_subnet_that_it_shares),
 		WORLD_TEST(names_do_not_outweigh_a_switch_that_no_partner_is_on),
+		WORLD_TEST(names_prove_nothing_if_a_neighbour_was_left_out),
 		WORLD_TEST(slow_uplinks_prove_nothing),
 		WORLD_TEST(a_warning_neither_drains_nor_resumes),
 		WORLD_TEST(what_a_node_s_own_check_sees_is_left_to_it),
