@@ -14,6 +14,15 @@ struct gap {
 	bool has_bad_port;	/* that the lines would not accept now */
 };
 
+/* A node whose only InfiniBand port is down has Ethernet for its rails, where its peers have that to spare. */
+static bool plays_same_part(const struct init_port *port, const struct init_port *other)
+{
+	if (port->part == PART_COUNTED)
+		return other->part == PART_COUNTED ||
+		       (other->part == PART_ETHERNET && port->layer == LAYER_ETHERNET);
+	return other->part == port->part && strcmp(port->name, other->name) == 0;
+}
+
 /* Pairs each port with the slowest that it could be. Returns false if one is left over: they are no peers. */
 static bool measure(const struct init_node *node, const struct init_node *peer, struct gap *gap)
 {
@@ -23,14 +32,15 @@ static bool measure(const struct init_node *node, const struct init_node *peer, 
 	for_each_in(port, node->ports, node->expected) {
 		const struct init_port *match = NULL;
 
-		for_each_in(other, peer->ports, peer->expected)
-			if (!taken[other - peer->ports] && other->part == port->part && other->mbps >= port->mbps &&
-			    (port->part == PART_COUNTED || strcmp(port->name, other->name) == 0) &&
+		for_each_in(other, peer->ports, peer->port_count)
+			if (!taken[other - peer->ports] && plays_same_part(port, other) &&
+			    other->mbps >= port->mbps &&
 			    (port->layer == LAYER_UNREAD || init_same_card(port, other)))
 				match = other;
 		if (!match)
 			return false;
 		taken[match - peer->ports] = true;
+		gap->missing += match->part == PART_ETHERNET;
 		gap->slower += port->mbps && port->mbps < match->mbps;
 		gap->has_bad_port |= !port->is_usable || (port->mbps_now && port->mbps_now < match->mbps);
 	}

@@ -62,6 +62,17 @@ healthy_cases() {
 	[[ $(verdict card-left-the-bus gpu03) == fail && $(verdict a-generation-slow cpu2) == fail ]]
 }
 
+@test "a lone node whose only InfiniBand port is down is not given a line for its storage Ethernet" {
+	with_ethernet() {
+		json one-rail "$@" | jq -c '.ports += [.ports[0] | .name = "mlx5_1:1" | .link_layer = "Ethernet" | .rate = 100]'
+	}
+	{
+		with_ethernet n{1..5}
+		with_ethernet n6 | jq -c '.ports[0].state = "DOWN" | .verdict = "warn"'
+	} | expect_lines 'n[1-6] Ports=1 Rate=400'
+	grep -qxF '# These lines would drain n6.' new.conf
+}
+
 @test "a port that is as slow on every node fails none, and one that is slow on a lone node fails it" {
 	json like-cards-are-meant-to-run-at-two-rates n{1..5} | expect_lines 'n[1-5] Ports=2 Rate=400;n[1-5] Ports=1'
 	grep -qxF '# These lines would drain no node.' new.conf
