@@ -150,6 +150,19 @@ void status_drop_forgiven(struct node_table *table)
 	}
 }
 
+/* Its latest test, if it failed that and has not been drained since: past MaxDrained, or under Action=observe. */
+static const struct episode *failed_test(const struct episodes *episodes)
+{
+	const struct episode *test = NULL;
+
+	for_each_in(each, episodes->items, episodes->count)
+		test = episode_is_test(each) ? each : test;
+	for_each_in(each, episodes->items, episodes->count)
+		if (test && each->kind == EPISODE_DRAIN && (!each->until || each->until >= test->until))
+			return NULL;
+	return test && test->kind == EPISODE_TEST_FAILED ? test : NULL;
+}
+
 struct status_node status_of_node(const struct cluster_view *view, const struct slurm_node *node)
 {
 	struct status_node member = { node,
@@ -167,6 +180,17 @@ struct status_node status_of_node(const struct cluster_view *view, const struct 
 		member.state = state_of(view, &member);
 	}
 	member.aside = member.state == STATUS_SOUND ? "" : aside_of(view, &member);
+	const struct episode *test = failed_test(&member.note->episodes);
+
+	if (test && (member.state == STATUS_SOUND || member.state == STATUS_INFO)) {
+		member = (struct status_node){ node,
+					       member.note,
+					       .state = STATUS_WARNED,
+					       .finding = test->finding,
+					       .since = test->from,
+					       .aside = " (in its latest test)" };
+		member.finding.severity = SEVERITY_WARN;
+	}
 	return member;
 }
 
@@ -205,7 +229,7 @@ static void add_node(struct status *status, const struct slurm_node *node)
 		if (finding->severity == SEVERITY_INFO &&
 		    (member.state != STATUS_INFO || finding->code != member.finding.code))
 			hosts_add(&status->also_noted[finding->code], node->name);
-	if (node_note_severity(member.note) > SEVERITY_INFO)
+	if (node_note_severity(member.note) > SEVERITY_INFO || member.state == STATUS_WARNED)
 		hosts_add(&status->doubtful, node->name);
 	if (node->note.incomplete_before >= status->view->period.from)
 		hosts_add(&status->incomplete, node->name);

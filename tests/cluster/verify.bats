@@ -282,3 +282,17 @@ end_verify() {
 	has 'n2  ok: .* \(resumed\)'
 	prints "" drained
 }
+
+@test "a node that fails verify and is left in service warns in status until it passes" {
+	start_wired 'one-rail*4'
+	configure Action=observe
+	health n{1..4}
+	wire 0 n2
+	run -2 admin ib-wired verify --duration 1s n2
+	run -1 admin ib-check status
+	[[ $output == 'Warned: 1 node'*'unreachable: n2'*'(in its latest test)'* ]]
+	prints n2 admin ib-check status --avoid
+	wire 20000 n2
+	run -0 admin ib-wired verify --duration 1s n2
+	run -0 admin ib-check status
+}
