@@ -18,8 +18,7 @@
 static bool may_be_sound(void)
 {
 	struct record record = { 0 };
-	struct error ignored;
-	bool may_be = record_file_load(&record, &ignored) < 0 || record_suits_strict(&record);
+	bool may_be = record_file_load(&record, IGNORED) < 0 || record_suits_strict(&record);
 
 	record_clear(&record);
 	return may_be;
@@ -27,12 +26,12 @@ static bool may_be_sound(void)
 
 static bool is_sound_and_idle(uint32_t job)
 {
-	struct error ignored; /* the worker meets it too */
 	struct check check;
 
 	check_open_for_slurm(&check, getenv("SLURMD_NODENAME"), DEPTH_JOB);
 	check.starting_job = job;
-	bool is_done = probe_lock_share(&check) || (check_run(&check, &ignored) == 0 && node_idle_save(&check) &&
+	/* The worker meets any error too. */
+	bool is_done = probe_lock_share(&check) || (check_run(&check, IGNORED) == 0 && node_idle_save(&check) &&
 						    record_suits_strict(&check.record));
 
 	check_close(&check);

@@ -29,13 +29,12 @@ static void quote(const char *words, size_t length, char text[VARIABLE_LIMIT])
 void launcher_send(void)
 {
 	char path[64], text[VARIABLE_LIMIT];
-	struct error ignored;
 	size_t length;
 
 	if (spank_context() != S_CTX_LOCAL)
 		return;
 	text_format(path, sizeof(path), "/proc/%d/cmdline", (int)getppid());
-	char *words = file_read(path, COMMAND_LIMIT, &length, &ignored);
+	char *words = file_read(path, COMMAND_LIMIT, &length, IGNORED);
 
 	if (words && user_file_is_one_of(words, MPI_LAUNCHERS)) {
 		quote(words, length, text);

@@ -64,9 +64,8 @@ void option_register(spank_t spank, int argc, char **argv)
 void option_send(spank_t spank)
 {
 	struct mode jobs = { 0 };
-	struct error ignored;
 
-	mode_parse(getenv(INHERITED_VARIABLE), &jobs, &ignored);
+	mode_parse(getenv(INHERITED_VARIABLE), &jobs, IGNORED);
 	if (spank_context() == S_CTX_LOCAL && given.hang && given.hang != jobs.hang)
 		slurm_error("ib-check: hang= has no effect on a step; give it to sbatch");
 	if (is_given || site.mode.kind != MODE_AUTO || site.mode.requeue)
@@ -79,13 +78,12 @@ struct mode option_receive(spank_t spank, const char *prologs)
 {
 	const char *inherited = text_variable(step_info_environment(spank), INHERITED_VARIABLE);
 	struct mode mode = site.mode;
-	struct error ignored;
 
 	if (is_given)
 		return given;
 
 	/* With --export=NONE, 22.05 shows the option to the prolog alone. Put it back for the script's steps. */
-	if (mode_parse(inherited, &mode, &ignored) < 0 && mode_parse(prologs, &mode, &ignored) == 0)
+	if (mode_parse(inherited, &mode, IGNORED) < 0 && mode_parse(prologs, &mode, IGNORED) == 0)
 		spank_setenv(spank, INHERITED_VARIABLE, prologs, 1);
 	return mode;
 }

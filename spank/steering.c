@@ -158,7 +158,6 @@ void steering_yield_to_image(spank_t spank)
 {
 	struct job_files_request request = { step_info_environment(spank), .line = step_info_command_line(spank) };
 	struct job_files files;
-	struct error ignored;
 	unsigned lists = 0;
 
 	for (enum variable variable = 0; step.prepared && step.has_container_option && variable < VAR_COUNT;
@@ -169,7 +168,7 @@ void steering_yield_to_image(spank_t spank)
 			request.libraries |= 1U << variable_table[variable].library;
 		}
 	}
-	if (!lists || job_files_read(&request, &files, &ignored) < 0)
+	if (!lists || job_files_read(&request, &files, IGNORED) < 0)
 		return;
 	for (enum variable variable = 0; variable < VAR_COUNT; variable++)
 		if (lists & 1U << variable &&

@@ -67,8 +67,6 @@ static void load_record(void)
 /* The prolog does this too, but it may be missing, or may not have seen this step's option. */
 static void prepare_restart(void)
 {
-	struct error ignored;
-
 	if (!step.mode.requeue || (step.job_file.state.may_restart && step.job_file.state.began))
 		return;
 	struct job_state *state = job_file_begin(&step.job_file);
@@ -78,14 +76,12 @@ static void prepare_restart(void)
 		state->began = wall_clock_now();
 		state->began_on_fault = step.record.severity == SEVERITY_FAIL;
 	}
-	job_file_commit(&step.job_file, &ignored);
+	job_file_commit(&step.job_file, IGNORED);
 }
 
 static void load_state(spank_t spank)
 {
-	struct error ignored; /* without a job state, a message is merely told again */
-
-	job_file_open(&step.job_file, step.job, &ignored);
+	job_file_open(&step.job_file, step.job, IGNORED); /* without a job state, a message is merely told again */
 
 	/* Only a batch step takes the mode that the prolog saw. For others it may be an earlier srun's own. */
 	step.mode = option_receive(spank, step.kind == KIND_BATCH ? step.job_file.state.mode : "");
@@ -94,7 +90,7 @@ static void load_state(spank_t spank)
 	load_record();
 	prepare_restart();
 	if (admission_keeps_refusal(&step.record, &step.job_file.state) &&
-	    run_worker(WORKER_COMMAND(WORKER_REVIEW_REFUSAL), &ignored) == 0)
+	    run_worker(WORKER_COMMAND(WORKER_REVIEW_REFUSAL), IGNORED) == 0)
 		step.job_file.state = job_file_read(step.job);
 	step.prepared = true;
 }
@@ -116,12 +112,11 @@ void step_prepare(spank_t spank)
 void step_tell(const char *text)
 {
 	char line[LINE_SIZE];
-	struct error ignored;
 
 	text_format(line, sizeof(line), "ib-check: %s: %s", node_name() ? node_name() : "this node", text);
 	slurm_spank_log("%s", line);
 	if (step.is_mpi_daemon)
-		run_worker(WORKER_COMMAND(WORKER_NOTIFY, line), &ignored);
+		run_worker(WORKER_COMMAND(WORKER_NOTIFY, line), IGNORED);
 }
 
 void step_refuse(const char *why)
@@ -187,9 +182,8 @@ bool step_wait_for_prologs(spank_t spank)
 static void relay_worker(const char *const command[])
 {
 	char said[WORKER_SAID_SIZE] = "";
-	struct error ignored; /* the next health check finds the same */
 
-	ask_worker(command, STEP_TIME_LIMIT, said, &ignored);
+	ask_worker(command, STEP_TIME_LIMIT, said, IGNORED); /* the next health check finds the same */
 	for (char *rest = said, *line; (line = strsep(&rest, "\n"));)
 		if (text_after(line, "ib-check: "))
 			slurm_spank_log("%s", line);

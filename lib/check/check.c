@@ -13,7 +13,6 @@
 int check_open(struct check *check, const struct check_options *options, struct error *error)
 {
 	char host[NODE_NAME_SIZE] = "";
-	struct error ignored;
 
 	*check = (struct check){ .options = *options, .lock = -1, .history_lock = -1 };
 	if (gethostname(host, sizeof(host) - 1) == 0)
@@ -22,7 +21,7 @@ int check_open(struct check *check, const struct check_options *options, struct 
 	text_clean(check->host, sizeof(check->host), options->root ? check->node : host);
 	int result = config_file_read(&check->config_file, options->config, error);
 
-	if (config_for_node(&check->config_file, check->node, &check->config, result < 0 ? &ignored : error) < 0)
+	if (config_for_node(&check->config_file, check->node, &check->config, result < 0 ? IGNORED : error) < 0)
 		result = -1;
 	check->has_bad_config = result < 0;
 	check->config.observe |= result < 0;

@@ -13,8 +13,7 @@
 static int64_t last_check_at(const struct lifetime *before)
 {
 	struct record record = { 0 };
-	struct error ignored;
-	bool is_known = record_file_load(&record, &ignored) == 0 && record.severity != SEVERITY_UNKNOWN;
+	bool is_known = record_file_load(&record, IGNORED) == 0 && record.severity != SEVERITY_UNKNOWN;
 	int64_t later = is_known ? clock_between(&before->read_at, &record.taken) : 0;
 
 	record_clear(&record);

@@ -186,9 +186,7 @@ static void unlock(struct check *check)
 
 void node_history_release(struct check *check)
 {
-	struct error complained;
-
-	node_history_save(check, &complained);
+	node_history_save(check, IGNORED);
 	unlock(check);
 }
 

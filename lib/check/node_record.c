@@ -79,8 +79,7 @@ static void make_record(struct check *check)
 bool node_record_take_later(struct check *check)
 {
 	struct record saved = { 0 };
-	struct error ignored;
-	bool is_later = record_file_load(&saved, &ignored) == 0 &&
+	bool is_later = record_file_load(&saved, IGNORED) == 0 &&
 			clock_between(&check->snapshot->taken, &saved.taken) >= 0 &&
 			saved.taken.uptime > check->probed_at && saved.taken.uptime <= clock_uptime();
 

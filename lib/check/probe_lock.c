@@ -15,9 +15,8 @@
 static int open_lock(const struct check *check)
 {
 	const char *folder = check->options.lock_folder;
-	struct error ignored;
 
-	return folder ? file_open_private(file_path(folder, "probe.lock").text, &ignored) : -1;
+	return folder ? file_open_private(file_path(folder, "probe.lock").text, IGNORED) : -1;
 }
 
 static bool is_still_stuck(const struct check *check)
@@ -25,8 +24,7 @@ static bool is_still_stuck(const struct check *check)
 	const char *folder = check->options.state_folder;
 	struct moment now = clock_moment();
 	struct history history = { 0 };
-	struct error ignored;
-	bool stuck = folder && history_file_load(folder, &history, &ignored) != LOAD_DAMAGED && history.stuck.pid &&
+	bool stuck = folder && history_file_load(folder, &history, IGNORED) != LOAD_DAMAGED && history.stuck.pid &&
 		     clock_between(&history.lifetime.read_at, &now) >= 0 && kill(history.stuck.pid, 0) == 0;
 
 	history_clear(&history);
@@ -60,7 +58,6 @@ void probe_lock_release(struct check *check)
 bool probe_lock_share(struct check *check)
 {
 	struct record *record = &check->record;
-	struct error ignored;
 	int lock = open_lock(check);
 	int64_t deadline = clock_uptime() + MIN(check->config.timeout, LONGEST_SHARING);
 	bool busy = lock >= 0 && file_lock(lock, 0) < 0, fresh = false;
@@ -69,7 +66,7 @@ bool probe_lock_share(struct check *check)
 	while (busy && !fresh && clock_uptime() < deadline) {
 		clock_sleep(SHARING_PAUSE);
 		busy = file_lock(lock, 0) < 0;
-		bool known = record_file_load(record, &ignored) == 0;
+		bool known = record_file_load(record, IGNORED) == 0;
 
 		/* The lock may belong to a stuck probe, which will save no further record. */
 		busy &= !known || record_suits_strict(record);

@@ -102,10 +102,9 @@ static void collect(struct telling *telling, const struct job *job, bool has_fai
 
 static void mark_burst_told(uint32_t job)
 {
-	struct error ignored; /* it is then told again */
 	struct job_file file;
 
-	job_file_open(&file, job, &ignored);
+	job_file_open(&file, job, IGNORED); /* if this fails, it is told again */
 	job_file_claim(&file, 1U << TOPIC_BURST);
 	job_file_close(&file);
 }

@@ -11,11 +11,10 @@
 
 int drainer_open_marker(const char *work, const char *node)
 {
-	struct error ignored;
 	struct path path;
 
 	text_format(path.text, sizeof(path.text), RUN_FOLDER "/%s.%s", work, node);
-	return file_open_private(path.text, &ignored);
+	return file_open_private(path.text, IGNORED);
 }
 
 /* A lock by fcntl() is not inherited, so a child that hangs in a driver does not keep it. */
@@ -41,8 +40,7 @@ static bool is_under_test(const char *node)
 static int undrain(const char *node, struct error *error)
 {
 	struct node_table one = { 0 };
-	struct error ignored;
-	bool is_lifted = nodes_undrain(node, error) == 0 || (nodes_load_one(&one, node, &ignored) == 0 &&
+	bool is_lifted = nodes_undrain(node, error) == 0 || (nodes_load_one(&one, node, IGNORED) == 0 &&
 							     one.count && one.nodes->drained_by == BY_NOBODY);
 
 	nodes_free(&one);

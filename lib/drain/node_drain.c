@@ -139,14 +139,14 @@ static void tell_unlocked(struct check *check, const struct failed_step *step, b
 {
 	struct event_log told = { 0 };
 	struct logged_event *copy;
-	struct error ignored; /* the events are then told again */
 
 	node_history_release(check);
 	tell_jobs(check, step, controller_answers);
 	for_each_logged(logged, &check->history.log)
 		if ((copy = ARRAY_ADD(told.events, told.count)))
 			*copy = *logged;
-	if (node_history_relock(check, &ignored) > 0)
+	/* If this fails, the events are told again. */
+	if (node_history_relock(check, IGNORED) > 0)
 		mark_told(&check->history.log, &told);
 	free(told.events);
 }
@@ -154,12 +154,11 @@ static void tell_unlocked(struct check *check, const struct failed_step *step, b
 /* After a failed step this waits for the marker, because the step's job may be over by the next check. */
 static void tell_events(struct check *check, const struct failed_step *step, bool controller_answers)
 {
-	struct error ignored; /* the next check tells them */
-
 	node_history_release(check);
 	int marker = take_marker("telling", check->node, step ? clock_uptime() + HISTORY_WAIT : 0);
 
-	if (node_history_relock(check, &ignored) >= 0 && marker >= 0 && event_log_is_pending(&check->history.log))
+	/* If this fails, the next check tells them. */
+	if (node_history_relock(check, IGNORED) >= 0 && marker >= 0 && event_log_is_pending(&check->history.log))
 		tell_unlocked(check, step, controller_answers);
 	file_close(marker);
 }
@@ -269,14 +268,13 @@ int node_drain_update(struct check *check, const struct failed_step *step, enum 
 	bool fails = check->record.severity == SEVERITY_FAIL;
 	struct update update = { check, step, node_idle_case(check), .marker = -1 };
 	const struct drain *drain = &update.drain;
-	struct error ignored;
 
 	*result = DRAIN_NOT_TRIED;
 	if (check->missed_lock || (!check->snapshot && !step))
 		return 0;
 	if (node_history_lock(check, clock_uptime() + patience(check, step), error) < 0) {
 		if (fails)
-			ask_controller(&update, DO_NOTHING, &ignored);
+			ask_controller(&update, DO_NOTHING, IGNORED);
 		*result = result_of(check, drain);
 		return *result == DRAIN_NOT_TRIED && (fails || drain->caller == CALLER_HEALTH) ? -1 : 0;
 	}

@@ -28,9 +28,9 @@ struct drain node_idle_case(struct check *check)
 bool node_idle_save(struct check *check)
 {
 	struct drain drain = node_idle_case(check);
-	struct error ignored; /* whatever it would save, the next check finds again */
 
-	if (check->missed_lock || node_history_lock(check, 0, &ignored) < 0)
+	/* Whatever it would save, the next check finds again. */
+	if (check->missed_lock || node_history_lock(check, 0, IGNORED) < 0)
 		return !event_log_is_pending(&check->history.log);
 	drain.own.memory = history_of_node(&check->history, check->node);
 	bool has_request = drain.own.memory && !check->is_overtaken && drain_decide(&drain) != DO_NOTHING;

@@ -13,15 +13,14 @@
 /* Saves what the review has changed, unless a new run of the job has begun since its state was read. */
 static void save(const struct job_state *read)
 {
-	struct error ignored; /* the silence then starts anew */
 	struct job_file file;
 
-	job_file_open(&file, read->job, &ignored);
+	job_file_open(&file, read->job, IGNORED);
 	if (job_file_begin(&file)->began == read->began) {
 		file.state.hang = read->hang;
 		file.state.traffic = read->traffic;
 	}
-	job_file_commit(&file, &ignored);
+	job_file_commit(&file, IGNORED); /* if this fails, the silence starts anew */
 	job_file_close(&file);
 }
 
@@ -42,14 +41,13 @@ static bool is_silent_since_resumed(const struct job *job, struct job_state *sta
 static void tell_if_blind(const struct job_state *state, const struct check *check)
 {
 	char text[NODE_NAME_SIZE + 128];
-	struct error ignored; /* the log has it too */
 
 	if (state->traffic.counters || !check->snapshot->listed || check->snapshot->abandoned)
 		return;
 	text_format(text, sizeof(text), "ib-check: %s: hang= cannot watch this node, as a port counts no traffic",
 		    check->node);
 	log_line(LOG_NOTICE, "cannot tell whether the job hangs, as a port counts no traffic");
-	jobs_notify(state->job, text, &ignored);
+	jobs_notify(state->job, text, IGNORED); /* the log has it too */
 }
 
 /* The controller is asked only if the job seems to hang, or to have left. */

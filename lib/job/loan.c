@@ -55,9 +55,8 @@ static bool is_reviewed(void)
 static char *with_others(const char *faulty, enum loan_kind kind)
 {
 	struct node_table table = { 0 };
-	struct error ignored; /* the job then meets them one by one */
 
-	nodes_load_table(&table, NODES_SHARED_AGE, &ignored);
+	nodes_load_table(&table, NODES_SHARED_AGE, IGNORED); /* without it, the job meets them one by one */
 	char *nodes = node_set_select(&table, kind == LOAN_DOUBTFUL ? turns_strict_away : turns_multi_node_away);
 
 	replace(&nodes, node_set_join(nodes, faulty));
@@ -167,11 +166,11 @@ struct review {
 static bool are_faulty(struct review *review, const char *nodes, enum loan_kind kind)
 {
 	struct node_table table = { 0 };
-	struct error ignored; /* the loan then ends early, and the job may be moved again */
 
 	if (!nodes || !nodes[0])
 		return true;
-	if (!review->has_table && nodes_load_table(&table, 0, &ignored) == 0) {
+	/* If this fails, the loan ends early, and the job may be moved again. */
+	if (!review->has_table && nodes_load_table(&table, 0, IGNORED) == 0) {
 		review->doubtful = node_set_select(&table, is_doubtful);
 		review->cut_off = node_set_select(&table, is_cut_off);
 	}
@@ -215,10 +214,9 @@ static const char *why_over(struct review *review, const struct loan *loan)
 static char *reload_without(const struct loan *loan, uint32_t id)
 {
 	struct components now;
-	struct error ignored;
 	char *rest = NULL;
 
-	components_load(&now, id, &ignored);
+	components_load(&now, id, IGNORED);
 	for_each_in(job, now.items, now.count)
 		if (job->id == id && job->is_pending && node_set_is_within(loan->lent, job->excluded))
 			rest = node_set_without(job->excluded, loan->lent);

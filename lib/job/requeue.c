@@ -47,7 +47,6 @@ static bool delay_if_ended(const struct components *components)
 void requeue_delay_start(uint32_t job)
 {
 	struct components components;
-	struct error ignored; /* the controller may be back in time */
 	bool is_done = false;
 
 	/* The job's end waits for the prolog or the step that requeued it, so this must leave them. */
@@ -56,8 +55,9 @@ void requeue_delay_start(uint32_t job)
 	cluster_connect();
 	for (int64_t pause = FIRST_PAUSE; !is_done; pause += pause / 4) {
 		clock_sleep(pause);
-		is_done = components_load(&components, job, &ignored) == 0 ? delay_if_ended(&components)
-									   : components.is_forgotten;
+		/* If this fails, the controller may be back in time. */
+		is_done = components_load(&components, job, IGNORED) == 0 ? delay_if_ended(&components)
+									  : components.is_forgotten;
 		components_free(&components);
 	}
 }

@@ -65,11 +65,10 @@ static void find_fault(const struct check *check, struct job_state *state)
 struct job_state restart_find_fault(uint32_t job, const struct check *check)
 {
 	struct job_file file;
-	struct error ignored; /* the next check finds a loss again */
 
-	job_file_open(&file, job, &ignored);
+	job_file_open(&file, job, IGNORED);
 	find_fault(check, job_file_begin(&file));
-	job_file_commit(&file, &ignored);
+	job_file_commit(&file, IGNORED); /* if this fails, the next check finds a loss again */
 	job_file_close(&file);
 	return file.state;
 }

@@ -25,12 +25,11 @@ static struct path read_slurm_conf(const char *slurm_conf, struct site_files *si
 {
 	struct path plugstack = conf_search_beside(slurm_conf, "plugstack.conf");
 	char *names[MAX_FILES] = { strdup(basename(slurm_conf)) };
-	struct error ignored;
 	size_t length;
 
 	for (size_t i = 0, count = 1; i < count; i++) {
 		struct path path = conf_search_beside(slurm_conf, names[i] ? names[i] : "");
-		char *text = names[i] ? file_read(path.text, FILE_LIMIT, &length, &ignored) : NULL;
+		char *text = names[i] ? file_read(path.text, FILE_LIMIT, &length, IGNORED) : NULL;
 
 		for (char *rest = text, *line, *words; (line = strsep(&rest, "\n"));) {
 			line[strcspn(line, "#")] = '\0';
@@ -54,12 +53,11 @@ struct site_files site_files_read(const char *slurm_conf)
 {
 	struct site_files site = { { .hold = HOLD_UNSET }, DEFAULT_MESSAGE_TIMEOUT, DAY };
 	struct stack_entry entry = { 0 };
-	struct error ignored; /* the plugin complains of it */
 
 	if (slurm_conf)
 		conf_search_plugin(read_slurm_conf(slurm_conf, &site).text, "", &entry);
 	for (char *rest = entry.arguments, *word; (word = strsep(&rest, " \t"));)
-		mode_parse_argument(word, &site.plugin, &ignored);
+		mode_parse_argument(word, &site.plugin, IGNORED); /* the plugin complains of a bad one */
 	if (entry.count == 0 || (entry.plugin.text[0] == '/' && access(entry.plugin.text, R_OK) < 0))
 		site.plugin.hold = 0;
 	return site;

@@ -25,12 +25,12 @@ bool wait_for_prologs(uint32_t id, int64_t hold)
 {
 	int64_t start = clock_uptime(), limit = wait_limit(hold, &(struct job){ 0 });
 	bool was_pending = false;
-	struct error ignored; /* the controller may be back before the limit */
 	struct job job;
 
 	cluster_connect();
 	for (int64_t pause = FIRST_PAUSE; clock_uptime() - start < limit; pause = MIN(5 * pause, LONGEST_PAUSE)) {
-		if (jobs_load(&job, id, "", &ignored) == 0) {
+		/* If this fails, the controller may be back before the limit. */
+		if (jobs_load(&job, id, "", IGNORED) == 0) {
 			bool is_lost = job.is_pending && !job.is_completing;
 
 			if (!is_lost && (job.is_over || was_pending))

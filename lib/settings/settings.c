@@ -199,9 +199,8 @@ static bool has_nccl_plugin(const char *folders, const char *below, struct error
 /* The loader's cache has the libraries of every folder that ld.so.conf names. */
 static bool loader_knows_nccl_plugin(void)
 {
-	struct error ignored;
 	size_t length;
-	char *cache = file_read("/etc/ld.so.cache", LOADER_CACHE_LIMIT, &length, &ignored);
+	char *cache = file_read("/etc/ld.so.cache", LOADER_CACHE_LIMIT, &length, IGNORED);
 	bool found = cache && memmem(cache, length, "ccl-net", strlen("ccl-net"));
 
 	free(cache);

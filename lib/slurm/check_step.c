@@ -107,12 +107,11 @@ static void run_step(void *context)
 
 static char *read_answers(int fd)
 {
-	struct error ignored;
 	struct phrase path;
 	size_t length;
 
 	text_format(path.text, sizeof(path.text), "/proc/self/fd/%d", fd);
-	return file_read(path.text, ANSWERS_LIMIT, &length, &ignored);
+	return file_read(path.text, ANSWERS_LIMIT, &length, IGNORED);
 }
 
 int check_step_ask(const struct job *job, const char *move_off, const char *why, int64_t deadline, char **answers,

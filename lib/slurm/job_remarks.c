@@ -13,12 +13,11 @@
 static bool config_allows_admin_comment(void)
 {
 	const char *node = getenv("SLURMD_NODENAME");
-	struct error ignored; /* the check complains of a bad config */
 	struct config_file file;
 	struct config config;
 
-	config_file_read(&file, NULL, &ignored);
-	config_for_node(&file, node ? node : "", &config, &ignored);
+	config_file_read(&file, NULL, IGNORED); /* the check complains of a bad config */
+	config_for_node(&file, node ? node : "", &config, IGNORED);
 	bool allows = config.admin_comment;
 
 	config_free(&config);
@@ -65,25 +64,24 @@ void job_remarks_add_users(const struct job *job, const struct remark *remark)
 static bool send_missing(struct job *job, const struct remark *remarks, unsigned count)
 {
 	job_desc_msg_t update = job_info_blank_update(job->leader);
-	struct error ignored; /* the node's note has the events too */
 
 	for (unsigned i = 0; i < count && strlen(job->admin_comment) <= ROOM_FOR_EVENTS; i++)
 		if (remark_add(job->admin_comment, &remarks[i]))
 			update.admin_comment = job->admin_comment;
-	return update.admin_comment && job_info_update(&update, &ignored) == 0;
+	/* If this fails, the node's note has the events too. */
+	return update.admin_comment && job_info_update(&update, IGNORED) == 0;
 }
 
 /* A comment is replaced whole, so another node that writes at the same moment can take our remarks out again. */
 void job_remarks_add_events(const struct job *job, const struct remark *remarks, unsigned count)
 {
 	struct job latest = *job;
-	struct error ignored;
 
 	for (int tries = 0; tries < TRIES && may_use_admin_comment(); tries++) {
 		if (!send_missing(&latest, remarks, count) || !job->is_multi_node)
 			return;
 		clock_sleep(PAUSE + clock_uptime() % PAUSE);
-		if (jobs_load(&latest, job->leader, "", &ignored) < 0)
+		if (jobs_load(&latest, job->leader, "", IGNORED) < 0)
 			return;
 	}
 }

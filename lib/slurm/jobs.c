@@ -180,8 +180,7 @@ static void await_script(uint32_t job)
 {
 	slurm_step_id_t id = compat_step(job, SLURM_BATCH_SCRIPT);
 	job_info_msg_t *all;
-	struct error ignored;
-	const slurm_job_info_t *info = job_info_load(job, &all, &ignored);
+	const slurm_job_info_t *info = job_info_load(job, &all, IGNORED);
 
 	for (int64_t deadline = clock_uptime() + SCRIPT_PATIENCE;
 	     info && info->batch_host && clock_uptime() < deadline;) {
@@ -199,11 +198,10 @@ static void await_script(uint32_t job)
 /* The controller sends the text and the job's end side by side, and nobody listens after the end. */
 void jobs_notify_last(const struct job *job, const char *text)
 {
-	struct error ignored; /* the log and the job's comment have it too */
-
 	if (job->is_batch)
 		await_script(job->leader);
-	if (jobs_notify(job->leader, text, &ignored) == 0)
+	/* If this fails, the log and the job's comment have it too. */
+	if (jobs_notify(job->leader, text, IGNORED) == 0)
 		clock_sleep(SECOND);
 }
 
@@ -235,11 +233,11 @@ static bool kill_if_there(uint32_t job, uint32_t step)
 bool jobs_kill_step(uint32_t job, uint32_t step)
 {
 	job_info_msg_t *own, *all = NULL;
-	struct error ignored; /* the step is then looked for in this job alone */
-	const slurm_job_info_t *info = job_info_load(job, &own, &ignored);
+	/* If this fails, the step is looked for in this job alone. */
+	const slurm_job_info_t *info = job_info_load(job, &own, IGNORED);
 	bool found = false;
 
-	if (info && info->het_job_id && job_info_load(info->het_job_id, &all, &ignored))
+	if (info && info->het_job_id && job_info_load(info->het_job_id, &all, IGNORED))
 		for (uint32_t i = 0; i < all->record_count; i++)
 			found |= kill_if_there(COMPAT_INFO_ID(&all->job_array[i]), step);
 	else

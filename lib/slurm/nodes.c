@@ -186,8 +186,8 @@ static char *read_shared(int fd, int64_t max_age)
 /* The copy is root's alone, as PrivateData may hide the nodes. */
 int nodes_load_table(struct node_table *table, int64_t max_age, struct error *error)
 {
-	struct error ignored; /* then this caller loads the table for itself */
-	int fd = max_age ? file_open_private(SHARED_PATH, &ignored) : -1;
+	/* If this fails, this caller loads the table for itself. */
+	int fd = max_age ? file_open_private(SHARED_PATH, IGNORED) : -1;
 	char *block = fd >= 0 ? read_shared(fd, max_age) : NULL;
 
 	if (!block) {

@@ -9,10 +9,8 @@
 
 void conf_path_save(const char *path)
 {
-	struct error ignored;
-
 	if (path)
-		file_update(SAVED_PATH, path, strlen(path), false, &ignored);
+		file_update(SAVED_PATH, path, strlen(path), false, IGNORED);
 }
 
 struct path conf_path_load(void)

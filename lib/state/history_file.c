@@ -370,10 +370,10 @@ static enum load load_copy(const char *path, struct history *history, struct err
 enum load history_file_load(const char *folder, struct history *history, struct error *error)
 {
 	enum load load = load_copy(file_path(folder, FILE_NAME).text, history, error);
-	struct error ignored; /* then there is no history, and the next save replaces the copy */
 
+	/* If the copy cannot be loaded, there is no history, and the next save replaces it. */
 	if (has_spare(folder) && access(SPARE_PATH, F_OK) == 0)
-		return load_copy(SPARE_PATH, history, &ignored) == LOAD_OK && load == LOAD_MISSING ? LOAD_OK : load;
+		return load_copy(SPARE_PATH, history, IGNORED) == LOAD_OK && load == LOAD_MISSING ? LOAD_OK : load;
 	if (load <= LOAD_DAMAGED && history->node_count == 0)
 		history_upgrade(folder, history);
 	return load;

@@ -87,9 +87,8 @@ static void take_events(const char *folder, struct history *history)
 {
 	const struct format format = { "events", 1 << 20, false, NULL, history_file_format.read };
 	struct history old = { 0 };
-	struct error ignored;
 
-	if (format_load(&format, file_path(folder, "events").text, &old, &ignored) == LOAD_OK) {
+	if (format_load(&format, file_path(folder, "events").text, &old, IGNORED) == LOAD_OK) {
 		struct event_log losses = history->log;
 
 		for_each_logged(event, &old.log)
@@ -126,9 +125,8 @@ static void take_ledger(const char *path, struct history *history)
 	const struct format format = { "ledger", 4096, false, NULL, read_ledger_line };
 	struct ledger ledger = { 0 };
 	struct drain_memory *memory;
-	struct error ignored;
 
-	if (format_load(&format, path, &ledger, &ignored) != LOAD_OK ||
+	if (format_load(&format, path, &ledger, IGNORED) != LOAD_OK ||
 	    !(memory = history_of_node(history, ledger.memory.node)))
 		return;
 	*memory = ledger.memory;

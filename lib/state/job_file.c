@@ -80,7 +80,6 @@ static void migrate(struct job_state *state)
 struct job_state *job_file_begin(struct job_file *file)
 {
 	const struct job_state blank = { .job = file->state.job };
-	struct error ignored; /* whoever could not write it has complained */
 	char text[FILE_LIMIT + 1];
 
 	file_lock(file->fd, clock_uptime() + SECOND);
@@ -90,19 +89,18 @@ struct job_state *job_file_begin(struct job_file *file)
 	file->state = blank;
 	if (length <= 0)
 		migrate(&file->state);
-	else if (format_parse(&job_file_format, text, (size_t)length, &file->state, &ignored) != LOAD_OK)
-		file->state = blank;
+	else if (format_parse(&job_file_format, text, (size_t)length, &file->state, IGNORED) != LOAD_OK)
+		file->state = blank; /* whoever could not write it has complained */
 	return &file->state;
 }
 
 static void mark_if_watched(const struct job_state *state)
 {
-	struct error ignored; /* the state cannot be written either */
 	struct path path;
 
 	text_format(path.text, sizeof(path.text), WATCHED_FOLDER "/%" PRIu32, state->job);
 	if (state->hang)
-		file_close(file_open_private(path.text, &ignored));
+		file_close(file_open_private(path.text, IGNORED)); /* if this fails, so does writing the state */
 	else
 		unlink(path.text);
 }
@@ -138,13 +136,12 @@ static int latest_first(const void *one, const void *other)
 /* Removes old files once an hour. It tells the time by a file that was just made, and by the file .cleaned. */
 static void clean_up(time_t now)
 {
-	struct error ignored;
 	glob_t files;
 
 	if (llabs(now - changed_at(FOLDER "/.cleaned")) < HOUR / SECOND)
 		return;
 	unlink(FOLDER "/.cleaned");
-	file_close(file_open_private(FOLDER "/.cleaned", &ignored));
+	file_close(file_open_private(FOLDER "/.cleaned", IGNORED));
 	if (glob(FOLDER "/*", GLOB_NOSORT, NULL, &files) != 0)
 		return;
 	if (files.gl_pathc > KEPT_FILES)
@@ -180,21 +177,18 @@ void job_file_close(struct job_file *file)
 struct job_state job_file_read(uint32_t job)
 {
 	struct job_file file;
-	struct error ignored; /* whoever saves a state complains */
 
-	job_file_open(&file, job, &ignored);
+	job_file_open(&file, job, IGNORED); /* whoever saves a state complains */
 	job_file_close(&file);
 	return file.state;
 }
 
 uint32_t job_file_claim(struct job_file *file, uint32_t topics)
 {
-	struct error ignored; /* better told twice than never */
-
 	if (!(topics & ~file->state.told))
 		return 0;
 	topics &= ~job_file_begin(file)->told;
 	file->state.told |= topics;
-	job_file_commit(file, &ignored);
+	job_file_commit(file, IGNORED); /* better told twice than never */
 	return topics;
 }

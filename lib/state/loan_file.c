@@ -53,10 +53,8 @@ static struct path path_of(const char *node, uint32_t job)
 
 bool loan_file_load(const char *node, uint32_t job, struct loan *loan)
 {
-	struct error ignored;
-
 	*loan = (struct loan){ 0 };
-	return format_load(&format, path_of(node, job).text, loan, &ignored) == LOAD_OK && loan->before &&
+	return format_load(&format, path_of(node, job).text, loan, IGNORED) == LOAD_OK && loan->before &&
 	       loan->lent;
 }
 

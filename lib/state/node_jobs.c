@@ -19,9 +19,8 @@ struct start {
 
 static int open_table(void)
 {
-	struct error ignored; /* an event is then merely logged without its jobs */
-
-	return file_open_private(RUN_FOLDER "/jobs", &ignored);
+	/* If this fails, an event is merely logged without its jobs. */
+	return file_open_private(RUN_FOLDER "/jobs", IGNORED);
 }
 
 static int write_start(uint32_t job)

@@ -5,6 +5,9 @@ struct error {
 	char text[512];
 };
 
+/* The argument for a call whose error nobody reads. */
+#define IGNORED (&(struct error){ "" })
+
 /* Sets the text and returns -1, so that a failing function can end with `return error_set(...)`. */
 int error_set(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
