@@ -24,10 +24,10 @@ static const char *node_name(void)
 static int ask_worker(const char *const command[], int64_t limit, char *said, struct error *error)
 {
 	const char *name = node_name();
-	char id[32], node[NODE_NAME_SIZE + 32];
-	char *environment[] = { id, name ? node : NULL, NULL };
+	struct phrase id = text_phrase("SLURM_JOB_ID=%" PRIu32, step.job);
+	char node[NODE_NAME_SIZE + 32];
+	char *environment[] = { id.text, name ? node : NULL, NULL };
 
-	text_format(id, sizeof(id), "SLURM_JOB_ID=%" PRIu32, step.job);
 	text_format(node, sizeof(node), "SLURMD_NODENAME=%s", name ? name : "");
 	return worker_run(command, environment, limit, said, error);
 }
@@ -158,7 +158,7 @@ bool step_wait_for_prologs(spank_t spank)
 {
 	int64_t hold = option_hold(), limit = hold == HOLD_UNSET ? LONGEST_WAIT : hold;
 	char said[WORKER_SAID_SIZE] = "";
-	struct phrase argument;
+	struct phrase argument = text_phrase("%" PRId64, hold);
 	struct error error;
 
 	if (step.kind != KIND_BATCH || !hold || !step_info_has_several_nodes(spank))
@@ -168,7 +168,6 @@ bool step_wait_for_prologs(spank_t spank)
 	/* These are meant for the script's traps, which it has yet to set. Here they would kill the job. */
 	sighandler_t usr1 = signal(SIGUSR1, SIG_IGN), usr2 = signal(SIGUSR2, SIG_IGN);
 
-	text_format(argument.text, sizeof(argument.text), "%" PRId64, hold);
 	if (ask_worker(WORKER_COMMAND(WORKER_WAIT, argument.text), limit + 2 * SECOND, said, &error) < 0) {
 		log_open(node_name(), step.job);
 		log_line(LOG_NOTICE, "let the script start, as %s", error.text);

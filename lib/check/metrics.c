@@ -128,9 +128,8 @@ static void print_switches(const struct check_result *checked, FILE *out)
 	declare(out, "port_switch_info", "The switch port that the port's cable was last seen to lead to.");
 	for (unsigned i = 0; i < checked->snapshot->port_count; i++) {
 		const struct remote_port *remote = &checked->verdict->queries[i].remote;
-		struct phrase number;
+		struct phrase number = text_phrase("%u", remote->port);
 
-		text_format(number.text, sizeof(number.text), "%u", remote->port);
 		if (remote->port)
 			sample(out, "port_switch_info",
 			       LABELS("port", checked->snapshot->ports[i].name, "switch", remote->name,

@@ -33,9 +33,8 @@ struct lines {
 
 static bool lists(const struct logged_event *logged, uint32_t job)
 {
-	struct phrase id;
+	struct phrase id = text_phrase("%" PRIu32, job);
 
-	text_format(id.text, sizeof(id.text), "%" PRIu32, job);
 	return text_list_has(logged->jobs, id.text, strlen(id.text));
 }
 

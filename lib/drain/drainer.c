@@ -11,10 +11,7 @@
 
 int drainer_open_marker(const char *work, const char *node)
 {
-	struct path path;
-
-	text_format(path.text, sizeof(path.text), RUN_FOLDER "/%s.%s", work, node);
-	return file_open_private(path.text, IGNORED);
+	return file_open_private(file_path_format(RUN_FOLDER "/%s.%s", work, node).text, IGNORED);
 }
 
 /* A lock by fcntl() is not inherited, so a child that hangs in a driver does not keep it. */

@@ -290,11 +290,10 @@ void loan_review(const struct record *record)
 {
 	struct review review = { .record = record };
 	struct error error;
-	struct phrase now;
 	size_t count;
 	uint32_t *jobs = loan_file_list(record->node, &count);
+	struct phrase now = text_phrase("%" PRId64, clock_uptime());
 
-	text_format(now.text, sizeof(now.text), "%" PRId64, clock_uptime());
 	file_update(REVIEWED_PATH, now.text, strlen(now.text), false, &error);
 	for (size_t i = 0; i < count; i++) {
 		cluster_connect();

@@ -16,15 +16,14 @@
 
 int requeue_safely(const struct job *job, struct error *error)
 {
-	char id[32];
+	struct phrase id = text_phrase("SLURM_JOB_ID=%" PRIu32, job->leader);
 	bool is_ours;
 	struct error why;
 
 	if (jobs_requeue(job, &is_ours, error) < 0)
 		return -1;
-	text_format(id, sizeof(id), "SLURM_JOB_ID=%" PRIu32, job->leader);
 	if (is_ours && cluster_forgets_jobs_late() &&
-	    worker_run(WORKER_COMMAND(WORKER_DELAY), (char *[]){ id, NULL }, STEP_TIME_LIMIT, NULL, &why) < 0)
+	    worker_run(WORKER_COMMAND(WORKER_DELAY), (char *[]){ id.text, NULL }, STEP_TIME_LIMIT, NULL, &why) < 0)
 		log_line(LOG_NOTICE, "did not delay the job's next start, as %s", why.text);
 	return 0;
 }

@@ -50,19 +50,12 @@ struct rate link_rate(unsigned lanes, enum speed speed)
 
 struct phrase link_gbps(int64_t mbps)
 {
-	struct phrase phrase;
-
-	text_format(phrase.text, sizeof(phrase.text), "%g Gb/s", (double)mbps / 1000);
-	return phrase;
+	return text_phrase("%g Gb/s", (double)mbps / 1000);
 }
 
 struct phrase link_rate_text(struct rate rate)
 {
-	struct phrase phrase;
-
-	text_format(phrase.text, sizeof(phrase.text), "%uX %s %s", rate.lanes, link_speed_name(rate.speed),
-		    link_gbps(rate.mbps).text);
-	return phrase;
+	return text_phrase("%uX %s %s", rate.lanes, link_speed_name(rate.speed), link_gbps(rate.mbps).text);
 }
 
 bool link_endangers_fabric(struct rate rate)

@@ -97,10 +97,9 @@ const char *mode_name(struct mode mode)
 
 struct phrase mode_spelling(struct mode mode)
 {
-	struct phrase spelling;
+	struct phrase spelling = text_phrase("%s%s%s", mode_name(mode), mode.requeue ? ",requeue" : "",
+					     mode.verbose ? ",verbose" : "");
 
-	text_format(spelling.text, sizeof(spelling.text), "%s%s%s", mode_name(mode), mode.requeue ? ",requeue" : "",
-		    mode.verbose ? ",verbose" : "");
 	if (mode.hang)
 		text_append(spelling.text, sizeof(spelling.text), ",hang=%" PRId64 "s", mode.hang / SECOND);
 	return spelling;

@@ -36,11 +36,7 @@ static const char *const configs[] = { "good", "bad" };
 
 static struct phrase sum_of(const char *node, const char *text, size_t length)
 {
-	struct phrase sum;
-
-	text_format(sum.text, sizeof(sum.text), " %08" PRIx32 "]",
-		    text_hash(text_hash(HASH_START, node, strlen(node)), text, length));
-	return sum;
+	return text_phrase(" %08" PRIx32 "]", text_hash(text_hash(HASH_START, node, strlen(node)), text, length));
 }
 
 /* Adds a text, and the letter that ends it. Only an item's last text may have commas. */

@@ -27,10 +27,7 @@ static struct pcie_path path_of(int root, const char *pci)
 /* The hop's folder, relative to the node's root folder. */
 static struct path folder_of(const struct pcie_path *path, unsigned hop)
 {
-	struct path folder;
-
-	text_format(folder.text, sizeof(folder.text), "sys/%.*s", path->ends[hop], path->text);
-	return folder;
+	return file_path_format("sys/%.*s", path->ends[hop], path->text);
 }
 
 /* The sum is the count plus one, as in the snapshot, so that 0 means unread. */

@@ -18,11 +18,10 @@ struct asking {
 
 bool port_query_is_multi_plane(const char *root, const char *device, unsigned port)
 {
-	struct path path;
+	struct path path =
+		file_path_format("%s/sys/class/infiniband/%s/ports/%u/cap_mask", root ? root : "", device, port);
 	char text[32];
 
-	text_format(path.text, sizeof(path.text), "%s/sys/class/infiniband/%s/ports/%u/cap_mask", root ? root : "",
-		    device, port);
 	file_read_value(AT_FDCWD, path.text, text, sizeof(text));
 	int64_t mask = text_number(text, 16);
 	return mask >= 0 && mask & IS_SM_DISABLED;

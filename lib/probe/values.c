@@ -108,12 +108,10 @@ struct pcie_link values_pcie_link(const char *speed, const char *width)
 int64_t values_aer_total(const char *text)
 {
 	const char *line = strstr(text, "TOTAL_ERR_"), *number = line ? strchr(line, ' ') : NULL;
-	struct phrase digits;
 
 	if (!number)
 		return -1;
-	text_format(digits.text, sizeof(digits.text), "%.*s", (int)strcspn(number + 1, "\n"), number + 1);
-	return values_counter(digits.text);
+	return values_counter(text_phrase("%.*s", (int)strcspn(number + 1, "\n"), number + 1).text);
 }
 
 /* A capability starts with its id in 16 bits, its version in 4, and the place of the next in 12. They may loop. */

@@ -69,10 +69,9 @@ static bool is_listed(struct ibv_device **devices, const struct adapter *adapter
 static enum verbs try_provider(const char *folder, const char *provider, char error[LOADER_ERROR_SIZE])
 {
 	enum verbs verbs = VERBS_NO_PROVIDER;
-	struct path pattern;
+	struct path pattern = file_path_format("%s/{libibverbs/,}lib%s-rdmav*.so", folder, provider);
 	glob_t found = { 0 };
 
-	text_format(pattern.text, sizeof(pattern.text), "%s/{libibverbs/,}lib%s-rdmav*.so", folder, provider);
 	glob(pattern.text, GLOB_BRACE, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc && !error[0]; i++) {
 		if (access(found.gl_pathv[i], F_OK) < 0)

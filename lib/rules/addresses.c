@@ -33,12 +33,10 @@ void addresses_judge_roce(struct judging *judging, const struct port *port)
 {
 	const struct port_memory *memory = history_of_port(judging->history, judging->snapshot, port);
 	const struct port *like = addressed_like(judging->snapshot, port);
-	struct phrase where = { "" };
+	struct phrase where = text_phrase("%s%s", port->netdev[0] ? " on " : "", port->netdev);
 
 	if (!misses_address(judging->snapshot, port) || (memory && memory->retired))
 		return;
-	if (port->netdev[0])
-		text_format(where.text, sizeof(where.text), " on %s", port->netdev);
 	if (memory && memory->was_active)
 		judging_port(judging, CODE_ADDRESS, port, "has lost its IP address%s, expected one as before",
 			     where.text);

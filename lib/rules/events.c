@@ -99,7 +99,6 @@ static void find_burst(const struct comparison *of, struct rise rise, const stru
 		       const struct samples *later)
 {
 	const struct sample *before = &earlier->last, *after = &later->last;
-	char noun[LABEL_SIZE];
 
 	if (!before->at || !after->at || !thresholds_is_unbroken(before->counters, after->counters))
 		return;
@@ -109,9 +108,8 @@ static void find_burst(const struct comparison *of, struct rise rise, const stru
 		if (count == 0 ||
 		    !(is_excess(rise, before, after) || (has_excess(rise, later) && !has_excess(rise, earlier))))
 			continue;
-		text_format(noun, sizeof(noun), "%s%s", thresholds_noun(&rise),
-			    rise.at_switch ? " at the switch" : "");
-		add(of, EVENT_ERRORS, count, before->at, noun);
+		add(of, EVENT_ERRORS, count, before->at,
+		    text_phrase("%s%s", thresholds_noun(&rise), rise.at_switch ? " at the switch" : "").text);
 		return;
 	}
 }
@@ -148,12 +146,10 @@ static void find_retries(const struct comparison *of, const struct port_memory *
 static void find_fall(const struct comparison *of, const struct port_memory *before,
 		      const struct port_memory *after)
 {
-	char fall[LABEL_SIZE];
-
 	if (!after->mbps || after->mbps >= before->mbps || strcmp(before->netdev, after->netdev) != 0)
 		return;
-	text_format(fall, sizeof(fall), "from %s to %s", link_gbps(before->mbps).text, link_gbps(after->mbps).text);
-	add(of, EVENT_SLOWER, 1, 0, fall);
+	add(of, EVENT_SLOWER, 1, 0,
+	    text_phrase("from %s to %s", link_gbps(before->mbps).text, link_gbps(after->mbps).text).text);
 }
 
 static void compare_ports(struct comparison *of, const struct port_memory *before, const struct port_memory *after,
@@ -195,13 +191,11 @@ static void find_pcie_fall(const struct comparison *of, const struct adapter_mem
 			   const struct adapter_memory *after)
 {
 	struct pcie_link was = before->weak_pcie, is = after->weak_pcie;
-	char fall[LABEL_SIZE];
 
 	if (!before->pcie_is_known || !history_was_in_use(after) || !is.mts ||
 	    (was.mts && (int64_t)is.mts * is.lanes >= (int64_t)was.mts * was.lanes))
 		return;
-	text_format(fall, sizeof(fall), "to %g GT/s x%u on PCIe", is.mts / 1000.0, is.lanes);
-	add(of, EVENT_SLOWER, 1, 0, fall);
+	add(of, EVENT_SLOWER, 1, 0, text_phrase("to %g GT/s x%u on PCIe", is.mts / 1000.0, is.lanes).text);
 }
 
 /* The same card, in its slot or in another. */

@@ -57,10 +57,7 @@ static char *trail_read(const glob_t *trail, size_t index, struct error *unread)
 
 struct path conf_search_beside(const char *file, const char *name)
 {
-	struct path path;
-
-	text_format(path.text, PATH_MAX, "%.*s%s", name[0] == '/' ? 0 : (int)(basename(file) - file), file, name);
-	return path;
+	return file_path_format("%.*s%s", name[0] == '/' ? 0 : (int)(basename(file) - file), file, name);
 }
 
 static struct path locate_plugin(const char *name, const char *folders)

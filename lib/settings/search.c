@@ -72,9 +72,8 @@ void search_take_settings(struct search *search, int result, struct settings *fo
 void search_settings_behind(struct search *search, const char *name, const char *value)
 {
 	struct settings found;
-	struct path entry;
+	struct path entry = file_path_format("%s=%s", name, value);
 
-	text_format(entry.text, PATH_MAX, "%s=%s", name, value);
 	search_take_settings(search,
 			     settings_read((char *[]){ entry.text, NULL }, ALL_LIBRARIES, &found, search->error),
 			     &found);
@@ -98,10 +97,9 @@ void search_file(const struct source *from, const char *path, enum syntax syntax
 	if (!text)
 		return;
 	search->script->is_absent = false;
-	struct path interpreter;
+	struct path interpreter =
+		file_path_format("%.*s", text_after(text, "#!") ? (int)strcspn(text, "\n") : 0, text);
 
-	text_format(interpreter.text, PATH_MAX, "%.*s", text_after(text, "#!") ? (int)strcspn(text, "\n") : 0,
-		    text);
 	if (syntax == SYNTAX_SHELL) {
 		source.is_system = !source.is_own && (from->is_system || is(path, SYSTEM_SCRIPT));
 		source.is_quiet = source.is_system || is(path, FOREIGN_SCRIPT) || is(interpreter.text, "#!!(*sh*)");
@@ -258,9 +256,8 @@ static bool sets_unknown_name(const struct statement *statement, const char *wor
 {
 	while ((word = statement_word(statement, word))) {
 		int length = (int)strcspn(word, "= ");
-		struct path name;
+		struct path name = file_path_format("%.*s", length, word);
 
-		text_format(name.text, PATH_MAX, "%.*s", length, word);
 		for_each_conflict(conflict)
 			if (strstr(name.text, UNKNOWN) && fnmatch(name.text, conflict->name, 0) == 0)
 				return true;

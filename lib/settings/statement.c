@@ -266,9 +266,7 @@ static void skip_lua_space(struct reader *reader)
 		size_t level = *reader->at == '[' ? strspn(reader->at + 1, "=") : 0;
 
 		if (*reader->at == '[' && reader->at[level + 1] == '[') {
-			struct phrase closing;
-
-			text_format(closing.text, sizeof(closing.text), "]%.*s]", (int)level, reader->at + 1);
+			struct phrase closing = text_phrase("]%.*s]", (int)level, reader->at + 1);
 			const char *end = strstr(reader->at, closing.text);
 
 			reader->at = end ? end + strlen(closing.text) : strchr(reader->at, '\0');

@@ -37,7 +37,9 @@ static bool become_user(const slurm_job_info_t *job)
 
 static bool start_srun(const struct question *question, const slurm_job_info_t *part)
 {
-	struct phrase id, nodes, group;
+	struct phrase id = text_phrase("--jobid=%" PRIu32, COMPAT_INFO_ID(question->leader));
+	struct phrase nodes = text_phrase("--nodes=%" PRIu32, question->move_off ? 1 : part->num_nodes);
+	struct phrase group = text_phrase("--het-group=%" PRIu32, part->het_job_offset);
 	const char *words[MOST_WORDS] = {
 		"srun",
 		id.text,
@@ -54,9 +56,6 @@ static bool start_srun(const struct question *question, const slurm_job_info_t *
 	const char **next = words;
 	pid_t pid;
 
-	text_format(id.text, sizeof(id.text), "--jobid=%" PRIu32, COMPAT_INFO_ID(question->leader));
-	text_format(nodes.text, sizeof(nodes.text), "--nodes=%" PRIu32, question->move_off ? 1 : part->num_nodes);
-	text_format(group.text, sizeof(group.text), "--het-group=%" PRIu32, part->het_job_offset);
 	while (*next)
 		next++;
 	if (part->het_job_id)
@@ -107,11 +106,9 @@ static void run_step(void *context)
 
 static char *read_answers(int fd)
 {
-	struct phrase path;
 	size_t length;
 
-	text_format(path.text, sizeof(path.text), "/proc/self/fd/%d", fd);
-	return file_read(path.text, ANSWERS_LIMIT, &length, IGNORED);
+	return file_read(text_phrase("/proc/self/fd/%d", fd).text, ANSWERS_LIMIT, &length, IGNORED);
 }
 
 int check_step_ask(const struct job *job, const char *move_off, const char *why, int64_t deadline, char **answers,

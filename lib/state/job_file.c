@@ -96,9 +96,8 @@ struct job_state *job_file_begin(struct job_file *file)
 
 static void mark_if_watched(const struct job_state *state)
 {
-	struct path path;
+	struct path path = file_path_format(WATCHED_FOLDER "/%" PRIu32, state->job);
 
-	text_format(path.text, sizeof(path.text), WATCHED_FOLDER "/%" PRIu32, state->job);
 	if (state->hang)
 		file_close(file_open_private(path.text, IGNORED)); /* if this fails, so does writing the state */
 	else
@@ -155,9 +154,8 @@ static void clean_up(time_t now)
 int job_file_open(struct job_file *file, uint32_t job, struct error *error)
 {
 	struct stat status;
-	struct path path;
+	struct path path = file_path_format(FOLDER "/%" PRIu32, job);
 
-	text_format(path.text, sizeof(path.text), FOLDER "/%" PRIu32, job);
 	*file = (struct job_file){ file_open_private(path.text, error), { .job = job } };
 	if (fstat(file->fd, &status) < 0)
 		return -1;

@@ -45,10 +45,7 @@ static const struct format format = { "loan", FILE_LIMIT, true, write_loan, read
 
 static struct path path_of(const char *node, uint32_t job)
 {
-	struct path path;
-
-	text_format(path.text, sizeof(path.text), FOLDER "/%" PRIu32, node, job);
-	return path;
+	return file_path_format(FOLDER "/%" PRIu32, node, job);
 }
 
 bool loan_file_load(const char *node, uint32_t job, struct loan *loan)
@@ -76,8 +73,5 @@ void loan_file_remove(const char *node, uint32_t job)
 
 uint32_t *loan_file_list(const char *node, size_t *count)
 {
-	struct path path;
-
-	text_format(path.text, sizeof(path.text), FOLDER, node);
-	return file_list_ids(path.text, count);
+	return file_list_ids(file_path_format(FOLDER, node).text, count);
 }

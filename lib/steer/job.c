@@ -10,11 +10,8 @@ static const enum variable rail_lists[] = { VAR_NCCL_HCA, VAR_NVSHMEM_HCA, VAR_P
 
 static struct phrase mark_of(enum variable variable, const char *value)
 {
-	struct phrase mark;
-
-	text_format(mark.text, sizeof(mark.text), "%s:%08" PRIx32, variable_table[variable].name,
-		    text_hash(HASH_START, value, strlen(value)));
-	return mark;
+	return text_phrase("%s:%08" PRIx32, variable_table[variable].name,
+			   text_hash(HASH_START, value, strlen(value)));
 }
 
 bool steer_job_inherits(char *const environment[], enum variable variable)

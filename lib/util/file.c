@@ -30,6 +30,17 @@ struct path file_path(const char *folder, const char *name)
 	return path;
 }
 
+struct path file_path_format(const char *format, ...)
+{
+	struct path path;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(path.text, sizeof(path.text), format, args);
+	va_end(args);
+	return path;
+}
+
 ssize_t file_read_start(int folder, const char *name, void *buffer, size_t size)
 {
 	int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOCTTY);

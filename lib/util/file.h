@@ -15,6 +15,9 @@ struct path {
 
 struct path file_path(const char *folder, const char *name);
 
+/* Unlike file_path(), this cuts a path that is too long. */
+struct path file_path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /*
  * Reads a one-line file such as a sysfs attribute, with a single read(), and drops the newline.
  * Returns -1 and leaves the buffer empty if the file is missing, fails or does not fit.

@@ -144,16 +144,25 @@ int64_t text_duration(const char *text)
 	return -1;
 }
 
+struct phrase text_phrase(const char *format, ...)
+{
+	struct phrase phrase;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(phrase.text, sizeof(phrase.text), format, args);
+	va_end(args);
+	return phrase;
+}
+
 struct phrase text_span(int64_t ms)
 {
-	struct phrase span;
 	size_t i = 0;
 
 	/* A unit serves from two of it upwards, or for exactly one: 90 minutes are not "1h". */
 	while (i + 1 < ARRAY_SIZE(units) && ms < 2 * units[i].ms && ms != units[i].ms)
 		i++;
-	text_format(span.text, sizeof(span.text), "%" PRId64 "%s", ms / units[i].ms, units[i].name);
-	return span;
+	return text_phrase("%" PRId64 "%s", ms / units[i].ms, units[i].name);
 }
 
 uint32_t text_hash(uint32_t hash, const void *bytes, size_t size)

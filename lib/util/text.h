@@ -47,6 +47,8 @@ struct phrase {
 	char text[48];
 };
 
+struct phrase text_phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* A length of time in its largest sensible unit: "45s", "12m", "3h". */
 struct phrase text_span(int64_t ms);
 

@@ -44,13 +44,9 @@ struct phrase wall_clock_between(int64_t after, int64_t before)
 	struct local_time first = local_time_of(is_short ? (after + before) / 2 : after);
 	struct local_time last = local_time_of(before);
 	const char *day = strcmp(first.day, today.day) == 0 ? "" : first.day;
-	struct phrase phrase;
 
 	if (is_short)
-		text_format(phrase.text, sizeof(phrase.text), "%s%sat about %s", day[0] ? "on " : "", day,
-			    first.minute);
-	else
-		text_format(phrase.text, sizeof(phrase.text), "between %s%s and %s%s", day, first.minute,
-			    strcmp(first.day, last.day) == 0 ? "" : last.day, last.minute);
-	return phrase;
+		return text_phrase("%s%sat about %s", day[0] ? "on " : "", day, first.minute);
+	return text_phrase("between %s%s and %s%s", day, first.minute,
+			   strcmp(first.day, last.day) == 0 ? "" : last.day, last.minute);
 }

@@ -152,10 +152,7 @@ void worker_become(const char *const command[])
 /* `folder` is the group's, below /sys/fs/cgroup. */
 static void join_cgroup(const char *folder, pid_t pid)
 {
-	struct path processes;
-
-	text_format(processes.text, sizeof(processes.text), "/sys/fs/cgroup/%s/cgroup.procs", folder);
-	int fd = open(processes.text, O_WRONLY | O_CLOEXEC);
+	int fd = open(file_path_format("/sys/fs/cgroup/%s/cgroup.procs", folder).text, O_WRONLY | O_CLOEXEC);
 
 	if (fd >= 0)
 		dprintf(fd, "%d", pid);
