@@ -10,7 +10,7 @@ enum drained_by {
 };
 
 struct slurm_node {
-	const char *name;
+	const char *name; /* first, for array_by_name() */
 	const char *host; /* several nodes can share one */
 	int64_t reason_time;
 	enum drained_by drained_by;

@@ -114,11 +114,6 @@ static const char *read_node(const char *at, struct slurm_node *node)
 	return at;
 }
 
-static int compare_names(const void *one, const void *other)
-{
-	return strverscmp(((const struct slurm_node *)one)->name, ((const struct slurm_node *)other)->name);
-}
-
 /* The table takes the block over. */
 static int unpack(char *block, struct node_table *table, struct error *error)
 {
@@ -132,7 +127,7 @@ static int unpack(char *block, struct node_table *table, struct error *error)
 		return error_set(error, "out of memory");
 	while (table->count < head->count)
 		at = read_node(at, &table->nodes[table->count++]);
-	qsort(table->nodes, table->count, sizeof(*table->nodes), compare_names);
+	qsort(table->nodes, table->count, sizeof(*table->nodes), array_by_name);
 	return 0;
 }
 
