@@ -138,13 +138,11 @@ static void mark_told(struct event_log *stored, const struct event_log *told)
 static void tell_unlocked(struct check *check, const struct failed_step *step, bool controller_answers)
 {
 	struct event_log told = { 0 };
-	struct logged_event *copy;
 
 	node_history_release(check);
 	tell_jobs(check, step, controller_answers);
 	for_each_logged(logged, &check->history.log)
-		if ((copy = ARRAY_ADD(told.events, told.count)))
-			*copy = *logged;
+		ARRAY_PUSH(told.events, told.count, *logged);
 	/* If this fails, the events are told again. */
 	if (node_history_relock(check, IGNORED) > 0)
 		mark_told(&check->history.log, &told);

@@ -121,7 +121,6 @@ static void render(const struct drain *drain, char text[NOTE_SIZE])
 	const struct drain_memory *memory = drain->own.memory;
 	const struct stamp *old = &drain->self->note.stamp;
 	struct node_finding findings[MOST_FINDINGS];
-	struct link_event *event;
 	struct node_note note = { .stamp = drain->own.stamp,
 				  .why_in_service = drain->why_in_service,
 				  .is_cut_off = drain->own.is_cut_off,
@@ -144,8 +143,7 @@ static void render(const struct drain *drain, char text[NOTE_SIZE])
 		}
 	}
 	for_each_logged(logged, log)
-		if ((event = ARRAY_ADD(note.events, note.event_count)))
-			*event = logged->event;
+		ARRAY_PUSH(note.events, note.event_count, logged->event);
 	node_note_render(&note, drain->node, text);
 	free(note.events);
 }

@@ -31,10 +31,7 @@ void event_log_add(struct event_log *log, const struct logged_event *added)
 			return;
 	if (log->count >= LOGGED_EVENTS)
 		drop_least_needed(log);
-	struct logged_event *logged = ARRAY_ADD(log->events, log->count);
-
-	if (logged)
-		*logged = *added;
+	ARRAY_PUSH(log->events, log->count, *added);
 }
 
 void event_log_expire(struct event_log *log, int64_t unix_time, int64_t lifetime)

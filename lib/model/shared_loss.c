@@ -54,15 +54,14 @@ void shared_loss_compare(struct link_losses *link, const char *host, const char 
 			 const struct link_event *events, size_t count)
 {
 	uint64_t matched = link->count ? match_losses(link, port, events, count) : 0;
-	struct sharer *added;
 
 	if (size_of(matched) <= size_of(link->shared) || strcmp(host, link->host) == 0)
 		return;
 	for_each_in(other, link->sharers, link->sharer_count)
 		if (size_of(matched & other->losses) > size_of(link->shared) && strcmp(host, other->host) != 0)
 			link->shared = matched & other->losses;
-	if (matched != link->shared && (added = ARRAY_ADD(link->sharers, link->sharer_count)))
-		*added = (struct sharer){ host, matched };
+	if (matched != link->shared)
+		ARRAY_PUSH(link->sharers, link->sharer_count, ((struct sharer){ host, matched }));
 }
 
 int shared_loss_finish(struct link_losses *link)

@@ -68,9 +68,7 @@ static void list_ports(struct device *device)
 			continue;
 		if (!device->is_iwarp && has_empty_gid_table(device, (unsigned)number, any_empty))
 			any_empty = true;
-		else if (ARRAY_ADD(device->ports, device->port_count))
-			device->ports[device->port_count - 1] = (unsigned)number;
-		else
+		else if (!ARRAY_PUSH(device->ports, device->port_count, (unsigned)number))
 			device->ports_error = ENOMEM;
 	}
 	device->has_no_ports = any_empty && device->port_count == 0;

@@ -117,13 +117,9 @@ int components_load(struct components *components, uint32_t id, struct error *er
 		components->is_forgotten = all || errno == ESLURM_INVALID_JOB_ID;
 		return -1;
 	}
-	for_each_component(part, all, id) {
-		struct component *added = ARRAY_ADD(components->items, components->count);
-
-		if (!added)
+	for_each_component(part, all, id)
+		if (!ARRAY_PUSH(components->items, components->count, describe_component(part)))
 			return error_set(error, "out of memory");
-		*added = describe_component(part);
-	}
 	return 0;
 }
 

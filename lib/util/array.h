@@ -14,6 +14,10 @@
 	((__typeof__((items)[0]) *)array_added(                                                                    \
 		array_make_room(&(items), count, sizeof(*(items))) ? &(items)[(count)++] : NULL))
 
+/* The same for a value that is at hand. Gives false for lack of memory. */
+#define ARRAY_PUSH(items, count, value)                                                                            \
+	(array_make_room(&(items), count, sizeof(*(items))) ? ((items)[(count)++] = (value), 1) : 0)
+
 #define ARRAY_REMOVE(items, count, item)                                                                           \
 	memmove(item, (item) + 1, (size_t)((items) + --(count) - (item)) * sizeof(*(items)))
 

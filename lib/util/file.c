@@ -216,14 +216,14 @@ void file_close(int fd)
 uint32_t *file_list_ids(const char *path, size_t *count)
 {
 	DIR *folder = opendir(path);
-	uint32_t *ids = NULL, *added;
+	uint32_t *ids = NULL;
 
 	*count = 0;
 	if (!folder)
 		return NULL;
 	for (const struct dirent *entry; (entry = readdir(folder));)
-		if (text_id(entry->d_name) && (added = ARRAY_ADD(ids, *count)))
-			*added = text_id(entry->d_name);
+		if (text_id(entry->d_name))
+			ARRAY_PUSH(ids, *count, text_id(entry->d_name));
 	closedir(folder);
 	return ids;
 }
