@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #include "cli/common/allocated.h"
+#include "cli/view/wording.h"
 #include "probe/values.h"
 #include "util/file.h"
 
@@ -57,13 +58,10 @@ static unsigned number_of(struct aliases *aliases, enum alias_kind kind, const c
 
 static struct phrase name_of(struct aliases *aliases, enum alias_kind kind, const char *original)
 {
-	struct phrase name = { "" };
-
-	if (original[0])
-		text_format(name.text, sizeof(name.text), "captured-%s-%u",
-			    kind == ALIAS_SERIAL ? "serial" : "switch",
-			    number_of(aliases, kind, original, strlen(original)));
-	return name;
+	if (!original[0])
+		return (struct phrase){ "" };
+	return wording_phrase("captured-%s-%u", kind == ALIAS_SERIAL ? "serial" : "switch",
+			      number_of(aliases, kind, original, strlen(original)));
 }
 
 /*
@@ -96,10 +94,8 @@ static void replace_ipv4(struct aliases *aliases, char *address)
 {
 	unsigned subnet = number_of(aliases, ALIAS_SUBNET, address, strlen("c000:02"));
 	unsigned network = text_after(address, "a9fe") ? IPV4_LINK_LOCAL : IPV4_STAND_IN + (subnet >> 8);
-	struct phrase alias;
 
-	text_format(alias.text, sizeof(alias.text), "%04x:%02x", network, subnet & 0xff);
-	memcpy(address, alias.text, strlen("c000:02"));
+	memcpy(address, wording_phrase("%04x:%02x", network, subnet & 0xff).text, strlen("c000:02"));
 }
 
 /* The rules tell an empty GID and a link-local one from an address, so each stays what it is. */

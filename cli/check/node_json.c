@@ -6,6 +6,7 @@
 
 #include "cli/common/allocated.h"
 #include "cli/common/json_out.h"
+#include "cli/view/wording.h"
 
 static void add_finding(struct json_object *item, const struct finding *finding, const char *node)
 {
@@ -43,11 +44,8 @@ static void add_port(struct json_object *item, const struct port *port, const st
 	static const char *const roles[] = { "judged",	"excluded", "nvlink",  "ignored",
 					     "virtual", "iwarp",    "no-rail", "not-given" };
 	static const char *const uses[] = { "none", "good", "spare", "failing", "harmful" };
-	struct phrase model = { "" };
+	struct phrase model = wording_phrase("%04x:%04x", adapter->model >> 16, adapter->model & 0xffff);
 
-	if (adapter->model)
-		text_format(model.text, sizeof(model.text), "%04x:%04x", adapter->model >> 16,
-			    adapter->model & 0xffff);
 	json_out_text(item, "name", port->name);
 	json_out_text(item, "role", roles[port->role]);
 	json_out_text(item, "use", uses[use]);
@@ -57,7 +55,7 @@ static void add_port(struct json_object *item, const struct port *port, const st
 	json_out_number(item, "width", port->rate.lanes);
 	json_out_text(item, "speed", port->rate.speed ? link_speed_name(port->rate.speed) : NULL);
 	json_out_text(item, "pci", adapter->pci);
-	json_out_text(item, "model", model.text);
+	json_out_text(item, "model", adapter->model ? model.text : NULL);
 	json_out_text(item, "board", adapter->board);
 	json_out_text(item, "firmware", adapter->firmware);
 	json_out_text(item, "guid", port->guid);

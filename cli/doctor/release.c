@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/common/allocated.h"
+#include "cli/view/wording.h"
 #include "util/child.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -26,10 +27,7 @@ unsigned release_parse(const char *text)
 
 struct phrase release_text(unsigned release)
 {
-	struct phrase phrase;
-
-	text_format(phrase.text, sizeof(phrase.text), "%u.%02u", release >> 8, release & 0xff);
-	return phrase;
+	return wording_phrase("%u.%02u", release >> 8, release & 0xff);
 }
 
 /* Not srun, which loads the very plugin that is in question. */

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "cli/view/wording.h"
+
 #define WIDTH 78
 
 bool advice_is_plain(const char *name)
@@ -137,11 +139,9 @@ void advice_print(enum code code, const struct advice_target *target, FILE *out)
 void advice_print_codes(FILE *out)
 {
 	for (const struct code_info *info = code_table; info < code_table + CODE_COUNT; info++) {
-		struct phrase severity;
-
-		text_format(severity.text, sizeof(severity.text), "%-8s", code_severity_name(info->severity));
 		fprintf(out, "  %-12s", info->name);
-		paint_severity(out, info->severity, severity.text);
+		paint_severity(out, info->severity,
+			       wording_phrase("%-8s", code_severity_name(info->severity)).text);
 		fprintf(out, "%s\n", info->meaning);
 	}
 }

@@ -17,12 +17,9 @@ static const enum code doubt_codes[] = {
 /* Names the floor where the port is below that, and else the median. */
 static struct phrase expected_rate(const struct testbed *testbed, const struct job_port *port)
 {
-	bool under_floor = evidence_rate(port) < testbed->min_bps;
-	struct phrase phrase;
-
-	text_format(phrase.text, sizeof(phrase.text), "%s %s", under_floor ? "at least" : "about",
-		    findings_rate(under_floor ? testbed->min_bps : port->summary.usual_bps).text);
-	return phrase;
+	if (evidence_rate(port) < testbed->min_bps)
+		return wording_phrase("at least %s", findings_rate(testbed->min_bps).text);
+	return wording_phrase("about %s", findings_rate(port->summary.usual_bps).text);
 }
 
 static void add_trouble(const struct trouble *trouble, const struct job_node *node, const struct job_port *port,

@@ -76,10 +76,7 @@ void findings_free(struct findings *findings)
 
 static struct phrase with_unit(double figure, const char *unit)
 {
-	struct phrase phrase;
-
-	text_format(phrase.text, sizeof(phrase.text), "%.*f %s", figure < 99.95, figure, unit);
-	return phrase;
+	return wording_phrase("%.*f %s", figure < 99.95, figure, unit);
 }
 
 struct phrase findings_rate(int64_t bps)

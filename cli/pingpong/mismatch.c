@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/common/allocated.h"
+#include "cli/view/wording.h"
 
 #define PARTITION_BITS 0x7fff /* the top bit is the kind of membership */
 
@@ -56,13 +57,9 @@ static int64_t value_of(const struct job_port *port, enum property property)
 
 static struct phrase value_text(int64_t value, enum property property)
 {
-	struct phrase phrase;
-
 	if (property == PROPERTY_RATE)
 		return link_gbps(value);
-	text_format(phrase.text, sizeof(phrase.text), property == PROPERTY_MTU ? "%" PRId64 : "0x%04" PRIx64,
-		    value);
-	return phrase;
+	return wording_phrase(property == PROPERTY_MTU ? "%" PRId64 : "0x%04" PRIx64, value);
 }
 
 static void judge_property(const struct rail *rail, enum property property, int64_t *values,

@@ -91,9 +91,8 @@ static void print_table(const struct downtime *downtime, enum downtime_key key, 
 	fputs("\n  DRAINS  NODE-HOURS  TO REPAIR", out);
 	print_cells(widths, tables[key].heading, out);
 	for (const struct downtime_tally *tally = table->rows; tally < table->rows + shown; tally++) {
-		struct phrase drains;
+		struct phrase drains = wording_phrase("  %6zu", tally->drains);
 
-		text_format(drains.text, sizeof(drains.text), "  %6zu", tally->drains);
 		fputc('\n', out);
 		if (key != BY_CODE && repeats(tally))
 			paint_severity(out, SEVERITY_FAIL, drains.text);

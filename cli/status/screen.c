@@ -378,22 +378,21 @@ static void print_totals(struct screen *screen)
 	const struct status *status = screen->status;
 	size_t quiet = screen->view->chosen_count - status->member_count;
 	const char *separator = "";
-	struct phrase part;
 
 	fprintf(screen->out, "%s: ", wording_count(screen->view->chosen_count, "node").text);
 	for (enum status_state state = 0; state < STATUS_STATE_COUNT; state++) {
 		if (status->counts[state] == 0)
 			continue;
-		text_format(part.text, sizeof(part.text), "%zu %s", status->counts[state],
-			    status_states[state].total);
 		fputs(separator, screen->out);
-		paint_severity(screen->out, status_states[state].severity, part.text);
+		paint_severity(screen->out, status_states[state].severity,
+			       wording_phrase("%zu %s", status->counts[state], status_states[state].total).text);
 		separator = ", ";
 	}
 	if (quiet > 0 || status->member_count == 0) {
-		text_format(part.text, sizeof(part.text), "%zu with no finding", quiet);
 		fputs(separator, screen->out);
-		paint_severity(screen->out, SEVERITY_OFF, status->member_count ? part.text : "no finding");
+		paint_severity(screen->out, SEVERITY_OFF,
+			       status->member_count ? wording_phrase("%zu with no finding", quiet).text
+						    : "no finding");
 	}
 	if (status->unsteady.count)
 		fprintf(screen->out, "; %s kept losing links",

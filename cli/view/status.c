@@ -1,6 +1,7 @@
 #include "cli/view/status.h"
 
 #include "cli/common/allocated.h"
+#include "cli/view/wording.h"
 
 /* The one release whose notes have no stamp. */
 #define UNSTAMPED_VERSION "0.1.0"
@@ -196,11 +197,7 @@ struct status_node status_of_node(const struct cluster_view *view, const struct 
 
 struct phrase status_config_name(uint32_t sum)
 {
-	struct phrase name = { "none" };
-
-	if (sum)
-		text_format(name.text, sizeof(name.text), "%08x", (unsigned)sum);
-	return name;
+	return sum ? wording_phrase("%08x", (unsigned)sum) : (struct phrase){ "none" };
 }
 
 static void add_stamp(struct status *status, const struct stamp *stamp, const char *node)
