@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/common/allocated.h"
+#include "cli/view/cluster_view.h"
 #include "cli/view/wording.h"
 
 #define GROUPS_NAMED 8
@@ -110,38 +111,37 @@ static bool is_unsettled(const struct testbed *testbed, const struct job_port *p
 	       !evidence_convicts(testbed, port);
 }
 
-/* Ports that have failed, with too few witnesses to say whose fault that is. `names` has room for the rail. */
+/* Ports that have failed, with too few witnesses to say whose fault that is. */
 static void add_unsettled(const struct testbed *testbed, const struct rail *rail, enum doubt doubt,
-			  const char **names, struct findings *findings)
+			  struct findings *findings)
 {
 	static const char tail[] = "there are too few proven partners to blame a port";
 	struct job_finding finding = { .code = doubt_codes[doubt], .severity = SEVERITY_FAIL };
 	const struct job_port *best = NULL;
-	size_t count = 0;
+	struct hosts nodes = { 0 };
 
 	for (unsigned i = 0; i < rail->count; i++)
 		if (is_unsettled(testbed, rail->ports[i], doubt)) {
-			names[count++] = rail->ports[i]->node->name;
+			hosts_add(&nodes, rail->ports[i]->node->name);
 			if (!best || evidence_rate(rail->ports[i]) > evidence_rate(best))
 				best = rail->ports[i];
 		}
 	if (!best)
 		return;
-	char *nodes = node_list_format(names, count);
-
+	hosts_finish(&nodes);
 	if (doubt == DOUBT_RATE) {
 		finding.severity = evidence_rate_severity(testbed, best);
-		findings_add(findings, finding, "%s did %s at best on the rail of %s, expected %s; %s", nodes,
+		findings_add(findings, finding, "%s did %s at best on the rail of %s, expected %s; %s", nodes.list,
 			     findings_rate(evidence_rate(best)).text, rail->model->name,
 			     expected_rate(testbed, best).text, tail);
 	} else {
-		findings_add(findings, finding, "%s got no %s through on the rail of %s; %s", nodes,
+		findings_add(findings, finding, "%s got no %s through on the rail of %s; %s", nodes.list,
 			     doubt == DOUBT_MTU ? "full-sized packet" : "message", rail->model->name, tail);
 	}
-	free(nodes);
+	hosts_free(&nodes);
 }
 
-static void add_groups(const struct rail *rail, const char **names, struct findings *findings)
+static void add_groups(const struct rail *rail, struct findings *findings)
 {
 	struct job_finding finding = { .code = rail->severed ? CODE_UNREACHABLE : CODE_MTU,
 				       .severity = SEVERITY_FAIL };
@@ -150,18 +150,17 @@ static void add_groups(const struct rail *rail, const char **names, struct findi
 	FILE *out = allocated(open_memstream(&groups, &size));
 
 	for (unsigned i = 0, named = 0; i < rail->count && named < GROUPS_NAMED; i++) {
-		size_t count = 0;
+		struct hosts nodes = { 0 };
 
 		if (rail->ports[i]->summary.group_size < 2)
 			continue;
 		for (unsigned k = 0; k < rail->count; k++)
 			if (rail->ports[k]->summary.group == rail->ports[i])
-				names[count++] = rail->ports[k]->node->name;
-		char *nodes = node_list_format(names, count);
+				hosts_add(&nodes, rail->ports[k]->node->name);
 
 		/* glibc does not tell fclose() that the stream could not grow. */
-		allocated(fprintf(out, "%s%s", named++ ? " and " : "", nodes) < 0 ? NULL : out);
-		free(nodes);
+		allocated(fprintf(out, "%s%s", named++ ? " and " : "", hosts_finish(&nodes)) < 0 ? NULL : out);
+		hosts_free(&nodes);
 	}
 	allocated_close(out, &groups);
 	findings_add(findings, finding, "the rail of %s is in %u groups, between which no %s got through: %s%s",
@@ -193,8 +192,7 @@ static void add_unblamed_port(const struct testbed *testbed, const struct job_po
 	}
 }
 
-static void judge_rail(const struct testbed *testbed, const struct rail *rail, const char **names,
-		       struct findings *findings)
+static void judge_rail(const struct testbed *testbed, const struct rail *rail, struct findings *findings)
 {
 	for (unsigned i = 0; i < rail->count; i++) {
 		const struct job_port *port = rail->ports[i];
@@ -208,9 +206,9 @@ static void judge_rail(const struct testbed *testbed, const struct rail *rail, c
 			add_unblamed_port(testbed, port, findings);
 	}
 	if (rail->split)
-		add_groups(rail, names, findings);
+		add_groups(rail, findings);
 	for (enum doubt doubt = DOUBT_REACH; doubt <= DOUBT_RATE; doubt++)
-		add_unsettled(testbed, rail, doubt, names, findings);
+		add_unsettled(testbed, rail, doubt, findings);
 }
 
 /* Many fabrics are built with less bandwidth between switches than the ring asks for, so this is no warning. */
@@ -249,13 +247,12 @@ static void add_shortfall(const struct job_port *port, struct findings *findings
 
 void blame_judge(const struct testbed *testbed, struct findings *findings)
 {
-	const char **names = allocated(calloc(testbed->node_count + 1, sizeof(*names)));
 	bool tried = false;
 
 	for (unsigned i = 0; i < testbed->node_count; i++)
 		add_trouble(&testbed->nodes[i].trouble, &testbed->nodes[i], NULL, findings);
 	for (unsigned i = 0; i < testbed->rail_count; i++)
-		judge_rail(testbed, &testbed->rails[i], names, findings);
+		judge_rail(testbed, &testbed->rails[i], findings);
 	add_slow_paths(testbed, findings);
 	for (unsigned i = 0; i < testbed->port_count; i++) {
 		add_shortfall(testbed->ports[i], findings);
@@ -265,5 +262,4 @@ void blame_judge(const struct testbed *testbed, struct findings *findings)
 		findings_add(findings,
 			     (struct job_finding){ .code = CODE_UNREADABLE, .severity = SEVERITY_UNKNOWN },
 			     "nothing was tested, as no two nodes have a usable port on the same rail");
-	free(names);
 }

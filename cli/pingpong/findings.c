@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/common/allocated.h"
+#include "cli/view/cluster_view.h"
 #include "cli/view/wording.h"
 
 void findings_add(struct findings *findings, struct job_finding finding, const char *format, ...)
@@ -50,21 +51,14 @@ enum severity findings_worst(const struct findings *findings)
 
 char *findings_nodes_at_fault(const struct findings *findings, enum severity least)
 {
-	const char **names = allocated(calloc(findings->count + 1, sizeof(*names)));
-	size_t count = 0;
+	struct hosts nodes = { 0 };
 
-	for_each_in(finding, findings->items, findings->count) {
-		bool wanted = finding->at_fault && finding->severity >= least;
-
-		for (size_t k = count; wanted && k-- > 0;)
-			wanted = names[k] != finding->node->name;
-		if (wanted)
-			names[count++] = finding->node->name;
-	}
-	char *list = node_list_format(names, count);
-
-	free(names);
-	return list;
+	for_each_in(finding, findings->items, findings->count)
+		if (finding->at_fault && finding->severity >= least)
+			hosts_add(&nodes, finding->node->name);
+	hosts_finish(&nodes);
+	free(nodes.names);
+	return nodes.list;
 }
 
 void findings_free(struct findings *findings)

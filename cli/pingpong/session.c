@@ -178,8 +178,7 @@ static int start_step(struct session *session, unsigned step, struct error *erro
 			hosts_add(&nodes, node->name);
 	if (nodes.count == 0)
 		return 0;
-	hosts_finish(&nodes);
-	int result = steps_start(&session->steps, step, &session->options, nodes.list, error);
+	int result = steps_start(&session->steps, step, &session->options, hosts_finish(&nodes), error);
 
 	hosts_free(&nodes);
 	return result;

@@ -14,8 +14,8 @@ struct hosts {
 
 void hosts_add(struct hosts *hosts, const char *name);
 
-/* Drops repeated names, and sets the list. */
-void hosts_finish(struct hosts *hosts);
+/* Drops repeated names, and sets the list, which it also returns. */
+const char *hosts_finish(struct hosts *hosts);
 void hosts_free(struct hosts *hosts);
 
 /*

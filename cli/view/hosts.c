@@ -10,7 +10,7 @@ void hosts_add(struct hosts *hosts, const char *name)
 	*ARRAY_APPEND(hosts->names, hosts->count) = name;
 }
 
-void hosts_finish(struct hosts *hosts)
+const char *hosts_finish(struct hosts *hosts)
 {
 	size_t kept = 0;
 
@@ -20,6 +20,7 @@ void hosts_finish(struct hosts *hosts)
 			hosts->names[kept++] = hosts->names[i];
 	hosts->count = kept;
 	hosts->list = kept ? node_list_format(hosts->names, kept) : allocated(strdup(""));
+	return hosts->list;
 }
 
 void hosts_free(struct hosts *hosts)
