@@ -123,8 +123,7 @@ static int ask_controller(struct job_runs *runs, const struct job_name *name, co
 	if (compat_result(slurm_load_job(&all, COMPAT_JOB(name->id), SHOW_ALL | SHOW_LOCAL), "load the job",
 			  error) < 0)
 		return errno == ESLURM_INVALID_JOB_ID ? 0 : -1;
-	for (uint32_t i = 0; i < all->record_count; i++) {
-		const slurm_job_info_t *info = &all->job_array[i];
+	for_each_in(info, all->job_array, all->record_count) {
 		struct job_record record = controller_record(info);
 
 		if (!is_named(&record, name))

@@ -72,8 +72,7 @@ static int list_subjects(struct verify *verify, struct error *error)
 	verify->nodes = allocated(calloc(verify->candidates.count + 1, sizeof(*verify->nodes)));
 	if (verify->named)
 		return list_named(verify, error);
-	for (size_t i = 0; i < verify->candidates.count; i++) {
-		const struct candidate *candidate = &verify->candidates.nodes[i];
+	for_each_in(candidate, verify->candidates.nodes, verify->candidates.count) {
 		const struct slurm_node *node = pingpong_node(&verify->table, candidate->name);
 		struct verified *subject = &verify->nodes[verify->count];
 		bool is_idle =
