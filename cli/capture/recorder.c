@@ -58,11 +58,7 @@ static const char *inside(const char *path)
 
 static struct path captured_path(const char *path)
 {
-	struct path captured;
-
-	text_format(captured.text, sizeof(captured.text), "%s%s", inside(path) ? "" : OUTSIDE,
-		    inside(path) ? inside(path) : path);
-	return captured;
+	return file_path_format("%s%s", inside(path) ? "" : OUTSIDE, inside(path) ? inside(path) : path);
 }
 
 /* Takes no lock, which a thread could die holding. */
@@ -192,10 +188,8 @@ static const char *meet_link(struct walk *walk, struct path *way, const char *re
 static struct walk start_at(int folder)
 {
 	struct walk walk = { .state = AT_FOLDER };
-	struct phrase link;
 
-	text_format(link.text, sizeof(link.text), "/proc/self/fd/%d", folder);
-	if (readlink(link.text, walk.at.text, sizeof(walk.at.text) - 1) < 0)
+	if (readlink(text_phrase("/proc/self/fd/%d", folder).text, walk.at.text, sizeof(walk.at.text) - 1) < 0)
 		walk.state = AT_NOTHING;
 	if (strcmp(walk.at.text, "/") == 0)
 		walk.at.text[0] = '\0';

@@ -9,7 +9,6 @@
 #include <strings.h>
 
 #include "cli/common/allocated.h"
-#include "cli/view/wording.h"
 #include "probe/values.h"
 #include "util/file.h"
 
@@ -60,8 +59,8 @@ static struct phrase name_of(struct aliases *aliases, enum alias_kind kind, cons
 {
 	if (!original[0])
 		return (struct phrase){ "" };
-	return wording_phrase("captured-%s-%u", kind == ALIAS_SERIAL ? "serial" : "switch",
-			      number_of(aliases, kind, original, strlen(original)));
+	return text_phrase("captured-%s-%u", kind == ALIAS_SERIAL ? "serial" : "switch",
+			   number_of(aliases, kind, original, strlen(original)));
 }
 
 /*
@@ -95,7 +94,7 @@ static void replace_ipv4(struct aliases *aliases, char *address)
 	unsigned subnet = number_of(aliases, ALIAS_SUBNET, address, strlen("c000:02"));
 	unsigned network = text_after(address, "a9fe") ? IPV4_LINK_LOCAL : IPV4_STAND_IN + (subnet >> 8);
 
-	memcpy(address, wording_phrase("%04x:%02x", network, subnet & 0xff).text, strlen("c000:02"));
+	memcpy(address, text_phrase("%04x:%02x", network, subnet & 0xff).text, strlen("c000:02"));
 }
 
 /* The rules tell an empty GID and a link-local one from an address, so each stays what it is. */

@@ -6,7 +6,6 @@
 
 #include "cli/common/allocated.h"
 #include "cli/common/json_out.h"
-#include "cli/view/wording.h"
 
 static void add_finding(struct json_object *item, const struct finding *finding, const char *node)
 {
@@ -44,7 +43,7 @@ static void add_port(struct json_object *item, const struct port *port, const st
 	static const char *const roles[] = { "judged",	"excluded", "nvlink",  "ignored",
 					     "virtual", "iwarp",    "no-rail", "not-given" };
 	static const char *const uses[] = { "none", "good", "spare", "failing", "harmful" };
-	struct phrase model = wording_phrase("%04x:%04x", adapter->model >> 16, adapter->model & 0xffff);
+	struct phrase model = text_phrase("%04x:%04x", adapter->model >> 16, adapter->model & 0xffff);
 
 	json_out_text(item, "name", port->name);
 	json_out_text(item, "role", roles[port->role]);

@@ -41,10 +41,9 @@ void json_out_number(struct json_object *object, const char *key, int64_t number
 void json_out_gbps(struct json_object *object, const char *key, int64_t mbps)
 {
 	double gbps = (double)mbps / 1000;
-	struct phrase digits;
 
-	text_format(digits.text, sizeof(digits.text), "%g", gbps);
-	json_object_object_add(object, key, mbps ? allocated(json_object_new_double_s(gbps, digits.text)) : NULL);
+	json_object_object_add(
+		object, key, mbps ? allocated(json_object_new_double_s(gbps, text_phrase("%g", gbps).text)) : NULL);
 }
 
 void json_out_count(struct json_object *object, const char *key, int64_t count)
@@ -59,10 +58,8 @@ void json_out_flag(struct json_object *object, const char *key, bool flag)
 
 void json_out_decimal(struct json_object *object, const char *key, double number)
 {
-	struct phrase digits;
-
-	text_format(digits.text, sizeof(digits.text), "%.3f", number);
-	json_object_object_add(object, key, allocated(json_object_new_double_s(number, digits.text)));
+	json_object_object_add(object, key,
+			       allocated(json_object_new_double_s(number, text_phrase("%.3f", number).text)));
 }
 
 void json_out_words(struct json_object *object, const char *key, const char *list)

@@ -39,8 +39,6 @@ void paint_verdict(FILE *out, enum severity severity)
 
 void paint_finding(FILE *out, enum severity severity, enum code code)
 {
-	struct phrase label;
-
-	text_format(label.text, sizeof(label.text), "%s: %s", code_severity_name(severity), code_table[code].name);
-	paint_severity(out, severity, label.text);
+	paint_severity(out, severity,
+		       text_phrase("%s: %s", code_severity_name(severity), code_table[code].name).text);
 }

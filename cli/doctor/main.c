@@ -28,11 +28,9 @@ static void examine_config(const struct check *check, const struct error *bad_co
 		diagnosis_add(found, "config", OK, "%s", file);
 	}
 	if (config->metrics && fnmatch("*.prom", config->metrics, 0) != 0) {
-		struct path line;
-
-		text_format(line.text, PATH_MAX, "Metrics=%s.prom", config->metrics);
 		diagnosis_add(found, "metrics", SEVERITY_WARN, "node_exporter reads only files that end in .prom");
-		diagnosis_advise(found, line.text, "In %s, write", file);
+		diagnosis_advise(found, file_path_format("Metrics=%s.prom", config->metrics).text, "In %s, write",
+				 file);
 	}
 }
 

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cli/common/allocated.h"
-#include "cli/view/wording.h"
 #include "util/child.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -27,7 +26,7 @@ unsigned release_parse(const char *text)
 
 struct phrase release_text(unsigned release)
 {
-	return wording_phrase("%u.%02u", release >> 8, release & 0xff);
+	return text_phrase("%u.%02u", release >> 8, release & 0xff);
 }
 
 /* Not srun, which loads the very plugin that is in question. */

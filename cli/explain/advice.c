@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "cli/view/wording.h"
-
 #define WIDTH 78
 
 bool advice_is_plain(const char *name)
@@ -140,8 +138,7 @@ void advice_print_codes(FILE *out)
 {
 	for (const struct code_info *info = code_table; info < code_table + CODE_COUNT; info++) {
 		fprintf(out, "  %-12s", info->name);
-		paint_severity(out, info->severity,
-			       wording_phrase("%-8s", code_severity_name(info->severity)).text);
+		paint_severity(out, info->severity, text_phrase("%-8s", code_severity_name(info->severity)).text);
 		fprintf(out, "%s\n", info->meaning);
 	}
 }

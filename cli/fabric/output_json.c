@@ -3,15 +3,14 @@
 #include "cli/common/allocated.h"
 #include "cli/common/json_out.h"
 #include "cli/fabric/fabric.h"
-#include "cli/view/wording.h"
 
 /* Adds KEY, KEY_guid and KEY_port. */
 static void add_end(struct json_object *item, const char *key, const struct subnet_port *port)
 {
 	json_out_text(item, key, port ? port->node->name : NULL);
-	json_out_text(item, wording_phrase("%s_guid", key).text,
-		      port ? wording_phrase("0x%016" PRIx64, port->node->info.guid).text : NULL);
-	json_out_number(item, wording_phrase("%s_port", key).text, port ? port->number : 0);
+	json_out_text(item, text_phrase("%s_guid", key).text,
+		      port ? text_phrase("0x%016" PRIx64, port->node->info.guid).text : NULL);
+	json_out_number(item, text_phrase("%s_port", key).text, port ? port->number : 0);
 }
 
 static void add_links(struct json_object *links, const struct subnet_node *node)

@@ -54,7 +54,7 @@ static struct error explain_gap(const struct job_events *job, enum gap gap)
 
 static void print_run(const struct job_run *run, FILE *out)
 {
-	paint_bold(out, wording_phrase("Job %s", run->label.text).text);
+	paint_bold(out, text_phrase("Job %s", run->label.text).text);
 	fprintf(out, " (%s): %s", run->name, run->state);
 	if (run->end)
 		fprintf(out, ", %s, on ", wording_period(run->start, run->end).text);

@@ -19,8 +19,8 @@ static const enum code doubt_codes[] = {
 static struct phrase expected_rate(const struct testbed *testbed, const struct job_port *port)
 {
 	if (evidence_rate(port) < testbed->min_bps)
-		return wording_phrase("at least %s", findings_rate(testbed->min_bps).text);
-	return wording_phrase("about %s", findings_rate(port->summary.usual_bps).text);
+		return text_phrase("at least %s", findings_rate(testbed->min_bps).text);
+	return text_phrase("about %s", findings_rate(port->summary.usual_bps).text);
 }
 
 static void add_trouble(const struct trouble *trouble, const struct job_node *node, const struct job_port *port,

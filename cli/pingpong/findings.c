@@ -70,7 +70,7 @@ void findings_free(struct findings *findings)
 
 static struct phrase with_unit(double figure, const char *unit)
 {
-	return wording_phrase("%.*f %s", figure < 99.95, figure, unit);
+	return text_phrase("%.*f %s", figure < 99.95, figure, unit);
 }
 
 struct phrase findings_rate(int64_t bps)

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "cli/common/allocated.h"
-#include "cli/view/wording.h"
 
 #define PARTITION_BITS 0x7fff /* the top bit is the kind of membership */
 
@@ -59,7 +58,7 @@ static struct phrase value_text(int64_t value, enum property property)
 {
 	if (property == PROPERTY_RATE)
 		return link_gbps(value);
-	return wording_phrase(property == PROPERTY_MTU ? "%" PRId64 : "0x%04" PRIx64, value);
+	return text_phrase(property == PROPERTY_MTU ? "%" PRId64 : "0x%04" PRIx64, value);
 }
 
 static void judge_property(const struct rail *rail, enum property property, int64_t *values,

@@ -104,7 +104,7 @@ void output_json_findings(const struct findings *findings, struct json_object *r
 /* Null for a figure below 0, which was not measured. */
 static void add_figure(struct json_object *item, const char *key, double figure)
 {
-	struct phrase digits = wording_phrase("%.4g", figure);
+	struct phrase digits = text_phrase("%.4g", figure);
 
 	json_object_object_add(item, key,
 			       figure < 0 ? NULL : allocated(json_object_new_double_s(figure, digits.text)));

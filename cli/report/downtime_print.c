@@ -91,7 +91,7 @@ static void print_table(const struct downtime *downtime, enum downtime_key key, 
 	fputs("\n  DRAINS  NODE-HOURS  TO REPAIR", out);
 	print_cells(widths, tables[key].heading, out);
 	for (const struct downtime_tally *tally = table->rows; tally < table->rows + shown; tally++) {
-		struct phrase drains = wording_phrase("  %6zu", tally->drains);
+		struct phrase drains = text_phrase("  %6zu", tally->drains);
 
 		fputc('\n', out);
 		if (key != BY_CODE && repeats(tally))

@@ -385,13 +385,13 @@ static void print_totals(struct screen *screen)
 			continue;
 		fputs(separator, screen->out);
 		paint_severity(screen->out, status_states[state].severity,
-			       wording_phrase("%zu %s", status->counts[state], status_states[state].total).text);
+			       text_phrase("%zu %s", status->counts[state], status_states[state].total).text);
 		separator = ", ";
 	}
 	if (quiet > 0 || status->member_count == 0) {
 		fputs(separator, screen->out);
 		paint_severity(screen->out, SEVERITY_OFF,
-			       status->member_count ? wording_phrase("%zu with no finding", quiet).text
+			       status->member_count ? text_phrase("%zu with no finding", quiet).text
 						    : "no finding");
 	}
 	if (status->unsteady.count)

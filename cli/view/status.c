@@ -1,7 +1,6 @@
 #include "cli/view/status.h"
 
 #include "cli/common/allocated.h"
-#include "cli/view/wording.h"
 
 /* The one release whose notes have no stamp. */
 #define UNSTAMPED_VERSION "0.1.0"
@@ -197,7 +196,7 @@ struct status_node status_of_node(const struct cluster_view *view, const struct 
 
 struct phrase status_config_name(uint32_t sum)
 {
-	return sum ? wording_phrase("%08x", (unsigned)sum) : (struct phrase){ "none" };
+	return sum ? text_phrase("%08x", (unsigned)sum) : (struct phrase){ "none" };
 }
 
 static void add_stamp(struct status *status, const struct stamp *stamp, const char *node)

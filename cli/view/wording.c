@@ -9,24 +9,13 @@
 #include "util/array.h"
 #include "util/clock.h"
 
-struct phrase wording_phrase(const char *format, ...)
-{
-	struct phrase phrase;
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(phrase.text, sizeof(phrase.text), format, args);
-	va_end(args);
-	return phrase;
-}
-
 struct phrase wording_count(size_t count, const char *noun)
 {
 	size_t length = strlen(noun);
 	const char *plural =
 		noun[length - 1] == 's' || (length > 2 && !strcmp(noun + length - 2, "ch")) ? "es" : "s";
 
-	return wording_phrase("%zu %s%s", count, noun, count == 1 ? "" : plural);
+	return text_phrase("%zu %s%s", count, noun, count == 1 ? "" : plural);
 }
 
 void wording_add_once(char *list, size_t size, const char *word)

@@ -5,9 +5,6 @@
 
 #include "util/text.h"
 
-/* Formats a short text, and cuts it where a phrase ends. */
-struct phrase wording_phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 /* "1 node", "12 nodes". The noun is a singular that takes -s, or -es after "s" and "ch". */
 struct phrase wording_count(size_t count, const char *noun);
 

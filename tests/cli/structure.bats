@@ -113,7 +113,7 @@ pure_objects() {
 	run -0 impurities "$BUILT"/lib/{model,rules}/.libs/*.o \
 		"$BUILT"/cli/pingpong/{testbed,rails,pairing,evidence,blame,mismatch,findings}.o
 	# They compose text, and end the command if memory runs out.
-	run -1 grep -vxE 'allocated|hosts_(add|finish|free)|wording_phrase|vasprintf|open_memstream|fputs|fprintf|fclose' <<<"$output"
+	run -1 grep -vxE 'allocated|hosts_(add|finish|free)|vasprintf|open_memstream|fputs|fprintf|fclose' <<<"$output"
 }
 
 @test "code that reads a file, or is handed a function, would be noticed" {
