@@ -38,10 +38,9 @@ static void add_history(const struct check *check, struct tree *tree)
 {
 	const char *folder = check->options.state_folder;
 	struct history history = { 0 };
-	struct error ignored;
 	size_t length;
 
-	if (folder && history_file_load(folder, &history, &ignored) == LOAD_OK) {
+	if (folder && history_file_load(folder, &history, IGNORED) == LOAD_OK) {
 		keep_what_counts(&history);
 		add_text(tree, CAPTURE_STATE "/history",
 			 allocated(format_render(&history_file_format, &history, &length)));

@@ -27,13 +27,11 @@ static void complain(const char *text)
 /* Slurm's name for a node need not be its host name. In a job Slurm gives it, and otherwise the record has it. */
 static const char *node_name(const struct arguments *arguments, struct record *record)
 {
-	struct error ignored;
-
 	if (arguments->options[OPTION_NODE] || arguments->options[OPTION_ROOT])
 		return arguments->options[OPTION_NODE];
 	if (getenv("SLURMD_NODENAME"))
 		return getenv("SLURMD_NODENAME");
-	return record_file_load(record, &ignored) == 0 ? record->node : NULL;
+	return record_file_load(record, IGNORED) == 0 ? record->node : NULL;
 }
 
 int command_load_check(const struct arguments *arguments, struct check *check, struct error *error)

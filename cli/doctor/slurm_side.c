@@ -108,8 +108,7 @@ static void examine_controller(const slurm_conf_t *conf, const struct controller
 static void examine_node_names(const struct config_file *file, struct diagnosis *found)
 {
 	struct node_table nodes = { 0 };
-	struct error ignored;
-	bool has_nodes = file->entry_count > 0 && nodes_load_table(&nodes, 0, &ignored) == 0 && nodes.count > 0;
+	bool has_nodes = file->entry_count > 0 && nodes_load_table(&nodes, 0, IGNORED) == 0 && nodes.count > 0;
 	unsigned line = has_nodes ? config_file_find_stray(file, &nodes) : 0;
 
 	nodes_free(&nodes);

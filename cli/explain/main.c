@@ -131,12 +131,11 @@ static bool names_another_node(const struct arguments *arguments)
 {
 	const char *node = arguments->options[OPTION_NODE];
 	struct check check;
-	struct error ignored;
 
 	for (int i = 0; i < OPTION_COUNT; i++)
 		if (!arguments->options[i] == (i == OPTION_NODE))
 			return false;
-	command_load_check(&(struct arguments){ 0 }, &check, &ignored);
+	command_load_check(&(struct arguments){ 0 }, &check, IGNORED);
 	bool is_another = strcmp(node, check.node) != 0 && strcmp(node, check.host) != 0;
 
 	check_close(&check);

@@ -131,9 +131,8 @@ static void print_cap(const struct cluster_view *view, const struct slurm_node *
 	const struct stamp *stamp = &self->note.stamp;
 	struct hosts drained = { 0 };
 	struct config config;
-	struct error ignored;
 
-	config_for_node(view->config, self->name, &config, &ignored);
+	config_for_node(view->config, self->name, &config, IGNORED);
 	const struct max_drained *cap = &config.max_drained;
 	unsigned limit = max_drained_limit(cap, view->notes);
 

@@ -12,10 +12,9 @@ struct proof pingpong_prove(const struct pingpong *pingpong, const struct job_no
 {
 	struct proof proof =
 		proof_judge(&pingpong->testbed, &pingpong->findings, node, pingpong_our_drain(pingpong, node));
-	struct error unanswered; /* then it may have one too */
 
 	if (proof.fault && !proof.spared && proof.finding.code == CODE_SLOW &&
-	    job_shares_node(node->task.job, node->name, &unanswered) != 0) {
+	    job_shares_node(node->task.job, node->name, IGNORED) != 0) {
 		proof.spared = "another job on it may be using the link";
 		proof.is_conclusive = false;
 		proof.finding.severity = SEVERITY_UNKNOWN;

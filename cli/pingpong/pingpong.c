@@ -55,11 +55,10 @@ static void apply_config(struct job_finding *finding, const struct config_file *
 {
 	bool proven = finding->at_fault || finding->code == CODE_MISMATCH;
 	struct config config;
-	struct error ignored;
 
 	if (!proven || finding->severity == SEVERITY_UNKNOWN)
 		return;
-	if (config_for_node(file, finding->node->name, &config, &ignored) == 0 && config.codes[finding->code].moved)
+	if (config_for_node(file, finding->node->name, &config, IGNORED) == 0 && config.codes[finding->code].moved)
 		finding->severity = config.codes[finding->code].to;
 	config_free(&config);
 }

@@ -20,7 +20,6 @@ static void outlast_script(int signal)
 static int ask_for_move(uint32_t id, const char *nodes, const struct job_finding *worst, struct error *error)
 {
 	char summary[SUMMARY_SIZE], *answers;
-	struct error ignored;
 	struct job job;
 
 	if (setup_connect(error) < 0 || jobs_load(&job, id, "", error) < 0)
@@ -37,7 +36,7 @@ static int ask_for_move(uint32_t id, const char *nodes, const struct job_finding
 		error_set(error, "%.*s", (int)strcspn(why, "\n"), why);
 	}
 	free(answers);
-	if (jobs_load(&job, id, "", &ignored) < 0 || !job.is_over)
+	if (jobs_load(&job, id, "", IGNORED) < 0 || !job.is_over)
 		return -1;
 	clock_sleep(TIME_TO_MOVE);
 	return 0;

@@ -48,11 +48,10 @@ static bool mark_ended(struct session *session, struct job_node *node, const cha
 static bool mark_ended_tasks(struct session *session, const char *line)
 {
 	char nodes[LINE_SIZE];
-	struct error ignored;
 	struct phrase how;
 
 	if (sscanf(line, "srun: error: %999[^:]: task%*[^:]: %47[^\n]", nodes, how.text) != 2 ||
-	    hostlist_parse(nodes, &ignored) < 0)
+	    hostlist_parse(nodes, IGNORED) < 0)
 		return false;
 	for_each_in(node, session->testbed->nodes, session->testbed->node_count)
 		if (hostlist_has(nodes, node->name))

@@ -87,9 +87,7 @@ int job_shares_node(uint32_t id, const char *node, struct error *error)
 
 static bool has_ended(uint32_t job)
 {
-	struct error ignored;
-
-	return compat_result(compat_complete_job(job, 0), "end the job", &ignored) == 0 ||
+	return compat_result(compat_complete_job(job, 0), "end the job", IGNORED) == 0 ||
 	       errno == ESLURM_ALREADY_DONE || errno == ESLURM_INVALID_JOB_ID;
 }
 

@@ -296,10 +296,9 @@ static void await_epilog(const struct batch *batch)
 {
 	int64_t deadline = clock_uptime() + EPILOG_WAIT;
 	struct node_table one = { 0 };
-	struct error ignored;
 
 	for (unsigned i = 0; i < batch->count; i++)
-		while (clock_uptime() < deadline && nodes_load_one(&one, batch->nodes[i]->name, &ignored) == 0 &&
+		while (clock_uptime() < deadline && nodes_load_one(&one, batch->nodes[i]->name, IGNORED) == 0 &&
 		       one.count && one.nodes->has_jobs)
 			clock_sleep(SECOND);
 	nodes_free(&one);

@@ -221,9 +221,8 @@ void cluster_view_free(struct cluster_view *view)
 bool cluster_view_publishes(const struct cluster_view *view, const char *node)
 {
 	struct config config;
-	struct error ignored;
 
-	config_for_node(view->config, node, &config, &ignored);
+	config_for_node(view->config, node, &config, IGNORED);
 	bool publishes = config.publish;
 
 	config_free(&config);

@@ -99,7 +99,6 @@ void status_count_observed(struct status *status)
 	struct candidate *candidates = allocated(calloc(view->notes->count, sizeof(*candidates)));
 	struct observed *observed = &status->observed;
 	size_t count = 0;
-	struct error ignored;
 
 	for (size_t i = 0; i < view->notes->count; i++) {
 		struct candidate *candidate = &candidates[count];
@@ -108,7 +107,7 @@ void status_count_observed(struct status *status)
 		if (!status_would_drain(view, &table.nodes[i]))
 			continue;
 		candidates[count++].node = &table.nodes[i];
-		config_for_node(view->config, candidate->node->name, &candidate->config, &ignored);
+		config_for_node(view->config, candidate->node->name, &candidate->config, IGNORED);
 		observed->at_most |= view->chosen[i] && candidate->config.max_drained.is_default;
 		observed->config_differs |= view->chosen[i] && !candidate->config.observe;
 		candidate->config.observe = false;
@@ -131,11 +130,10 @@ void status_count_observed(struct status *status)
 int64_t status_resume_after(const struct cluster_view *view, const struct slurm_node *node)
 {
 	struct config config;
-	struct error ignored;
 
 	if (node->note.stamp.action != ACTION_UNTOLD)
 		return node->note.stamp.resume_after;
-	config_for_node(view->config, node->name, &config, &ignored);
+	config_for_node(view->config, node->name, &config, IGNORED);
 	int64_t seconds = config.resume_after / SECOND;
 
 	config_free(&config);

@@ -61,9 +61,8 @@ struct phrase wording_age(int64_t seconds)
 /* libslurm also folds numbers that are too long for NodeName=. */
 static bool reads_back(const char *text)
 {
-	struct error ignored;
 	char *copy = allocated(strdup(text));
-	bool good = hostlist_parse(copy, &ignored) == 0;
+	bool good = hostlist_parse(copy, IGNORED) == 0;
 
 	free(copy);
 	return good;
