@@ -38,12 +38,14 @@ static bool has_unknown_option(const struct statement *statement, const char *la
 }
 
 /* Open MPI finds its params file beside the real mpirun, however the job names that. */
-static void read_installation(const struct source *source, const char *launcher)
+static void read_launcher(const struct source *source, const struct statement *statement, const char *launcher)
 {
 	struct strings files = search_locate(source, launcher);
 	struct path real;
 
-	if (text_after(launcher, UNKNOWN) || (!strchr(launcher, '/') && source->search->has_unknown_path))
+	source->search->script->names_launcher |= !source->is_quiet;
+	if (text_after(launcher, UNKNOWN) || (!strchr(launcher, '/') && source->search->has_unknown_path) ||
+	    has_unknown_option(statement, launcher))
 		search_doubt(source);
 	for_each_string(file, &files) {
 		if (realpath(file, real.text)) {
@@ -122,6 +124,19 @@ static void find_writing(const struct source *source, const struct statement *st
 		search_settings_behind(source->search, variable_table[VAR_NCCL_FILE].name, word);
 }
 
+/* As in "$line" by itself. */
+static bool is_unknown_line(const struct statement *statement, const char *first)
+{
+	return !statement_word(statement, first) && strcmp(first, UNKNOWN) == 0 && statement->starts_with != '*';
+}
+
+/* As in "sed -n 1p lines | bash -e", or in "bash <lines". */
+static bool is_shell_on_input(const struct statement *statement, const struct position *end)
+{
+	return end->is_given_to_shell && end->command && user_file_is_one_of(end->command, SHELLS) &&
+	       (statement->follows == '|' || statement->takes_input);
+}
+
 void search_shell_statement(const struct source *source, const struct statement *statement, const char *first)
 {
 	struct search *search = source->search;
@@ -133,9 +148,7 @@ void search_shell_statement(const struct source *source, const struct statement 
 		script_file_guess(&statement->words, search->script);
 	at.is_wrapped |= find_container(source, statement, first);
 
-	/* As in "$line" by itself. */
-	if (at.is_command && !statement_word(statement, first) && strcmp(first, UNKNOWN) == 0 &&
-	    statement->starts_with != '*')
+	if (at.is_command && is_unknown_line(statement, first))
 		search_doubt(source);
 	for (const char *word = first; word; at.last = word, word = statement_word(statement, word)) {
 		bool is_launcher = user_file_is_one_of(word, MPI_LAUNCHERS);
@@ -149,10 +162,7 @@ void search_shell_statement(const struct source *source, const struct statement 
 		find_writing(source, statement, word, at.command);
 		read_word(source, word, &at);
 		if (is_launcher)
-			read_installation(source, word);
-		search->script->names_launcher |= is_launcher && !source->is_quiet;
-		if (is_launcher && has_unknown_option(statement, word))
-			search_doubt(source);
+			read_launcher(source, statement, word);
 		search->script->is_absent &= !user_file_is_one_of(word, INTERPRETERS);
 		at.command = at.is_command ? word : at.command;
 		at.is_command &= is(word, KEYWORD);
@@ -160,9 +170,6 @@ void search_shell_statement(const struct source *source, const struct statement 
 		at.is_given_to_shell =
 			user_file_is_one_of(word, SHELLS) || (at.is_given_to_shell && word[0] == '-');
 	}
-
-	/* As in "sed -n 1p lines | bash -e", or in "bash <lines". */
-	if (at.is_given_to_shell && at.command && user_file_is_one_of(at.command, SHELLS) &&
-	    (statement->follows == '|' || statement->takes_input))
+	if (is_shell_on_input(statement, &at))
 		search_doubt(source);
 }
