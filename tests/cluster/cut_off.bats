@@ -30,7 +30,8 @@ NEEDS_PORT='srun grep -q ACTIVE /sys/class/infiniband/mlx5_0/ports/1/state'
 	for id in "${ids[@]}"; do await prints 1 job RestartCnt "$id"; done
 	await prints 0 workers
 	for node in n{1..6}; do mend_link "$node"; done
-	health n{1..6}
+	# If both of a job's nodes have lent, the first lender takes its part back only after the second.
+	health n{1..6}; health n{1..6}
 	for id in "${ids[@]}"; do
 		await_state COMPLETED "$id"
 		prints 1 job RestartCnt "$id"
