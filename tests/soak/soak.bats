@@ -107,7 +107,8 @@ no_more_descriptors_than() {
 	RANDOM=${SOAK_SEED:-1}
 
 	# An srun that a restarted controller turns away waits for SlurmctldTimeout, but at least a minute.
-	CONF="HealthCheckProgram=$PROGRAMS/health"$'\nHealthCheckInterval=2\nMinJobAge=60000\nSlurmctldTimeout=60' \
+	# A reconfigure can pause slurmd for five seconds, which a step's credential must outlast, as a site's does.
+	CREDENTIAL=15 CONF="HealthCheckProgram=$PROGRAMS/health"$'\nHealthCheckInterval=2\nMinJobAge=60000\nSlurmctldTimeout=60' \
 		PROLOG=/etc/slurm/prolog CPUS=$CPUS start_cluster "${SOUND[@]}" one-rail*4
 	say='/usr/bin/logger -t lab "node $SLURMD_NODENAME, job $SLURM_JOB_ID: $1"'
 	put /etc/slurm/prolog '#!/bin/sh' "say() { $say; }" 'say "prolog began"' "$PROGRAMS/prolog" 'say "prolog ended"'
