@@ -77,6 +77,9 @@ void pingpong_drain(struct pingpong *pingpong, const struct config_file *config_
 	for (int drains = 0; pingpong->session.rounds && drains < 2; drains++)
 		for_each_in(node, testbed->nodes, testbed->node_count) {
 			const struct reason *ours = pingpong_our_drain(pingpong, node);
+
+			if (!drains && !(ours && proof_is_pingpongs_drain(ours)))
+				continue;
 			struct proof proof = pingpong_prove(pingpong, node);
 			struct drain_test test = { .node = node->name,
 						   .config_file = config_file,
@@ -90,7 +93,7 @@ void pingpong_drain(struct pingpong *pingpong, const struct config_file *config_
 				drain_node(pingpong, &test, &proof);
 			else if (drains && fails && proof.is_conclusive)
 				pingpong_apply(pingpong, &test, unshown);
-			else if (!drains && !fails && proof.is_conclusive && ours && proof_is_pingpongs_drain(ours))
+			else if (!drains && !fails && proof.is_conclusive)
 				lift(pingpong, &test, node, ours);
 		}
 	findings_sort(&pingpong->findings);
