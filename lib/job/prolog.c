@@ -76,7 +76,6 @@ static int wait_after_boot(struct prolog *prolog, struct error *error)
 {
 	int64_t start = prolog->start, wanted = wait_wanted(prolog);
 	struct cluster cluster, now;
-	struct error away;
 	struct job job;
 
 	if (cluster_load(&cluster, error) < 0 ||
@@ -90,7 +89,7 @@ static int wait_after_boot(struct prolog *prolog, struct error *error)
 		if (check_until(prolog, MIN(end, clock_uptime() + CONTROLLER_PAUSE), error) < 0)
 			return -1;
 	} while (wait_wanted(prolog) && clock_uptime() < end &&
-		 (cluster_load(&now, &away) < 0 || now.started == cluster.started));
+		 (cluster_load(&now, IGNORED) < 0 || now.started == cluster.started));
 	prolog->wait_was_cut = wait_wanted(prolog) && clock_uptime() < start + wanted;
 	return 0;
 }
