@@ -21,6 +21,7 @@ struct update {
 	struct drainer drainer;
 	int marker;	    /* this check is changing the node's drain; or -1 */
 	bool is_left_to_it; /* another check is doing that */
+	bool is_concluded;
 };
 
 /* Returns -1 if another check has the marker until the deadline. */
@@ -45,10 +46,44 @@ static bool is_another_draining(const struct update *update)
 	return marker < 0 && errno == EWOULDBLOCK;
 }
 
-static void drop_marker(struct update *update)
+/* A job start logs all that it does about a failure, and the health check only what is new. */
+static void log_outcome(const struct check *check, const struct drain *drain)
 {
+	bool is_prolog = drain->caller == CALLER_PROLOG && drain_node_fails(drain);
+	char summary[SUMMARY_SIZE] = "";
+
+	reason_summarize_verdict(summary, check->verdict);
+	if (drain->outcome == OUTCOME_DRAINED)
+		log_line(LOG_WARNING, "drained the node: %s", drain->reason);
+	else if (drain->outcome == OUTCOME_NEW_REASON)
+		log_line(LOG_NOTICE, "gave the drain a new reason: %s", drain->reason);
+	else if (drain->outcome == OUTCOME_RETURNED)
+		log_line(LOG_NOTICE, "undrained the node, as %s: %s", drain->why, drain->reason);
+	else if (drain->outcome == OUTCOME_ADMINS && is_prolog)
+		log_line(LOG_NOTICE, "left an admin's drain as it is: %s", summary);
+	else if (drain->outcome != OUTCOME_LEFT_IN_SERVICE || !drain->why || !(is_prolog || drain->is_changed))
+		return;
+	else if (drain->why_in_service == IN_SERVICE_OBSERVE)
+		log_line(LOG_WARNING, "would drain the node, but only observes: %s", summary);
+	else
+		log_line(LOG_WARNING, "did not drain the node, as %s: %s", drain->why, summary);
+}
+
+/* The outcome is logged before another check can act on it, and before the note, whose calls may take long. */
+static void conclude(struct update *update)
+{
+	const struct drain *drain = &update->drain;
+
+	if (update->is_concluded)
+		return;
+	if (drain->was_resumed)
+		log_line(LOG_NOTICE, "an admin resumed the node, so its history no longer counts: %s",
+			 update->check->record.summary);
+	if (drain_is_settled(drain) || (drain->outcome == OUTCOME_DRAINED && drain->is_drained))
+		log_outcome(update->check, drain);
 	file_close(update->marker);
 	update->marker = -1;
+	update->is_concluded = true;
 }
 
 /* Locks the history again, and brings the decision up to date with what other checks have saved there. */
@@ -83,7 +118,7 @@ static int carry_out(struct update *update, enum drain_request request, struct e
 		return node_history_save(update->check, error);
 	}
 	if (drain_is_settled(&update->drain))
-		drop_marker(update);
+		conclude(update);
 	node_history_release(update->check);
 	int status = drainer_carry_out(&update->drainer, &update->drain, request, error);
 
@@ -106,7 +141,7 @@ static int run_decision(struct update *update, enum drain_request request, struc
 		request = drain_decide(drain);
 	}
 	drain->is_drained |= update->is_left_to_it;
-	drop_marker(update);
+	conclude(update);
 	return status;
 }
 
@@ -196,28 +231,6 @@ static int64_t patience(const struct check *check, const struct failed_step *ste
 	return event_log_is_pending(&check->history.log) ? SECOND : 0;
 }
 
-/* A job start logs all that it does about a failure, and the health check only what is new. */
-static void log_outcome(const struct check *check, const struct drain *drain)
-{
-	bool is_prolog = drain->caller == CALLER_PROLOG && check->record.severity == SEVERITY_FAIL;
-	const char *summary = check->record.summary;
-
-	if (drain->outcome == OUTCOME_DRAINED)
-		log_line(LOG_WARNING, "drained the node: %s", drain->reason);
-	else if (drain->outcome == OUTCOME_NEW_REASON)
-		log_line(LOG_NOTICE, "gave the drain a new reason: %s", drain->reason);
-	else if (drain->outcome == OUTCOME_RETURNED)
-		log_line(LOG_NOTICE, "undrained the node, as %s: %s", drain->why, drain->reason);
-	else if (drain->outcome == OUTCOME_ADMINS && is_prolog)
-		log_line(LOG_NOTICE, "left an admin's drain as it is: %s", summary);
-	else if (drain->outcome != OUTCOME_LEFT_IN_SERVICE || !drain->why || !(is_prolog || drain->is_changed))
-		return;
-	else if (drain->why_in_service == IN_SERVICE_OBSERVE)
-		log_line(LOG_WARNING, "would drain the node, but only observes: %s", summary);
-	else
-		log_line(LOG_WARNING, "did not drain the node, as %s: %s", drain->why, summary);
-}
-
 /* A drain is in force even if it is an admin's, or if another check of this node is only just making it. */
 static enum drain_result result_of(const struct check *check, const struct drain *drain)
 {
@@ -248,15 +261,11 @@ static int decide(struct update *update, struct error *error)
 	const struct drain_memory *memory = history_of_node(&check->history, check->node);
 	bool has_new_owner = memory && memory->owner != owner;
 
-	if (drain->was_resumed)
-		log_line(LOG_NOTICE, "an admin resumed the node, so its history no longer counts: %s",
-			 check->record.summary);
+	conclude(update);
 	check->is_being_drained = drain->is_drained && !drain_is_settled(drain);
 	if (!check->is_overtaken &&
 	    (drain->was_judged_again || has_new_owner || verdict_endangers_fabric(check->verdict)))
 		node_record_update(check);
-	if (drain_is_settled(drain) || (drain->outcome == OUTCOME_DRAINED && drain->is_drained))
-		log_outcome(check, drain);
 	return status;
 }
 
