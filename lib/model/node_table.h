@@ -19,8 +19,9 @@ struct slurm_node {
 	bool silent;	   /* it does not answer the controller, so its note may be out of date */
 	bool maintenance;  /* in a MAINT reservation */
 	bool has_jobs;
-	struct reason ours; /* if it is BY_US */
-	const char *reason; /* as clean text; empty unless it is drained or busy */
+	bool is_just_resumed; /* and has yet to register again */
+	struct reason ours;   /* if it is BY_US */
+	const char *reason;   /* as clean text; empty unless it is drained or busy */
 
 	const char *comment;   /* untrusted */
 	struct node_note note; /* empty unless one was read */

@@ -109,7 +109,8 @@ static const char *read_node(const char *at, struct slurm_node *node)
 		*texts[i] = at;
 	node->reason_time = numbers.reason_time;
 	read_state(numbers.state, node);
-	node->silent &= !numbers.is_just_resumed;
+	node->is_just_resumed = numbers.is_just_resumed;
+	node->silent &= !node->is_just_resumed;
 	node->note_status = node_note_parse(node->comment, node->name, &node->note);
 	return at;
 }
