@@ -117,7 +117,7 @@ void node_history_take_queries(struct check *check);
  */
 int node_history_lock(struct check *check, int64_t deadline, struct error *error);
 
-/* How long a check that must have the history waits for its lock, which others keep only to read and write it. */
+/* How long a check waits for another to let go of the history, or to finish changing the node's drain. */
 #define HISTORY_WAIT (8 * SECOND)
 
 /* Takes the lock again. Returns 1 if another check has saved the history, which is then loaded and judged anew. */

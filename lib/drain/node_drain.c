@@ -19,8 +19,9 @@ struct update {
 	const struct failed_step *step;
 	struct drain drain;
 	struct drainer drainer;
-	int marker;	    /* this check is changing the node's drain; or -1 */
-	bool is_left_to_it; /* another check is doing that */
+	int marker;	     /* this check is changing the node's drain; or -1 */
+	bool is_left_to_it;  /* another check is doing that */
+	int64_t waits_until; /* for that check; 0 before the wait */
 	bool is_concluded;
 };
 
@@ -125,6 +126,27 @@ static int carry_out(struct update *update, enum drain_request request, struct e
 	return catch_up(update, &before, status < 0 ? &lock_error : error) < 0 ? -1 : status;
 }
 
+/*
+ * The other check may be lifting its drain, or undo it for MaxDrained. So a job start on a failing node waits for
+ * it, and then decides anew. The node counts as drained until the controller has said otherwise.
+ */
+static enum drain_request give_way(struct update *update)
+{
+	struct drain *drain = &update->drain;
+
+	if (drain_is_settled(drain))
+		return DO_NOTHING;
+	drain->is_drained = true;
+	if (drain->caller != CALLER_PROLOG || !drain_node_fails(drain) || update->check->is_overtaken)
+		return DO_NOTHING;
+	if (!update->waits_until) {
+		log_line(LOG_NOTICE, "waits for another check, which is changing the node's drain");
+		update->waits_until = clock_uptime() + HISTORY_WAIT;
+	}
+	drain_start_over(drain);
+	return clock_uptime() < update->waits_until ? DO_PAUSE : DO_NOTHING;
+}
+
 static int run_decision(struct update *update, enum drain_request request, struct error *error)
 {
 	struct drain *drain = &update->drain;
@@ -133,14 +155,16 @@ static int run_decision(struct update *update, enum drain_request request, struc
 	if (getrandom(&drain->dice, sizeof(drain->dice), GRND_NONBLOCK) < 0)
 		drain->dice = (uint64_t)clock_uptime();
 	update->is_left_to_it = is_another_draining(update);
-	while (request != DO_NOTHING && !update->is_left_to_it) {
+	if (update->is_left_to_it)
+		request = give_way(update);
+	while (request != DO_NOTHING && status == 0) {
 		status = carry_out(update, request, error);
 		update->is_left_to_it = is_another_draining(update);
-		if (status < 0 || update->is_left_to_it || update->check->is_overtaken)
-			break;
-		request = drain_decide(drain);
+		if (update->is_left_to_it)
+			request = give_way(update);
+		else
+			request = status < 0 || update->check->is_overtaken ? DO_NOTHING : drain_decide(drain);
 	}
-	drain->is_drained |= update->is_left_to_it;
 	conclude(update);
 	return status;
 }
@@ -231,7 +255,7 @@ static int64_t patience(const struct check *check, const struct failed_step *ste
 	return event_log_is_pending(&check->history.log) ? SECOND : 0;
 }
 
-/* A drain is in force even if it is an admin's, or if another check of this node is only just making it. */
+/* A drain is in force even if it is an admin's, or if another check of this node is slow in making it. */
 static enum drain_result result_of(const struct check *check, const struct drain *drain)
 {
 	bool fails = drain->finding.severity == SEVERITY_FAIL || check->record.severity == SEVERITY_FAIL;
