@@ -200,7 +200,7 @@ enum drain_request publish_note(struct drain *drain)
 	if (drain->config->publish)
 		render(drain, text);
 	free(drain->comment);
-	drain->comment = node_note_replace(drain->self->comment, text);
+	drain->comment = node_comment_with_note(drain->self->comment, text);
 	if (!drain->comment || strcmp(drain->comment, drain->self->comment) == 0)
 		return DO_NOTHING;
 

@@ -10,6 +10,7 @@ lib_libbase_la_SOURCES += \
 	lib/model/link.c lib/model/link.h \
 	lib/model/link_event.c lib/model/link_event.h \
 	lib/model/mode.c lib/model/mode.h \
+	lib/model/node_comment.c lib/model/node_comment.h \
 	lib/model/node_note.c lib/model/node_note.h \
 	lib/model/node_table.c lib/model/node_table.h \
 	lib/model/port_query.h \

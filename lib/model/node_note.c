@@ -20,8 +20,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define NOTE_OPENING "[ib-check "
-#define BLANKS " \t\r\n"
 #define SYNTAX "%[]{}"
 #define START_LENGTH (sizeof(NOTE_OPENING "2") - 1)
 #define END_LENGTH (sizeof(" 01234567]") - 1)
@@ -391,8 +389,7 @@ static void read_item(struct item *item, bool is_first_format, struct link_event
 	}
 }
 
-/* Reads a note from bracket to bracket into an empty one, which is to be cleared even on failure. */
-static bool read_note(const char *text, size_t length, const char *node, struct node_note *note)
+bool node_note_read(const char *text, size_t length, const char *node, struct node_note *note)
 {
 	bool is_first_format = text_after(text, NOTE_OPENING "1 ");
 	struct link_event link = { 0 };
@@ -419,86 +416,12 @@ static bool read_note(const char *text, size_t length, const char *node, struct 
 	return true;
 }
 
-/*
- * Finds a note of any version: its opening, a number, and an item. An admin's words in brackets have no such start,
- * and a note that was left open ends nowhere, so both count as another's text.
- */
-static const char *find(const char *comment, size_t *length)
-{
-	for (const char *note = comment; (note = strstr(note, NOTE_OPENING)); note++) {
-		const char *version = note + strlen(NOTE_OPENING);
-		size_t digits = strspn(version, "0123456789");
-
-		*length = strcspn(note + 1, "[]") + 2;
-		if (digits > 0 && text_after(version + digits, " {") && note[*length - 1] == ']')
-			return note;
-	}
-	return NULL;
-}
-
-/* Whether the text is JSON: an object, or an array that cannot be an admin's words in brackets. */
-static bool is_json(const char *text)
-{
-	size_t length = strlen(text += strspn(text, BLANKS));
-
-	while (length > 0 && strchr(BLANKS, text[length - 1]))
-		length--;
-	if (length < 2)
-		return false;
-	if (text[0] == '[' && text[length - 1] == ']')
-		return strchr("{[]\"", text[1 + strspn(text + 1, BLANKS)]) ||
-		       strspn(text, "[]0123456789,.-" BLANKS) >= length;
-	return text[0] == '{' && text[length - 1] == '}';
-}
-
-enum note_status node_note_parse(const char *comment, const char *node, struct node_note *note)
-{
-	size_t length = 0;
-	const char *text = find(comment, &length);
-
-	*note = (struct node_note){ 0 };
-	if (text && read_note(text, length, node, note))
-		return NOTE_READ;
-	node_note_clear(note);
-	if (!text && is_json(comment))
-		return NOTE_NO_PLACE;
-	bool is_begun = text || strstr(comment, NOTE_OPENING "1 {") || strstr(comment, NOTE_OPENING "2 {");
-
-	return is_begun ? NOTE_UNREADABLE : NOTE_ABSENT;
-}
-
 void node_note_clear(struct node_note *note)
 {
 	free(note->findings);
 	free(note->events);
 	free(note->episodes.items);
 	*note = (struct node_note){ 0 };
-}
-
-/* A blank is added before a new note, and removed with the note. */
-static char *splice(const char *comment, const char *text)
-{
-	size_t length = 0;
-	const char *old = find(comment, &length);
-	size_t head = old ? (size_t)(old - comment) : strlen(comment);
-	const char *gap = !old && head > 0 && text[0] ? " " : "";
-	char *result;
-
-	if (old && head > 0 && old[-1] == ' ' && !text[0])
-		head--;
-	if (asprintf(&result, "%.*s%s%s%s", (int)head, comment, gap, text, old ? old + length : "") < 0)
-		return NULL;
-	return result;
-}
-
-char *node_note_replace(const char *comment, const char *text)
-{
-	char *others = splice(comment, "");
-
-	if (!others || is_json(others))
-		return others;
-	free(others);
-	return splice(comment, text);
 }
 
 enum severity node_note_severity(const struct node_note *note)

@@ -1,12 +1,13 @@
 /*
  * What a node tells the cluster, in its Slurm Comment: its stamp, its findings, why it is not drained, and its
- * week's episodes and link events. Whatever else stands in the Comment is another's, and is kept.
+ * week's episodes and link events.
  */
 #pragma once
 
 #include "model/drain_memory.h"
 #include "model/link_event.h"
 
+#define NOTE_OPENING "[ib-check "
 #define NOTE_SIZE 3000
 
 /* A node renews its stamp once a day, at a time of its own. */
@@ -46,24 +47,14 @@ struct node_note {
 	int64_t returns_at; /* when its drain is to be lifted if it stays sound, in Unix time; or 0 */
 };
 
-enum note_status {
-	NOTE_ABSENT,
-	NOTE_READ,
-	NOTE_UNREADABLE, /* damaged, another node's, or of a later format */
-	NOTE_NO_PLACE,	 /* the Comment is another program's JSON, which a note would spoil */
-};
-
-/* Reads a node's Comment, which is untrusted. Unless it is read, the note is left empty. */
-enum note_status node_note_parse(const char *comment, const char *node, struct node_note *note);
+/* Reads a note from bracket to bracket into an empty one, which is to be cleared even on failure. */
+bool node_note_read(const char *text, size_t length, const char *node, struct node_note *note);
 
 /* Frees its contents, and leaves it empty. */
 void node_note_clear(struct node_note *note);
 
 /* Writes the note. If it is too long, the oldest episodes and events are left out, and link losses last. */
 void node_note_render(const struct node_note *note, const char *node, char text[NOTE_SIZE]);
-
-/* Returns the Comment with that text, which may be empty, in the place of any note. The caller frees it. */
-char *node_note_replace(const char *comment, const char *text);
 
 /* The severity of its worst finding; at least SEVERITY_INFO. */
 enum severity node_note_severity(const struct node_note *note);

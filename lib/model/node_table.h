@@ -1,7 +1,7 @@
 /* Nodes and partitions, as the controller has them. */
 #pragma once
 
-#include "model/node_note.h"
+#include "model/node_comment.h"
 
 enum drained_by {
 	BY_NOBODY,

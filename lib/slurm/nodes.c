@@ -111,7 +111,7 @@ static const char *read_node(const char *at, struct slurm_node *node)
 	read_state(numbers.state, node);
 	node->is_just_resumed = numbers.is_just_resumed;
 	node->silent &= !node->is_just_resumed;
-	node->note_status = node_note_parse(node->comment, node->name, &node->note);
+	node->note_status = node_comment_read_note(node->comment, node->name, &node->note);
 	return at;
 }
 

@@ -3,14 +3,14 @@
 #include <stdio.h>
 
 #include "fuzz.h"
-#include "model/node_note.h"
+#include "model/node_comment.h"
 
 static void try_comment(const char *comment)
 {
 	struct node_note note, again;
 	char text[NOTE_SIZE], line[EVENT_TEXT_SIZE], summary[SUMMARY_SIZE];
 
-	if (node_note_parse(comment, "n1", &note) != NOTE_READ)
+	if (node_comment_read_note(comment, "n1", &note) != NOTE_READ)
 		fuzz_require(note.finding_count == 0 && note.event_count == 0);
 	for_each_in(finding, note.findings, note.finding_count) {
 		reason_summarize(summary, finding);
@@ -25,10 +25,10 @@ static void try_comment(const char *comment)
 		fuzz_require_clean(line);
 	}
 	node_note_render(&note, "n1", text);
-	char *renewed = node_note_replace(comment, text);
+	char *renewed = node_comment_with_note(comment, text);
 
-	enum note_status status = node_note_parse(renewed, "n1", &again);
-	char *others = node_note_replace(comment, "");
+	enum note_status status = node_comment_read_note(renewed, "n1", &again);
+	char *others = node_comment_with_note(comment, "");
 
 	/* JSON gets no note, but may have a second one of its own. */
 	if (strcmp(renewed, others) != 0)

@@ -2,7 +2,7 @@
 #include <regex.h>
 
 #include "fixture.h"
-#include "model/node_note.h"
+#include "model/node_comment.h"
 #include "state/history_file.h"
 
 /*
@@ -71,7 +71,7 @@ static void its_note_is_read_whole(void **state)
 	char again[NOTE_SIZE], expected[NOTE_SIZE];
 	struct node_note note;
 
-	assert_int_equal(node_note_parse(old_note, "n1", &note), NOTE_READ);
+	assert_int_equal(node_comment_read_note(old_note, "n1", &note), NOTE_READ);
 	assert_true(note.stamp.checked == NOON && note.findings->code == CODE_NARROW && note.event_count == 3);
 	node_note_render(&note, "n1", again);
 	text_format(expected, sizeof(expected), "%.*s,,0,0,0%.*s", (int)(items - old_note), old_note,
@@ -120,7 +120,7 @@ static void it_can_read_every_word_of_our_notes(void **state)
 	regex_t readable;
 
 	assert_int_equal(regcomp(&readable, NOTE, REG_EXTENDED | REG_NOSUB), 0);
-	assert_int_equal(node_note_parse(old_note, "n1", &note), NOTE_READ);
+	assert_int_equal(node_comment_read_note(old_note, "n1", &note), NOTE_READ);
 	note.stamp = (struct stamp){ "0.3.0", NOON, false, NOON - 960, ACTION_DRAIN, UINT32_MAX, 600 };
 	note.returns_at = NOON + 600;
 	text_copy(note.findings->remote.name, LABEL_SIZE, "leaf, {3} [%41]");

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fixture.h"
-#include "model/node_note.h"
+#include "model/node_comment.h"
 
 #define NOON 1798286400
 
@@ -48,7 +48,7 @@ static void a_note_is_read_as_it_was_written(void **state)
 	char text[NOTE_SIZE];
 
 	node_note_render(&note, "n1", text);
-	assert_int_equal(node_note_parse(text, "n1", &read), NOTE_READ);
+	assert_int_equal(node_comment_read_note(text, "n1", &read), NOTE_READ);
 	assert_string_equal(read.stamp.version, "0.2.0");
 	assert_int_equal(read.stamp.first, NOON - 60);
 	assert_true(read.stamp.checked == NOON && read.stamp.has_bad_config && read.is_cut_off &&
@@ -70,7 +70,7 @@ static void a_note_of_the_first_format_is_read_whole(void **state)
 	char summary[SUMMARY_SIZE];
 	struct node_note read;
 
-	assert_int_equal(node_note_parse(text, "n1", &read), NOTE_READ);
+	assert_int_equal(node_comment_read_note(text, "n1", &read), NOTE_READ);
 	reason_summarize(summary, read.findings);
 	assert_string_equal(
 		summary,
@@ -91,14 +91,14 @@ static void a_note_that_is_cut_changed_copied_or_later_is_not_believed(void **st
 	char text[NOTE_SIZE], damaged[NOTE_SIZE];
 
 	node_note_render(&note, "n1", text);
-	assert_int_equal(node_note_parse(text, "n2", &read), NOTE_UNREADABLE);
-	assert_int_equal(node_note_parse("[ib-check 3 {fail}]", "n1", &read), NOTE_UNREADABLE);
+	assert_int_equal(node_comment_read_note(text, "n2", &read), NOTE_UNREADABLE);
+	assert_int_equal(node_comment_read_note("[ib-check 3 {fail}]", "n1", &read), NOTE_UNREADABLE);
 	for (size_t i = 0; text[i]; i++) {
 		text_copy(damaged, sizeof(damaged), text);
 		damaged[i] ^= 1;
-		assert_int_not_equal(node_note_parse(damaged, "n1", &read), NOTE_READ);
+		assert_int_not_equal(node_comment_read_note(damaged, "n1", &read), NOTE_READ);
 		damaged[i] = '\0';
-		assert_int_not_equal(node_note_parse(damaged, "n1", &read), NOTE_READ);
+		assert_int_not_equal(node_comment_read_note(damaged, "n1", &read), NOTE_READ);
 		assert_true(read.finding_count == 0 && read.event_count == 0);
 	}
 }
@@ -119,10 +119,10 @@ static void another_tools_comment_is_kept_byte_for_byte(void **state)
 
 	node_note_render(&note, "n1", text);
 	for (size_t i = 0; i < sizeof(others) / sizeof(*others); i++) {
-		char *with = node_note_replace(others[i], text), *again = node_note_replace(with, text);
-		char *without = node_note_replace(again, "");
+		char *with = node_comment_with_note(others[i], text), *again = node_comment_with_note(with, text);
+		char *without = node_comment_with_note(again, "");
 
-		assert_int_equal(node_note_parse(with, "n1", &read), NOTE_READ);
+		assert_int_equal(node_comment_read_note(with, "n1", &read), NOTE_READ);
 		assert_string_equal(again, with);
 		assert_string_equal(without, others[i]);
 		node_note_clear(&read);
@@ -141,11 +141,12 @@ static void json_takes_no_note_and_is_rid_of_an_old_one(void **state)
 	node_note_render(&note, "n1", text);
 	for (size_t i = 0; i < sizeof(comments) / sizeof(*comments); i++) {
 		text_format(spoilt, sizeof(spoilt), "%s %s", comments[i], text);
-		char *kept = node_note_replace(comments[i], text), *mended = node_note_replace(spoilt, text);
+		char *kept = node_comment_with_note(comments[i], text),
+		     *mended = node_comment_with_note(spoilt, text);
 
 		assert_string_equal(kept, comments[i]);
 		assert_string_equal(mended, comments[i]);
-		assert_int_equal(node_note_parse(kept, "n1", &read), NOTE_NO_PLACE);
+		assert_int_equal(node_comment_read_note(kept, "n1", &read), NOTE_NO_PLACE);
 		free(kept);
 		free(mended);
 	}
@@ -165,7 +166,7 @@ static void a_full_note_keeps_its_latest_losses_and_says_since_when(void **state
 	note.events = events;
 	note.event_count = LOGGED_EVENTS;
 	node_note_render(&note, "n1", text);
-	assert_int_equal(node_note_parse(text, "n1", &read), NOTE_READ);
+	assert_int_equal(node_comment_read_note(text, "n1", &read), NOTE_READ);
 	assert_true(read.event_count >= 8 * 5 && read.finding_count == 2);
 	for (size_t i = 0; i < read.event_count; i++)
 		assert_true(read.events[i].kind == EVENT_LOSS &&
@@ -226,7 +227,7 @@ static void a_note_of_release_0_2_is_read_whole(void **state)
 		"{link,mlx5_3:1,leaf,2,18} {loss,own,1,1798286400,120,7 6,} 55ce0780]";
 	struct node_note read;
 
-	assert_int_equal(node_note_parse(text, "n1", &read), NOTE_READ);
+	assert_int_equal(node_comment_read_note(text, "n1", &read), NOTE_READ);
 	assert_true(read.stamp.checked == NOON && read.stamp.action == ACTION_UNTOLD && read.is_cut_off);
 	assert_string_equal(read.findings->message, "is DOWN, expected ACTIVE");
 	assert_true(read.event_count == 1 && read.events->jobs[1] == 6 && read.episodes.count == 0);
@@ -251,7 +252,7 @@ static void a_full_week_keeps_the_standing_drain_whole_and_leaves_room_for_losse
 	note.events = losses;
 	note.event_count = 20;
 	node_note_render(&note, "n1", text);
-	assert_int_equal(node_note_parse(text, "n1", &read), NOTE_READ);
+	assert_int_equal(node_comment_read_note(text, "n1", &read), NOTE_READ);
 	assert_true(read.stamp.action == ACTION_OBSERVE && read.stamp.config == 0xfeedbee5 &&
 		    read.stamp.resume_after == 600);
 	assert_int_equal(read.event_count, 20);

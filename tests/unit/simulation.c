@@ -37,7 +37,7 @@ static void store_comment(size_t host, const char *text)
 	discard(node->note.events);
 	discard(node->note.episodes.items);
 	node->comment = cluster.hosts[host].comment = strdup(text);
-	node->note_status = node_note_parse(node->comment, node->name, &node->note);
+	node->note_status = node_comment_read_note(node->comment, node->name, &node->note);
 }
 
 void cluster_set_comment(size_t host, const char *text)
@@ -225,7 +225,7 @@ static void update(struct check *check)
 			host->is_uncounted = is_exempt;
 		cluster_set_reason(check->host, check->request == DO_DRAIN ? drain->reason : NULL);
 	} else if (check->request == DO_PUBLISH) {
-		char *others = node_note_replace(drain->comment, "");
+		char *others = node_comment_with_note(drain->comment, "");
 
 		assert_string_equal(others, host->admins_text);
 		assert_true(host->admins_text[0] != '{');
