@@ -72,6 +72,33 @@ static enum status_state state_of_failing(const struct cluster_view *view, struc
 	return STATUS_FAILING;
 }
 
+/* Its latest test, if it failed that and has not been drained since: past MaxDrained, or under Action=observe. */
+static const struct episode *failed_test(const struct episodes *episodes)
+{
+	const struct episode *test = NULL;
+
+	for_each_in(each, episodes->items, episodes->count)
+		test = episode_is_test(each) ? each : test;
+	for_each_in(each, episodes->items, episodes->count)
+		if (test && each->kind == EPISODE_DRAIN && (!each->until || each->until >= test->until))
+			return NULL;
+	return test && test->kind == EPISODE_TEST_FAILED ? test : NULL;
+}
+
+/* Of a node whose own check has nothing worse than a note. */
+static enum status_state state_of_passing(struct status_node *member)
+{
+	const struct episode *test = failed_test(&member->note->episodes);
+
+	if (!test)
+		return member->in_note ? STATUS_INFO : STATUS_SOUND;
+	member->in_note = NULL;
+	member->finding = test->finding;
+	member->finding.severity = SEVERITY_WARN;
+	member->since = test->from;
+	return STATUS_WARNED;
+}
+
 /* Of a node that is in no drain of ours. */
 static enum status_state state_of(const struct cluster_view *view, struct status_node *member)
 {
@@ -94,7 +121,7 @@ static enum status_state state_of(const struct cluster_view *view, struct status
 		return STATUS_BAD_CONFIG;
 	if (severity > SEVERITY_INFO)
 		return severity == SEVERITY_WARN ? STATUS_WARNED : STATUS_UNCHECKED;
-	return member->in_note ? STATUS_INFO : STATUS_SOUND;
+	return state_of_passing(member);
 }
 
 static enum status_state state_of_drained(const struct cluster_view *view, struct status_node *member)
@@ -124,6 +151,10 @@ static const char *aside_of(const struct cluster_view *view, const struct status
 {
 	const struct node_note *note = member->note;
 
+	if (member->state == STATUS_SOUND)
+		return "";
+	if (member->state == STATUS_WARNED && !member->in_note)
+		return " (in its latest test)";
 	if (member->node->silent)
 		return " (not responding)";
 	if (member->node->drained_by && member->node->has_jobs)
@@ -150,19 +181,6 @@ void status_drop_forgiven(struct node_table *table)
 	}
 }
 
-/* Its latest test, if it failed that and has not been drained since: past MaxDrained, or under Action=observe. */
-static const struct episode *failed_test(const struct episodes *episodes)
-{
-	const struct episode *test = NULL;
-
-	for_each_in(each, episodes->items, episodes->count)
-		test = episode_is_test(each) ? each : test;
-	for_each_in(each, episodes->items, episodes->count)
-		if (test && each->kind == EPISODE_DRAIN && (!each->until || each->until >= test->until))
-			return NULL;
-	return test && test->kind == EPISODE_TEST_FAILED ? test : NULL;
-}
-
 struct status_node status_of_node(const struct cluster_view *view, const struct slurm_node *node)
 {
 	struct status_node member = { node,
@@ -179,18 +197,7 @@ struct status_node status_of_node(const struct cluster_view *view, const struct 
 	} else {
 		member.state = state_of(view, &member);
 	}
-	member.aside = member.state == STATUS_SOUND ? "" : aside_of(view, &member);
-	const struct episode *test = failed_test(&member.note->episodes);
-
-	if (test && (member.state == STATUS_SOUND || member.state == STATUS_INFO)) {
-		member = (struct status_node){ node,
-					       member.note,
-					       .state = STATUS_WARNED,
-					       .finding = test->finding,
-					       .since = test->from,
-					       .aside = " (in its latest test)" };
-		member.finding.severity = SEVERITY_WARN;
-	}
+	member.aside = aside_of(view, &member);
 	return member;
 }
 
