@@ -351,9 +351,11 @@ enum severity status_severity(const struct status *status)
 {
 	enum severity worst = status->unsteady.count ? SEVERITY_WARN : SEVERITY_INFO;
 
-	for (enum status_state state = 0; state < STATUS_STATE_COUNT; state++)
-		if (status->counts[state])
-			worst = MAX(worst, status_states[state].severity);
+	for_each_in(member, status->members, status->member_count) {
+		worst = MAX(worst, status_states[member->state].severity);
+		if (member->note->stamp.has_bad_config && !member->node->powered_down)
+			worst = MAX(worst, SEVERITY_UNKNOWN);
+	}
 	return worst;
 }
 

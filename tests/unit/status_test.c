@@ -215,6 +215,15 @@ static void a_bad_config_is_not_taken_for_action_observe(void **state)
 	assert_int_equal(member_of(1)->why, WHY_BAD_CONFIG);
 }
 
+static void a_bad_config_counts_although_its_node_is_listed_as_sound_again(void **state)
+{
+	drain(0, "INC-1 " DOWN " [ib-check] cable ordered");
+	nodes[0].note.stamp.has_bad_config = true;
+	build("", NULL);
+	assert_int_equal(member_of(0)->state, STATUS_MENDED);
+	assert_int_equal(status_severity(&status), SEVERITY_UNKNOWN);
+}
+
 static void an_annotated_node_is_sound_again_only_if_its_check_can_show_it(void **state)
 {
 	for (unsigned i = 0; i < 5; i++)
@@ -496,6 +505,7 @@ int main(void)
 		cmocka_unit_test_setup(a_node_without_a_fresh_stamp_is_unchecked, forget),
 		cmocka_unit_test_setup(nodes_that_are_off_or_unpublished_or_only_noted_are_no_alarm, forget),
 		cmocka_unit_test_setup(a_bad_config_is_not_taken_for_action_observe, forget),
+		cmocka_unit_test_setup(a_bad_config_counts_although_its_node_is_listed_as_sound_again, forget),
 		cmocka_unit_test_setup(an_annotated_node_is_sound_again_only_if_its_check_can_show_it, forget),
 		cmocka_unit_test_setup(drained_lists_each_drain_that_status_counts_as_ours, forget),
 		cmocka_unit_test_setup(an_annotation_does_not_make_a_fault_young, forget),
