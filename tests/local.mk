@@ -5,6 +5,7 @@ LDADD = tests/unit/libfixture.la $(command_libraries) -lcmocka
 check_LTLIBRARIES = tests/unit/libfixture.la
 tests_unit_libfixture_la_SOURCES = \
 	tests/unit/config_text.h \
+	tests/unit/drain_fixture.c tests/unit/drain_fixture.h \
 	tests/unit/fixture.c tests/unit/fixture.h \
 	tests/unit/pingpong_fixture.c tests/unit/pingpong_fixture.h \
 	tests/unit/simulation.c tests/unit/simulation.h

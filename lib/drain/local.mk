@@ -14,4 +14,6 @@ lib_libcontroller_la_SOURCES += \
 
 check_PROGRAMS += \
 	tests/unit/drain_test \
+	tests/unit/max_drained_test \
+	tests/unit/switch_reboots_test \
 	tests/unit/weeks_test
