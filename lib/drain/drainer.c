@@ -9,8 +9,6 @@
 #include "util/log.h"
 #include "util/paths.h"
 
-#define REGISTRATION_WAIT (4 * SECOND)
-
 int drainer_open_marker(const char *work, const char *node)
 {
 	return file_open_private(file_path_format(RUN_FOLDER "/%s.%s", work, node).text, IGNORED);
@@ -44,19 +42,6 @@ static int undrain(const char *node, struct error *error)
 
 	nodes_free(&one);
 	return is_lifted ? 0 : -1;
-}
-
-/* A job's first step that comes before the node has registered again is put off for a minute or more. */
-static void wait_for_registration(const char *node)
-{
-	int64_t deadline = clock_uptime() + REGISTRATION_WAIT;
-	struct node_table one = { 0 };
-
-	do
-		clock_sleep(DRAIN_PAUSE);
-	while (clock_uptime() < deadline && nodes_load_one(&one, node, IGNORED) == 0 && one.count &&
-	       one.nodes->is_just_resumed);
-	nodes_free(&one);
 }
 
 static int load_table(struct node_table *table, struct drain *drain, struct error *error)
@@ -104,10 +89,6 @@ int drainer_carry_out(struct drainer *drainer, struct drain *drain, enum drain_r
 	case DO_UNDRAIN:
 		status = undrain(drain->node, error);
 		drain->is_drained = status < 0;
-
-		/* A drain that is undone at once may have come just as a job was starting. */
-		if (status == 0 && drain->outcome == OUTCOME_LEFT_IN_SERVICE && drain->self->has_jobs)
-			wait_for_registration(drain->node);
 		return status;
 	case DO_PUBLISH:
 		return nodes_set_comment(drain->node, drain->comment, error);

@@ -49,18 +49,17 @@ history_of() {
 	cat "$LAB/home/$1.out" || true
 }
 
-# was_there DAEMON START END: whether that daemon was restarted during a run.
-was_there() {
-	awk -v daemon="$1" -v start="$2" -v end="$3" '$1 == daemon && $2 <= end && $3 >= start { found = 1 }
-		END { exit !found }' "$LAB/restarts"
+# met_restart START END: whether a daemon was restarted or reconfigured during a run.
+met_restart() {
+	awk -v start="$1" -v end="$2" '$2 <= end && $3 >= start { found = 1 } END { exit !found }' "$LAB/restarts"
 }
 
 # A controller that stops drops the calls in flight, so a script's srun fails. It also drops the launches that it has
-# yet to send, which ends a job with --no-requeue. A slurmd that stops does the same. All that is so without ib-check.
+# yet to send, which ends a job with --no-requeue. A slurmd that stops does the same, and so does a reconfigure, even
+# on 22.05, where it restarts no daemon. All that is so without ib-check.
 was_cut_off() {
 	local id=$1 cut='Connection re(set|fused)|Transport endpoint is not connected|Zero Bytes|missing socket error'
-	was_there slurmctld "$3" "$4" || was_there slurmd "$3" "$4" ||
-		{ slurm_is_at_least 23.11 && was_there reconfigure "$3" "$4"; } || return
+	met_restart "$3" "$4" || return
 	case $2 in
 	FAILED) grep -qsE "^srun: error: (Unable to (confirm allocation|create step)|Task launch for).*($cut)" "$LAB/home/$id.out" ;;
 	NODE_FAIL) ! grep -qa "Launching batch job $id " "$LAB"/n?/log ;;
