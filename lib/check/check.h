@@ -51,6 +51,9 @@ struct check {
 	uint32_t starting_job;	   /* the job whose prolog this is, or 0; it ran after any event found now */
 	bool is_unsettled;     /* that job could not wait for a link that may yet come up, so nothing is drained */
 	bool is_being_drained; /* though the history does not say so yet */
+	bool is_just_resumed; /* it stays in service, but Slurm may take it for silent after a drain that was lifted
+			       */
+	int64_t patient_until; /* how long the starting job can wait for other checks; 0 if there is none */
 	bool has_bad_config;
 	struct config_file config_file;
 	struct config config; /* this node's */

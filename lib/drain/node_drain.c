@@ -128,23 +128,25 @@ static int carry_out(struct update *update, enum drain_request request, struct e
 
 /*
  * The other check may be lifting its drain, or undo it for MaxDrained. So a job start on a failing node waits for
- * it, and then decides anew. The node counts as drained until the controller has said otherwise.
+ * it, and then decides anew, from nothing that it has loaded before.
  */
 static enum drain_request give_way(struct update *update)
 {
 	struct drain *drain = &update->drain;
+	int64_t now = clock_uptime(),
+		end = update->waits_until ? update->waits_until : update->check->patient_until;
 
-	if (drain_is_settled(drain))
-		return DO_NOTHING;
-	drain->is_drained = true;
-	if (drain->caller != CALLER_PROLOG || !drain_node_fails(drain) || update->check->is_overtaken)
+	if (drain_is_settled(drain) || !drain_node_fails(drain) || now >= end)
 		return DO_NOTHING;
 	if (!update->waits_until) {
 		log_line(LOG_NOTICE, "waits for another check, which is changing the node's drain");
-		update->waits_until = clock_uptime() + HISTORY_WAIT;
+		update->waits_until = MIN(end, now + HISTORY_WAIT);
 	}
 	drain_start_over(drain);
-	return clock_uptime() < update->waits_until ? DO_PAUSE : DO_NOTHING;
+	drain->is_drained = false;
+	drain->table = NULL;
+	nodes_free(update->drainer.table);
+	return DO_PAUSE;
 }
 
 static int run_decision(struct update *update, enum drain_request request, struct error *error)
@@ -157,14 +159,19 @@ static int run_decision(struct update *update, enum drain_request request, struc
 	update->is_left_to_it = is_another_draining(update);
 	if (update->is_left_to_it)
 		request = give_way(update);
-	while (request != DO_NOTHING && status == 0) {
+	while (request != DO_NOTHING) {
 		status = carry_out(update, request, error);
 		update->is_left_to_it = is_another_draining(update);
-		if (update->is_left_to_it)
-			request = give_way(update);
-		else
-			request = status < 0 || update->check->is_overtaken ? DO_NOTHING : drain_decide(drain);
+		if (status < 0 || update->check->is_overtaken)
+			break;
+		request = update->is_left_to_it ? give_way(update) : drain_decide(drain);
 	}
+
+	/* If what came of the other check cannot be learnt, it is most likely a drain. */
+	if (!drain_is_settled(drain))
+		drain->is_drained |= update->is_left_to_it || (update->waits_until && status < 0 && !drain->self);
+	update->check->is_just_resumed = drain->outcome == OUTCOME_LEFT_IN_SERVICE &&
+					 (drain->is_saved || (drain->self && drain->self->is_just_resumed));
 	conclude(update);
 	return status;
 }

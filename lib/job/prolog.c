@@ -5,6 +5,7 @@
 #include "job/starting_job.h"
 #include "probe/port_query.h"
 #include "slurm/cluster.h"
+#include "slurm/nodes.h"
 #include "util/log.h"
 #include "util/worker.h"
 
@@ -13,6 +14,7 @@
 #define TIME_TO_LAUNCH (5 * SECOND) /* and of the time in which a script must start */
 #define TIME_TO_END (2 * SECOND)
 #define CONTROLLER_PAUSE (3 * SECOND)
+#define REGISTRATION_WAIT (5 * SECOND)
 
 struct prolog {
 	struct check check;
@@ -134,6 +136,10 @@ static int see_to_job(struct prolog *prolog, struct error *error)
 	/* srun waits for a prolog twice as long as for one message. */
 	if (record->severity == SEVERITY_FAIL || job->mode.kind == MODE_STRICT)
 		allow(prolog, 2 * message_timeout - TIME_TO_END);
+
+	/* Waiting for others must leave the time for one call. */
+	prolog->check.patient_until =
+		prolog->start + MIN(message_timeout - TIME_TO_END, prolog->site.prolog_timeout - TIME_TO_ACT);
 	struct node_facts node = see_to_node(&prolog->check, prolog->wait_was_cut);
 
 	job->state.began_on_fault = record->severity == SEVERITY_FAIL;
@@ -169,6 +175,11 @@ static int start_job(struct prolog *prolog, struct error *error)
 	if (result == 0 && job->lacks_remark && !job->state.refused_run && job->mode.kind != MODE_OFF)
 		result = fetch_remark(&job->state, error);
 	starting_job_finish(job);
+
+	/* Slurm puts off a job's first step for a minute or more if it comes before the node has registered. */
+	if (prolog->check.is_just_resumed && !job->state.refused_run)
+		nodes_wait_for_registration(prolog->check.node,
+					    MIN(prolog->check.patient_until, clock_uptime() + REGISTRATION_WAIT));
 	return result;
 }
 

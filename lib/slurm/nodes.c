@@ -15,6 +15,7 @@
 #define SHARED_PATH RUN_FOLDER "/nodes-" IB_CHECK_VERSION
 #define SHARING_WAIT (5 * SECOND)
 #define SHARING_PAUSE 20
+#define REGISTRATION_PAUSE 250
 
 struct head {
 	int64_t loaded_at; /* on the boot clock */
@@ -202,6 +203,16 @@ int nodes_load_table(struct node_table *table, int64_t max_age, struct error *er
 int nodes_load_one(struct node_table *table, const char *node, struct error *error)
 {
 	return unpack(ask_controller(node, error), table, error);
+}
+
+void nodes_wait_for_registration(const char *node, int64_t deadline)
+{
+	struct node_table one = { 0 };
+
+	while (clock_uptime() < deadline && nodes_load_one(&one, node, IGNORED) == 0 && one.count &&
+	       one.nodes->is_just_resumed)
+		clock_sleep(REGISTRATION_PAUSE);
+	nodes_free(&one);
 }
 
 void nodes_free(struct node_table *table)

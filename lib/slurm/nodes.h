@@ -15,6 +15,9 @@ int nodes_load_table(struct node_table *table, int64_t max_age, struct error *er
 /* The same for one node, which costs the controller far less. An unknown node leaves the table empty. */
 int nodes_load_one(struct node_table *table, const char *node, struct error *error);
 
+/* Waits until a node whose drain was lifted has registered again, which takes about a second. */
+void nodes_wait_for_registration(const char *node, int64_t deadline);
+
 /* Leaves it empty. */
 void nodes_free(struct node_table *table);
 

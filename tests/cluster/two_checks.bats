@@ -3,43 +3,47 @@ load suite
 
 WAITS='waits for another check'
 
-# hold_health NODE: starts a health check, and stops it just before it drains the node or lifts the drain.
+# start_with_slow NODE...: three nodes, of which these have a narrow link and have failed one health check.
+start_with_slow() {
+	local node
+	PROLOG=/etc/slurm/prolog start_cluster one-rail*3
+	before_prolog :
+	configure MaxDrained=1
+	gcc -shared -fPIC -o "$LAB/held_calls.so" "$BATS_TEST_DIRNAME/held_calls.c"
+	for node in "$@"; do set_port "$LAB/$node" mlx5_0:1 "rate=100 Gb/sec (1X NDR)"; done
+	health "$@"
+}
+
+# hold_health NODE: starts a health check, and stops it just before it drains the node.
 hold_health() {
-	gcc -shared -fPIC -o "$LAB/held_drain.so" "$BATS_TEST_DIRNAME/held_drain.c"
-	on "$1" env -i SLURMD_NODENAME="$1" LD_PRELOAD="$PRELOAD $LAB/held_drain.so" "$PROGRAMS/health" 3>&- 4>&- &
+	on "$1" env -i SLURMD_NODENAME="$1" LD_PRELOAD="$PRELOAD $LAB/held_calls.so" HOLD=drain "$PROGRAMS/health" 3>&- 4>&- &
 	held=$!
-	await test -e "$LAB/home/held"
+	await test -e "$LAB/home/drain.held"
 }
 
 release_health() {
-	touch "$LAB/home/go"
+	touch "$LAB/home/drain.go"
 	wait "$held"
 }
 
-slow_down() {
-	set_port "$LAB/$1" mlx5_0:1 "rate=100 Gb/sec (1X NDR)"
-}
-
-@test "a drain that is undone for MaxDrained neither ends a job nor puts off its first step" {
-	start_cluster one-rail*3
-	configure MaxDrained=1
-	slow_down n1
-	slow_down n2
-	health n1 n2
+@test "a drain that is undone for MaxDrained ends no job, delays no step, and is not made again" {
+	CONF=MessageTimeout=60 start_with_slow n1 n2
+	before_prolog "cd $LAB/home; export LD_PRELOAD='$PRELOAD $LAB/held_calls.so' HOLD=count"
+	id=$(submit --no-requeue -w n2,n3 'srun true')
+	await test -e "$LAB/home/count.held"
 	hold_health n2
 	health n1
-	id=$(submit --no-requeue -w n2,n3 'srun true')
+	touch "$LAB/home/count.go"
 	await logged "node n2, job $id: $WAITS"
 	release_health
 	await_state COMPLETED "$id"
-	prints n1 drained
 	grep -q 'n2: warning: ib:narrow' "$LAB/home/$id.out"
+	prints n1 drained
+	prints 1 grep -c 'node n2 state set to DRAIN' "$LAB/ctld.log"
 }
 
 @test "a job is ended only once the drain is made and logged" {
-	start_cluster one-rail*3
-	slow_down n2
-	health n2
+	CONF=MessageTimeout=60 start_with_slow n2
 	hold_health n2
 	id=$(submit --no-requeue -w n2,n3 'srun true')
 	await logged "node n2, job $id: $WAITS"
@@ -48,10 +52,8 @@ slow_down() {
 	prints $'drained the node\nwill refuse' grep -aoE 'drained the node|will refuse' "$LAB/syslog"
 }
 
-@test "a job is moved if the other check does not finish" {
-	start_cluster one-rail*2
-	slow_down n1
-	health n1
+@test "a job is moved if the other check does not finish in time" {
+	start_with_slow n1
 	hold_health n1
 	id=$(submit -w n1 true)
 	await logged "job $id: requeued the job"
