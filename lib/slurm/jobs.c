@@ -54,7 +54,7 @@ static void describe(struct job *job, const slurm_job_info_t *info, const slurm_
 	job->is_suspended = is_in_state(info, JOB_SUSPENDED);
 	job->is_over = !is_in_state(info, JOB_RUNNING) && !job->is_suspended;
 	job->is_held = leader->state_reason == WAIT_HELD || leader->state_reason == WAIT_HELD_USER;
-	job->is_suspended_by_admin = job->is_suspended && !info->priority && !job->is_held;
+	job->has_priority = info->priority;
 	job->resumed = info->suspend_time;
 	job->start = info->start_time;
 	job->end = job->is_over ? info->end_time : 0;
@@ -153,6 +153,17 @@ int components_begin_at(uint32_t id, int64_t time, struct error *error)
 	return job_info_update(&update, error);
 }
 
+/* A requeue leaves such a job held. The suspension may have come since the job was loaded. */
+static bool was_suspended_by_admin(const struct job *job)
+{
+	struct job now;
+
+	if (!job->has_priority)
+		return job->is_suspended && !job->is_held;
+	return jobs_load(&now, job->leader, "", IGNORED) == 0 && now.is_pending && !now.has_priority &&
+	       !now.is_held;
+}
+
 int jobs_requeue(const struct job *job, bool *is_ours, struct error *error)
 {
 	job_desc_msg_t release = job_info_blank_update(job->leader);
@@ -163,7 +174,7 @@ int jobs_requeue(const struct job *job, bool *is_ours, struct error *error)
 	if (!*is_ours && errno != ESLURM_JOB_PENDING)
 		return -1;
 	release.priority = INFINITE;
-	return job->is_suspended_by_admin ? job_info_update(&release, error) : 0;
+	return was_suspended_by_admin(job) ? job_info_update(&release, error) : 0;
 }
 
 int jobs_notify(uint32_t job, const char *text, struct error *error)

@@ -17,9 +17,9 @@ struct job {
 	bool is_forgotten; /* by the controller, which is why it could not be loaded */
 	bool is_over;	   /* this run is: the job has ended, or has been requeued */
 	bool is_pending, is_completing, is_suspended;
-	bool is_suspended_by_admin; /* which takes its priority away, so that a requeue would leave it held */
-	bool is_held;		    /* by its owner or an admin; that hides whether prologs are running */
-	bool awaits_prolog;	    /* the controller waits for one of those that run at allocation */
+	bool has_priority;  /* a hold takes it away, and so does an admin's suspension */
+	bool is_held;	    /* by its owner or an admin; that hides whether prologs are running */
+	bool awaits_prolog; /* the controller waits for one of those that run at allocation */
 
 	bool is_here;	  /* its latest run has or had this node */
 	bool starts_here; /* this is the first node of a batch job */

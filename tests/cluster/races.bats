@@ -1,15 +1,26 @@
-# A job starts while another check of its node is changing the node's drain.
+# Somebody else acts in the middle of a prolog: another check of its node, another node, or an admin.
+# shellcheck disable=SC2016
 load suite
 
 WAITS='waits for another check'
 
+# start_to_hold CASE...: a cluster whose checks can be stopped at a call.
+start_to_hold() {
+	PROLOG=/etc/slurm/prolog start_cluster "$@"
+	before_prolog :
+	gcc -shared -fPIC -o "$LAB/held_calls.so" "$BATS_TEST_DIRNAME/held_calls.c"
+}
+
+# hold_prologs POINT [CONDITION]: stops them there, if that shell code succeeds.
+hold_prologs() {
+	before_prolog "cd $LAB/home; ! ${2:-:} || export LD_PRELOAD='$PRELOAD $LAB/held_calls.so' HOLD=$1"
+}
+
 # start_with_slow NODE...: three nodes, of which these have a narrow link and have failed one health check.
 start_with_slow() {
 	local node
-	PROLOG=/etc/slurm/prolog start_cluster one-rail*3
-	before_prolog :
+	start_to_hold one-rail*3
 	configure MaxDrained=1
-	gcc -shared -fPIC -o "$LAB/held_calls.so" "$BATS_TEST_DIRNAME/held_calls.c"
 	for node in "$@"; do set_port "$LAB/$node" mlx5_0:1 "rate=100 Gb/sec (1X NDR)"; done
 	health "$@"
 }
@@ -28,7 +39,7 @@ release_health() {
 
 @test "a drain that is undone for MaxDrained ends no job, delays no step, and is not made again" {
 	CONF=MessageTimeout=60 start_with_slow n1 n2
-	before_prolog "cd $LAB/home; export LD_PRELOAD='$PRELOAD $LAB/held_calls.so' HOLD=count"
+	hold_prologs count
 	id=$(submit --no-requeue -w n2,n3 'srun true')
 	await test -e "$LAB/home/count.held"
 	hold_health n2
@@ -59,4 +70,16 @@ release_health() {
 	await logged "job $id: requeued the job"
 	release_health
 	prints n1 drained
+}
+
+@test "a job that an admin suspends just before its requeue is not left held" {
+	start_to_hold pcie-trained-down one-rail
+	health n1
+	hold_prologs count
+	id=$(submit --ib-check=strict true)
+	await test -e "$LAB/home/count.held"
+	admin scontrol suspend "$id"
+	touch "$LAB/home/count.go"
+	await_state COMPLETED "$id"
+	prints n2 job NodeList "$id"
 }
