@@ -142,17 +142,35 @@ static int lend(const struct loan_plan *plan, const struct component *component,
 	return result;
 }
 
-/* Any component could be given those nodes next time, so each excludes them. */
-int loan_make(const struct loan_plan *plan, const struct job *job, struct error *error)
+/* Any component could be given those nodes next time, so each excludes them. Returns whether any did not yet. */
+static int lend_where_missing(const struct loan_plan *plan, const struct job *job, struct error *error)
 {
 	struct components components;
 	int result = components_load(&components, job->leader, error);
 
 	for_each_in(component, components.items, components.count)
-		if (result == 0 && !node_set_is_within(plan->nodes, component->excluded))
-			result = lend(plan, component, error);
+		if (result >= 0 && !node_set_is_within(plan->nodes, component->excluded))
+			result = lend(plan, component, error) < 0 ? -1 : 1;
 	components_free(&components);
 	return result;
+}
+
+/* Slurm replaces a list whole, so another node that changes it at the same moment can undo our change. */
+static void let_others_write(void)
+{
+	clock_sleep(PAUSE + clock_uptime() % PAUSE);
+}
+
+int loan_make(const struct loan_plan *plan, const struct job *job, struct error *error)
+{
+	if (lend_where_missing(plan, job, error) < 0)
+		return -1;
+	for (int tries = 0; job->is_multi_node && tries < TRIES; tries++) {
+		let_others_write();
+		if (lend_where_missing(plan, job, IGNORED) <= 0)
+			break;
+	}
+	return 0;
 }
 
 /* One review of all this node's loans. */
@@ -224,14 +242,13 @@ static char *reload_without(const struct loan *loan, uint32_t id)
 	return rest;
 }
 
-/* Slurm replaces a list whole, so a node that takes back its own part at the same moment can put ours in again. */
 static int take_out(const struct loan *loan, uint32_t id, const char *rest, struct error *error)
 {
 	bool has_other_lender = !loan->is_first || !node_set_is_within(rest, loan->before);
 	int result = components_exclude(id, rest, error);
 
 	for (int tries = 0; result == 0 && has_other_lender && tries < TRIES; tries++) {
-		clock_sleep(PAUSE + clock_uptime() % PAUSE);
+		let_others_write();
 		char *again = reload_without(loan, id);
 
 		if (!again)

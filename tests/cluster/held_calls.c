@@ -1,6 +1,7 @@
 /*
- * Preloaded, it stops a check at the point that HOLD names: "drain" is just before it changes a node, and "count" just
- * after it has loaded the node table. There it makes the file HOLD.held, and waits for the file HOLD.go.
+ * Preloaded, it stops a check at the point that HOLD names. "drain" is just before it changes a node, "count" just
+ * after it has loaded the node table, and "exclusion" just after it has changed a job's ExcNodeList. There it makes
+ * the file HOLD.held, and waits for the file HOLD.go.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -37,5 +38,14 @@ int slurm_load_node(time_t since, node_info_msg_t **nodes, uint16_t flags)
 	int result = REAL(slurm_load_node)(since, nodes, flags);
 
 	HOLD_AT("count");
+	return result;
+}
+
+int slurm_update_job(job_desc_msg_t *update)
+{
+	int result = REAL(slurm_update_job)(update);
+
+	if (update->exc_nodes)
+		HOLD_AT("exclusion");
 	return result;
 }

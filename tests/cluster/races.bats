@@ -11,9 +11,9 @@ start_to_hold() {
 	gcc -shared -fPIC -o "$LAB/held_calls.so" "$BATS_TEST_DIRNAME/held_calls.c"
 }
 
-# hold_prologs POINT [CONDITION]: stops them there, if that shell code succeeds.
+# hold_prologs POINT: every prolog that gets there is stopped.
 hold_prologs() {
-	before_prolog "cd $LAB/home; ! ${2:-:} || export LD_PRELOAD='$PRELOAD $LAB/held_calls.so' HOLD=$1"
+	before_prolog "cd $LAB/home; export LD_PRELOAD='$PRELOAD $LAB/held_calls.so' HOLD=$1"
 }
 
 # start_with_slow NODE...: three nodes, of which these have a narrow link and have failed one health check.
@@ -82,4 +82,17 @@ release_health() {
 	touch "$LAB/home/count.go"
 	await_state COMPLETED "$id"
 	prints n2 job NodeList "$id"
+}
+
+@test "an exclusion that another node overwrites at the same moment is made again" {
+	start_to_hold pcie-trained-down one-rail*3
+	health n1
+	hold_prologs exclusion
+	id=$(submit -N2 --ib-check=strict true)
+	await test -e "$LAB/home/exclusion.held"
+	admin scontrol update job="$id" excnodelist=n4
+	touch "$LAB/home/exclusion.go"
+	await_state COMPLETED "$id"
+	prints 1 job RestartCnt "$id"
+	prints 'n[2-3]' job NodeList "$id"
 }
