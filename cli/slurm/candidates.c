@@ -22,8 +22,10 @@ struct cluster_view {
 	time_t start, end;
 };
 
-static enum availability availability_of(uint32_t state, bool has_partition, bool is_barred)
+static enum availability availability_of(const node_info_t *info, bool has_partition, bool is_barred)
 {
+	bool is_just_resumed = compat_is_just_resumed(info) && info->node_state & NODE_STATE_NO_RESPOND;
+	uint32_t state = info->node_state & ~(uint32_t)(is_just_resumed ? NODE_STATE_NO_RESPOND : 0);
 	uint32_t base = state & NODE_STATE_BASE;
 	bool has_jobs = base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED || state & NODE_STATE_COMPLETING;
 
@@ -33,7 +35,8 @@ static enum availability availability_of(uint32_t state, bool has_partition, boo
 		return has_jobs ? UNAVAILABLE_DRAINING : AVAILABLE_DRAINED;
 	if (!has_partition)
 		return UNAVAILABLE_CLOSED;
-	return has_jobs || is_barred || state & NODE_STATE_PLANNED ? AVAILABLE_LATER : AVAILABLE_IDLE;
+	return has_jobs || is_barred || is_just_resumed || state & NODE_STATE_PLANNED ? AVAILABLE_LATER
+										      : AVAILABLE_IDLE;
 }
 
 /* From the lowest tier, a test preempts no job. */
@@ -110,7 +113,7 @@ static void read_node(const struct cluster_view *view, uint32_t index, struct ca
 		node->closed = "its partitions take no job of root's (DisableRootJobs)";
 	else
 		node->max_nodes = best->max_nodes;
-	node->availability = availability_of(info->node_state, !node->closed, is_barred(view, index));
+	node->availability = availability_of(info, !node->closed, is_barred(view, index));
 	node->name = allocated(strdup(info->name));
 	node->partition = allocated(strdup(best ? best->name : ""));
 }

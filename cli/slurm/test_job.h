@@ -12,7 +12,7 @@
 enum availability {
 	AVAILABLE_IDLE,
 	AVAILABLE_DRAINED, /* and without jobs */
-	AVAILABLE_LATER,   /* in service, but with jobs, barred by a reservation, or kept for a job that waits */
+	AVAILABLE_LATER,   /* in service, but with jobs, reserved, kept for a job that waits, or just resumed */
 	UNAVAILABLE_DRAINING,
 	UNAVAILABLE_DOWN,   /* or silent, rebooting or powered down */
 	UNAVAILABLE_CLOSED, /* in service, but in no partition that would take the job */

@@ -21,6 +21,12 @@ static inline slurm_step_id_t compat_step(uint32_t job, uint32_t step)
 	return id;
 }
 
+/* A resume marks a node as not responding, and forgets its boot time, until it has registered again. */
+static inline bool compat_is_just_resumed(const node_info_t *node)
+{
+	return !node->boot_time && node->slurmd_start_time;
+}
+
 /* A job, as slurm_load_job(), slurm_requeue() and slurm_notify_job() take it. */
 #ifdef SLURM_REQUEUE_TAKES_STEP_ID
 #define COMPAT_JOB(id) compat_step(id, NO_VAL)

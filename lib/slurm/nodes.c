@@ -31,10 +31,7 @@ struct numbers {
 static void pack_node(const node_info_t *info, FILE *out)
 {
 	const char *shown[] = { info->name, info->node_hostname ? info->node_hostname : info->name, info->reason };
-
-	/* A resume marks a node as not responding, and forgets its boot time, until it has registered again. */
-	struct numbers numbers = { info->reason_time, info->node_state,
-				   !info->boot_time && info->slurmd_start_time };
+	struct numbers numbers = { info->reason_time, info->node_state, compat_is_just_resumed(info) };
 	char clean[1024];
 
 	fwrite(&numbers, sizeof(numbers), 1, out);

@@ -136,6 +136,18 @@ end_verify() {
 	has 'n[56] mlx5_0:1  unknown: unreachable: .* \(not drained: its partners may be on another fabric\)'
 }
 
+@test "verify waits for a node that was resumed a moment ago" {
+	start_wired 'one-rail*4'
+	admin scontrol update node=n2 state=drain reason=repair
+	slurmd=$(admin cat /run/n2.pid)
+	admin kill -STOP "$slurmd"
+	admin scontrol update node=n2 state=resume
+	(await grep -qs 'testing n2\|n2  ' "$LAB/said" && admin kill -CONT "$slurmd") 3>&- &
+	PATIENCE=30 start_verify --duration 1s n2
+	end_verify
+	has 'n2  ok: .*'
+}
+
 @test "verify works under a small MaxNodes, and says why it cannot have partners" {
 	start_wired 'one-rail*4'
 	hold n2 "$DOWN"
