@@ -125,6 +125,7 @@ load suite
 	await prints "n1 n2" drained
 	[[ $(reason_of n1) == "ib:absent mlx5_7 is gone"* ]]
 
+	await prints 0 workers
 	admin scontrol update node='n[1-2]' state=resume
 	run -0 user srun --quiet -w n1 hostname
 	[[ $output == n1 ]]

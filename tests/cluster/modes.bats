@@ -28,7 +28,9 @@ load suite
 	start_cluster pcie-trained-down one-rail
 	health n1
 	put "$LAB/home/script" '#!/bin/sh' '#SBATCH --ib-check=strict' '#SBATCH -o %j.out' hostname
-	for id in "$(submit --ib-check=STRICT hostname)" "$(user sbatch --parsable script)"; do
+	for id in "$(submit --hold --ib-check=STRICT hostname)" "$(user sbatch --hold --parsable script)"; do
+		await all_idle 2
+		admin scontrol release "$id"
 		await_state COMPLETED "$id"
 		prints n2 grep '^n' "$LAB/home/$id.out"
 		printed "$id" "ib-check: n2: this job was moved off n1: $WEAK_PCIE"

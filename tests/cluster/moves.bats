@@ -51,10 +51,11 @@ refuse_updates() {
 	health n1
 	json='{"run": [7]}' long=$(printf %01000d 0 | tr 0 x)
 	with_json=$(submit --ib-check=strict --comment="$json" --hold true)
-	with_long=$(submit --ib-check=strict --comment="$long" true)
+	with_long=$(submit --ib-check=strict --comment="$long" --hold true)
 	admin scontrol update job="$with_json" admincomment='billed to physics'
-	admin scontrol release "$with_json"
 	for id in "$with_json" "$with_long"; do
+		await all_idle 2
+		admin scontrol release "$id"
 		await_state COMPLETED "$id"
 		prints "ib-check: n2: this job was moved off n1: $WEAK_PCIE" output_of "$id"
 	done
@@ -66,6 +67,7 @@ refuse_updates() {
 @test "a job is moved though a job_submit plugin refuses every update, and not for ever" {
 	start_cluster narrow-link pcie-trained-down*2
 	refuse_updates
+	await all_idle 3
 	plain=$(submit hostname)
 	await_state COMPLETED "$plain"
 	prints 1 job RestartCnt "$plain"
@@ -157,6 +159,7 @@ refuse_updates() {
 	prints JS1:H4sIAAAA/+= admin_comment_of "$id"
 
 	configure AdminComment=no
+	await all_idle 2
 	id=$(submit --ib-check=strict true)
 	await_state COMPLETED "$id"
 	prints "" admin_comment_of "$id"

@@ -5,6 +5,7 @@ load suite
 start_seasoned() {
 	start_cluster "$@"
 	user srun -N"$#" true
+	await all_idle "$#"
 }
 
 @test "a job on a node that is still sound needs no worker program, and is still steered" {
@@ -68,7 +69,7 @@ start_seasoned() {
 @test "a health check that is slow to save its record does not replace a later one" {
 	start_cluster one-rail
 	on n1 env -i SLURMD_NODENAME=n1 ASAN_OPTIONS=detect_leaks=0 \
-		strace -f -o /dev/null -e inject=rename:delay_enter=500000 "$PROGRAMS/health" 3>&- &
+		strace -f -o /dev/null -e inject=rename:delay_enter=1000000 "$PROGRAMS/health" 3>&- &
 	await compgen -G "$LAB/n1/run/record.*~"
 	on n1 env -i SLURMD_NODENAME=n1 "$PROGRAMS/worker" refresh
 	later=$(<"$LAB/n1/run/record")

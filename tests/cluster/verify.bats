@@ -132,6 +132,8 @@ end_verify() {
 	has 'ib-check: testing n5 with n\[6-7\] for 1s'
 	prints "" drained
 
+	await nothing_left
+	await all_idle 8
 	run -0 admin ib-wired verify --duration 1s n4
 	has 'n[56] mlx5_0:1  unknown: unreachable: .* \(not drained: its partners may be on another fabric\)'
 }
