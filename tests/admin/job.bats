@@ -60,7 +60,7 @@ answers() {
 
 	bounce n2
 	run -1 user ib-check job "$hit"
-	[[ ${lines[1]} =~ ^"  n2: mlx5_0:1 lost its link at about "[0-9]{2}:[0-9]{2}" while this job ran"$ ]]
+	[[ ${lines[1]} =~ ^"  n2: mlx5_0:1 lost its link "(on .* )?"at about "[0-9]{2}:[0-9]{2}" while this job ran"$ ]]
 	[[ ${lines[2]} == "Was it the network? It may well be: 1 link event while it ran." ]]
 	finish
 	answers 1 "$hit" some
@@ -202,7 +202,7 @@ answers() {
 	roots=$(admin sbatch --parsable -o /dev/null --wrap true)
 	restart_controller PrivateData=nodes,jobs
 	answers 1 "$hit" some no-notes
-	[[ $(jq -r '.told[].message' <<<"$output") == "n2: mlx5_0:1 lost its link at about "* ]]
+	[[ $(jq -r '.told[].message' <<<"$output") == "n2: mlx5_0:1 lost its link "*"at about "* ]]
 	run -3 user ib-check job "$roots"
 	[[ $output == *"no such job that you may see (PrivateData=jobs)"* ]]
 	stop_controller

@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2034
 load suite
 
-LOST='ib-check: n2: mlx5_0:1 lost its link at about ??:?? while this job ran'
+LOST='ib-check: n2: mlx5_0:1 lost its link *at about ??:?? while this job ran'
 
 comment_of() {
 	admin sinfo -h -n "$1" -O Comment:3000 | sed 's/ *$//'
@@ -39,7 +39,7 @@ crashing_step() {
 	[[ $(output_of "$between") == *$LOST && $(admin_comment_of "$between") == 'kept by the site '*$LOST* ]]
 	prints "" output_of "$other"
 	prints 1 grep -c "link event" "$LAB/syslog"
-	logged "node n2: link event: mlx5_0:1 lost its link at about ..:..; on the node: jobs $other,$between\$"
+	logged "node n2: link event: mlx5_0:1 lost its link (on .* )?at about ..:..; on the node: jobs $other,$between\$"
 	[[ $(comment_of n2) == '[ib-check '*'{link,mlx5_0:1,'*'{loss,own,1,'* && $(comment_of n1) != *loss* ]]
 	prints "" drained
 }

@@ -168,7 +168,7 @@ lost_links() {
 	prints "n2 n6" drained
 	[[ $(reason_of n2) == "ib:flap ibsim0:1 lost its link "*"switch leaf-01 port 2"* ]]
 	run -2 user ib-check status
-	[[ $output == *"switch leaf-01: 4 of its 4 hosts lost links at about "*"n[1-4]"* && $output != *"leaf-02: "?" of"* ]]
+	[[ $output == *"switch leaf-01: 4 of its 4 hosts lost links "*"at about "*"n[1-4]"* && $output != *"leaf-02: "?" of"* ]]
 }
 
 @test "hosts whose switch is down are drained, and those that come back with it return by themselves" {
