@@ -14,8 +14,10 @@ log() {
 }
 
 # A subnet manager takes over: for a moment every port is INIT, also those of the sound nodes, which must ride it out.
+# A node that two health checks in a row find so is rightly drained, so each has had one since the last time.
 blink() {
 	local port ports=()
+	[[ -z $(find "$LAB"/n?/run/loans-reviewed ! -newermt "@$((blinked + 3))") ]] || return 0
 	for port in "$LAB"/n?/sys/class/infiniband/*/ports/*; do
 		[[ $(<"$port/link_layer") != InfiniBand || $(<"$port/state") != *ACTIVE ]] || ports+=("$port")
 	done
@@ -24,6 +26,7 @@ blink() {
 	for port in "${ports[@]}"; do mv -T "$port/blink" "$port/state"; done
 	sleep 0.5 # the length of the fault
 	for port in "${ports[@]}"; do mv -T "$port/was" "$port/state"; done
+	blinked=$EPOCHSECONDS
 }
 
 # A node may be faulty from "broke" to "mended", and surely is from "is faulty" to "is being mended".
@@ -118,7 +121,7 @@ no_more_descriptors_than() {
 	user srun -N8 true
 	before=$(descriptors)
 
-	tenth=$((jobs / 10)) restarted=0
+	tenth=$((jobs / 10)) restarted=0 blinked=0
 	install -m 666 /dev/null "$LAB/home/started"
 	: >"$LAB/restarts"
 	submit --array=1-$((2 * tenth)) -N2 "$script"

@@ -25,10 +25,11 @@ every_drain_had_a_fault() {
 }
 
 # That is, one that was faulty all through the job's prolog, and was drained before that prolog or by it.
-# A job of one node that may not be requeued does run there.
+# A job of one node that may not be requeued does run there. A refused step checks again, and runs if the node has mended.
 no_rank_ran_on_a_drained_node() {
 	read_log '/: is faulty$/ && !faulty[node] { faulty[node] = NR }
-		/: is being mended$/ { faulty[node] = 0 }
+		/: will refuse/ { refusing[node] = refusing[node] " " job }
+		/: is being mended$/ { faulty[node] = 0; split(refusing[node], jobs); for (i in jobs) barred[node, jobs[i]] = 0 }
 		/: drained the node/ { drainer[node] = job }
 		/: prolog began$/ { began[node, job] = NR }
 		/: prolog ended$/ { barred[node, job] = faulty[node] && faulty[node] < began[node, job] && drained[node] &&
@@ -73,7 +74,10 @@ was_refused_with_a_reason() {
 	{ cat "$LAB/home/$id.out" 2>/dev/null; admin scontrol show job "$id"; } | grep -qE 'ib-check: .*ib:(narrow|down|init)' || return
 	[[ $name != strict ]] || return 0
 	[[ $name == fixed ]] || grep -q 'takes no multi-node step.*1X SDR' "$LAB/home/$id.out" || return
-	read_log "job == $id"' && /: (ended the job|will refuse|refused step)/ && drained[node] { found = 1 }
+	# Ending a job takes its prolog a second or more, in which the node may be mended and resumed.
+	read_log "job == $id"' && /: prolog began$/ { was_drained[node] = drained[node] }
+		/: drained the node/ { was_drained[node] = 1 }
+		'"job == $id"' && (/: (ended the job|will refuse)/ && was_drained[node] || /: refused step/ && drained[node]) { found = 1 }
 		END { if (!found) print "no node was drained" }'
 }
 
