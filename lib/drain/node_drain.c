@@ -168,7 +168,7 @@ static int run_decision(struct update *update, enum drain_request request, struc
 	}
 
 	/* If what came of the other check cannot be learnt, it is most likely a drain. */
-	if (!drain_is_settled(drain))
+	if (!drain_is_settled(drain) && update->check->record.severity == SEVERITY_FAIL)
 		drain->is_drained |= update->is_left_to_it || (update->waits_until && status < 0 && !drain->self);
 	update->check->is_just_resumed = drain->outcome == OUTCOME_LEFT_IN_SERVICE &&
 					 (drain->is_saved || (drain->self && drain->self->is_just_resumed));

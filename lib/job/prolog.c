@@ -21,6 +21,7 @@ struct prolog {
 	struct starting_job job;
 	struct site_files site;
 	int64_t start, deadline;
+	int64_t patience;  /* for how long from its start it may wait for others, and still have time to act */
 	bool wait_was_cut; /* for the job's sake, with the link still down */
 };
 
@@ -84,8 +85,10 @@ static int wait_after_boot(struct prolog *prolog, struct error *error)
 	    jobs_load(&job, prolog->job.state.job, prolog->check.node, error) < 0)
 		return -1;
 	int64_t wait = MAX(LINK_WAIT, MIN(wanted, cluster.prolog_timeout - TIME_TO_ACT));
-	int64_t end = start + MIN(wait, patience_of(&job, &cluster, prolog->site.plugin.hold) - TIME_TO_LAUNCH);
+	int64_t limit = patience_of(&job, &cluster, prolog->site.plugin.hold);
+	int64_t end = start + MIN(wait, limit - TIME_TO_LAUNCH);
 
+	prolog->patience = MIN(limit - TIME_TO_END, cluster.prolog_timeout - TIME_TO_ACT);
 	allow(prolog, MIN(wait + PROLOG_TIME_LIMIT, cluster.prolog_timeout - TIME_TO_END));
 	do {
 		if (check_until(prolog, MIN(end, clock_uptime() + CONTROLLER_PAUSE), error) < 0)
@@ -136,10 +139,7 @@ static int see_to_job(struct prolog *prolog, struct error *error)
 	/* srun waits for a prolog twice as long as for one message. */
 	if (record->severity == SEVERITY_FAIL || job->mode.kind == MODE_STRICT)
 		allow(prolog, 2 * message_timeout - TIME_TO_END);
-
-	/* Waiting for others must leave the time for one call. */
-	prolog->check.patient_until =
-		prolog->start + MIN(message_timeout - TIME_TO_END, prolog->site.prolog_timeout - TIME_TO_ACT);
+	prolog->check.patient_until = MIN(prolog->start + prolog->patience, prolog->deadline - message_timeout);
 	struct node_facts node = see_to_node(&prolog->check, prolog->wait_was_cut);
 
 	job->state.began_on_fault = record->severity == SEVERITY_FAIL;
@@ -189,6 +189,7 @@ void prolog_run(void)
 	struct error error;
 
 	prolog.deadline = prolog.start + PROLOG_TIME_LIMIT;
+	prolog.patience = MIN(prolog.site.message_timeout - TIME_TO_END, prolog.site.prolog_timeout - TIME_TO_ACT);
 	starting_job_read(&prolog.job, &error);
 	check_open_for_slurm(&prolog.check, getenv("SLURMD_NODENAME"), DEPTH_JOB);
 	prolog.check.options.query_port = port_query_run;
