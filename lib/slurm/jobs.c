@@ -158,8 +158,9 @@ static bool was_suspended_by_admin(const struct job *job)
 {
 	struct job now;
 
-	if (!job->has_priority)
-		return job->is_suspended && !job->is_held;
+	/* The end of the leader's own prolog erases the sign of a hold, which would then look the same. */
+	if (!job->has_priority || job->id != job->leader)
+		return job->is_suspended && !job->has_priority && !job->is_held;
 	return jobs_load(&now, job->leader, "", IGNORED) == 0 && now.is_pending && !now.has_priority &&
 	       !now.is_held;
 }
