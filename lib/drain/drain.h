@@ -20,6 +20,7 @@ enum drain_caller {
 	CALLER_TRAFFIC, /* a ping-pong or `verify`, which sees what no health check can */
 };
 
+/* Those that only read come first. */
 enum drain_request {
 	DO_NOTHING,
 	DO_LOAD_NODE,	    /* into `self` */

@@ -123,6 +123,11 @@ static int carry_out(struct update *update, enum drain_request request, struct e
 	node_history_release(update->check);
 	int status = drainer_carry_out(&update->drainer, &update->drain, request, error);
 
+	/* A controller drops the calls in flight when it is reconfigured, and a job start has no next check. */
+	if (status < 0 && request < DO_SAVE && clock_uptime() < update->check->patient_until) {
+		clock_sleep(DRAIN_PAUSE);
+		status = drainer_carry_out(&update->drainer, &update->drain, request, error);
+	}
 	return catch_up(update, &before, status < 0 ? &lock_error : error) < 0 ? -1 : status;
 }
 

@@ -44,15 +44,15 @@ load suite
 	prints 'ib:narrow cable on order' reason_of n1
 }
 
-@test "a job is moved off a drained node though the drain, its recount or the note gets no answer" {
-	PROLOG=/etc/slurm/prolog start_cluster one-rail*4
-	configure MaxDrained=3
+@test "a job is moved off a drained node though the first look, the drain, its recount or the note gets no answer" {
+	PROLOG=/etc/slurm/prolog start_cluster one-rail*5
+	configure MaxDrained=4
 	gcc -shared -fPIC -o "$LAB/lost_answers.so" "$BATS_TEST_DIRNAME/lost_answers.c"
 	before_prolog "export LD_PRELOAD='$PRELOAD $LAB/lost_answers.so' LOST_ANSWER=\${SLURMD_NODENAME#n}"
-	for node in n{1..3}; do set_port "$LAB/$node" mlx5_0:1 "rate=100 Gb/sec (1X NDR)"; done
-	ids=$(for node in n{1..3}; do submit -w "$node" true; done)
+	for node in n{1..4}; do set_port "$LAB/$node" mlx5_0:1 "rate=100 Gb/sec (1X NDR)"; done
+	ids=$(for node in n{1..4}; do submit -w "$node" true; done)
 	for id in $ids; do await prints 1 job RestartCnt "$id"; done
-	prints "n1 n2 n3" drained
+	prints "n1 n2 n3 n4" drained
 	logged "node n1, .*will tell the cluster later: cannot drain the node"
 	logged "node n2, .*will tell the cluster later: cannot load the nodes"
 	logged "node n3, .*will tell the cluster later: cannot set the node's comment"

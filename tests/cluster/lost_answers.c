@@ -1,6 +1,6 @@
 /*
  * Preloaded, it lets the controller carry out a call, and then reports a timeout. LOST_ANSWER picks the call: 1 for
- * the drain, 2 for the recount that follows it, and 3 for the note.
+ * the drain, 2 for the recount that follows it, 3 for the note, and 4 for the first look at the node.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -16,9 +16,10 @@ enum call {
 	CALL_DRAIN = 1,
 	CALL_RECOUNT,
 	CALL_NOTE,
+	CALL_FIRST_LOOK,
 };
 
-static bool has_drained;
+static bool has_drained, has_looked;
 
 static int answer(enum call call, int result)
 {
@@ -44,4 +45,12 @@ int slurm_load_node(time_t since, node_info_msg_t **nodes, uint16_t flags)
 		return result;
 	REAL(slurm_free_node_info_msg)(*nodes);
 	return answer(CALL_RECOUNT, result);
+}
+
+int slurm_load_node_single(node_info_msg_t **node, char *name, uint16_t flags)
+{
+	bool is_lost = !has_looked && answer(CALL_FIRST_LOOK, SLURM_SUCCESS) != SLURM_SUCCESS;
+
+	has_looked = true;
+	return is_lost ? SLURM_ERROR : REAL(slurm_load_node_single)(node, name, flags);
 }
