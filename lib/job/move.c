@@ -109,6 +109,7 @@ static void finish(const struct move *move, struct job_state *state)
 	/* slurmd launches the script as soon as the prolog ends, which can be before it hears of a requeue. */
 	if (move->placement != PLACE_RUN)
 		state->refused_run = move->job.restarts + 1;
+	state->is_requeued = is_moved;
 }
 
 int move_job(struct job_state *state, enum mode_kind mode, const struct node_facts *node, int64_t last_try,

@@ -57,6 +57,7 @@ struct job_state {
 
 	unsigned turned_away; /* how often this node has requeued it, and could not exclude itself */
 	unsigned refused_run; /* the run, counted from 1, whose steps this node refuses; 0 for none */
+	bool is_requeued;     /* this node has ended that run, so no repair can let its steps start */
 
 	/* For restarts. The times are in Unix time. */
 	int64_t began;	     /* when the node was checked for this run; 0 if it was not */

@@ -22,6 +22,7 @@ static const struct field fields[] = {
 	TEXT_FIELD(struct job_state, moved, "moved"),
 	NUMBER_FIELD(struct job_state, turned_away, "turned_away", 0, UINT32_MAX),
 	NUMBER_FIELD(struct job_state, refused_run, "refused_run", 0, UINT32_MAX),
+	FLAG_FIELD(struct job_state, is_requeued, "is_requeued"),
 	AMOUNT_FIELD(struct job_state, began, "began"),
 	FLAG_FIELD(struct job_state, began_on_fault, "began_on_fault"),
 	AMOUNT_FIELD(struct job_state, fault_at, "fault_at"),

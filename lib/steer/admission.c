@@ -15,7 +15,7 @@ void admission_add_line(struct admission *admission, enum topic topic, const cha
 
 bool admission_keeps_refusal(const struct record *record, const struct job_state *job_state)
 {
-	return job_state->refused_run && !record_suits_strict(record);
+	return job_state->refused_run && (job_state->is_requeued || !record_suits_strict(record));
 }
 
 /* Returns why the node turns the step away, or NULL. */
@@ -90,7 +90,8 @@ void admission_decide(const struct record *record, const struct job_state *job_s
 	admission->refusal[0] = '\0';
 	if (why)
 		text_format(admission->refusal, sizeof(admission->refusal), "%s: %s", why,
-			    record_complaint(record));
+			    record_suits_strict(record) ? "it was requeued for a fault that has since passed"
+							: record_complaint(record));
 	if (step->mode == MODE_OFF)
 		return;
 	if (step->is_batch && job_state->moved[0])

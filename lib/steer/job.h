@@ -28,7 +28,7 @@ struct admission {
 void admission_add_line(struct admission *admission, enum topic topic, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
-/* Whether the prolog has refused the job here, and the node has not been mended since. */
+/* Whether the prolog has requeued the job, or has refused it and the node has not been mended since. */
 bool admission_keeps_refusal(const struct record *record, const struct job_state *job_state);
 
 /* Whether the step starts with a limit or a library path that is wrong, unless its script puts it right. */

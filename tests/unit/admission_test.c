@@ -63,6 +63,14 @@ static void the_prologs_refusal_holds_until_the_node_is_mended(void **state)
 	assert_runs(decide(&healthy, &refused, two_nodes(MODE_AUTO)), 0);
 }
 
+/* slurmd may launch the script before it hears of the requeue. */
+static void a_requeued_run_does_not_start_although_the_node_is_mended(void **state)
+{
+	const struct job_state requeued = { .refused_run = 1, .is_requeued = true };
+
+	assert_has(decide(&healthy, &requeued, two_nodes(MODE_AUTO))->refusal, "was requeued");
+}
+
 static void a_barred_node_refuses_multi_node_steps_only(void **state)
 {
 	const struct record single_node_only = { .severity = SEVERITY_FAIL,
@@ -148,6 +156,7 @@ int main(void)
 		cmocka_unit_test(a_doubtful_node_warns_auto_refuses_strict_and_leaves_off_alone),
 		cmocka_unit_test(strict_needs_a_port),
 		cmocka_unit_test(the_prologs_refusal_holds_until_the_node_is_mended),
+		cmocka_unit_test(a_requeued_run_does_not_start_although_the_node_is_mended),
 		cmocka_unit_test(a_barred_node_refuses_multi_node_steps_only),
 		cmocka_unit_test(only_the_script_hears_why_its_job_was_moved),
 		cmocka_unit_test(locked_memory_matters_only_to_a_multi_node_job_with_rdma),
