@@ -52,6 +52,18 @@ strike() {
 	set_port "$LAB/n1" mlx5_1:1 counters/port_rcv_errors=$((RANDOM % 50))
 }
 
+# drain_under COMMAND...: n8 is drained between the allocation of that command's first jobs and their prologs.
+# Random faults may miss every job's start.
+drain_under() {
+	touch "$LAB/n8/late"
+	"$@"
+	await test -e "$LAB/waits"
+	break_node n8 lose_link n8
+	await logged 'node n8: drained the node'
+	rm "$LAB/n8/late"
+	await logged ': requeued the job'
+}
+
 # What an admin does about a node's third drain in a day.
 resume_by_hand() {
 	local node
@@ -114,7 +126,9 @@ no_more_descriptors_than() {
 	CREDENTIAL=15 CONF="HealthCheckProgram=$PROGRAMS/health"$'\nHealthCheckInterval=2\nMinJobAge=60000\nSlurmctldTimeout=60' \
 		PROLOG=/etc/slurm/prolog CPUS=$CPUS start_cluster "${SOUND[@]}" one-rail*4
 	say='/usr/bin/logger -t lab "node $SLURMD_NODENAME, job $SLURM_JOB_ID: $1"'
-	put /etc/slurm/prolog '#!/bin/sh' "say() { $say; }" 'say "prolog began"' "$PROGRAMS/prolog" 'say "prolog ended"'
+	put /etc/slurm/prolog '#!/bin/sh' "say() { $say; }" \
+		"while [ -e $LAB/\$SLURMD_NODENAME/late ]; do echo >$LAB/waits; /bin/sleep 0.1; done" \
+		'say "prolog began"' "$PROGRAMS/prolog" 'say "prolog ended"'
 	put "$LAB/home/rank" '#!/bin/sh' "say() { $say; }" 'say "ran a rank of $SLURM_JOB_NAME"' 'ls -l /proc/self/fd'
 	admin chmod +x /etc/slurm/prolog rank
 	configure MaxDrained=3 ResumeAfter=1s
@@ -124,7 +138,7 @@ no_more_descriptors_than() {
 	tenth=$((jobs / 10)) restarted=0 blinked=0
 	install -m 666 /dev/null "$LAB/home/started"
 	: >"$LAB/restarts"
-	submit --array=1-$((2 * tenth)) -N2 "$script"
+	drain_under submit --array=1-$((2 * tenth)) -N2 "$script"
 	submit --array=1-$((2 * tenth)) -N2 --no-requeue -J fixed "$script"
 	submit --array=1-$((2 * tenth)) --ib-check=strict -J strict "$script"
 	submit --array=1-$tenth --no-requeue -J lone "$script"
@@ -149,7 +163,6 @@ no_more_descriptors_than() {
 	await all_back
 	every_drain_had_a_fault
 	no_rank_ran_on_a_drained_node
-	(($(count ': requeued the job') > 0))
 	(($(restarts_of slurmctld) && $(restarts_of slurmd) && $(count ': suspended job') && $(count ': held job') || jobs < 200))
 
 	admin env SLURM_TIME_FORMAT=%s squeue -h -r -t all -O JobID,State,Name,StartTime,EndTime | awk '$1 > 1' >"$LAB/ends"
