@@ -41,8 +41,9 @@ set_key() {
 	await user ib-check doctor
 
 	write_tree narrow-link "$LAB/n1"
-	submit true
-	await prints n1 drained
+	# slurmd takes up the new lines a little later than the controller.
+	a_job_drains() { submit true && prints n1 drained; }
+	await a_job_drains
 }
 
 @test "doctor follows includes, and finds a plugin that is required, repeated or misspelt" {

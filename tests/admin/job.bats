@@ -155,7 +155,7 @@ answers() {
 }
 
 @test "job cannot tell if a node was rebooted before its next check, and can if that came first" {
-	start_cluster 'one-rail*2'
+	CONF=ReturnToService=0 start_cluster 'one-rail*2'
 	health n1 n2
 	unseen=$(start_job -w n1)
 	seen=$(start_job -w n2)

@@ -110,6 +110,7 @@ shows() {
 	[[ $output == "Noted for admins"*"pcie: n[1-2]"* ]]
 	prints "" user ib-check status --avoid
 	user sh -ec 'srun -N3 --exclude="$(ib-check status --avoid)" true; sbatch -N3 --exclude=$(ib-check status --avoid) --wrap true'
+	await_state COMPLETED 2
 	configure
 	health n{1..3}
 	prints 'n[1-2]' user ib-check status --avoid
@@ -150,7 +151,7 @@ shows() {
 	calls=$(controller_calls)
 	run -2 user ib-check status
 	[[ $output == *"Would be drained, but for Action=observe: 5 nodes, of which MaxDrained allows 3"* ]]
-	prints $((calls + 1)) controller_calls
+	await prints $((calls + 1)) controller_calls
 
 	configure MaxDrained=3
 	for node in n{1..6}; do health "$node"; done
@@ -168,9 +169,9 @@ shows() {
 	# sdiag's own calls are root's.
 	calls_by_user() { admin sdiag | awk '$1 == "user" { sub(/.*count:/, ""); print $1 }'; }
 	run -2 user ib-check status
-	prints 1 calls_by_user
+	await prints 1 calls_by_user
 	run -2 user ib-check status --json 'n[1-2]'
-	prints 2 calls_by_user
+	await prints 2 calls_by_user
 }
 
 @test "status prints the manual's example" {

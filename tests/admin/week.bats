@@ -122,7 +122,8 @@ quiet_hour() {
 	health_after 360 n1
 	run -0 user ib-check explain n1
 	[[ $output =~ "Next: returns at "(..:..)" if it stays sound (ResumeAfter=20m)." ]]
-	[[ "$(date -d '19 minutes' +%R) $(date -d '20 minutes' +%R)" == *"${BASH_REMATCH[1]}"* ]]
+	now=$EPOCHSECONDS
+	[[ "$(date -d "@$((now + 1140))" +%R) $(date -d "@$((now + 1200))" +%R)" == *"${BASH_REMATCH[1]}"* ]]
 	health_after 1600 n1
 	run -0 user ib-check explain n1
 	[[ $output == *"lost its link"*"failed for down"*"was drained for down"*"was returned by the health check"* ]]

@@ -29,7 +29,7 @@ load suite
 	health n1
 	put "$LAB/home/script" '#!/bin/sh' '#SBATCH --ib-check=strict' '#SBATCH -o %j.out' hostname
 	for id in "$(submit --hold --ib-check=STRICT hostname)" "$(user sbatch --hold --parsable script)"; do
-		await all_idle 2
+		await idle_nodes_are 2
 		admin scontrol release "$id"
 		await_state COMPLETED "$id"
 		prints n2 grep '^n' "$LAB/home/$id.out"

@@ -54,7 +54,7 @@ refuse_updates() {
 	with_long=$(submit --ib-check=strict --comment="$long" --hold true)
 	admin scontrol update job="$with_json" admincomment='billed to physics'
 	for id in "$with_json" "$with_long"; do
-		await all_idle 2
+		await idle_nodes_are 2
 		admin scontrol release "$id"
 		await_state COMPLETED "$id"
 		prints "ib-check: n2: this job was moved off n1: $WEAK_PCIE" output_of "$id"
@@ -67,7 +67,7 @@ refuse_updates() {
 @test "a job is moved though a job_submit plugin refuses every update, and not for ever" {
 	start_cluster narrow-link pcie-trained-down*2
 	refuse_updates
-	await all_idle 3
+	await idle_nodes_are 3
 	plain=$(submit hostname)
 	await_state COMPLETED "$plain"
 	prints 1 job RestartCnt "$plain"
@@ -159,7 +159,7 @@ refuse_updates() {
 	prints JS1:H4sIAAAA/+= admin_comment_of "$id"
 
 	configure AdminComment=no
-	await all_idle 2
+	await idle_nodes_are 2
 	id=$(submit --ib-check=strict true)
 	await_state COMPLETED "$id"
 	prints "" admin_comment_of "$id"

@@ -5,7 +5,7 @@ load suite
 start_seasoned() {
 	start_cluster "$@"
 	user srun -N"$#" true
-	await all_idle "$#"
+	await idle_nodes_are "$#"
 }
 
 @test "a job on a node that is still sound needs no worker program, and is still steered" {

@@ -62,11 +62,6 @@ until_file() {
 	echo "until [ -e $LAB/home/$1 ]; do sleep 0.1; done"
 }
 
-# all_idle COUNT: whether Slurm can give a job any of the nodes, of which there are that many.
-all_idle() {
-	prints "$1 idle" admin sinfo -h -o '%D %t'
-}
-
 none_held() {
 	! admin squeue -h -t pending -o '%Q %r' | grep -E '^0 |[Hh]eld|BadConstraints'
 }

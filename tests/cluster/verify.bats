@@ -133,7 +133,7 @@ end_verify() {
 	prints "" drained
 
 	await nothing_left
-	await all_idle 8
+	await idle_nodes_are 8
 	run -0 admin ib-wired verify --duration 1s n4
 	has 'n[56] mlx5_0:1  unknown: unreachable: .* \(not drained: its partners may be on another fabric\)'
 }

@@ -51,12 +51,14 @@ load suite
 	[[ -z $output ]]
 
 	admin truncate -s 0 /etc/libibverbs.d/mlx5.driver
+	await idle_nodes_are 1
 	run -0 user srun true
 	[[ -z $output ]]
 	health n1
 	warns "ib:verbs ibsim0 is ACTIVE but libibverbs does not list it, expected its installed provider to take it"
 
 	admin cp /run/tmp/mlx5.driver /etc/libibverbs.d
+	await idle_nodes_are 1
 	run -0 user srun true
 	[[ -z $output ]]
 	admin rm /etc/libibverbs.d/mlx5.driver
@@ -100,7 +102,7 @@ load suite
 	configure "MaxDrained=1 ResumeAfter=0"
 	tables=$(calls_of NODE_INFO)
 	run -2 sweep_cluster --drain
-	prints $((tables + 2)) calls_of NODE_INFO # before and after the one drain, and none for the host past the cap
+	await prints $((tables + 2)) calls_of NODE_INFO # before and after the one drain, and none for the host past the cap
 	[[ $output == *"n3 ibsim0:1"*"not drained: MaxDrained is reached"* ]]
 	prints n2 drained
 
@@ -191,7 +193,7 @@ lost_links() {
 	lost_links 3 n3
 	simulated_health n3; simulated_health n3
 	prints "" drained
-	logged "n3: link event: ibsim0:1 lost its link 3 times .*switch leaf-01 port 3.*under maintenance"
+	await logged "n3: link event: ibsim0:1 lost its link 3 times .*switch leaf-01 port 3.*under maintenance"
 }
 
 @test "--drain takes a switch's hosts that wait in INIT, up to MaxDrained" {

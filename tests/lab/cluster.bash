@@ -124,6 +124,11 @@ drained() (
 	admin sinfo -h -N -t drain -o %N | sort -Vu | xargs
 )
 
+# idle_nodes_are COUNT: whether Slurm can give a job any of the nodes, of which there are that many.
+idle_nodes_are() {
+	prints "$1 idle" admin sinfo -h -o '%D %t'
+}
+
 reason_of() {
 	admin sinfo -h -n "$1" -o %E
 }

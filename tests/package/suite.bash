@@ -53,6 +53,7 @@ narrow_n1() {
 # What ib-check is for: a job leaves a node with a narrow link, which is drained, and is steered around phantom ports.
 does_the_main_job() {
 	local id
+	await idle_nodes_are 3
 	narrow_n1
 	id=$(submit -N2 'srun printenv OMPI_MCA_btl_openib_if_exclude')
 	await_state COMPLETED "$id"

@@ -14,7 +14,7 @@ load suite
 		requeued() { [[ $(squeue -h -j "$job" -o "%T %x") == "PENDING n2" ]]; }
 		await requeued
 		scancel -n busy
-		scontrol update "JobId=$job" StartTime=now
+		start_now "$job"
 		await all_idle
 		cat moved
 		echo "drained: $(reasons)"

@@ -108,6 +108,17 @@ reset() {
 	scancel -u alice
 	drained=$(sinfo -h -t drain,down -o %N)
 	[[ -z $drained ]] || scontrol update "NodeName=$drained" State=RESUME
+	await all_respond
+}
+
+all_respond() {
+	[[ $(sinfo -h -o %t) != *\** ]]
+}
+
+# start_now JOB: cuts short the pause after a requeue, once ib-check has added its two seconds to it.
+start_now() {
+	await eval '! pgrep -f "^/usr/libexec/ib-check/worker delay" >/dev/null'
+	scontrol update "JobId=$1" StartTime=now
 }
 
 reasons() {

@@ -36,7 +36,7 @@ setup_file() {
 		[[ $(squeue -h -t all -j "$job" -o %T) == PENDING ]] || { cat training.out && on n2 cat /run/ib-check/record /var/lib/ib-check/history; false; }
 		touch enough
 		scancel -n busy
-		scontrol update "JobId=$job" StartTime=now
+		start_now "$job"
 		await all_idle
 		cat training.out'
 	has 'began on n\[1-2\]'
