@@ -76,7 +76,8 @@ static enum drain_request change(struct drain *drain, enum drain_request request
 {
 	if (is_own(drain) && !drain->is_saved) {
 		drain->own.memory->owner = OWNER_UNKNOWN;
-		drain->own.memory->must_recount |= outcome == OUTCOME_DRAINED;
+		if (outcome == OUTCOME_DRAINED)
+			drain->own.memory->must_recount = drain->own.memory->is_unconfirmed = true;
 		drain->is_saved = true;
 		return DO_SAVE;
 	}
@@ -183,7 +184,8 @@ static enum drain_request act_on_own_drain(struct drain *drain)
 
 		if (request)
 			return request;
-		if (drain->table && max_drained_is_past(&drain->config->max_drained, drain->self, drain->table))
+		if (drain->table && max_drained_is_past(&drain->config->max_drained, drain->self, drain->table,
+							memory->is_unconfirmed))
 			return give_back(drain, "MaxDrained is passed");
 		memory->must_recount = !drain->table;
 	}

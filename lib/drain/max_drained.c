@@ -94,9 +94,9 @@ struct cap_ruling max_drained_rule(const struct max_drained *cap, const struct s
 }
 
 bool max_drained_is_past(const struct max_drained *cap, const struct slurm_node *self,
-			 const struct node_table *table)
+			 const struct node_table *table, bool is_unconfirmed)
 {
 	struct count count = count_under(cap, self, table);
 
-	return count.ahead >= limit_of(cap, count);
+	return (is_unconfirmed ? count.drains : count.ahead) >= limit_of(cap, count);
 }

@@ -31,6 +31,9 @@ unsigned max_drained_limit(const struct max_drained *cap, const struct node_tabl
 struct cap_ruling max_drained_rule(const struct max_drained *cap, const struct slurm_node *self,
 				   const struct node_table *table, const struct partitions *partitions);
 
-/* Whether the drains that are older than this node's fill the cap by themselves. */
+/*
+ * Whether the drains that are older than this node's fill the cap by themselves. A drain that was never confirmed
+ * yields to all others, as they may have been confirmed before it was made, in the same second.
+ */
 bool max_drained_is_past(const struct max_drained *cap, const struct slurm_node *self,
-			 const struct node_table *table);
+			 const struct node_table *table, bool is_unconfirmed);

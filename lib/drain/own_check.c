@@ -77,6 +77,7 @@ void own_check_remember(struct drain *drain)
 	struct drain_memory *memory = drain->own.memory;
 
 	remember_verdict(drain);
+	memory->is_unconfirmed &= memory->must_recount;
 
 	/* A node stops waiting for its turn once it needs no table. A new failure inherits no wait. */
 	if (drain_node_fails(drain) ? !memory->why_in_service && memory->owner == OWNER_NONE

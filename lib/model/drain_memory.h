@@ -33,6 +33,7 @@ struct drain_memory {
 	/* The MaxDrained under which the drains were last counted, and whether that is due again. */
 	unsigned cap_share, cap_least;
 	bool must_recount;
+	bool is_unconfirmed; /* it is due because the count that follows a drain was cut short */
 
 	/* Hashes of what the node's Comment holds: of its findings and events, and of its stamp. */
 	uint32_t published, stamp;

@@ -164,6 +164,7 @@ static const struct field drain_fields[] = {
 	NUMBER_FIELD(struct drain_memory, cap_share, "cap_share", 0, UINT32_MAX),
 	NUMBER_FIELD(struct drain_memory, cap_least, "cap_least", 0, UINT32_MAX),
 	FLAG_FIELD(struct drain_memory, must_recount, "recount"),
+	FLAG_FIELD(struct drain_memory, is_unconfirmed, "unconfirmed"),
 	NUMBER_FIELD(struct drain_memory, published, "published", 0, UINT32_MAX),
 	NUMBER_FIELD(struct drain_memory, stamp, "stamp", 0, UINT32_MAX),
 	AMOUNT_FIELD(struct drain_memory, compared_at, "compared_at"),

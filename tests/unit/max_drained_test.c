@@ -216,6 +216,26 @@ static void a_cap_that_shrinks_returns_nobody_and_one_that_is_lowered_no_drain_t
 	assert_string_equal(drained(), "n0 n3");
 }
 
+/* The drain of the first node lands after two others have counted, and the controller stops before it can count. */
+static void a_drain_that_was_never_confirmed_is_given_back_past_the_cap(void **state)
+{
+	char reason[REASON_SIZE];
+
+	start(8, "MaxDrained=2");
+	break_cables(0, 2, CABLE_NARROW);
+	cluster.hosts[0].loses_drains_answer = true;
+	job_start(0);
+	text_copy(reason, sizeof(reason), cluster.hosts[0].reason);
+	cluster_set_reason(0, NULL);
+	job_start(1);
+	job_start(2);
+	cluster_set_reason(0, reason);
+	assert_int_equal(drain_count(), 3);
+	rounds(1);
+	assert_int_equal(drain_count(), 2);
+	assert_int_equal(cluster.table.nodes[0].drained_by, BY_NOBODY);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -233,6 +253,7 @@ int main(void)
 		CLUSTER_TEST(the_prologs_of_one_wide_job_do_not_all_load_the_table),
 		CLUSTER_TEST(nodes_keep_to_their_turns_while_the_controller_takes_them_for_silent),
 		CLUSTER_TEST(a_cap_that_shrinks_returns_nobody_and_one_that_is_lowered_no_drain_that_waits),
+		CLUSTER_TEST(a_drain_that_was_never_confirmed_is_given_back_past_the_cap),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -252,8 +252,12 @@ static void carry_out(struct check *check)
 	load(check);
 	update(check);
 	interfere(check);
-	if (!cluster.is_hostile || check->request == DO_LOAD_NODE || check->request == DO_LOAD_OTHER ||
-	    !dice_one_in(400)) {
+	bool is_lost =
+		cluster.is_hostile
+			? check->request != DO_LOAD_NODE && check->request != DO_LOAD_OTHER && dice_one_in(400)
+			: check->request == DO_DRAIN && cluster.hosts[check->host].loses_drains_answer;
+
+	if (!is_lost) {
 		check->request = drain_decide(drain);
 		return;
 	}

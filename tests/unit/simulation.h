@@ -35,6 +35,7 @@ struct host {
 
 	char *comment, *reason;
 	const char *admins_text;
+	bool loses_drains_answer;
 	bool is_uncounted; /* its drain was not made under the cap: it was exempt, or its check died half-way */
 };
 
