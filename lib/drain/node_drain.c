@@ -128,6 +128,8 @@ static int carry_out(struct update *update, enum drain_request request, struct e
 		clock_sleep(DRAIN_PAUSE);
 		status = drainer_carry_out(&update->drainer, &update->drain, request, error);
 	}
+	if (status == 0 && request == DO_UNDRAIN && update->drain.outcome == OUTCOME_LEFT_IN_SERVICE)
+		log_line(LOG_NOTICE, "took back a drain that was one too many for MaxDrained");
 	return catch_up(update, &before, status < 0 ? &lock_error : error) < 0 ? -1 : status;
 }
 

@@ -51,6 +51,7 @@ release_health() {
 	grep -q 'n2: warning: ib:narrow' "$LAB/home/$id.out"
 	prints n1 drained
 	prints 1 grep -c 'node n2 state set to DRAIN' "$LAB/ctld.log"
+	prints 1 grep -c 'node n2: took back a drain' "$LAB/syslog"
 }
 
 @test "a job is ended only once the drain is made and logged" {
