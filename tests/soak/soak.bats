@@ -108,6 +108,13 @@ is_due() {
 	(($(wc -l <"$LAB/home/started") > $2 + $3 * $(restarts_of "$1") && EPOCHSECONDS > restarted + 5))
 }
 
+# One comes when no job has started for a while, since Slurm looks for a lost launch only when a node registers.
+# Under load, that of 22.05 can lose or kill any prolog, even /bin/true, and then drains the node with "Prolog error".
+is_reconfigure_due() {
+	((restarted && EPOCHSECONDS > restarted + 15 && EPOCHSECONDS > $(stat -c %Y "$LAB/home/started") + 15)) ||
+		{ is_due reconfigure 30 50 && slurm_is_at_least 23.11; }
+}
+
 descriptors() {
 	local node
 	for node in n{1..8}; do admin sh -c 'ls "/proc/$(cat "/run/$0.pid")/fd" | wc -l' "$node"; done | xargs
@@ -148,10 +155,7 @@ no_more_descriptors_than() {
 		((SECONDS < deadline))
 		! is_due slurmctld 100 200 || restart slurmctld restart_controller
 		! is_due slurmd 20 100 || restart slurmd restart_slurmd "n$((1 + RANDOM % 8))"
-		# Also while no job starts, since Slurm looks for a lost launch only when a node registers.
-		if is_due reconfigure 30 50 || ((restarted && EPOCHSECONDS > restarted + 25)); then
-			restart reconfigure admin scontrol reconfigure
-		fi
+		! is_reconfigure_due || restart reconfigure admin scontrol reconfigure
 		run -1 grep -E '[Hh]eld' < <(admin squeue -h -t pending -o '%i %r')
 		resume_by_hand
 		meddle
