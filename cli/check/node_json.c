@@ -10,7 +10,7 @@
 static void add_finding(struct json_object *item, const struct finding *finding, const char *node)
 {
 	json_out_text(item, "code", code_table[finding->code].name);
-	json_out_text(item, "severity", code_severity_name(finding->severity));
+	json_out_text(item, "severity", code_severity_names[finding->severity]);
 	json_out_text(item, "port", finding->subject);
 	json_out_text(item, "message", finding->message);
 	json_out_text(item, "node", node);
@@ -48,11 +48,11 @@ static void add_port(struct json_object *item, const struct port *port, const st
 	json_out_text(item, "name", port->name);
 	json_out_text(item, "role", roles[port->role]);
 	json_out_text(item, "use", uses[use]);
-	json_out_text(item, "link_layer", port->layer ? link_layer_name(port->layer) : NULL);
-	json_out_text(item, "state", port->state ? link_state_name(port->state) : NULL);
+	json_out_text(item, "link_layer", port->layer ? link_layer_names[port->layer] : NULL);
+	json_out_text(item, "state", port->state ? link_state_names[port->state] : NULL);
 	json_out_gbps(item, "rate", port->rate.mbps);
 	json_out_number(item, "width", port->rate.lanes);
-	json_out_text(item, "speed", port->rate.speed ? link_speed_name(port->rate.speed) : NULL);
+	json_out_text(item, "speed", port->rate.speed ? link_speed_names[port->rate.speed] : NULL);
 	json_out_text(item, "pci", adapter->pci);
 	json_out_text(item, "model", adapter->model ? model.text : NULL);
 	json_out_text(item, "board", adapter->board);
@@ -83,7 +83,7 @@ void node_json_print(const struct check_result *checked, FILE *out)
 	json_out_text(root, "verdict", code_verdict_name(checked->verdict->severity));
 	json_out_text(root, "reason", reason);
 	struct json_object *exclude = json_out_array(root, "exclude");
-	json_out_text(root, "transport", transport == TRANSPORT_NONE ? NULL : config_transport_name(transport));
+	json_out_text(root, "transport", transport == TRANSPORT_NONE ? NULL : config_transport_names[transport]);
 	struct json_object *findings = json_out_array(root, "findings");
 	struct json_object *ports = json_out_array(root, "ports");
 

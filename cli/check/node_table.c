@@ -38,7 +38,7 @@ static struct row row_of_adapter(const struct adapter *adapter)
 {
 	struct row row = row_named(adapter->name, adapter->firmware);
 
-	text_copy(row.cells[COLUMN_LAYER], NAME_SIZE, link_layer_name(LAYER_ETHERNET));
+	text_copy(row.cells[COLUMN_LAYER], NAME_SIZE, link_layer_names[LAYER_ETHERNET]);
 	return row;
 }
 
@@ -47,8 +47,8 @@ static struct row row_of(const struct snapshot *snapshot, const struct port *por
 	struct row row = row_named(port->name, snapshot_adapter_of(snapshot, port)->firmware);
 
 	if (port->role == ROLE_JUDGED || port->role == ROLE_EXCLUDED || port->state != STATE_UNREAD) {
-		text_copy(row.cells[COLUMN_LAYER], NAME_SIZE, link_layer_name(port->layer));
-		text_copy(row.cells[COLUMN_STATE], NAME_SIZE, link_state_name(port->state));
+		text_copy(row.cells[COLUMN_LAYER], NAME_SIZE, link_layer_names[port->layer]);
+		text_copy(row.cells[COLUMN_STATE], NAME_SIZE, link_state_names[port->state]);
 	}
 	if (port->state == STATE_DOWN && port->phys_state)
 		text_append(row.cells[COLUMN_STATE], NAME_SIZE, "/%s", link_phys_state_name(port->phys_state));
@@ -243,7 +243,7 @@ static void print_steering(const struct check_result *checked, FILE *out)
 		print_ports(checked, ALL_LISTS & ~left_in, out);
 	if (sets_transport(checked->record))
 		fprintf(out, "  Jobs are steered to the %s transport.\n",
-			config_transport_name(checked->steering->transport));
+			config_transport_names[checked->steering->transport]);
 }
 
 void node_table_print(const struct check_result *checked, FILE *out)

@@ -40,5 +40,5 @@ void paint_verdict(FILE *out, enum severity severity)
 void paint_finding(FILE *out, enum severity severity, enum code code)
 {
 	paint_severity(out, severity,
-		       text_phrase("%s: %s", code_severity_name(severity), code_table[code].name).text);
+		       text_phrase("%s: %s", code_severity_names[severity], code_table[code].name).text);
 }

@@ -25,7 +25,7 @@ struct diagnosis diagnosis_start(bool as_json)
 
 void diagnosis_add(struct diagnosis *diagnosis, const char *topic, enum severity severity, const char *format, ...)
 {
-	const char *name = severity == OK ? "ok" : code_severity_name(severity);
+	const char *name = severity == OK ? "ok" : code_severity_names[severity];
 	char message[REMARK_TEXT_SIZE];
 	va_list args;
 

@@ -41,7 +41,7 @@ struct advice_target advice_target_of(const struct finding *finding)
 	if (finding->adapter->family == FAMILY_OMNI_PATH)
 		target.fabric = "Omni-Path";
 	else if (finding->port->layer == LAYER_INFINIBAND || finding->port->layer == LAYER_ETHERNET)
-		target.fabric = link_layer_name(finding->port->layer);
+		target.fabric = link_layer_names[finding->port->layer];
 	if (advice_is_plain(finding->port->netdev))
 		text_copy(target.netdev, sizeof(target.netdev), finding->port->netdev);
 	return target;
@@ -138,7 +138,7 @@ void advice_print_codes(FILE *out)
 {
 	for (const struct code_info *info = code_table; info < code_table + CODE_COUNT; info++) {
 		fprintf(out, "  %-12s", info->name);
-		paint_severity(out, info->severity, text_phrase("%-8s", code_severity_name(info->severity)).text);
+		paint_severity(out, info->severity, text_phrase("%-8s", code_severity_names[info->severity]).text);
 		fprintf(out, "%s\n", info->meaning);
 	}
 }

@@ -55,7 +55,7 @@ static void explain_findings(const struct verdict *verdict, const struct finding
 	for_each_finding(finding, verdict) {
 		if (finding->code != worst->code)
 			continue;
-		paint_severity(out, finding->severity, code_severity_name(finding->severity));
+		paint_severity(out, finding->severity, code_severity_names[finding->severity]);
 		printf(": %s %s\n", verdict_subject(finding->subject), finding->message);
 	}
 	advice_print(worst->code, &target, out);

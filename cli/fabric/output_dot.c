@@ -104,7 +104,7 @@ static void print_fault(const struct fault *fault, FILE *out)
 		fprintf(out, " to %u", peer->number);
 	fprintf(out, ": %s", fault->change ? fabric_changes[fault->change] : code_table[fault->code].name);
 	if (fault->code == CODE_NARROW || fault->code == CODE_SLOW)
-		fprintf(out, ", %uX %s", fault->rate.lanes, link_speed_name(fault->rate.speed));
+		fprintf(out, ", %uX %s", fault->rate.lanes, link_speed_names[fault->rate.speed]);
 	fputs("\"];\n", out);
 	if (fault->expected_port && subnet_is_switch(fault->expected_port->node))
 		fprintf(out, "\t" ID " -- %s [" ABSENT ", label=\"expected on port %u\"];\n",

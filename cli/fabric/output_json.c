@@ -39,15 +39,15 @@ static void add_cabling(struct json_object *item, const struct cabling_summary *
 static void add_fault(struct json_object *item, const struct fault *fault)
 {
 	json_out_text(item, "code", code_table[fault->code].name);
-	json_out_text(item, "severity", code_severity_name(fault->severity));
+	json_out_text(item, "severity", code_severity_names[fault->severity]);
 	json_out_text(item, "message", fault->message);
 	json_out_text(item, "host", sweep_host(fault));
 	add_end(item, "node", fault->peer);
 	add_end(item, "switch", fault->port);
-	json_out_text(item, "state", fault->state ? link_state_name(fault->state) : NULL);
+	json_out_text(item, "state", fault->state ? link_state_names[fault->state] : NULL);
 	json_out_gbps(item, "rate", fault->rate.mbps);
 	json_out_number(item, "width", fault->rate.lanes);
-	json_out_text(item, "speed", fault->rate.speed ? link_speed_name(fault->rate.speed) : NULL);
+	json_out_text(item, "speed", fault->rate.speed ? link_speed_names[fault->rate.speed] : NULL);
 	json_out_text(item, "drain", fault->action);
 	if (!fault->change)
 		return;

@@ -46,7 +46,7 @@ static void write_link(const struct subnet_port *port, FILE *out)
 	write_description(peer->node, out);
 	if (port->info.rate.lanes)
 		fprintf(out, " lid %u %ux%s\n", peer->info.lid, port->info.rate.lanes,
-			link_speed_name(port->info.rate.speed));
+			link_speed_names[port->info.rate.speed]);
 	else
 		fprintf(out, " lid %u %s\n", peer->info.lid, "?????");
 }

@@ -178,7 +178,7 @@ static void write_line(struct init_node *node, const struct init_port *port, siz
 	bool has_layer = port->layer == LAYER_INFINIBAND || port->layer == LAYER_ETHERNET;
 
 	text_append(node->summary, sizeof(node->summary), "%s%zu %s port%s%s at %s",
-		    node->summary[0] ? " and " : "", count, has_layer ? link_layer_name(port->layer) : "RDMA",
+		    node->summary[0] ? " and " : "", count, has_layer ? link_layer_names[port->layer] : "RDMA",
 		    count == 1 ? "" : "s", port->part == PART_STORAGE ? " (not for MPI)" : "",
 		    port->mbps ? link_gbps(port->mbps).text : "a rate that a fault hides");
 	if (port->part == PART_COUNTED)
@@ -190,7 +190,7 @@ static void write_line(struct init_node *node, const struct init_port *port, siz
 	if (port->part == PART_STORAGE)
 		fprintf(out, " Exclude=%s", port->name);
 	else if (has_layer && names_layer)
-		fprintf(out, " LinkLayer=%s", link_layer_name(port->layer));
+		fprintf(out, " LinkLayer=%s", link_layer_names[port->layer]);
 	fputc('\n', out);
 }
 

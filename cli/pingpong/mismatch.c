@@ -30,7 +30,7 @@ static void judge_layout(const struct testbed *testbed, const struct job_node *n
 
 		if (port->layer != usual->layer)
 			findings_add(findings, mismatch(node, port), "is %s, expected %s like port %u of %s",
-				     link_layer_name(port->layer), link_layer_name(usual->layer), i + 1,
+				     link_layer_names[port->layer], link_layer_names[usual->layer], i + 1,
 				     model->name);
 		else if (out_of_place && port->subnet[0] && usual->subnet[0] &&
 			 strcmp(port->subnet, usual->subnet) != 0)

@@ -14,7 +14,7 @@ static void print_finding(const struct job_finding *finding, const char *nodes, 
 {
 	if (nodes[0])
 		fprintf(out, "%s%s%s  ", nodes, finding->port_name[0] ? " " : "", finding->port_name);
-	paint_severity(out, finding->severity, code_severity_name(finding->severity));
+	paint_severity(out, finding->severity, code_severity_names[finding->severity]);
 	fprintf(out, ": %s: %s", code_table[finding->code].name, finding->message);
 	fprintf(out, finding->action[0] ? " (%s)\n" : "%s\n", finding->action);
 }
@@ -53,7 +53,7 @@ static void print_medians(const struct testbed *testbed, FILE *out)
 		if (!summary->leads_kind || !summary->usual_round_trip_ns)
 			continue;
 		fprintf(out, "Median of the %s %s ports: ", link_gbps(port->link_mbps).text,
-			link_layer_name(port->layer));
+			link_layer_names[port->layer]);
 		if (summary->usual_bps)
 			fprintf(out, "%s each way, ", findings_rate(summary->usual_bps).text);
 		fprintf(out, "round trip %s, MTU %u.\n", findings_time(summary->usual_round_trip_ns).text,
@@ -95,7 +95,7 @@ void output_json_findings(const struct findings *findings, struct json_object *r
 		json_out_text(item, "node", finding->node_name);
 		json_out_text(item, "port", finding->port_name);
 		json_out_text(item, "code", code_table[finding->code].name);
-		json_out_text(item, "severity", code_severity_name(finding->severity));
+		json_out_text(item, "severity", code_severity_names[finding->severity]);
 		json_out_text(item, "message", finding->message);
 		json_out_text(item, "action", finding->action);
 	}

@@ -44,7 +44,7 @@ static void add_node(struct json_object *nodes, const struct status *status, con
 	for_each_in(finding, note->findings, note->finding_count) {
 		struct json_object *inner = json_out_item(findings);
 
-		json_out_text(inner, "severity", code_severity_name(finding->severity));
+		json_out_text(inner, "severity", code_severity_names[finding->severity]);
 		add_finding(inner, status, finding, RESUME_WHEN_CLEAN);
 		json_out_number(inner, "since", finding->since);
 		json_out_text(inner, "pci", finding->pci);

@@ -76,7 +76,7 @@ static void print_findings(const struct verdict *verdict, FILE *out)
 			continue;
 		sample(out, "findings",
 		       LABELS("code", code_table[finding->code].name, "severity",
-			      code_severity_name(finding->severity), "port", finding->subject),
+			      code_severity_names[finding->severity], "port", finding->subject),
 		       alike);
 		alike = 0;
 	}
@@ -91,7 +91,7 @@ static void print_ports(const struct check_result *checked, FILE *out)
 		const struct adapter *adapter = snapshot_adapter_of(snapshot, port);
 
 		sample(out, "port_info",
-		       LABELS("port", port->name, "link_layer", port->layer ? link_layer_name(port->layer) : "",
+		       LABELS("port", port->name, "link_layer", port->layer ? link_layer_names[port->layer] : "",
 			      "board", adapter->board, "firmware", adapter->firmware),
 		       1);
 	}

@@ -160,16 +160,11 @@ static int add_steer_target(void *target, const char *item, struct error *error)
 	return 0;
 }
 
-static const char *const transport_names[TRANSPORT_COUNT] = { "auto", "none", "psm", "psm2" };
-
-const char *config_transport_name(enum transport transport)
-{
-	return transport_names[transport];
-}
+const char *const config_transport_names[TRANSPORT_COUNT] = { "auto", "none", "psm", "psm2" };
 
 static int read_transport(struct config *config, const char *value)
 {
-	int word = read_word(value, transport_names, TRANSPORT_COUNT);
+	int word = read_word(value, config_transport_names, TRANSPORT_COUNT);
 
 	if (word < 0)
 		return -1;

@@ -80,7 +80,7 @@ struct config {
 void config_init(struct config *config);
 void config_free(struct config *config);
 
-const char *config_transport_name(enum transport transport);
+extern const char *const config_transport_names[TRANSPORT_COUNT];
 
 enum key {
 	KEY_NODE_NAME,

@@ -365,14 +365,9 @@ int code_parse(const char *name, struct error *error)
 	return -1;
 }
 
-const char *code_severity_name(enum severity severity)
-{
-	static const char *const names[] = { "off", "note", "warn", "unknown", "fail" };
-
-	return names[severity];
-}
+const char *const code_severity_names[] = { "off", "note", "warn", "unknown", "fail" };
 
 const char *code_verdict_name(enum severity severity)
 {
-	return severity <= SEVERITY_INFO ? "ok" : code_severity_name(severity);
+	return severity <= SEVERITY_INFO ? "ok" : code_severity_names[severity];
 }

@@ -63,5 +63,5 @@ int code_find(const char *name);
 /* The same for a name that somebody typed: the error lists the codes. */
 int code_parse(const char *name, struct error *error);
 
-const char *code_severity_name(enum severity severity);
+extern const char *const code_severity_names[];
 const char *code_verdict_name(enum severity severity);

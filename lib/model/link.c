@@ -11,26 +11,9 @@ const struct counter_info link_counters[COUNTER_COUNT] = {
 	[COUNTER_RECEIVE] = { "port_rcv_errors", "receive errors", 65535, "receive error" },
 };
 
-const char *link_layer_name(enum layer layer)
-{
-	static const char *const names[] = { "?", "InfiniBand", "Ethernet", "Unknown" };
-
-	return names[layer];
-}
-
-const char *link_state_name(enum state state)
-{
-	static const char *const names[] = { "?", "DOWN", "INIT", "ARMED", "ACTIVE" };
-
-	return names[state];
-}
-
-const char *link_speed_name(enum speed speed)
-{
-	static const char *const names[] = { "?", "SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR", "NDR", "XDR" };
-
-	return names[speed];
-}
+const char *const link_layer_names[] = { "?", "InfiniBand", "Ethernet", "Unknown" };
+const char *const link_state_names[] = { "?", "DOWN", "INIT", "ARMED", "ACTIVE" };
+const char *const link_speed_names[] = { "?", "SDR", "DDR", "QDR", "FDR10", "FDR", "EDR", "HDR", "NDR", "XDR" };
 
 const char *link_phys_state_name(unsigned phys_state)
 {
@@ -55,7 +38,7 @@ struct phrase link_gbps(int64_t mbps)
 
 struct phrase link_rate_text(struct rate rate)
 {
-	return text_phrase("%uX %s %s", rate.lanes, link_speed_name(rate.speed), link_gbps(rate.mbps).text);
+	return text_phrase("%uX %s %s", rate.lanes, link_speed_names[rate.speed], link_gbps(rate.mbps).text);
 }
 
 bool link_endangers_fabric(struct rate rate)

@@ -74,9 +74,9 @@ struct counter_info {
 
 extern const struct counter_info link_counters[COUNTER_COUNT];
 
-const char *link_layer_name(enum layer layer);
-const char *link_state_name(enum state state);
-const char *link_speed_name(enum speed speed);
+extern const char *const link_layer_names[];
+extern const char *const link_state_names[];
+extern const char *const link_speed_names[];
 
 /* The name of a physical state as sysfs and PortInfo number them: "Polling", "Disabled", "LinkUp". */
 const char *link_phys_state_name(unsigned phys_state);

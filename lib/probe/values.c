@@ -27,7 +27,7 @@ enum state values_state(const char *text)
 enum layer values_layer(const char *text)
 {
 	for (enum layer layer = LAYER_INFINIBAND; layer <= LAYER_OTHER; layer++)
-		if (strcmp(text, link_layer_name(layer)) == 0)
+		if (strcmp(text, link_layer_names[layer]) == 0)
 			return layer;
 	return LAYER_UNREAD;
 }
@@ -37,7 +37,7 @@ static enum speed speed_of(const char *text)
 	if (strcmp(text, ")") == 0)
 		return SPEED_SDR;
 	for (enum speed speed = SPEED_SDR; speed <= SPEED_XDR && *text == ' '; speed++) {
-		const char *rest = text_after(text + 1, link_speed_name(speed));
+		const char *rest = text_after(text + 1, link_speed_names[speed]);
 
 		if (rest && strcmp(rest, ")") == 0)
 			return speed;

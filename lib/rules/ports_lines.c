@@ -200,7 +200,7 @@ static struct finding *explain(struct judging *judging, const struct expectation
 
 	if (port->state != STATE_ACTIVE) {
 		code = port->state == STATE_DOWN && !snapshot_awaits_sm(port) ? CODE_DOWN : CODE_INIT;
-		text_format(message, sizeof(message), "is %s (%s), expected ACTIVE", link_state_name(port->state),
+		text_format(message, sizeof(message), "is %s (%s), expected ACTIVE", link_state_names[port->state],
 			    link_phys_state_name(port->phys_state));
 	} else if (needs_an_address(judging, port)) {
 		code = judging_find(judging, port, CODE_PHANTOM) ? CODE_PHANTOM : CODE_ADDRESS;
@@ -271,7 +271,7 @@ static void add_absence(struct judging *judging, const struct expectation *expec
 	struct finding *finding;
 
 	if (expectation->layer != LAYER_UNREAD)
-		text_append(kind, sizeof(kind), " on %s", link_layer_name(expectation->layer));
+		text_append(kind, sizeof(kind), " on %s", link_layer_names[expectation->layer]);
 	if (expectation->least_mbps)
 		text_append(kind, sizeof(kind), " at %s", link_gbps(expectation->least_mbps).text);
 	if (expectation->name)

@@ -50,7 +50,7 @@ struct ruling link_judge_init(enum state state, bool another_is_active)
 		return SOUND;
 	return link_ruling(another_is_active ? SEVERITY_WARN : SEVERITY_FAIL,
 			   "is %s with its link up, expected a subnet manager to make it ACTIVE",
-			   link_state_name(state));
+			   link_state_names[state]);
 }
 
 struct ruling link_judge_sm(enum test_result sm, unsigned lid)

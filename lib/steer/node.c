@@ -62,7 +62,7 @@ bool steer_node_avoids_any(const struct steering *steering, const struct snapsho
 
 static void set_transport(const struct steer_node *node, struct variables *variables)
 {
-	const char *name = config_transport_name(node->steering->transport);
+	const char *name = config_transport_names[node->steering->transport];
 
 	if (node->steering->transport == TRANSPORT_NONE)
 		return;

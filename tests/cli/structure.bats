@@ -84,7 +84,7 @@ order_modules() {
 
 # impurities OBJECT...: what they call, besides each other and the functions that only compute.
 impurities() {
-	local ours='text_.*|error_set|clock_between|lifetime_advance|hostlist_has|config_(names_cover|leaves_out|allows_layer|transport_name)'
+	local ours='text_.*|error_set|clock_between|lifetime_advance|hostlist_has|config_(names_cover|leaves_out|allows_layer|transport_names)'
 	local libc='(str|mem)[a-z]*|(m|c|re)alloc(array)?|free|qsort(_r)?|(as|v?sn)printf|ctype_[a-z_]*|isoc23_strto[a-z]*|popcountdi2|bsearch'
 	comm -23 <(nm -u "$@" | awk 'NF == 2 { print $2 }' | sort -u) <(nm --defined-only "$@" | awk '{ print $3 }' | sort -u) |
 		sed -E 's/^__(.*)_chk$/\1/; s/^__//' | grep -vxE "$ours|$libc|(asan|ubsan|stack_chk)_.*|_GLOBAL_OFFSET_TABLE_"

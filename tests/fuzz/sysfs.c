@@ -9,8 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	fuzz_require(rate.mbps >= 0 && !rate.mbps == !rate.lanes);
 	fuzz_require_clean(link_rate_text(rate).text);
-	fuzz_require_clean(link_state_name(values_state(text)));
-	fuzz_require_clean(link_layer_name(values_layer(text)));
+	fuzz_require_clean(link_state_names[values_state(text)]);
+	fuzz_require_clean(link_layer_names[values_layer(text)]);
 	fuzz_require_clean(link_phys_state_name(values_numbered(text)));
 	fuzz_require(values_lid(text) < 0xc000 && values_counter(text) >= COUNTER_UNREAD);
 	fuzz_require(!values_gid_is_address(text) || text[0]);

@@ -212,7 +212,7 @@ const char *world_text(const struct world *world)
 		if (finding->severity > SEVERITY_INFO)
 			text_append(
 				text, sizeof(text), "%s %s %s %s: %s\n", finding->node ? finding->node->name : "-",
-				finding->port ? finding->port->name : "-", code_severity_name(finding->severity),
+				finding->port ? finding->port->name : "-", code_severity_names[finding->severity],
 				code_table[finding->code].name, finding->message);
 	}
 	return text;

@@ -122,7 +122,7 @@ static struct subnet *build(const char *links)
 
 static void append_fault(char text[TEXT_SIZE], const struct fault *fault)
 {
-	text_append(text, TEXT_SIZE, "%s %s = %s: %s\n", code_severity_name(fault->severity),
+	text_append(text, TEXT_SIZE, "%s %s = %s: %s\n", code_severity_names[fault->severity],
 		    subnet_name_end(fault->port).text, subnet_name_end(fault->peer).text, fault->message);
 }
 
