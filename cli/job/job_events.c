@@ -86,15 +86,10 @@ static void find_episodes(struct job_events *job, const struct job_run *run, con
 		add_episode(job, run, node, &drain);
 }
 
-static int compare_texts(const void *one, const void *other)
-{
-	return strcmp(one, other);
-}
-
 /* Adds a copy of the text to `seen`, and returns whether it is new there. */
 static bool remember(struct job_events *job, const char *text)
 {
-	char *copy = allocated(strdup(text)), **found = allocated(tsearch(copy, &job->seen, compare_texts));
+	char *copy = allocated(strdup(text)), **found = allocated(tsearch(copy, &job->seen, array_by_text));
 
 	if (*found == copy)
 		return true;
@@ -157,7 +152,7 @@ static void find_told(struct job_events *job, const struct job_run *run)
 	for (const char *rest = run->admin_comment; (rest = remark_next(rest, &remark));) {
 		struct job_told told = { .run = run };
 
-		if (remark.kind != REMARK_EVENT || tfind(remark.node, &job->seen, compare_texts) ||
+		if (remark.kind != REMARK_EVENT || tfind(remark.node, &job->seen, array_by_text) ||
 		    (run->only_restarts >= 0 && remark.restarts != run->only_restarts))
 			continue;
 

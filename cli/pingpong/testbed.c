@@ -20,14 +20,9 @@ void testbed_free(struct testbed *testbed)
 	free(testbed->rails);
 }
 
-static int compare_with_node(const void *name, const void *node)
-{
-	return strverscmp(name, ((const struct job_node *)node)->name);
-}
-
 struct job_node *testbed_find(const struct testbed *testbed, const char *name)
 {
-	return bsearch(name, testbed->nodes, testbed->node_count, sizeof(*testbed->nodes), compare_with_node);
+	return bsearch(name, testbed->nodes, testbed->node_count, sizeof(*testbed->nodes), array_by_text);
 }
 
 void testbed_set_ports(struct job_node *node, unsigned count)

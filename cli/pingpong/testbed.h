@@ -91,10 +91,10 @@ struct task_state {
 };
 
 struct job_node {
-	char name[NODE_NAME_SIZE];
-	char leaf[LABEL_SIZE]; /* its switch in Slurm's topology; empty if there is none */
-	char top[LABEL_SIZE];  /* the highest switch above that */
-	unsigned step;	       /* which starts its task */
+	char name[NODE_NAME_SIZE]; /* first, for array_by_text() */
+	char leaf[LABEL_SIZE];	   /* its switch in Slurm's topology; empty if there is none */
+	char top[LABEL_SIZE];	   /* the highest switch above that */
+	unsigned step;		   /* which starts its task */
 	struct task_state task;
 	bool on_trial; /* it is in doubt from the start, so its rates are no measure for others */
 	struct trouble trouble;

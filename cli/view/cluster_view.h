@@ -25,7 +25,7 @@ bool hosts_print_list(const char *list, bool whole, FILE *out);
 
 /* Nodes that have a name in common, such as their switch's or their version's. */
 struct host_group {
-	char name[LABEL_SIZE];
+	char name[LABEL_SIZE]; /* first, for array_by_text() */
 	struct hosts nodes;
 	int64_t count, total, latest; /* for the owner's use */
 };

@@ -51,17 +51,12 @@ struct host_group *host_groups_add(struct host_groups *groups, const char *name,
 	return group;
 }
 
-static int compare_groups(const void *one, const void *other)
-{
-	return strverscmp(((const struct host_group *)one)->name, ((const struct host_group *)other)->name);
-}
-
 void host_groups_finish(struct host_groups *groups)
 {
 	struct host_groups parts = *groups;
 
 	*groups = (struct host_groups){ 0 };
-	ARRAY_SORT(parts.items, parts.count, compare_groups);
+	ARRAY_SORT(parts.items, parts.count, array_by_text);
 	for_each_in(part, parts.items, parts.count) {
 		for_each_in(node, part->nodes.names, part->nodes.count) {
 			struct host_group *group = host_groups_add(groups, part->name, *node);

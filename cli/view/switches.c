@@ -75,17 +75,12 @@ static void find_dead_switches(struct status *status)
 	host_groups_finish(&status->dead);
 }
 
-static int compare_with(const void *name, const void *dead)
-{
-	return strverscmp(name, ((const struct host_group *)dead)->name);
-}
-
 const struct host_group *status_dead_switch(const struct status *status, const struct node_finding *finding)
 {
 	if (!is_down_link(finding) || !status->dead.items)
 		return NULL;
 	return bsearch(finding->remote.name, status->dead.items, status->dead.count, sizeof(struct host_group),
-		       compare_with);
+		       array_by_text);
 }
 
 static bool is_in_fabric_event(const struct cluster_view *view, const struct noted_event *noted)

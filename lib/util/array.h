@@ -34,6 +34,12 @@ static inline int array_by_name(const void *one, const void *other)
 	return strverscmp(*(const char *const *)one, *(const char *const *)other);
 }
 
+/* For texts, and for structs whose first member is one. */
+static inline int array_by_text(const void *one, const void *other)
+{
+	return strverscmp(one, other);
+}
+
 static inline int array_by_int64(const void *one, const void *other)
 {
 	return COMPARE(*(const int64_t *)one, *(const int64_t *)other);
