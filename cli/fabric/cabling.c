@@ -69,12 +69,9 @@ static void pair_by_name(struct subnet *subnets[2], bool by_host)
 				*ARRAY_APPEND(candidates, count) =
 					(struct candidate){ by_host ? node->host : node->name, node, side };
 	ARRAY_SORT(candidates, count, array_by_name);
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && array_by_name(&candidates[first], &candidates[end]) == 0)
-			end++;
-		if (end - first == 2 && candidates[first].is_present != candidates[first + 1].is_present)
+	for_each_run(first, length, candidates, count, array_by_name)
+		if (length == 2 && candidates[first].is_present != candidates[first + 1].is_present)
 			pair(candidates[first].node, candidates[first + 1].node);
-	}
 	free(candidates);
 }
 

@@ -56,19 +56,16 @@ static void remark_on(const struct poll *poll, const struct vote *odd, const str
 
 static void count_votes(const struct poll *poll, const struct vote *votes, size_t count)
 {
-	size_t usual = 0, most = 0, length;
+	size_t usual = 0, most = 0;
 
-	for (size_t at = 0; at < count; at += length) {
-		length = RUN_LENGTH(votes, at, count, compare_votes);
+	for_each_run(at, length, votes, count, compare_votes) {
 		usual = length > most ? at : usual;
 		most = MAX(most, length);
 	}
-	for (size_t at = 0; at < count; at += length) {
-		length = RUN_LENGTH(votes, at, count, compare_votes);
+	for_each_run(at, length, votes, count, compare_votes)
 		if (at != usual && most >= poll->odds * length)
 			for_each_in(odd, votes + at, length)
 				remark_on(poll, odd, &votes[usual]);
-	}
 }
 
 /* On a node that has lost a rail the others have moved up, so their subnets cannot be compared. */
@@ -91,10 +88,8 @@ static void take_poll(const struct poll *poll, struct node_set group)
 					(struct vote){ port->traits[poll->key], port->traits[poll->value],
 						       port->name, *node };
 	ARRAY_SORT(votes, count, compare_votes);
-	for (size_t at = 0, length; at < count; at += length) {
-		length = RUN_LENGTH(votes, at, count, array_by_name);
+	for_each_run(at, length, votes, count, array_by_name)
 		count_votes(poll, votes + at, length);
-	}
 	free(votes);
 }
 

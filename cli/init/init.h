@@ -83,17 +83,3 @@ int init_kinds_assign(struct node_set all, struct error *error);
 void init_differences_remark(struct node_set group, enum trait trait);
 
 void init_proposal_print(struct node_set all, FILE *out);
-
-/* How many items of a sorted array, from the first on, are equal by its qsort() function. */
-static inline size_t run_length(const void *first, size_t count, size_t size,
-				int (*compare)(const void *, const void *))
-{
-	size_t length = 1;
-
-	while (length < count && compare(first, (const char *)first + length * size) == 0)
-		length++;
-	return length;
-}
-
-#define RUN_LENGTH(items, at, count, compare)                                                                      \
-	run_length((items) + (at), (count) - (at), sizeof(__typeof__(*(items))), compare)

@@ -203,10 +203,9 @@ static void write_lines(struct init_node *node)
 	/* LinkLayer= would steer jobs around a layer that it cannot name, such as EFA's. */
 	for_each_in(port, node->ports, node->expected)
 		names_layers &= port->layer != LAYER_OTHER;
-	for (size_t at = 0, count; at < node->expected && !node->is_unchecked; at += count) {
-		count = RUN_LENGTH(node->ports, at, node->expected, compare_lines);
-		write_line(node, &node->ports[at], count, names_layers, out);
-	}
+	if (!node->is_unchecked)
+		for_each_run(at, count, node->ports, node->expected, compare_lines)
+			write_line(node, &node->ports[at], count, names_layers, out);
 	if (!node->summary[0])
 		text_copy(node->summary, sizeof(node->summary),
 			  node->is_unchecked ? "ports that could not be checked" : "no RDMA port in use");

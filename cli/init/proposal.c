@@ -175,10 +175,8 @@ void init_proposal_print(struct node_set all, FILE *out)
 
 	print_forecast(&printer, all);
 	qsort(all.nodes, all.count, sizeof(struct init_node *), compare_groups);
-	for (size_t at = 0, count; at < all.count; at += count) {
-		count = RUN_LENGTH(all.nodes, at, all.count, compare_groups);
+	for_each_run(at, count, all.nodes, all.count, compare_groups)
 		print_group(&printer, (struct node_set){ all.nodes + at, count });
-	}
 	free(printer.list);
 	free(printer.names);
 }

@@ -219,13 +219,11 @@ void evidence_weigh(struct testbed *testbed)
 	for (size_t i = 0; i < count; i++)
 		ports[i] = testbed->ports[i];
 	qsort(ports, count, sizeof(struct job_port *), compare_kinds);
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && order_kinds(ports[first], ports[end]) == 0)
-			end++;
+	for_each_run(first, like, ports, count, compare_kinds) {
 		ports[first]->summary.leads_kind = true;
-		find_usual(ports + first, end - first, RING_OF_OTHERS, figures);
-		find_usual(ports + first, end - first, RING, figures);
-		doubt_rates(ports + first, end - first, testbed->min_bps);
+		find_usual(ports + first, like, RING_OF_OTHERS, figures);
+		find_usual(ports + first, like, RING, figures);
+		doubt_rates(ports + first, like, testbed->min_bps);
 	}
 	free(ports);
 	free(figures);

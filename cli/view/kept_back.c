@@ -28,8 +28,9 @@ static bool is_exempt(const struct candidate *candidate)
 }
 
 /* Orders by the MaxDrained that holds for them, the cluster's own last. */
-static int compare_caps(const struct candidate *a, const struct candidate *b)
+static int compare_caps(const void *first, const void *second)
 {
+	const struct candidate *a = first, *b = second;
 	const struct max_drained *one = &a->config.max_drained, *other = &b->config.max_drained;
 	int order = one->nodes && other->nodes ? strverscmp(one->nodes, other->nodes) : !one->nodes - !other->nodes;
 
@@ -113,11 +114,8 @@ void status_count_observed(struct status *status)
 		candidate->config.observe = false;
 	}
 	ARRAY_SORT(candidates, count, compare_candidates);
-	for (size_t first = 0, next = 0; first < count; first = next) {
-		while (next < count && compare_caps(&candidates[first], &candidates[next]) == 0)
-			next++;
-		fill_cap(&candidates[first], next - first, &table);
-	}
+	for_each_run(first, length, candidates, count, compare_caps)
+		fill_cap(&candidates[first], length, &table);
 	for_each_in(candidate, candidates, count) {
 		observed->drains +=
 			candidate->node->drained_by == BY_US && view->chosen[candidate->node - table.nodes];

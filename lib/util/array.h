@@ -63,3 +63,22 @@ static inline int array_make_room(void *pointer, size_t count, size_t size)
 	memset(items + count * size, 0, size);
 	return 1;
 }
+
+/* How many items of a sorted array, from the first on, are equal by its qsort() function. */
+static inline size_t run_length(const void *first, size_t count, size_t size,
+				int (*compare)(const void *, const void *))
+{
+	size_t length = 1;
+
+	while (length < count && compare(first, (const char *)first + length * size) == 0)
+		length++;
+	return length;
+}
+
+#define RUN_LENGTH(items, at, count, compare)                                                                      \
+	run_length((items) + (at), (count) - (at), sizeof(__typeof__(*(items))), compare)
+
+/* Visits each such run: `length` items, from the index `at` on. */
+#define for_each_run(at, length, items, count, compare)                                                            \
+	for (size_t at = 0, length; (at) < (count) && ((length) = RUN_LENGTH(items, at, count, compare));          \
+	     (at) += (length))
