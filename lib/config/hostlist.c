@@ -228,11 +228,20 @@ bool hostlist_index_add(struct hostlist_index *index, const char *list, unsigned
 	return true;
 }
 
-/* Looks up each prefix of the name. Returns how many parts have it, and gives their ids unless `ids` is NULL. */
-static size_t gather(const struct hostlist_index *index, const char *name, unsigned *ids)
+static int compare_ids(const void *one, const void *other)
 {
-	size_t count = 0;
+	return COMPARE(*(const unsigned *)one, *(const unsigned *)other);
+}
 
+/* Looks up each prefix of the name. */
+unsigned *hostlist_index_find(const struct hostlist_index *index, const char *node, size_t *count)
+{
+	char name[MAX_NAME + 1];
+	unsigned *ids = malloc(sizeof(*ids)); /* an empty answer must not be NULL */
+	size_t found = 0;
+
+	take_name(name, node);
+	*count = 0;
 	for (size_t length = 0; index->count > 0 && length <= strlen(name); length++) {
 		uint32_t hash = text_hash(HASH_START, name, length);
 
@@ -241,32 +250,13 @@ static size_t gather(const struct hostlist_index *index, const char *name, unsig
 
 			if (part->hash != hash || (part->item && !part_has(part, name)))
 				continue;
-			if (ids)
-				ids[count] = part->id;
-			count++;
+			if (!ARRAY_PUSH(ids, found, part->id)) {
+				free(ids);
+				return NULL;
+			}
 		}
 	}
-	return count;
-}
-
-static int compare_ids(const void *one, const void *other)
-{
-	return COMPARE(*(const unsigned *)one, *(const unsigned *)other);
-}
-
-unsigned *hostlist_index_find(const struct hostlist_index *index, const char *node, size_t *count)
-{
-	char name[MAX_NAME + 1];
-
-	take_name(name, node);
-	unsigned *ids = calloc(gather(index, name, NULL) + 1, sizeof(*ids));
-
-	*count = 0;
-	if (!ids)
-		return NULL;
-	size_t found = gather(index, name, ids);
-
-	qsort(ids, found, sizeof(*ids), compare_ids);
+	ARRAY_SORT(ids, found, compare_ids);
 	for (size_t i = 0; i < found; i++)
 		if (*count == 0 || ids[i] != ids[*count - 1])
 			ids[(*count)++] = ids[i];
