@@ -80,7 +80,7 @@ static int check_after_step(struct check *check, struct error *error)
 	return node_drain_update(check, &failed_step, &ignored, error);
 }
 
-static int run_check(enum depth depth, int (*task)(struct check *check, struct error *error))
+static void run_check(enum depth depth, int (*task)(struct check *check, struct error *error))
 {
 	struct error error;
 	struct check check;
@@ -90,30 +90,27 @@ static int run_check(enum depth depth, int (*task)(struct check *check, struct e
 	if (task(&check, &error) < 0)
 		log_line(LOG_ERR, "took no further action: %s", error.text);
 	check_close(&check);
-	return EXIT_SUCCESS;
 }
 
-static int notify(uint32_t job, const char *text)
+static void notify(uint32_t job, const char *text)
 {
 	struct error error;
 
 	cluster_connect();
 	if (jobs_notify(job, text, &error) < 0)
 		log_line(LOG_NOTICE, "%s", error.text);
-	return EXIT_SUCCESS;
 }
 
-static int review_refusal(uint32_t job)
+static void review_refusal(uint32_t job)
 {
 	struct error error;
 
 	if (refusal_review(job, &error) < 0)
 		log_line(LOG_NOTICE, "kept the prolog's refusal: %s", error.text);
-	return EXIT_SUCCESS;
 }
 
 /* Were it to die of a signal for the job, the script would start. So it ends with the task instead. */
-static int wait_in_task(uint32_t job, const char *hold)
+static void wait_in_task(uint32_t job, const char *hold)
 {
 	signal(SIGTERM, SIG_IGN);
 	signal(SIGUSR1, SIG_IGN);
@@ -121,25 +118,22 @@ static int wait_in_task(uint32_t job, const char *hold)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (!wait_for_prologs(job, hold[0] == '-' ? HOLD_UNSET : text_number(hold, 10)))
 		fputs(WORKER_STOP, stderr);
-	return EXIT_SUCCESS;
 }
 
-static int restart(uint32_t job, const char *node)
+static void restart(uint32_t job, const char *node)
 {
 	struct error error;
 
 	if (leave_step(&error) < 0 || restart_failed_job(job, node, stderr, &error) < 0)
 		log_line(LOG_ERR, "did not restart the job: %s", error.text);
-	return EXIT_SUCCESS;
 }
 
-static int move(uint32_t job, const char *node, const char *faulty, const char *why)
+static void move(uint32_t job, const char *node, const char *faulty, const char *why)
 {
 	struct error error;
 
 	if (leave_step(&error) < 0 || restart_on_request(job, node, faulty, why, &error) < 0)
 		fprintf(stderr, CHECK_STEP_NO_MOVE "%s\n", error.text);
-	return EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv)
@@ -151,33 +145,32 @@ int main(int argc, char **argv)
 	conf_path_save(getenv("SLURM_CONF"));
 	if (strcmp(task, WORKER_PROLOG) == 0) {
 		prolog_run();
-		return EXIT_SUCCESS;
-	}
-	if (strcmp(task, WORKER_DELAY) == 0) {
+	} else if (strcmp(task, WORKER_DELAY) == 0) {
 		requeue_delay_start(job);
-		return EXIT_SUCCESS;
-	}
-	if (strcmp(task, WORKER_HEALTH) == 0)
-		return run_check(DEPTH_HEALTH, check_health);
-	if (strcmp(task, WORKER_REFRESH) == 0)
-		return run_check(DEPTH_STEP, refresh_record);
-	if (strcmp(task, WORKER_FAILED_STEP) == 0 && argc == 3) {
+	} else if (strcmp(task, WORKER_HEALTH) == 0) {
+		run_check(DEPTH_HEALTH, check_health);
+	} else if (strcmp(task, WORKER_REFRESH) == 0) {
+		run_check(DEPTH_STEP, refresh_record);
+	} else if (strcmp(task, WORKER_FAILED_STEP) == 0 && argc == 3) {
 		failed_step = (struct failed_step){ job, strcmp(argv[2], WORKER_SCRIPT) == 0, stderr };
 		is_check_step = strcmp(argv[2], WORKER_CHECK_STEP) == 0;
-		return run_check(DEPTH_FAILED_STEP, check_after_step);
-	}
-	if (strcmp(task, WORKER_WAIT) == 0 && argc == 3)
-		return wait_in_task(job, argv[2]);
-	if (strcmp(task, WORKER_RESTART) == 0 && node)
-		return restart(job, node);
-	if (strcmp(task, WORKER_MOVE) == 0 && argc == 4 && node)
-		return move(job, node, argv[2], argv[3]);
-	if (strcmp(task, WORKER_REVIEW_REFUSAL) == 0)
-		return review_refusal(job);
-	if (strcmp(task, WORKER_NOTIFY) == 0 && argc == 3)
-		return notify(job, argv[2]);
-	if (strcmp(task, WORKER_END_STEP) == 0 && argc == 4)
+		run_check(DEPTH_FAILED_STEP, check_after_step);
+	} else if (strcmp(task, WORKER_WAIT) == 0 && argc == 3) {
+		wait_in_task(job, argv[2]);
+	} else if (strcmp(task, WORKER_RESTART) == 0 && node) {
+		restart(job, node);
+	} else if (strcmp(task, WORKER_MOVE) == 0 && argc == 4 && node) {
+		move(job, node, argv[2], argv[3]);
+	} else if (strcmp(task, WORKER_REVIEW_REFUSAL) == 0) {
+		review_refusal(job);
+	} else if (strcmp(task, WORKER_NOTIFY) == 0 && argc == 3) {
+		notify(job, argv[2]);
+	} else if (strcmp(task, WORKER_END_STEP) == 0 && argc == 4) {
 		return refusal_end_step(job, argv[2], argv[3]) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
-	fputs("This program is run by ib-check's prolog, health check and plugin. See ib-check(1).\n", stderr);
-	return EXIT_FAILURE;
+	} else {
+		fputs("This program is run by ib-check's prolog, health check and plugin. See ib-check(1).\n",
+		      stderr);
+		return EXIT_FAILURE;
+	}
+	return EXIT_SUCCESS;
 }
