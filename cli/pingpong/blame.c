@@ -4,7 +4,6 @@
 
 #include "cli/common/allocated.h"
 #include "cli/view/cluster_view.h"
-#include "cli/view/wording.h"
 
 #define GROUPS_NAMED 8
 #define LATE_FACTOR 5 /* a few more switches on the way do not add as much */

@@ -4,7 +4,6 @@
 
 #include "cli/common/allocated.h"
 #include "cli/view/cluster_view.h"
-#include "cli/view/wording.h"
 
 void findings_add(struct findings *findings, struct job_finding finding, const char *format, ...)
 {

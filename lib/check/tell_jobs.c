@@ -5,7 +5,6 @@
 #include "slurm/cluster.h"
 #include "slurm/jobs.h"
 #include "state/job_file.h"
-#include "util/file.h"
 #include "util/log.h"
 #include "util/wall_clock.h"
 

@@ -18,7 +18,6 @@
 #include "model/node_note.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #define SYNTAX "%[]{}"
 #define START_LENGTH (sizeof(NOTE_OPENING "2") - 1)

@@ -32,12 +32,8 @@ uint32_t pci_model(int folder, const char *function)
 
 static bool passes_through(const char *driver)
 {
-	static const char *const drivers[] = { "vfio", "pci-stub", "pciback", "uio" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
-		if (strstr(driver, drivers[i]))
-			return true;
-	return false;
+	return strstr(driver, "vfio") || strstr(driver, "pci-stub") || strstr(driver, "pciback") ||
+	       strstr(driver, "uio");
 }
 
 static bool has_adapter(const struct snapshot *snapshot, const char *address)

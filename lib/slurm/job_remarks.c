@@ -9,29 +9,21 @@
 #define TRIES 6
 #define PAUSE 100
 
-/* When Slurm runs us, the node's name is in the environment. */
-static bool config_allows_admin_comment(void)
-{
-	const char *node = getenv("SLURMD_NODENAME");
-	struct config_file file;
-	struct config config;
-
-	config_file_read(&file, NULL, IGNORED); /* the check complains of a bad config */
-	config_for_node(&file, node ? node : "", &config, IGNORED);
-	bool allows = config.admin_comment;
-
-	config_free(&config);
-	config_file_free(&file);
-	return allows;
-}
-
 /* Only root may write the AdminComment, and only if the config allows it. */
 static bool may_use_admin_comment(void)
 {
 	static bool is_known, may;
+	const char *node = getenv("SLURMD_NODENAME"); /* which is there when Slurm runs us */
+	struct config_file file;
+	struct config config;
 
-	if (!is_known)
-		may = geteuid() == 0 && config_allows_admin_comment();
+	if (!is_known && geteuid() == 0) {
+		config_file_read(&file, NULL, IGNORED); /* the check complains of a bad config */
+		config_for_node(&file, node ? node : "", &config, IGNORED);
+		may = config.admin_comment;
+		config_free(&config);
+		config_file_free(&file);
+	}
 	is_known = true;
 	return may;
 }

@@ -34,14 +34,11 @@ int job_info_update(job_desc_msg_t *update, struct error *error)
 
 #define SCRIPT_PATIENCE (5 * SECOND)
 
-static bool is_in_state(const slurm_job_info_t *info, enum job_states state)
-{
-	return (info->job_state & JOB_STATE_BASE) == state;
-}
-
 static void describe(struct job *job, const slurm_job_info_t *info, const slurm_job_info_t *leader,
 		     const char *node)
 {
+	uint32_t state = info->job_state & JOB_STATE_BASE;
+
 	job->restarts = leader->restart_cnt;
 	job->nodes = info->num_nodes;
 	job->time_limit = leader->time_limit * MINUTE;
@@ -49,10 +46,10 @@ static void describe(struct job *job, const slurm_job_info_t *info, const slurm_
 	job->is_multi_node = info->num_nodes > 1 || info->het_job_id;
 	job->is_requeueable = !(leader->bitflags & CRON_JOB) && leader->requeue && info->requeue;
 
-	job->is_pending = is_in_state(info, JOB_PENDING);
+	job->is_pending = state == JOB_PENDING;
 	job->is_completing = info->job_state & JOB_COMPLETING;
-	job->is_suspended = is_in_state(info, JOB_SUSPENDED);
-	job->is_over = !is_in_state(info, JOB_RUNNING) && !job->is_suspended;
+	job->is_suspended = state == JOB_SUSPENDED;
+	job->is_over = state != JOB_RUNNING && !job->is_suspended;
 	job->is_held = leader->state_reason == WAIT_HELD || leader->state_reason == WAIT_HELD_USER;
 	job->has_priority = info->priority;
 	job->resumed = info->suspend_time;

@@ -51,7 +51,7 @@ static void read_line(void *state, struct line *line)
 	format_read(line, "job", fields, state);
 }
 
-const struct format job_file_format = { "job", FILE_LIMIT, false, write_state, read_line };
+static const struct format job_file_format = { "job", FILE_LIMIT, false, write_state, read_line };
 
 /* A job that began under a release before 0.3 has its state in that release's one file of 4,096 places. */
 static void migrate(struct job_state *state)

@@ -9,8 +9,6 @@
 
 #define WATCHED_FOLDER RUN_FOLDER "/watched" /* has an empty file for each job whose state has `hang` */
 
-extern const struct format job_file_format;
-
 struct job_file {
 	int fd;			/* -1 if it could not be opened; the state is then blank, and is kept nowhere */
 	struct job_state state; /* as it was last read */
