@@ -2,7 +2,6 @@
 load suite
 
 @test "the demo runs, and the README shows what it prints" {
-	[[ -z ${PRELOAD:-} ]] || skip "the demo has a build of its own, without sanitizers"
 	# In a folder of its own, as other tests are using the usual one.
 	BUILD=$BATS_TEST_TMPDIR run -0 "$BATS_TEST_DIRNAME/../demo"
 	[[ $output == *"ib:narrow ibp66s0:1  root"* ]]
