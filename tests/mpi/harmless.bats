@@ -46,8 +46,8 @@ healthy_cases() {
 
 # runs_on_port_one [OPTION]... START: after that start of a script, openib takes port 1 alone and says nothing else.
 runs_on_port_one() {
-	same $'queue pair on mlx4_0:1\n1 ranks sum to 1' \
-		"$(batch "${@:1:$#-1}" "${*: -1} $OVER_OPENIB $ALONE allreduce.openmpi" | uniq)"
+	run -0 batch "${@:1:$#-1}" "${*: -1} $OVER_OPENIB $ALONE allreduce.openmpi"
+	summed_on mlx4_0:1
 }
 
 # Beside an exclude list of ours, Open MPI would abort.
@@ -108,8 +108,8 @@ runs_on_port_one() {
 @test "an include list in a file that mpirun is given still works" {
 	start_mpi phantom-port
 	put "$LAB/home/mine.tune" "--mca btl_openib_if_include mlx4_0:1"
-	same $'queue pair on mlx4_0:1\n1 ranks sum to 1' \
-		"$(batch "$MPIRUN --tune mine.tune $OVER_OPENIB allreduce.openmpi" | uniq)"
+	run -0 batch "$MPIRUN --tune mine.tune $OVER_OPENIB allreduce.openmpi"
+	summed_on mlx4_0:1
 }
 
 @test "the site's exclude list is added to each node's, and its other settings stay" {

@@ -12,14 +12,14 @@ PHANTOM_WARNING="No OpenFabrics connection schemes"
 @test "with the plugin, openib is silent and still uses the good port" {
 	start_mpi phantom-port phantom-first-port
 	run -0 batch -w n1 "$OVER_OPENIB $ALONE allreduce.openmpi"
-	same $'queue pair on mlx4_0:1\n1 ranks sum to 1' "$(uniq <<<"$output")"
+	summed_on mlx4_0:1
 
 	# Here the list is in the node's file.
 	run -0 batch -N2 "$OVER_OPENIB $ALONE allreduce.openmpi"
-	same $'queue pair on mlx4_0:1\n1 ranks sum to 1' "$(uniq <<<"$output")"
+	summed_on mlx4_0:1
 
 	run -0 batch -w n2 "$OVER_OPENIB $ALONE allreduce.openmpi"
-	same $'queue pair on mlx4_0:2\n1 ranks sum to 1' "$(uniq <<<"$output")"
+	summed_on mlx4_0:2
 }
 
 # ucx_devices [OPTION]...: the network devices that UCX opens in a batch job, and its warnings.

@@ -78,7 +78,8 @@ runs_mpirun() {
 		for nodes in 1 2; do
 			put "$LAB/home/job" '#!/bin/bash -l' "$OVERLAP" "module load $module" "$job"
 			user sbatch -Q --wait -N"$nodes" -o out job || { cat "$LAB/home/out" && false; }
-			same $'queue pair on mlx4_0:1\n1 ranks sum to 1' "$(sort -u "$LAB/home/out")"
+			run -0 cat "$LAB/home/out"
+			summed_on mlx4_0:1
 		done
 	done
 }
@@ -131,7 +132,7 @@ runs_mpirun() {
 	lua computed/1 'loadfile(string.lower("/OPT/SITE/MPI.LUA"))()'
 	for module in named computed; do
 		run -0 batch "$INIT; module load $module; mpirun.openmpi -n 1 $OVER_OPENIB allreduce.openmpi"
-		same $'queue pair on mlx4_0:1\n1 ranks sum to 1' "$(sort -u <<<"$output")"
+		summed_on mlx4_0:1
 	done
 }
 

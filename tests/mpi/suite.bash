@@ -62,6 +62,12 @@ same() {
 	diff <(sort <<<"$1") <(tr -d '\r' <<<"$2" | sort)
 }
 
+# summed_on PORT: the last `run` was one rank's allreduce, which opened that port alone and said nothing else.
+# A launcher forwards stdout and stderr apart, so the sum may stand anywhere among the queue pairs.
+summed_on() {
+	same "queue pair on $1"$'\n1 ranks sum to 1' "$(sort -u <<<"${output:-}")"
+}
+
 # count PATTERN: how many lines of the last `run` have it.
 count() {
 	grep -c -- "$1" <<<"${output:-}" || true

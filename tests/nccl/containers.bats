@@ -9,7 +9,7 @@ NCCL=nccl_ports.2.27
 	add_image
 	put "$IMAGE/.singularity.d/env/90-environment.sh" "export OMPI_MCA_btl_openib_if_include=mlx4_0:1"
 	run -0 user srun --mpi=pmix sh -c "$CONTAINED $OVER_OPENIB allreduce.openmpi"
-	same $'queue pair on mlx4_0:1\n1 ranks sum to 1' "$(sort -u <<<"$output")"
+	summed_on mlx4_0:1
 
 	# No step sees the script of a job that salloc starts, and mpirun's daemons start the container.
 	put "$LAB/home/wrapper" '#!/bin/sh' "exec $CONTAINED env"
