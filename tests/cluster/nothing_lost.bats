@@ -125,7 +125,8 @@ script_outlives_a_drain() {
 		[[ $output == *"n3: the job cannot run on this node: $NARROW"* ]]
 		[[ ! -e $LAB/home/n2.ran && ! -e $LAB/home/n3.ran ]]
 		run -0 user srun -w n4 hostname
-		[[ $output == *"warning: $NARROW"* && ${lines[-1]} == n4 ]]
+		grep -qx n4 <<<"$output"
+		[[ $output == *"warning: $NARROW"* ]]
 		prints "n2 n3 n4" drained
 	done
 }

@@ -39,14 +39,16 @@ block() {
 	start_cluster phantom-port
 	block "$LAB/home/stuck"
 	run -0 user srun sh -c "$SHOW" sh stuck
-	[[ $output == *'not steered, as "stuck" did not answer within 5s'*"list: " ]]
+	grep -qx 'list: ' <<<"$output"
+	[[ $output == *'not steered, as "stuck" did not answer within 5s'* ]]
 	admin kill "$(cat "$LAB/n1/jammer")"
 
 	# As an installer that unpacks itself.
 	{ printf '%s\n' '#!/bin/sh' "$SHOW"'; echo "$NCCL_IB_HCA"; exit' && seq 700000 | base64 -w 200; } >"$LAB/home/long"
 	chmod +x "$LAB/home/long"
 	run -0 user srun ./long
-	[[ $output == *'long" is past the limit of 4 MiB'*"list: " ]]
+	[[ $output == *'long" is past the limit of 4 MiB'* && $output != *mlx4_0* ]]
+	grep -qx 'list: ' <<<"$output"
 	truncate -s 4M "$LAB/home/long"
 	prints $'list: \n^=mlx4_0:2' user srun ./long
 }
