@@ -79,10 +79,13 @@ all_registered() {
 }
 
 # While the next fault strikes, an admin suspends a running job or its owner holds it. It may have ended by then.
+# A short run may draw neither, so one of each comes first.
 meddle() {
-	local task id undo=(true)
+	local task id undo=(true) draw=$((RANDOM % 8))
+	logged ': held job' || draw=2
+	logged ': suspended job' || draw=0
 	read -r id task < <(admin squeue -h -r -t running -S -S -o '%A %i') || true
-	case ${id:+$((RANDOM % 8))} in
+	case ${id:+$draw} in
 	0 | 1) admin scontrol suspend "$task" && log all "suspended job $id" && undo=(admin scontrol resume "$task") ;;
 	2 | 3) user scontrol hold "$task" && log all "held job $id" && undo=(user scontrol release "$task") ;;
 	esac 2>/dev/null || true
