@@ -48,6 +48,7 @@ no_script_started_twice() {
 history_of() {
 	grep -ahE "(ob |JobId=|\()$1\b" "$LAB"/{syslog,ctld.log,n?/log}
 	cat "$LAB/home/$1.out" || true
+	awk '{ print $1, strftime("%T", $2), strftime("%T", $3) }' "$LAB/restarts"
 }
 
 # met_restart START END: whether a daemon was restarted or reconfigured during a run.
@@ -57,9 +58,11 @@ met_restart() {
 
 # A controller that stops drops the calls in flight, so a script's srun fails. It also drops the launches that it has
 # yet to send, which ends a job with --no-requeue. A slurmd that stops does the same, and so does a reconfigure, even
-# on 22.05, where it restarts no daemon. All that is so without ib-check.
+# on 22.05, where it restarts no daemon. Beside a suspension, a slurmd can take a minute to stop, which is longer than
+# srun tries to connect and than the lab's credentials last. All that is so without ib-check.
 was_cut_off() {
 	local id=$1 cut='Connection re(set|fused)|Transport endpoint is not connected|Zero Bytes|missing socket error'
+	cut+='|Communication connection failure|Job credential expired'
 	met_restart "$3" "$4" || return
 	case $2 in
 	FAILED) grep -qsE "^srun: error: (Unable to (confirm allocation|create step)|Task launch for).*($cut)" "$LAB/home/$id.out" ;;
