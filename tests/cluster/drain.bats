@@ -86,7 +86,7 @@ load suite
 	configure BootWait=3m
 	set_port "$LAB/n1" mlx5_0:1 "state=2: INIT"
 	run -0 user srun hostname
-	grep -qx n1 <<<"$output"
+	has n1
 	[[ $output == *"warning: ib:init mlx5_0:1"* ]]
 	prints "" drained
 }

@@ -158,7 +158,7 @@ load suite
 	PROLOG=/etc/slurm/prolog start_cluster pcie-trained-down
 	before_prolog "export SPANK_IB_CHECK_MODE='strict"$'\n'"%n'"
 	run -0 user srun hostname
-	grep -qx n1 <<<"$output"
+	has n1
 	grep -qF 'option: "strict\x0a%n" is not a mode' "$LAB/syslog"
 	prints "" drained
 }

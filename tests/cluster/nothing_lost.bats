@@ -125,7 +125,7 @@ script_outlives_a_drain() {
 		[[ $output == *"n3: the job cannot run on this node: $NARROW"* ]]
 		[[ ! -e $LAB/home/n2.ran && ! -e $LAB/home/n3.ran ]]
 		run -0 user srun -w n4 hostname
-		grep -qx n4 <<<"$output"
+		has n4
 		[[ $output == *"warning: $NARROW"* ]]
 		prints "n2 n3 n4" drained
 	done

@@ -39,7 +39,7 @@ block() {
 	start_cluster phantom-port
 	block "$LAB/home/stuck"
 	run -0 user srun sh -c "$SHOW" sh stuck
-	grep -qx 'list: ' <<<"$output"
+	has 'list: '
 	[[ $output == *'not steered, as "stuck" did not answer within 5s'* ]]
 	admin kill "$(cat "$LAB/n1/jammer")"
 
@@ -48,7 +48,7 @@ block() {
 	chmod +x "$LAB/home/long"
 	run -0 user srun ./long
 	[[ $output == *'long" is past the limit of 4 MiB'* && $output != *mlx4_0* ]]
-	grep -qx 'list: ' <<<"$output"
+	has 'list: '
 	truncate -s 4M "$LAB/home/long"
 	prints $'list: \n^=mlx4_0:2' user srun ./long
 }

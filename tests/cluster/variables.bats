@@ -193,5 +193,5 @@ nccl_net() {
 	echo 'echo "${UCX_NET_DEVICES:=mine}"' >"$LAB/image.conf"
 	run -0 user srun --ib-check=verbose --container-image=a sh /etc/nccl.conf
 	[[ $output == *"no UCX_NET_DEVICES, as its container sets its own"* ]]
-	grep -qx mine <<<"$output"
+	has mine
 }

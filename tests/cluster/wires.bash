@@ -32,12 +32,6 @@ connected_nodes() {
 	cut -d' ' -f1 "$LAB/wires/log" | sort -uV | xargs
 }
 
-# has PATTERN: a line of the last run's output is just that.
-has() {
-	# shellcheck disable=SC2154
-	grep -qxE -- "$1" <<<"$output" || { echo "no line is: $1" && false; }
-}
-
 nothing_left() {
 	prints "" admin squeue -h && prints 0 processes -x 'ib-check|srun'
 }

@@ -39,3 +39,9 @@ prints() {
 	local said
 	said=$("${@:2}") && [[ $said == "$1" ]]
 }
+
+# has PATTERN: a line of the last run's output is just that.
+has() {
+	# shellcheck disable=SC2154
+	grep -qxE -- "$1" <<<"$output" || { echo "no line is: $1" && false; }
+}

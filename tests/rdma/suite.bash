@@ -2,6 +2,9 @@
 # Loaded by every file of the suite. There is one guest, so the tests take turns.
 bats_require_minimum_version 1.7.0
 
+# shellcheck source=tests/lab/nodes.bash
+source "${BASH_SOURCE[0]%/*}/../lab/nodes.bash"
+
 # guest SCRIPT: runs it in the guest, with the words of guest.bash.
 guest() {
 	"${BASH_SOURCE[0]%/*}/lab" run "$@"
@@ -19,12 +22,6 @@ setup() {
 
 teardown() {
 	guest await_nothing_left
-}
-
-# has PATTERN: a line of the last run's output is just that.
-has() {
-	# shellcheck disable=SC2154
-	grep -qxE -- "$1" <<<"$output" || { echo "no line is: $1" && false; }
 }
 
 # blames PATTERN...: the lines that warn or fail are those, and no others.
